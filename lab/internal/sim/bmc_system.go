@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+)
+
+const (
+	resetPath      = systemPath + "/Actions/ComputerSystem.Reset"
+	secureBootPath = systemPath + "/SecureBoot"
+)
+
+var (
+	bootTargets = []string{targetNone, targetDisk, targetCD, targetNetwork, targetHTTP}
+	resetTypes  = []string{"On", "ForceOn", "ForceOff", "ForceRestart", "GracefulShutdown", "GracefulRestart"}
+)
+
+func (s *Server) routeSystem(mux *http.ServeMux) {
+	serve(mux, systemPath, s.describeSystem)
+	mux.HandleFunc("PATCH "+systemPath, s.changeBoot)
+	mux.HandleFunc("POST "+resetPath, s.reset)
+	serve(mux, secureBootPath, func() object { return object{"SecureBootEnable": s.SecureBoot()} })
+	mux.HandleFunc("PATCH "+secureBootPath, s.changeSecureBoot)
+}
+
+func (s *Server) describeSystem() object {
+	powerState := "Off"
+	if s.PoweredOn() {
+		powerState = "On"
+	}
+	return object{
+		"Name":         ProductName,
+		"Model":        ProductName,
+		"Manufacturer": Manufacturer,
+		"SerialNumber": s.serialNumber(),
+		"BiosVersion":  FirmwareVersion,
+		"SystemType":   "Physical",
+		"Status":       healthy(),
+		"PowerState":   powerState,
+		"Boot": struct {
+			firmware
+			Targets []string `json:"BootSourceOverrideTarget@Redfish.AllowableValues"`
+		}{s.currentFirmware(), bootTargets},
+		"MemorySummary":      object{"TotalSystemMemoryGiB": RAMMebibytes >> 10},
+		"Processors":         link(processorsPath),
+		"Storage":            link(storagePath),
+		"EthernetInterfaces": link(nicsPath),
+		"SecureBoot":         link(secureBootPath),
+		"VirtualMedia":       link(mediaPath),
+		"Links":              object{"ManagedBy": links(managerPath)},
+		"Actions": object{"#ComputerSystem.Reset": object{
+			"target":                            resetPath,
+			"ResetType@Redfish.AllowableValues": resetTypes,
+		}},
+	}
+}
+
+func (s *Server) changeBoot(w http.ResponseWriter, r *http.Request) {
+	var change struct{ Boot firmware }
+	if !readRequest(w, r, &change) {
+		return
+	}
+	wanted := change.Boot
+	if wanted.Target != "" && !slices.Contains(bootTargets, wanted.Target) {
+		refuse(w, http.StatusBadRequest, "Unsupported boot target "+wanted.Target)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.firmware.Target = cmp.Or(wanted.Target, s.firmware.Target)
+	s.firmware.Enabled = cmp.Or(wanted.Enabled, s.firmware.Enabled)
+	s.firmware.Mode = cmp.Or(wanted.Mode, s.firmware.Mode)
+	s.firmware.HTTPBootURI = cmp.Or(wanted.HTTPBootURI, s.firmware.HTTPBootURI)
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (s *Server) changeSecureBoot(w http.ResponseWriter, r *http.Request) {
+	var change struct{ SecureBootEnable bool }
+	if !readRequest(w, r, &change) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.firmware.secureBoot = change.SecureBootEnable
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (s *Server) reset(w http.ResponseWriter, r *http.Request) {
+	var action struct{ ResetType string }
+	if !readRequest(w, r, &action) {
+		return
+	}
+	faults, _ := s.currentFaults()
+	switch action.ResetType {
+	case "On", "ForceOn":
+		s.powerOn(r.Context())
+	case "ForceOff":
+		s.powerOff(HardPowerOff)
+	case "ForceRestart":
+		s.powerOff(HardPowerOff)
+		s.powerOn(r.Context())
+	case "GracefulShutdown", "GracefulRestart":
+		if faults.RefuseSoftPowerOff {
+			refuse(w, http.StatusBadRequest, action.ResetType+" is not supported")
+			return
+		}
+		if faults.IgnoreSoftPowerOff {
+			break
+		}
+		s.powerOff(SoftPowerOff)
+		if action.ResetType == "GracefulRestart" {
+			s.powerOn(r.Context())
+		}
+	default:
+		refuse(w, http.StatusBadRequest, "Unsupported reset type "+action.ResetType)
+		return
+	}
+	w.WriteHeader(http.StatusNoContent)
+}

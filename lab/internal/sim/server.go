@@ -1,0 +1,142 @@
+// Package sim simulates servers for a real Ironic to manage. Each has a Redfish
+// BMC, runs an agent when it boots the deploy ramdisk, keeps a record of what
+// was done to it, and can be told to fail.
+package sim
+
+import (
+	"io"
+	"log"
+	"net/http/httptest"
+	"sync"
+)
+
+// Options describes a server and its place in the lab.
+type Options struct {
+	Name string
+	// Number is unique in the lab. MAC and IP addresses derive from it.
+	Number int
+	// IronicEndpoint is what a ready-made deploy ISO would have built in.
+	IronicEndpoint string
+	// NetworkBootURL is Ironic's HTTP root, which a DHCP server would name.
+	NetworkBootURL string
+}
+
+// Faults makes a server misbehave. The zero value is a healthy server.
+type Faults struct {
+	// BMCDown makes the BMC cut every connection.
+	BMCDown bool
+	// FailWrite fails image writes and custom deploy steps.
+	FailWrite      bool
+	FailErase      bool
+	FailInspection bool
+	// StallAgent keeps the agent from calling Ironic, so that the node stays in
+	// its wait state. Like the other stalls, it ends when it is cleared.
+	StallAgent bool
+	// StallWrite keeps image writes and custom deploy steps running.
+	StallWrite bool
+	StallErase bool
+	// RefuseSoftPowerOff answers 400 to a graceful shutdown or restart.
+	RefuseSoftPowerOff bool
+	// IgnoreSoftPowerOff accepts them and does nothing, as a hung system would.
+	IgnoreSoftPowerOff bool
+	FailMediaInsert    bool
+}
+
+// Server is a simulated machine. Its methods are safe for concurrent use.
+type Server struct {
+	Name string
+	// MAC belongs to the first of two network cards, the one that boots.
+	MAC string
+	// Username and Password are the BMC's first credentials. SetCredentials
+	// leaves these fields alone.
+	Username string
+	Password string
+
+	options  Options
+	plainBMC *httptest.Server
+	tlsBMC   *httptest.Server
+	agents   sync.WaitGroup
+
+	mu            sync.Mutex
+	faults        Faults
+	faultsChanged chan struct{}
+	account       account
+	firmware      firmware
+	poweredOn     bool
+	// stopAgent is nil unless the deploy ramdisk is booted.
+	stopAgent func()
+	cd        *medium
+	disks     []Disk
+	bootDisk  int
+	record    Record
+}
+
+// Start starts a server's BMC on two loopback ports. The server is powered off.
+func Start(options Options) *Server {
+	s := &Server{
+		Name:          options.Name,
+		MAC:           MAC(options.Number, 0),
+		Username:      "admin",
+		Password:      options.Name + "-bmc-password",
+		options:       options,
+		faultsChanged: make(chan struct{}),
+		firmware:      firmware{Target: targetNone, Enabled: overrideDisabled, Mode: "UEFI"},
+		disks:         newDisks(options),
+	}
+	s.SetCredentials(s.Username, s.Password)
+
+	bmc := s.bmcHandler()
+	s.plainBMC = httptest.NewServer(bmc)
+	s.tlsBMC = httptest.NewUnstartedServer(bmc)
+	// Clients are expected to reject the certificate; that is not worth a log line.
+	s.tlsBMC.Config.ErrorLog = log.New(io.Discard, "", 0)
+	s.tlsBMC.StartTLS()
+	return s
+}
+
+// Close stops the BMC and the agent. The record stays readable.
+func (s *Server) Close() {
+	s.plainBMC.Close()
+	s.tlsBMC.Close()
+	s.mu.Lock()
+	s.haltLocked()
+	s.mu.Unlock()
+	s.agents.Wait()
+}
+
+// BMCAddress returns the address of the BMC over plain HTTP.
+func (s *Server) BMCAddress() string {
+	return "redfish-virtualmedia+" + s.RedfishURL() + s.SystemPath()
+}
+
+// TLSBMCAddress returns the address of the same BMC over HTTPS, with a
+// self-signed certificate.
+func (s *Server) TLSBMCAddress() string {
+	return "redfish-virtualmedia+" + s.tlsBMC.URL + s.SystemPath()
+}
+
+// RedfishURL returns what Ironic calls redfish_address.
+func (s *Server) RedfishURL() string {
+	return s.plainBMC.URL
+}
+
+// SystemPath returns what Ironic calls redfish_system_id.
+func (s *Server) SystemPath() string {
+	return systemPath
+}
+
+// SetFaults replaces the server's faults.
+func (s *Server) SetFaults(faults Faults) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = faults
+	close(s.faultsChanged)
+	s.faultsChanged = make(chan struct{})
+}
+
+// currentFaults also returns a channel that is closed when the faults change.
+func (s *Server) currentFaults() (Faults, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.faults, s.faultsChanged
+}

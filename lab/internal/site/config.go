@@ -1,0 +1,158 @@
+package site
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
+)
+
+// Config holds settings of ironic.conf, by section and then by name.
+type Config map[string]map[string]string
+
+// Files and folders in the site's folder.
+const (
+	configFile   = "ironic.conf"
+	databaseFile = "ironic.sqlite"
+	passwordFile = "htpasswd"
+	logFile      = "ironic.log"
+	httpFolder   = "http"
+	stateFolder  = "state"
+)
+
+func inSandbox(name string) string {
+	return rootfs.WorkDir + "/" + name
+}
+
+func (s *Site) config() Config {
+	config := Config{}
+	for _, layer := range []Config{s.placement(), drivers(s.options.Release), behaviour(), s.options.Config} {
+		for section, settings := range layer {
+			if config[section] == nil {
+				config[section] = map[string]string{}
+			}
+			maps.Copy(config[section], settings)
+		}
+	}
+	return config
+}
+
+// placement says where Ironic listens and keeps things.
+func (s *Site) placement() Config {
+	state := func(name string) string { return inSandbox(stateFolder + "/" + name) }
+	authStrategy := "noauth"
+	if s.options.BasicAuth != nil {
+		authStrategy = "http_basic"
+	}
+	return Config{
+		"DEFAULT": {
+			"auth_strategy":             authStrategy,
+			"http_basic_auth_user_file": inSandbox(passwordFile),
+			"host":                      "localhost",
+			"my_ip":                     loopback,
+			"rpc_transport":             "none",
+			"state_path":                inSandbox(stateFolder),
+			// Ironic hard-links from here into the HTTP root, so both need one mount.
+			"tempdir":      inSandbox(stateFolder),
+			"isolinux_bin": inSandbox(httpFolder + "/" + biosLoaderFile),
+			"use_stderr":   "true",
+		},
+		"api":              {"host_ip": loopback, "port": strconv.Itoa(s.port.number)},
+		"service_catalog":  {"auth_type": "none", "endpoint_override": s.Endpoint},
+		"database":         {"connection": "sqlite:///" + inSandbox(databaseFile), "sqlite_synchronous": "false"},
+		"dhcp":             {"dhcp_provider": "none"},
+		"oslo_concurrency": {"lock_path": state("locks")},
+		"agent":            {"certificates_path": state("certificates"), "deploy_logs_local_path": state("agent-logs")},
+		"redfish":          {"use_swift": "false"},
+		// There is no setting for a deploy ISO: Ironic builds one per boot from these.
+		"conductor": {
+			"deploy_kernel":  s.KernelURL,
+			"deploy_ramdisk": s.RamdiskURL,
+			"bootloader":     s.fileURL(uefiLoaderFile),
+		},
+		"deploy": {
+			"http_url":        s.files.URL,
+			"http_root":       inSandbox(httpFolder),
+			"iso_master_path": state("master-isos"),
+		},
+		"pxe": {
+			"images_path":          state("images"),
+			"instance_master_path": state("master-images"),
+			"tftp_root":            state("tftp"),
+			"tftp_master_path":     state("master-tftp"),
+		},
+	}
+}
+
+// drivers names no default interface but the network's, so that each hardware
+// type gets the first one that it supports: fake for fake-hardware, direct
+// deploy for the others.
+func drivers(release Release) Config {
+	enabled := map[string]string{
+		"enabled_hardware_types":        "fake-hardware,redfish,ipmi,idrac",
+		"enabled_bios_interfaces":       "fake,no-bios,redfish,idrac-redfish",
+		"enabled_boot_interfaces":       "fake,ipxe,redfish-virtual-media,idrac-redfish-virtual-media",
+		"enabled_console_interfaces":    "fake,no-console",
+		"enabled_deploy_interfaces":     "fake,direct,ramdisk,custom-agent",
+		"enabled_inspect_interfaces":    "fake,no-inspect,redfish,idrac-redfish",
+		"enabled_management_interfaces": "fake,noop,redfish,idrac-redfish,ipmitool",
+		"enabled_network_interfaces":    "noop",
+		"enabled_power_interfaces":      "fake,redfish,idrac-redfish,ipmitool",
+		"enabled_raid_interfaces":       "fake,no-raid,agent,redfish,idrac-redfish",
+		"enabled_rescue_interfaces":     "fake,no-rescue",
+		"enabled_storage_interfaces":    "fake,noop",
+		"enabled_vendor_interfaces":     "fake,no-vendor,redfish,idrac-redfish,ipmitool",
+		"default_network_interface":     "noop",
+	}
+	if release != Ironic21 {
+		enabled["enabled_boot_interfaces"] += ",redfish-https"
+		enabled["enabled_inspect_interfaces"] += ",agent"
+		enabled["enabled_firmware_interfaces"] = "fake,no-firmware,redfish"
+	}
+	return Config{"DEFAULT": enabled}
+}
+
+// behaviour suits tests on little CPU: quick to fail, and idle between requests.
+func behaviour() Config {
+	return Config{
+		"DEFAULT": {"minimum_required_memory": "0"},
+		"agent": {
+			"require_tls":         "false",
+			"deploy_logs_collect": "never",
+			"post_deploy_get_power_state_retry_interval": "1",
+			"command_wait_interval":                      "1",
+		},
+		"conductor": {
+			"automated_clean": "true",
+			// A pressed power button must show as drift, not be undone.
+			"force_power_state_during_sync":   "false",
+			"sync_power_state_interval":       "30",
+			"power_failure_recovery_interval": "10",
+			"soft_power_off_timeout":          "10",
+			"power_state_change_timeout":      "20",
+		},
+		"deploy": {
+			"fast_track":                      "false",
+			"erase_devices_priority":          "0",
+			"erase_devices_metadata_priority": "10",
+		},
+		"inspector": {"hooks": "$default_hooks,memory"},
+		"ipmi":      {"command_retry_timeout": "3", "min_command_interval": "1", "cipher_suite_versions": "3"},
+		"redfish":   {"connection_attempts": "2", "connection_retry_interval": "1"},
+	}
+}
+
+func (c Config) render() []byte {
+	var text strings.Builder
+	for _, section := range slices.Sorted(maps.Keys(c)) {
+		fmt.Fprintf(&text, "[%s]\n", section)
+		for _, name := range slices.Sorted(maps.Keys(c[section])) {
+			fmt.Fprintf(&text, "%s = %s\n", name, c[section][name])
+		}
+		text.WriteString("\n")
+	}
+	return []byte(text.String())
+}
