@@ -42,6 +42,7 @@ func TestIronic29(t *testing.T) {
 		"BMC faults":         bmcFaults,
 		"fake hardware":      fakeHardware,
 		"other drivers":      otherDrivers,
+		"IPMI":               ipmi,
 	} {
 		running.Go(func() { t.Run(name, func(t *testing.T) { scenario(t, ironic{t: t, lab: lab}) }) })
 	}
@@ -203,6 +204,25 @@ func otherDrivers(_ *testing.T, c ironic) {
 			"power_interface": "idrac-redfish", "management_interface": "idrac-redfish", "raid_interface": "idrac-redfish",
 			"bios_interface": "idrac-redfish", "vendor_interface": "idrac-redfish",
 		})
+	}
+}
+
+func ipmi(t *testing.T, c ironic) {
+	server, err := c.lab.AddIPMIServer(t.Context(), "ipmi")
+	require.NoError(t, err)
+	n := c.create(object{"driver": "ipmi", "boot_interface": "ipxe", "raid_interface": "no-raid", "driver_info": object{
+		"ipmi_address": "127.0.0.1", "ipmi_port": server.Port, "ipmi_username": server.Username, "ipmi_password": "wrong",
+	}})
+	assert.Contains(t, n.move("manage", "enroll", nil).LastError, "IPMI call failed")
+	n.set("/driver_info/ipmi_password", server.Password)
+	n.move("manage", "manageable", nil)
+	c.call(http.MethodPut, n.path+"/management/boot_device", object{"boot_device": "pxe"})
+	assert.Contains(t, string(c.call(http.MethodGet, n.path+"/management/boot_device", nil)), "pxe")
+	for _, off := range []string{"power off", "soft power off"} {
+		assert.Empty(t, n.power("power on").LastError)
+		assert.True(t, server.PoweredOn())
+		assert.Empty(t, n.power(off).LastError)
+		assert.False(t, server.PoweredOn())
 	}
 }
 

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+)
+
+type serverReport struct {
+	PoweredOn bool `json:"powered_on"`
+	// Disks maps each disk's name to its content.
+	Disks         map[string]string `json:"disks"`
+	InsertedMedia string            `json:"inserted_media"`
+	FailedLogins  int               `json:"failed_logins"`
+	sim.Record
+}
+
+func record(ctx context.Context, arguments []string) error {
+	if len(arguments) != 1 {
+		return errors.New("name one server, such as server1")
+	}
+	running, err := findDaemon()
+	if err != nil {
+		return err
+	}
+	if running == nil {
+		return errors.New("no lab is running: start one with `go run ./lab up`")
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, running.RecordsURL+url.PathEscape(arguments[0]), nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("there is no server %q: %s lists them", arguments[0], manifestPath)
+	}
+	_, err = io.Copy(os.Stdout, response.Body)
+	return err
+}
+
+func recordHandler(servers map[string]*sim.Server) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		server, found := servers[strings.TrimPrefix(r.URL.Path, "/")]
+		if !found {
+			http.NotFound(w, r)
+			return
+		}
+		report := serverReport{
+			PoweredOn:     server.PoweredOn(),
+			Disks:         map[string]string{},
+			InsertedMedia: server.InsertedMedia(),
+			FailedLogins:  server.FailedLogins(),
+			Record:        server.Record(),
+		}
+		for _, disk := range server.Disks() {
+			report.Disks[disk.Name] = disk.Content
+		}
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(report) // It fails only if the client has gone.
+	})
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"os"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+)
+
+// serveCommand is what up runs in the background.
+const serveCommand = "serve"
+
+// serve runs a lab until it is told to stop.
+func serve(ctx context.Context, arguments []string) error {
+	wanted, err := parseSettings(arguments)
+	if err != nil {
+		return err
+	}
+	lab, err := site.Start(ctx, site.Options{Release: wanted.Release, Uncorrected: wanted.Uncorrected, Dir: labDir})
+	if err != nil {
+		return err
+	}
+	defer lab.Close()
+
+	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
+	servers := map[string]*sim.Server{}
+	for i := range wanted.Servers {
+		server := lab.AddServer(fmt.Sprintf("server%d", i+1))
+		servers[server.Name] = server
+		contents.Servers = append(contents.Servers, manifestServer{
+			Name: server.Name, BMCAddress: server.BMCAddress(), Username: server.Username, Password: server.Password, MAC: server.MAC,
+		})
+	}
+	records := httptest.NewServer(recordHandler(servers))
+	defer records.Close()
+
+	self := daemon{PID: os.Getpid(), Birth: birth(os.Getpid()), RecordsURL: records.URL + "/", Settings: wanted}
+	if self.Birth == "" {
+		return errors.New("cannot read this process's start time from /proc, so it could not be stopped safely")
+	}
+	if err := writeJSON(daemonPath, self); err != nil {
+		return err
+	}
+	// The manifest comes last: it is what up waits for.
+	if err := writeJSON(manifestPath, contents); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return removeState()
+}
