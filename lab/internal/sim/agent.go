@@ -19,6 +19,9 @@ const (
 	// Calls follow each command closely, then thin out: they cost Ironic CPU.
 	shortestPause = 100 * time.Millisecond
 	longestPause  = 3 * time.Second
+	// A busy Ironic queues every heartbeat for the node's lock, ahead of real work.
+	// Pausing for a multiple of its response time lets that queue drain.
+	pausePerResponseTime = 8
 
 	agentVersion = "10.2.0"
 	// The first versions with agent tokens and with inspection inside Ironic.
@@ -64,10 +67,12 @@ func (a *agent) run(ctx context.Context) {
 	}
 	for pause := shortestPause; ; {
 		faults, faultsChanged := a.server.currentFaults()
+		called := time.Now()
 		if !faults.StallAgent {
 			// Like the real agent, this one outlasts a locked node or an outage by trying again.
 			_ = a.callIronic(ctx, api.URL)
 		}
+		pause = min(max(pause, pausePerResponseTime*time.Since(called)), longestPause)
 		select {
 		case <-ctx.Done():
 			return
@@ -78,7 +83,7 @@ func (a *agent) run(ctx context.Context) {
 			// Ironic is still holding the lock under which it sent the command.
 			time.Sleep(shortestPause)
 		case <-time.After(pause):
-			pause = min(pause*3/2, longestPause)
+			pause = pause * 3 / 2
 		}
 	}
 }
