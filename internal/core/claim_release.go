@@ -1,0 +1,144 @@
+package core
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	releaseStep = "be released"
+	// holdPatience covers a power hold that the same apply destroys.
+	holdPatience = 15 * time.Second
+)
+
+// NextRelease is the next step towards giving a claim's host back, erased.
+func NextRelease(want Claim, seen Observed) Step {
+	t := newClaimTurn(want, seen)
+	return want.boundByPlan(firstOf(t.checkReadable, t.checkStillOurs, t.checkReleasable, t.cutInstallShort, func() Step {
+		return seen.whenAtRest(func(o Observed) Step { return newClaimTurn(want, o).release() })
+	}))
+}
+
+// checkStillOurs only forgets a host that the claim no longer has.
+func (t claimTurn) checkStillOurs() Step {
+	switch n := t.Node; {
+	case t.tie == Bound || t.tie == Kept || t.tie == Releasing:
+		return Step{}
+	case t.Run.Wrote:
+		return finish("")
+	case !t.SearchedBinding && t.tie != Namesake:
+		return ask("look for its binding", FindBinding{InstanceUUID: t.want.ID.Binding()})
+	case n == nil:
+		return finish("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
+	case n.Parked():
+		return finish(fmt.Sprintf("Host %s is parked and no longer bound to this claim, so nothing was erased. The machine "+
+			"may still hold the claim's data.", n.Label()))
+	default:
+		return finish(fmt.Sprintf("Host %s is no longer this claim's, so it was left alone.", n.Label()))
+	}
+}
+
+func (t claimTurn) checkReleasable() Step {
+	n := t.Node
+	switch host := n.HostRecord(); {
+	case n.Paused():
+		return t.whilePaused(releaseStep)
+	case host.Detached && host.Manager == t.want.Manager:
+		// Whoever detached the host is the one who destroys the claim, and means the machine to run on.
+		return finish(fmt.Sprintf("Host %s is detached, so it keeps running, with its data and its binding. To manage it "+
+			"again, import the claim:\n\n%s", n.Label(), ImportBlock(claimType, t.want.ID.Name, t.want.ID.String())))
+	case host.Detached || n.foreignMaintenance():
+		return t.handsOff(releaseStep)
+	case n.Protected:
+		return stop(Invalid, releaseStep, "it is protected", "Set protected = false and apply that first.")
+	case host.External && t.holdsData():
+		return refused(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
+	case len(n.Holds()) > 0 && t.holdsData() && n.State.AtRest():
+		return firstOf(func() Step { return t.waitUpTo(holdPatience, "wait for the power holds to go") }, func() Step {
+			return refused(releaseStep, fmt.Sprintf("power holds %q keep the host off, and cleaning would boot it", n.Holds()),
+				"Destroy the holds first.")
+		})
+	}
+	return Step{}
+}
+
+// holdsData is false for a host that was only reserved, or never got as far as an install.
+func (t claimTurn) holdsData() bool {
+	if t.tie == Bound && t.Node.Claim == nil && t.want.Prior != nil {
+		t.record = t.priorRecord()
+	}
+	return t.Node.State.deployed() || t.tie != Bound || t.record.Installed != nil || t.record.Dirty
+}
+
+// cutInstallShort does not wait for a ramdisk that may never call back.
+func (t claimTurn) cutInstallShort() Step {
+	if n := t.Node; n.State.In(DeployWait, RescueWait, ServiceWait) && !n.Locked && !n.Maintenance {
+		return t.release()
+	}
+	return Step{}
+}
+
+func (t claimTurn) release() Step {
+	n := t.Node
+	switch {
+	case t.record.Detached:
+		t.record.Detached = false
+		return t.save("attach its host")
+	case n.ownMaintenance():
+		return t.syncDetachment()
+	case t.tie == Bound && n.State.In(DeployFailed, CleanFailed) && !n.LastInstallFailed() && !n.releasing():
+		return do("mark the failed install", AddTrait{Trait: failedTrait})
+	case !t.holdsData() && n.State == CleanFailed:
+		return firstOf(func() Step { return t.clearFault(operatorAdvice) }, t.leaveFailure)
+	case !t.holdsData():
+		return unbind("let go of its host")
+	case !n.hasTrait(releaseTrait(t.want.UID)):
+		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
+		return do("mark the release", AddTrait{Trait: releaseTrait(t.want.UID)}).with(ErasesAllDisks)
+	}
+	return t.finishRelease()
+}
+
+// finishRelease cleans a host that bears the claim's release mark, then removes the mark.
+func (t claimTurn) finishRelease() Step {
+	n := t.Node
+	if refusal := firstOf(func() Step { return t.whilePaused(releaseStep) }, func() Step { return t.handsOff(releaseStep) }); refusal.Action != nil {
+		return refusal
+	}
+	cleaned := n.State == Available || n.State == Manageable && n.Retired && !n.kept() && t.tie != Bound
+	switch {
+	case t.tie != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative):
+		// Another tool took the host the moment it was available.
+		return do("finish the release", RemoveTrait{Trait: releaseTrait(t.want.UID)})
+	case n.State == CleanFailed && (t.tried(cleanStep) || t.tried(undeployStep) || n.Retired && !n.kept()):
+		return failed(cleanStep, n.cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
+	case n.kept():
+		return do("drop the unfinished reinstall", UpdateNode{RetiredReason: new("")})
+	case cleaned && t.tie == Bound:
+		return unbind("let go of its host")
+	case cleaned:
+		return do("finish the release", RemoveTrait{Trait: releaseTrait(t.want.UID)})
+	}
+	return firstOf(func() Step { return t.clearFault(operatorAdvice) }, func() Step {
+		switch {
+		case n.State.deployed():
+			return t.undeploy()
+		case n.State == Enroll:
+			return failed(cleanStep, "the host is not registered yet", operatorAdvice)
+		case n.State == Manageable:
+			return t.once(send(cleanStep, Provide).with(ErasesAllDisks), cleanAdvice)
+		}
+		return t.leaveFailure()
+	})
+}
+
+// withdrawRelease removes the mark of a destroy that stopped before it had erased anything.
+func (t claimTurn) withdrawRelease() Step {
+	switch n, trait := t.Node, releaseTrait(t.want.UID); {
+	case !n.hasTrait(trait):
+		return Step{}
+	case n.State.deployed():
+		return do("withdraw the release", RemoveTrait{Trait: trait})
+	}
+	return t.finishRelease() // the system may be half erased, so it must not be adopted
+}

@@ -1,0 +1,101 @@
+package core
+
+import (
+	"fmt"
+	"time"
+)
+
+// presencePatience covers a baremetal_manager that is created in the same apply as the hosts it takes over.
+const presencePatience = 10 * time.Second
+
+const hostType = "baremetal_host"
+
+// checkOwner is zero if this manager has the host, or may take it.
+func (t hostTurn) checkOwner() Step {
+	if t.Node.Host == nil || t.record.Manager == t.want.Manager {
+		return t.checkCreate()
+	}
+	owner := t.record.Manager
+	former, successor := t.record.TakenFrom == t.want.Manager, t.want.TakeOverFrom == owner
+	if (former || successor) && t.Directory == nil {
+		return ask("see which managers are present", ReadDirectory{Fresh: true})
+	}
+
+	advice := fmt.Sprintf("If this configuration is a copy, choose another name. To move the host here, declare a "+
+		"baremetal_manager and set take_over_from = %q.", owner)
+	switch {
+	case former && !t.Directory.Present(owner), !former && successor && t.Directory.Present(t.want.Manager):
+		return t.whilePaused("change its manager")
+	case !t.want.creating():
+		return finish(t.backOffNotice(owner))
+	case !former && successor:
+		if step := t.waitUpTo(presencePatience, "wait for this manager to be present"); step.Action != nil {
+			return step
+		}
+		advice = fmt.Sprintf("take_over_from needs manager %q to be present. Add a baremetal_manager resource, and make "+
+			"the host depend on it.", t.want.Manager)
+	}
+	return stop(Exists, "be created", fmt.Sprintf("it belongs to manager %q", owner), advice)
+}
+
+func (t hostTurn) backOffNotice(owner string) string {
+	return fmt.Sprintf("Manager %q has this host now, so manager %q changes nothing on it, and a destroy only forgets it. "+
+		"Remove it from this configuration once the move is final.", owner, t.want.Manager)
+}
+
+// checkCreate keeps a copied configuration from coming to own a machine that is in service.
+func (t hostTurn) checkCreate() Step {
+	if !t.want.creating() || t.record.Unfinished || t.Run.Wrote && t.Node.Host != nil {
+		return Step{}
+	}
+	reason := "Ironic already has a node named " + t.Node.Name
+	if t.want.AdoptExisting && t.Node.Host != nil {
+		if same(t.wantedRecord(), t.record) && !t.changesBeyondDrift() {
+			return finish("")
+		}
+		reason += ", and its settings differ from these, so adopt_existing does not apply"
+	}
+	return stop(Exists, "be created", reason, ImportAdvice(hostType, t.want.ID.Name, t.want.ID.String()))
+}
+
+// changeManager moves the mark, once checkOwner has allowed it. The triggers of the other manager's configuration
+// mean nothing here, so they are taken as they stand.
+func (t hostTurn) changeManager() Step {
+	from := t.record.Manager
+	if from == t.want.Manager {
+		return Step{}
+	}
+	name, first := "take the host over from "+from, t.firstRecord()
+	if t.record.TakenFrom == t.want.Manager {
+		name, from = "take the host back from "+from, ""
+	}
+	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.Manager, from, t.want.creating()
+	t.record.Inspection.Mode, t.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
+	t.record.Power.Trigger, t.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
+	return t.save(name)
+}
+
+// checkOwnerForRemoval only forgets a host that has moved to another manager.
+func (t hostTurn) checkOwnerForRemoval() Step {
+	owner := t.record.Manager
+	if t.Node.Host == nil && t.want.Prior != nil {
+		owner = t.want.Prior.Manager
+	}
+	switch {
+	case owner == "" || owner == t.want.Manager:
+		return Step{}
+	case t.Run.Wrote:
+		return finish("")
+	}
+	return finish(fmt.Sprintf("Manager %q has this host, so it was only removed from this state.", owner))
+}
+
+func (t hostTurn) handsBack() bool {
+	neverHad := t.record.Unfinished && t.record.TakenFrom == ""
+	return t.want.TakeOverFrom != "" && t.Node.Host != nil && !neverHad
+}
+
+func (t hostTurn) handBack() Step {
+	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.TakeOverFrom, "", false
+	return t.save("hand the host back to " + t.want.TakeOverFrom)
+}

@@ -1,0 +1,328 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	// maxRepeats stops a run that fights another writer, or a setting that Ironic accepts and does not keep.
+	maxRepeats = 25
+	// maxConflicts bounds how often one write is decided again on a node that looks no different.
+	maxConflicts = 3
+)
+
+// Ironic is all that the loop needs of the outside world.
+type Ironic interface {
+	// Answer puts what the question asks for into seen. It retries until the context ends.
+	Answer(ctx context.Context, q Question, seen *Observed) error
+	// Write sends one request and never repeats it. It returns the node if the reply holds it.
+	Write(ctx context.Context, node *Node, w Write) (*Node, error)
+	// Await lets a poll interval pass, and returns the node as it then is and the time that took.
+	Await(ctx context.Context, nodeRef string) (*Node, time.Duration, error)
+}
+
+// Goal is one object's wish.
+type Goal struct {
+	// Object names it in messages: "host infra/r1n1".
+	Object string
+	// NodeRef is the UUID or name of the node to look at first, if any.
+	NodeRef string
+	Next    func(Observed) Step
+	// Tenant keeps BMC details out of messages.
+	Tenant bool
+}
+
+// Outcome is how far a run got. It is meaningful after a failure too.
+type Outcome struct {
+	Seen  Observed
+	Steps []Step
+	// Notice is a warning about a run that succeeded.
+	Notice string
+}
+
+// Reconciler drives goals against one Ironic.
+type Reconciler struct {
+	Ironic Ironic
+	// Slots has room for as many runs as may boot a ramdisk at once. Nil is no limit.
+	Slots chan struct{}
+	// Backoff spaces out the retries of a write. The zero value retries at once.
+	Backoff wait.Backoff
+	Log     func(ctx context.Context, object, step string)
+}
+
+// DefaultBackoff suits Ironic, whose locks last from milliseconds to minutes.
+func DefaultBackoff() wait.Backoff {
+	return wait.Backoff{Duration: 250 * time.Millisecond, Factor: 1.6, Jitter: 0.3, Steps: math.MaxInt, Cap: 8 * time.Second}
+}
+
+// Run takes steps until the goal is reached, the core stops, or the context ends.
+func (r *Reconciler) Run(ctx context.Context, goal Goal) (Outcome, *Failure) {
+	return r.resume(ctx, goal, nil)
+}
+
+// resume starts from the given observation, or else by reading the goal's node.
+func (r *Reconciler) resume(ctx context.Context, goal Goal, from *Observed) (Outcome, *Failure) {
+	x := run{Reconciler: r, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[string]int{}}
+	defer x.leaveSlot()
+	if from != nil {
+		x.Seen = *from
+	}
+	x.Seen.Run = Progress{Tried: map[string]int{}, Waited: map[string]time.Duration{}}
+
+	step := ask("read the node", ReadNode{Ref: goal.NodeRef})
+	if from != nil || goal.NodeRef == "" {
+		step = goal.Next(x.Seen)
+	}
+	for ; !step.Done(); step = goal.Next(x.Seen) {
+		if err := x.take(ctx, step); err != nil {
+			return x.Outcome, x.explain(ctx, step, err)
+		}
+	}
+	if end, ok := step.Action.(Finish); ok {
+		x.Notice = end.Notice
+	}
+	return x.Outcome, nil
+}
+
+type run struct {
+	*Reconciler
+	Outcome
+	goal Goal
+	// ref finds the node in focus, also while Ironic has none.
+	ref       string
+	backoff   wait.Backoff
+	conflicts map[string]int
+	// obstacle is the last error that was worth retrying, for the message if time runs out.
+	obstacle error
+	logged   string
+	inSlot   bool
+}
+
+func (x *run) take(ctx context.Context, step Step) error {
+	if failure, ok := step.Action.(*Failure); ok {
+		return failure
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if x.Log != nil && step.Name != x.logged {
+		x.logged = step.Name
+		x.Log(ctx, x.goal.Object, step.Name)
+	}
+	switch action := step.Action.(type) {
+	case Question:
+		return x.answer(ctx, action)
+	case Write:
+		return x.write(ctx, step, action)
+	default:
+		waited, err := x.await(ctx)
+		x.Seen.Run.Waited[step.Name] += waited
+		// Whatever was waited for may have changed these too.
+		x.Seen.Fleet, x.Seen.Directory = nil, nil
+		return err
+	}
+}
+
+func (x *run) answer(ctx context.Context, q Question) error {
+	if read, ok := q.(ReadNode); ok {
+		x.ref = read.Ref
+	}
+	if err := x.Ironic.Answer(ctx, q, &x.Seen); err != nil {
+		return err
+	}
+	switch q.(type) {
+	case ReadNode:
+		x.focus(x.Seen.Node)
+	case FindBinding:
+		x.Seen.SearchedBinding = true
+		x.focus(x.Seen.Node)
+	}
+	return nil
+}
+
+func (x *run) await(ctx context.Context) (time.Duration, error) {
+	node, waited, err := x.Ironic.Await(ctx, x.ref)
+	if err == nil {
+		x.focus(node)
+	}
+	return waited, err
+}
+
+// focus takes in a new observation of the node, and corrects the listing with it.
+func (x *run) focus(node *Node) {
+	x.Seen.Node = node
+	if node != nil {
+		x.ref = node.UUID
+		x.Seen.Run.Launched = x.Seen.Run.Launched && node.Busy()
+	}
+	if fleet := x.Seen.Fleet; fleet != nil {
+		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(n *Node) bool { return n.UUID == x.ref })
+		if node != nil {
+			nodes = append(nodes, node)
+		}
+		x.Seen.Fleet = &Fleet{Nodes: nodes, Fresh: fleet.Fresh}
+	}
+}
+
+func (x *run) write(ctx context.Context, step Step, w Write) error {
+	if x.Seen.Run.Tried[step.Name] >= maxRepeats {
+		return &Failure{Step: step.Name, Reason: fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
+			Advice: "Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host."}
+	}
+	if change, ok := w.(SetState); ok && change.Verb.bootsRamdisk() {
+		if queued, err := x.enterSlot(ctx); err != nil {
+			return err
+		} else if queued {
+			return x.reread(ctx) // the decision is as old as the queue was long
+		}
+	}
+
+	node, err := x.Ironic.Write(ctx, x.Seen.Node, w)
+	x.forget(w)
+	if err != nil {
+		return x.retry(ctx, step, err)
+	}
+	x.Steps = append(x.Steps, step)
+	x.Seen.Run.Tried[step.Name]++
+	x.Seen.Run.Wrote = true
+	x.backoff, x.obstacle = x.Backoff, nil
+
+	switch w.(type) {
+	case CreateNode:
+		x.Seen.Ports = &[]Port{}
+		x.focus(node)
+	case UpdateNode, DeleteNode:
+		x.focus(node)
+	case CreatePort, EnablePXE, DeletePort:
+	case AddTrait, RemoveTrait, SetMaintenance:
+		return x.reread(ctx)
+	default:
+		x.Seen.Run.Launched = true
+		if _, err = x.await(ctx); err != nil {
+			x.Seen.Node = x.Seen.Node.launched(w) // the best guess, for an interrupted Create to save
+		}
+	}
+	return err
+}
+
+// forget drops the answers that a write may have outdated.
+func (x *run) forget(w Write) {
+	switch w := w.(type) {
+	case CreatePort, EnablePXE, DeletePort:
+		x.Seen.Ports = nil
+	case SetState:
+		if w.Verb == Inspect {
+			x.Seen.Ports, x.Seen.Inventory = nil, nil
+		}
+	case UpdateNode:
+		if !w.DriverInfo.empty() || len(w.Secrets) > 0 {
+			x.Seen.BMC = nil
+		}
+	}
+}
+
+// retry never sends a write again as it was: it observes, and the next decision may or may not be the same.
+func (x *run) retry(ctx context.Context, step Step, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return err
+	case errors.Is(err, ErrNoAnswer):
+		x.Seen.Run.Wrote = true
+	case errors.Is(err, ErrBusy):
+	case errors.Is(err, ErrConflict) && x.conflicts[step.Name+x.ref] < maxConflicts:
+		x.conflicts[step.Name+x.ref]++
+		x.Seen.SearchedBinding = false
+	case step.Optional:
+		x.Seen.Run.Tried[step.Name]++
+		return nil
+	default:
+		return err
+	}
+	x.obstacle = err
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(x.backoff.Step()):
+		return x.reread(ctx)
+	}
+}
+
+func (x *run) reread(ctx context.Context) error { return x.answer(ctx, ReadNode{Ref: x.ref}) }
+
+func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
+	if x.Slots == nil || x.inSlot {
+		return false, nil
+	}
+	select {
+	case x.Slots <- struct{}{}:
+	default:
+		queued = true
+		select {
+		case x.Slots <- struct{}{}:
+		case <-ctx.Done():
+			return true, fmt.Errorf("all %d of max_concurrent_operations were under way: %w", cap(x.Slots), ctx.Err())
+		}
+	}
+	x.inSlot = true
+	return queued, nil
+}
+
+func (x *run) leaveSlot() {
+	if x.inSlot {
+		<-x.Slots
+	}
+}
+
+// Adviser is an error that knows what to do about it.
+type Adviser interface{ Advice() string }
+
+func (x *run) explain(ctx context.Context, step Step, err error) *Failure {
+	var failure *Failure
+	if !errors.As(err, &failure) {
+		if bare := err == ctx.Err(); bare && x.obstacle != nil { //nolint:errorlint // a wrapped one already tells its cause
+			err = x.obstacle
+		} else if bare {
+			err = errors.New(x.standing())
+		}
+		failure = Explain(ctx, step.Name, err)
+	}
+	failure.Object = x.goal.Object
+	if n := x.Seen.Node; x.goal.Tenant && n != nil {
+		failure.Reason = n.hideBMC(failure.Reason)
+		if len(x.Steps) > 0 || n.UUID == x.goal.NodeRef {
+			failure.Object += " on host " + n.Label()
+		}
+	}
+	return failure
+}
+
+func (x *run) standing() string {
+	if n := x.Seen.Node; n != nil {
+		return fmt.Sprintf("node %s was last seen in Ironic's state %q", n.Label(), n.State)
+	}
+	return "nothing had gone wrong so far"
+}
+
+// Explain turns an error from Ironic into a failure of the named step. The caller fills in the object.
+func Explain(ctx context.Context, step string, err error) *Failure {
+	failure := &Failure{Step: step, Reason: err.Error(), Advice: "Correct the cause, then apply again."}
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		failure.Kind, failure.Advice = Interrupted, "Ironic carries on with what it has begun. Apply again to continue."
+	case ctx.Err() != nil:
+		failure.Kind = TimedOut
+		failure.Advice = "Ironic carries on with what it has begun. Apply again to continue, with longer timeouts if need be."
+	}
+	var adviser Adviser
+	if errors.As(err, &adviser) && adviser.Advice() != "" {
+		failure.Advice = adviser.Advice()
+	}
+	return failure
+}

@@ -1,0 +1,156 @@
+package core
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// The records in this file are stored in Ironic and in Terraform state. Their JSON names are a released format.
+
+// HostRecord is what a host keeps on its node. Only the host resource writes it.
+type HostRecord struct {
+	Manager string `json:"manager"`
+	// TakenFrom is the former manager, until the hand-off is made final.
+	TakenFrom string `json:"taken_from,omitempty"`
+	// Unfinished marks a Create that no state may know of yet, so that the next one resumes it.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Registered is set by the first successful contact with the BMC, and never cleared.
+	Registered bool `json:"registered,omitempty"`
+
+	Labels          map[string]string `json:"labels,omitempty"`
+	RootDeviceHints Hints             `json:"root_device_hints,omitzero"`
+	BootMAC         string            `json:"boot_mac,omitempty"`
+	// Ports are the MAC addresses of the ports that inspection left.
+	Ports []string `json:"ports,omitempty"`
+	Owned Owned    `json:"owned,omitzero"`
+
+	// AccessDigest covers the driver settings that are no secret, since Ironic masks some of those too.
+	AccessDigest       string `json:"access_digest,omitempty"`
+	CredentialsVersion string `json:"credentials_version,omitempty"`
+	// Unverified is set with new BMC details, and cleared when the BMC has accepted them.
+	Unverified bool `json:"unverified,omitempty"`
+	// Error is a failure that Ironic itself keeps no lasting note of.
+	Error HostError `json:"error,omitzero"`
+
+	Inspection InspectionRecord `json:"inspection,omitzero"`
+	Hardware   *Hardware        `json:"hardware,omitempty"`
+	Power      PowerRecord      `json:"power,omitzero"`
+
+	Parked        ParkReason `json:"parked,omitempty"`
+	UnparkTrigger string     `json:"unpark_trigger,omitempty"`
+	External      bool       `json:"externally_provisioned,omitempty"`
+	Detached      bool       `json:"detached,omitempty"`
+	Paused        bool       `json:"paused,omitempty"`
+}
+
+// Owned lists the node settings that the configuration made, so that only those are ever removed.
+type Owned struct {
+	DriverInfo     []string `json:"driver_info,omitempty"`
+	WriteOnly      []string `json:"write_only,omitempty"`
+	Properties     []string `json:"properties,omitempty"`
+	Interfaces     []string `json:"interfaces,omitempty"`
+	ResourceClass  bool     `json:"resource_class,omitempty"`
+	ConductorGroup bool     `json:"conductor_group,omitempty"`
+}
+
+// HostError is an error beside the provisioning state.
+type HostError struct {
+	Type    ErrorType `json:"type"`
+	Message string    `json:"message"`
+}
+
+// ParkReason says why a host's disks are of unknown value.
+type ParkReason string
+
+// Reasons for parking.
+const (
+	ParkedAfterLoss     ParkReason = "node was missing"
+	ParkedAfterExternal ParkReason = "was externally provisioned"
+	// ParkedByOperator lasts only while unpark_trigger is being carried out.
+	ParkedByOperator ParkReason = "being returned to the pool"
+)
+
+// InspectionRecord tracks one inspection from request to result.
+type InspectionRecord struct {
+	Mode    InspectionMode `json:"mode,omitempty"`
+	Trigger string         `json:"trigger,omitempty"`
+	Due     bool           `json:"due,omitempty"`
+	// Begun and Before tell a resumed run whether the inspection has happened: it has if the node's time differs.
+	Begun  bool    `json:"begun,omitempty"`
+	Before Instant `json:"before,omitempty"`
+}
+
+// PowerRecord is the power that was last asked for, and the progress of a reboot.
+type PowerRecord struct {
+	Online     *bool       `json:"online,omitempty"`
+	Trigger    string      `json:"reboot_trigger,omitempty"`
+	Phase      RebootPhase `json:"reboot_phase,omitempty"`
+	Before     Instant     `json:"before,omitempty"`
+	LastReboot Instant     `json:"last_reboot,omitempty"`
+}
+
+// RebootPhase is written before each half of a reboot, so that neither is done twice.
+type RebootPhase string
+
+const (
+	stopping RebootPhase = "stopping"
+	starting RebootPhase = "starting"
+	// resetting is a reboot in one request, for a host that may not be powered off.
+	resetting RebootPhase = "resetting"
+)
+
+// ClaimRecord is what a claim keeps on its host's node. Only that claim writes it, and an undeploy erases it.
+type ClaimRecord struct {
+	ID ID `json:"id"`
+	// UID tells this claim from an earlier or later one of the same name.
+	UID        string `json:"uid"`
+	Manager    string `json:"manager"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	// Tentative is set until the claim has seen that the host it bound is still eligible.
+	Tentative bool `json:"tentative,omitempty"`
+	// Renaming holds the host between two bindings, as Ironic cannot swap one for another in one write.
+	Renaming bool `json:"renaming,omitempty"`
+
+	Installed *Install `json:"installed,omitempty"`
+	// Pending is written before an install is requested. It has happened if the node is active and its state has
+	// changed since PendingSince.
+	Pending      *Install `json:"pending,omitempty"`
+	PendingSince Instant  `json:"pending_since,omitempty"`
+	// Dirty says that the disks still hold an install that a failed cleaning did not erase.
+	Dirty bool `json:"dirty,omitempty"`
+
+	Power     PowerRecord `json:"power,omitzero"`
+	Protected bool        `json:"protected,omitempty"`
+	Detached  bool        `json:"detached,omitempty"`
+	Paused    bool        `json:"paused,omitempty"`
+}
+
+// Install is one writing of a system to a host.
+type Install struct {
+	ID string `json:"id"`
+	// Identity is Workload.Identity. It is empty for an imported system that the configuration does not describe.
+	Identity string `json:"identity,omitempty"`
+	Trigger  string `json:"reprovision_trigger,omitempty"`
+	// Workload has its URLs redacted. It serves import and messages, never a comparison.
+	Workload Workload `json:"workload,omitzero"`
+	// RootDevice is kept so that a rebuild writes the same disk, whatever the hints have become.
+	RootDevice Settings `json:"root_device,omitempty"`
+}
+
+// same compares as stored, where nil and empty are one.
+func same[T any](a, b T) bool { return bytes.Equal(encode(a), encode(b)) }
+
+func digest[T any](value T) string {
+	sum := sha256.Sum256(encode(value))
+	return hex.EncodeToString(sum[:])
+}
+
+func encode[T any](value T) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // only this package's plain structs come here
+	}
+	return encoded
+}
