@@ -1,0 +1,178 @@
+package ironic
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// Kind says what went wrong with a request.
+type Kind int
+
+// Kinds of error.
+const (
+	// Rejected is a refusal that trying again does not change.
+	Rejected Kind = iota
+	// Locked, InTransition and Associated are Ironic's three kinds of 409. The first two pass.
+	Locked
+	InTransition
+	Associated
+	// Outdated means that the node was not as the request assumed: another state, or a name already taken.
+	Outdated
+	// NotFound is Ironic's own 404, never a proxy's.
+	NotFound
+	// Overloaded is Ironic's 503.
+	Overloaded
+	// Internal is Ironic's 500, which is also how it reports a BMC's errors.
+	Internal
+	// Unreachable means that no answer came from Ironic itself, so a write may or may not have happened.
+	Unreachable
+	Unauthorized
+	Forbidden
+	BadCertificate
+	NotIronic
+	TooOld
+)
+
+// Error is a failed request, with Ironic's reason as plain text and secrets removed.
+type Error struct {
+	Kind   Kind
+	Status int
+	Reason string
+	advice string
+}
+
+func (e *Error) Error() string { return e.Reason }
+
+// Is tells the core whether trying again can help.
+func (e *Error) Is(target error) bool {
+	switch e.Kind {
+	case Locked, InTransition, Overloaded:
+		return target == core.ErrBusy
+	case Unreachable:
+		return target == core.ErrNoAnswer
+	case Associated, Outdated, NotFound, Internal:
+		return target == core.ErrConflict
+	default:
+		return false
+	}
+}
+
+var adviceByKind = map[Kind]string{
+	Unreachable:    "Check the endpoint, and that Ironic is running. Then apply again: work that has begun is resumed.",
+	Unauthorized:   "Check the provider's username and password.",
+	Forbidden:      "Check what Ironic's policy allows these credentials to do.",
+	BadCertificate: "Check the endpoint's host name, and that this machine trusts the authority that signed Ironic's certificate.",
+	NotIronic:      "Check the endpoint's scheme, port and path. Ironic usually listens on port 6385.",
+	TooOld:         "Upgrade Ironic to 21.4 (OpenStack 2023.1) or later.",
+}
+
+// Advice says what to do, if the kind of error tells.
+func (e *Error) Advice() string { return cmp.Or(e.advice, adviceByKind[e.Kind]) }
+
+func isKind(err error, kind Kind) bool {
+	var e *Error
+	return errors.As(err, &e) && e.Kind == kind
+}
+
+func (c *Client) notIronic(evidence string) *Error {
+	return &Error{Kind: NotIronic, Reason: fmt.Sprintf("the server at %s is not Ironic: %s", c.config.Endpoint, evidence)}
+}
+
+func (c *Client) classify(err error) error {
+	var (
+		status      gophercloud.ErrUnexpectedResponseCode
+		certificate *tls.CertificateVerificationError
+		syntax      *json.SyntaxError
+		shape       *json.UnmarshalTypeError
+		transport   *url.Error
+	)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &status):
+		failure := c.classifyReply(status.Actual, status.Body)
+		failure.Reason = c.secrets.redact(failure.Reason)
+		return failure
+	case errors.As(err, &certificate):
+		return &Error{Kind: BadCertificate, Reason: fmt.Sprintf("the certificate of %s is not trusted: %v", c.config.Endpoint, certificate.Err)}
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return c.notIronic("it speaks HTTP, not HTTPS")
+	case errors.As(err, &syntax), errors.As(err, &shape):
+		return c.notIronic("its answer is not the JSON that Ironic sends")
+	case errors.As(err, &transport):
+		err = transport.Err
+	}
+	return &Error{Kind: Unreachable, Reason: fmt.Sprintf("no answer from Ironic at %s: %v", c.config.Endpoint, err)}
+}
+
+func (c *Client) classifyReply(status int, body []byte) *Error {
+	reason, fromIronic := parseErrorBody(body)
+	failure := &Error{Status: status, Reason: reason}
+	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
+	if !fromIronic {
+		failure.Reason = fmt.Sprintf("%s answered %d %s", c.config.Endpoint, status, http.StatusText(status))
+	}
+
+	switch {
+	case status == http.StatusUnauthorized:
+		failure.Kind, failure.Reason = Unauthorized, "Ironic did not accept the credentials (401): "+failure.Reason
+	case status == http.StatusForbidden && !says("is protected"):
+		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this (403): "+failure.Reason
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && fromIronic:
+		failure.Kind = Overloaded
+	case !fromIronic && status >= http.StatusInternalServerError, says("database is locked"), says("Deadlock found"):
+		failure.Kind = Unreachable
+	case !fromIronic:
+		return c.notIronic(fmt.Sprintf("it answered %d %s", status, http.StatusText(status)))
+	case status == http.StatusNotFound && says("could not be found"), status == http.StatusNotFound && says("not found"):
+		failure.Kind = NotFound
+	case status == http.StatusConflict && says("is locked"), status == http.StatusConflict && says("presently locked"):
+		failure.Kind = Locked
+	case status == http.StatusConflict && (says("transition is in progress") || says("while it is in state")):
+		failure.Kind = InTransition
+	case status == http.StatusConflict && says("associated with"):
+		failure.Kind = Associated
+	case status == http.StatusConflict, says("while it is in state"), says("in maintenance mode"), says("non-existent object"):
+		failure.Kind = Outdated
+	case status >= http.StatusInternalServerError:
+		failure.Kind = Internal
+	}
+	return failure
+}
+
+// parseErrorBody reads Ironic's three shapes of error: its usual one and that of a wrong API version, which both hold
+// JSON inside a string, and that of its authentication layer.
+func parseErrorBody(body []byte) (reason string, fromIronic bool) {
+	var outer struct {
+		Message string `json:"error_message"`
+		Error   struct {
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	if json.Unmarshal(body, &outer) != nil {
+		return "", false
+	}
+	var inner struct {
+		Fault       string `json:"faultstring"`
+		Description string `json:"description"`
+		Title       string `json:"title"`
+	}
+	_ = json.Unmarshal([]byte(outer.Message), &inner) // a message that is not JSON is itself the reason
+	reason = cmp.Or(inner.Fault, inner.Description, inner.Title, outer.Message, outer.Error.Message)
+	// A database error goes on to quote its SQL and the values in it.
+	for _, tail := range []string{"\nTraceback", "[SQL:"} {
+		reason, _, _ = strings.Cut(reason, tail)
+	}
+	reason = strings.TrimSpace(reason)
+	return reason, reason != ""
+}

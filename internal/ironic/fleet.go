@@ -1,0 +1,158 @@
+package ironic
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+const (
+	// Recent is how old a listing may be for a refresh, or for ranking hosts. Neither decides on a write.
+	Recent = time.Minute
+	// singleReads is how many objects a process refreshes one by one before a listing serves the rest.
+	singleReads = 10
+)
+
+// fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
+type fleet struct {
+	listing   cached[struct{}]
+	ports     cached[map[string][]core.Port]
+	refreshes atomic.Int64
+
+	mu    sync.Mutex
+	nodes map[string]sighting
+	// writes holds the time of this process's last write to each node.
+	writes map[string]time.Time
+}
+
+// sighting has a nil node for one that Ironic has said is gone.
+type sighting struct {
+	node *core.Node
+	at   time.Time
+}
+
+func (f *fleet) note(uuid string, node *core.Node) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.nodes == nil {
+		f.nodes = map[string]sighting{}
+	}
+	f.nodes[uuid] = sighting{node, time.Now()}
+}
+
+func (f *fleet) saw(node *core.Node) *core.Node {
+	f.note(node.UUID, node)
+	return node
+}
+
+func (f *fleet) lost(uuid string) { f.note(uuid, nil) }
+
+func (f *fleet) wrote(uuid string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.writes == nil {
+		f.writes = map[string]time.Time{}
+	}
+	f.writes[uuid] = time.Now()
+}
+
+func (f *fleet) lastWrite(uuid string) time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.writes[uuid]
+}
+
+// replace takes in a listing, keeping whatever was seen after it began.
+func (f *fleet) replace(nodes []*core.Node, began time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	maps.DeleteFunc(f.nodes, func(_ string, s sighting) bool { return s.at.Before(began) })
+	if f.nodes == nil {
+		f.nodes = map[string]sighting{}
+	}
+	for _, node := range nodes {
+		if _, newer := f.nodes[node.UUID]; !newer {
+			f.nodes[node.UUID] = sighting{node, began}
+		}
+	}
+}
+
+// current is the node as last seen, unless this process has written to it since.
+func (f *fleet) current(uuid string) *core.Node {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if s := f.nodes[uuid]; s.at.After(f.writes[uuid]) {
+		return s.node
+	}
+	return nil
+}
+
+func (f *fleet) all() []*core.Node {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	nodes := make([]*core.Node, 0, len(f.nodes))
+	for _, s := range f.nodes {
+		if s.node != nil {
+			nodes = append(nodes, s.node)
+		}
+	}
+	return nodes
+}
+
+func (c *Client) updateFleet(ctx context.Context, maxAge time.Duration) error {
+	_, err := c.fleet.listing.get(ctx, maxAge, func() (struct{}, error) {
+		began := time.Now()
+		nodes, err := c.listNodes(ctx, url.Values{})
+		if err == nil {
+			c.fleet.replace(nodes, began)
+		}
+		return struct{}{}, err
+	})
+	return err
+}
+
+// Nodes lists every node, by name, from a listing that began at most maxAge ago.
+func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*core.Node, error) {
+	if err := c.updateFleet(ctx, maxAge); err != nil {
+		return nil, err
+	}
+	nodes := c.fleet.all()
+	slices.SortFunc(nodes, func(a, b *core.Node) int { return strings.Compare(a.Name, b.Name) })
+	return nodes, nil
+}
+
+// Refresh reads a node for a plan. A node that the listing lacks is asked for singly, since only a 404 means missing.
+func (c *Client) Refresh(ctx context.Context, uuid string) (*core.Node, error) {
+	if c.fleet.refreshes.Add(1) > singleReads {
+		if err := c.updateFleet(ctx, Recent); err != nil {
+			return nil, err
+		}
+		if node := c.fleet.current(uuid); node != nil {
+			return node, nil
+		}
+	}
+	return c.Node(ctx, uuid)
+}
+
+// RefreshPorts is Refresh for a node's ports.
+func (c *Client) RefreshPorts(ctx context.Context, uuid string) (*[]core.Port, error) {
+	if c.fleet.refreshes.Load() <= singleReads || !c.fleet.lastWrite(uuid).IsZero() {
+		return c.ports(ctx, uuid)
+	}
+	byNode, err := c.fleet.ports.get(ctx, Recent, func() (map[string][]core.Port, error) {
+		replies, err := c.listPorts(ctx, url.Values{})
+		byNode := map[string][]core.Port{}
+		for _, reply := range replies {
+			byNode[reply.NodeUUID] = append(byNode[reply.NodeUUID], reply.port())
+		}
+		return byNode, err
+	})
+	return new(byNode[uuid]), err
+}

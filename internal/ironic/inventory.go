@@ -1,0 +1,151 @@
+package ironic
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// maxListed bounds the disks and the network interfaces in a summary, which must fit into a node's "extra".
+const maxListed = 64
+
+// number is a figure that agents report as a number, a string or null.
+type number float64
+
+func (n *number) UnmarshalJSON(raw []byte) error {
+	value, _ := strconv.ParseFloat(strings.Trim(string(raw), `"`), 64) // what is no number counts as unknown
+	*n = number(value)
+	return nil
+}
+
+func (n number) whole() int64 { return int64(math.Round(float64(n))) }
+
+type inventoryJSON struct {
+	Inventory struct {
+		Hostname string `json:"hostname"`
+		Memory   struct {
+			Mebibytes number `json:"physical_mb"`
+		} `json:"memory"`
+		CPU struct {
+			Architecture string `json:"architecture"`
+			Model        string `json:"model_name"`
+			Count        number `json:"count"`
+			Frequency    number `json:"frequency"`
+		} `json:"cpu"`
+		Vendor struct {
+			Manufacturer string `json:"manufacturer"`
+			Product      string `json:"product_name"`
+			Serial       string `json:"serial_number"`
+			Firmware     struct {
+				Vendor  string `json:"vendor"`
+				Version string `json:"version"`
+				Date    string `json:"build_date"`
+			} `json:"firmware"`
+		} `json:"system_vendor"`
+		Interfaces []nicJSON  `json:"interfaces"`
+		Disks      []diskJSON `json:"disks"`
+	} `json:"inventory"`
+	PluginData struct {
+		Interfaces map[string]struct {
+			PXE bool `json:"pxe_enabled"`
+		} `json:"all_interfaces"`
+	} `json:"plugin_data"`
+}
+
+type nicJSON struct {
+	Name    string `json:"name"`
+	MAC     string `json:"mac_address"`
+	IPv4    string `json:"ipv4_address"`
+	IPv6    string `json:"ipv6_address"`
+	Vendor  string `json:"vendor"`
+	Product string `json:"product"`
+	Mbps    number `json:"speed_mbps"`
+}
+
+type diskJSON struct {
+	Name               string `json:"name"`
+	ByPath             string `json:"by_path"`
+	Size               number `json:"size"`
+	Rotational         *bool  `json:"rotational"`
+	Vendor             string `json:"vendor"`
+	Model              string `json:"model"`
+	Serial             string `json:"serial"`
+	HCTL               string `json:"hctl"`
+	WWN                string `json:"wwn"`
+	WWNWithExtension   string `json:"wwn_with_extension"`
+	WWNVendorExtension string `json:"wwn_vendor_extension"`
+}
+
+// Hardware summarises the node's last inspection, or is nil if nothing is known.
+func (c *Client) Hardware(ctx context.Context, node *core.Node) (*core.Hardware, error) {
+	raw, err := get[json.RawMessage](ctx, c, nil, "nodes", node.UUID, "inventory")
+	if isKind(err, NotFound) {
+		return hardwareFromProperties(node.Properties), nil
+	} else if err != nil {
+		return nil, err
+	}
+	var reply inventoryJSON
+	_ = json.Unmarshal(raw, &reply) // agents differ; a field of another type is left out and the rest is read
+	return reply.summary(), nil
+}
+
+// hardwareFromProperties serves an Ironic that keeps no inventory, as 21.4 does not for Redfish.
+func hardwareFromProperties(properties core.Settings) *core.Hardware {
+	figure := func(key string) int64 {
+		value, _ := strconv.ParseInt(properties[key], 10, 64) // absent counts as unknown
+		return value
+	}
+	if figure("memory_mb") == 0 && figure("cpus") == 0 {
+		return nil
+	}
+	return &core.Hardware{
+		RAMMebibytes: figure("memory_mb"),
+		CPU:          core.CPU{Arch: properties[core.ArchitectureProperty], Count: figure("cpus")},
+	}
+}
+
+func (j inventoryJSON) summary() *core.Hardware {
+	inventory := j.Inventory
+	vendor := inventory.Vendor
+	hardware := &core.Hardware{
+		Hostname: inventory.Hostname, RAMMebibytes: inventory.Memory.Mebibytes.whole(),
+		CPU: core.CPU{
+			Arch: inventory.CPU.Architecture, Model: inventory.CPU.Model,
+			Count: inventory.CPU.Count.whole(), ClockMegahertz: inventory.CPU.Frequency.whole(),
+		},
+		SystemVendor: core.SystemVendor{Manufacturer: vendor.Manufacturer, ProductName: vendor.Product, SerialNumber: vendor.Serial},
+		Firmware:     core.Firmware{BIOS: core.BIOS(vendor.Firmware)},
+	}
+	for _, nic := range inventory.Interfaces[:min(len(inventory.Interfaces), maxListed)] {
+		hardware.NICs = append(hardware.NICs, core.NIC{
+			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(nic.IPv4, nic.IPv6),
+			Model: strings.TrimSpace(nic.Vendor + " " + nic.Product), SpeedGbps: nic.Mbps.whole() / 1000,
+			PXE: j.PluginData.Interfaces[nic.Name].PXE,
+		})
+	}
+	for _, disk := range inventory.Disks[:min(len(inventory.Disks), maxListed)] {
+		hardware.Storage = append(hardware.Storage, core.Disk{
+			Name: disk.Name, ByPath: disk.ByPath, Type: disk.kind(), SizeBytes: disk.Size.whole(), Rotational: disk.Rotational,
+			Vendor: disk.Vendor, Model: disk.Model, SerialNumber: disk.Serial, HCTL: disk.HCTL,
+			WWN: disk.WWN, WWNWithExtension: disk.WWNWithExtension, WWNVendorExtension: disk.WWNVendorExtension,
+		})
+	}
+	return hardware
+}
+
+func (d diskJSON) kind() string {
+	switch {
+	case d.Rotational == nil:
+		return ""
+	case *d.Rotational:
+		return "HDD"
+	case strings.HasPrefix(d.Name, "/dev/nvme"):
+		return "NVME"
+	}
+	return "SSD"
+}

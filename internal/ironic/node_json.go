@@ -1,0 +1,186 @@
+package ironic
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// InterfaceKinds are the kinds of interface that make up a driver.
+var InterfaceKinds = []string{
+	"bios", "boot", "console", "deploy", "firmware", "inspect", "management", "network", "power", "raid", "rescue",
+	"storage", "vendor",
+}
+
+// object is one of Ironic's free-form JSON fields.
+type object map[string]json.RawMessage
+
+// UnmarshalJSON takes anything but an object as empty: Ironic's policy replaces a field it hides with a sentence.
+func (o *object) UnmarshalJSON(raw []byte) error {
+	if !bytes.HasPrefix(raw, []byte("{")) {
+		return nil
+	}
+	return json.Unmarshal(raw, (*map[string]json.RawMessage)(o))
+}
+
+// text gives a string as it is, and any other value as JSON.
+func (o object) text(key string) string {
+	var text string
+	if raw := o[key]; raw == nil || json.Unmarshal(raw, &text) == nil {
+		return text
+	}
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, o[key]) // it has been parsed already
+	return compact.String()
+}
+
+func (o object) settings() core.Settings {
+	settings := core.Settings{}
+	for key := range o {
+		settings[key] = o.text(key)
+	}
+	return settings
+}
+
+type nodeJSON struct {
+	UUID              string          `json:"uuid"`
+	Name              string          `json:"name"`
+	Description       string          `json:"description"`
+	Parent            string          `json:"parent_node"`
+	State             core.State      `json:"provision_state"`
+	TargetState       core.State      `json:"target_provision_state"`
+	StateChangedAt    core.Instant    `json:"provision_updated_at"`
+	InspectedAt       core.Instant    `json:"inspection_finished_at"`
+	Power             core.PowerState `json:"power_state"`
+	TargetPower       core.PowerState `json:"target_power_state"`
+	Reservation       string          `json:"reservation"`
+	LastError         string          `json:"last_error"`
+	Maintenance       bool            `json:"maintenance"`
+	MaintenanceReason string          `json:"maintenance_reason"`
+	Fault             core.Fault      `json:"fault"`
+	Retired           bool            `json:"retired"`
+	RetiredReason     string          `json:"retired_reason"`
+	Protected         bool            `json:"protected"`
+	InstanceUUID      string          `json:"instance_uuid"`
+	Traits            []string        `json:"traits"`
+	Driver            string          `json:"driver"`
+	ResourceClass     string          `json:"resource_class"`
+	ConductorGroup    string          `json:"conductor_group"`
+	AutomatedClean    *bool           `json:"automated_clean"`
+	DisablePowerOff   bool            `json:"disable_power_off"`
+	DriverInfo        object          `json:"driver_info"`
+	Properties        object          `json:"properties"`
+	InstanceInfo      object          `json:"instance_info"`
+	Extra             object          `json:"extra"`
+	NetworkData       object          `json:"network_data"`
+	Internal          object          `json:"driver_internal_info"`
+
+	BIOS       string `json:"bios_interface"`
+	Boot       string `json:"boot_interface"`
+	Console    string `json:"console_interface"`
+	Deploy     string `json:"deploy_interface"`
+	Firmware   string `json:"firmware_interface"`
+	Inspect    string `json:"inspect_interface"`
+	Management string `json:"management_interface"`
+	Network    string `json:"network_interface"`
+	PowerBy    string `json:"power_interface"`
+	RAID       string `json:"raid_interface"`
+	Rescue     string `json:"rescue_interface"`
+	Storage    string `json:"storage_interface"`
+	Vendor     string `json:"vendor_interface"`
+}
+
+// nodeFields names what nodeJSON reads. Ironic refuses a field that is newer than the version asked for.
+func nodeFields(version Version) string {
+	fields := strings.Fields(`uuid name description provision_state target_provision_state provision_updated_at
+		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
+		retired retired_reason protected instance_uuid traits driver resource_class conductor_group automated_clean
+		driver_info properties instance_info extra network_data driver_internal_info`)
+	for _, kind := range InterfaceKinds {
+		if kind != "firmware" || version >= firmwareVersion {
+			fields = append(fields, kind+"_interface")
+		}
+	}
+	if version >= childNodesVersion {
+		fields = append(fields, "parent_node")
+	}
+	if version >= DisablePowerOffVersion {
+		fields = append(fields, "disable_power_off")
+	}
+	return strings.Join(fields, ",")
+}
+
+func (c *Client) decodeNode(j nodeJSON) *core.Node {
+	node := &core.Node{
+		UUID: j.UUID, Name: j.Name, Description: j.Description, OwnParent: j.Parent == j.UUID,
+		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt,
+		Power: j.Power, TargetPower: j.TargetPower, PowerChangedAt: utc(j.Internal.text("last_power_state_change")),
+		Locked: j.Reservation != "", LastError: c.secrets.redact(j.LastError),
+		Maintenance: j.Maintenance, MaintenanceReason: c.secrets.redact(j.MaintenanceReason), Fault: j.Fault,
+		Retired: j.Retired, RetiredReason: j.RetiredReason, Protected: j.Protected,
+		InstanceUUID: j.InstanceUUID, Traits: j.Traits,
+		Driver: j.Driver, ResourceClass: j.ResourceClass, ConductorGroup: j.ConductorGroup,
+		AutomatedClean: j.AutomatedClean, DisablePowerOff: j.DisablePowerOff,
+		Interfaces: core.Settings{
+			"bios": j.BIOS, "boot": j.Boot, "console": j.Console, "deploy": j.Deploy, "firmware": j.Firmware,
+			"inspect": j.Inspect, "management": j.Management, "network": j.Network, "power": j.PowerBy, "raid": j.RAID,
+			"rescue": j.Rescue, "storage": j.Storage, "vendor": j.Vendor,
+		},
+		DriverInfo: j.DriverInfo.settings(), Properties: j.Properties.settings(),
+		InstanceKeys: slices.Sorted(maps.Keys(j.InstanceInfo)), Deployment: decodeDeployment(j.InstanceInfo),
+	}
+	if len(j.NetworkData) > 0 {
+		// Through the parser that configuration goes through, so that the two compare as text.
+		document, _ := core.ParseDocument(core.Document(j.NetworkData).String())
+		node.NetworkData = document.String()
+	}
+
+	var hostErr, claimErr error
+	node.Host, hostErr = decodeHost(j.Extra[extraKey])
+	node.Claim, claimErr = decodeClaim(j.InstanceInfo[claimKey])
+	if err := errors.Join(hostErr, claimErr); err != nil {
+		node.Unreadable = err.Error()
+	}
+
+	// Ironic's policy may show passwords, and it does not know every secret for one.
+	for key, value := range node.DriverInfo {
+		node.DriverInfo[key] = core.RedactURLs(value)
+		if LooksSecret(key) || slices.Contains(node.HostRecord().Owned.WriteOnly, key) {
+			node.DriverInfo[key] = core.Mask
+		}
+	}
+	return node
+}
+
+// utc adds the zone that Ironic leaves out of the times in driver_internal_info.
+func utc(text string) core.Instant {
+	if text == "" || strings.ContainsAny(text, "Z+") {
+		return core.Instant(text)
+	}
+	return core.Instant(text + "Z")
+}
+
+func decodeDeployment(info object) core.Deployment {
+	workload := core.Workload{
+		URL:      info.text("image_source"),
+		Checksum: cmp.Or(info.text("image_os_hash_value"), info.text("image_checksum")),
+	}
+	if iso := info.text("boot_iso"); workload.URL == "" && iso != "" {
+		workload = core.Workload{URL: iso, Format: core.LiveISO}
+	}
+	var rootDevice object
+	_ = json.Unmarshal(info["root_device"], &rootDevice) // absent means no hints
+	return core.Deployment{Workload: workload.Redacted(), RootDevice: rootDevice.settings()}
+}
+
+func (o object) list(key string) []string {
+	var items []string
+	_ = json.Unmarshal(o[key], &items) // absent means none
+	return items
+}

@@ -1,0 +1,187 @@
+package ironic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+var _ core.Ironic = (*Client)(nil)
+
+// Answer implements core.Ironic.
+func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observed) error {
+	switch q := q.(type) {
+	case core.ReadNode:
+		return fill(&seen.Node)(c.Node(ctx, q.Ref))
+	case core.FindBinding:
+		node, err := c.BoundNode(ctx, q.InstanceUUID)
+		if node != nil {
+			seen.Node = node
+		}
+		return err
+	case core.ListFleet:
+		nodes, err := c.Nodes(ctx, maxAge(q.Fresh))
+		return fill(&seen.Fleet)(&core.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
+	case core.ReadDirectory:
+		return fill(&seen.Directory)(c.Directory(ctx, maxAge(q.Fresh)))
+	case core.ListPorts:
+		return fill(&seen.Ports)(c.ports(ctx, seen.Node.UUID))
+	case core.ReadInventory:
+		hardware, err := c.Hardware(ctx, seen.Node)
+		return fill(&seen.Inventory)(&core.Inventory{Hardware: hardware}, err)
+	case core.CheckBMC:
+		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
+	case core.ReadDriver:
+		return fill(&seen.Driver)(c.drivers.of(q.Name).get(ctx, time.Hour, func() (*core.Driver, error) { return c.driver(ctx, q.Name) }))
+	}
+	return fmt.Errorf("no request is known for %T", q)
+}
+
+// fill keeps the last answer when a question fails.
+func fill[T any](field *T) func(T, error) error {
+	return func(value T, err error) error {
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+func maxAge(fresh bool) time.Duration {
+	if fresh {
+		return 0
+	}
+	return Recent
+}
+
+// Node reads one node by UUID or name. It is nil only if Ironic itself says that there is none.
+func (c *Client) Node(ctx context.Context, ref string) (*core.Node, error) {
+	if strings.Trim(ref, ".") == "" {
+		return nil, nil
+	}
+	reply, err := get[nodeJSON](ctx, c, nil, "nodes", ref)
+	switch {
+	case isKind(err, NotFound):
+		c.fleet.lost(ref)
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case uuid.Validate(ref) == nil || strings.EqualFold(reply.Name, ref):
+		return c.fleet.saw(c.decodeNode(reply)), nil
+	}
+	// Ironic 21 answers for "x" when asked for "x.json", and some names are other parts of the API.
+	nodes, err := c.Nodes(ctx, 0)
+	if i := slices.IndexFunc(nodes, func(n *core.Node) bool { return n.Name == ref }); i >= 0 {
+		return nodes[i], nil
+	}
+	return nil, err
+}
+
+// BoundNode finds the node with this instance_uuid, or nil.
+func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*core.Node, error) {
+	nodes, err := c.listNodes(ctx, url.Values{"instance_uuid": {instanceUUID}})
+	if len(nodes) == 0 {
+		return nil, err
+	}
+	return c.fleet.saw(nodes[0]), nil
+}
+
+func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*core.Node, error) {
+	version, err := c.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	query.Set("fields", nodeFields(version))
+	if version >= childNodesVersion {
+		query.Set("include_children", "true") // Debian's Ironic 29 makes every node that is updated its own child
+	}
+	replies, err := list[nodeJSON](ctx, c, "nodes", query)
+	nodes := make([]*core.Node, len(replies))
+	for i, reply := range replies {
+		nodes[i] = c.decodeNode(reply)
+	}
+	return nodes, err
+}
+
+type portJSON struct {
+	UUID     string `json:"uuid,omitempty"`
+	NodeUUID string `json:"node_uuid"`
+	MAC      string `json:"address"`
+	PXE      bool   `json:"pxe_enabled"`
+}
+
+func (p portJSON) port() core.Port { return core.Port{UUID: p.UUID, MAC: p.MAC, PXE: p.PXE} }
+
+func (c *Client) listPorts(ctx context.Context, query url.Values) ([]portJSON, error) {
+	query.Set("fields", "uuid,node_uuid,address,pxe_enabled")
+	return list[portJSON](ctx, c, "ports", query)
+}
+
+func (c *Client) ports(ctx context.Context, nodeUUID string) (*[]core.Port, error) {
+	replies, err := c.listPorts(ctx, url.Values{"node_uuid": {nodeUUID}})
+	ports := make([]core.Port, len(replies))
+	for i, reply := range replies {
+		ports[i] = reply.port()
+	}
+	return &ports, err
+}
+
+// checkBMC uses the one read that logs in to the BMC: validating a node passes with a wrong password.
+func (c *Client) checkBMC(ctx context.Context, node *core.Node) (*core.BMCCheck, error) {
+	check := &core.BMCCheck{}
+	err := retry(ctx, func() error {
+		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}})
+		var refusal *Error
+		if !errors.As(err, &refusal) || refusal.Kind != Internal && refusal.Kind != Rejected {
+			return err
+		}
+		if !strings.Contains(refusal.Reason, "does not support") {
+			check.Problem = refusal.Reason
+		}
+		return nil
+	})
+	return check, err
+}
+
+func (c *Client) driver(ctx context.Context, name string) (*core.Driver, error) {
+	reply, err := get[object](ctx, c, nil, "drivers", name)
+	if isKind(err, NotFound) || isKind(err, Rejected) {
+		return nil, &Error{Reason: fmt.Sprintf("Ironic has no conductor for driver %q", name),
+			advice: "Add it to enabled_hardware_types in Ironic's configuration, or use a BMC address that needs another driver."}
+	}
+	driver := &core.Driver{Enabled: map[string][]string{}}
+	for _, kind := range InterfaceKinds {
+		driver.Enabled[kind] = reply.list("enabled_" + kind + "_interfaces")
+	}
+	return driver, err
+}
+
+// InstallFailure is Ironic's reason for the node's last failed install. An undeploy clears last_error, so it comes
+// from the node's history, and is empty where Ironic keeps none.
+func (c *Client) InstallFailure(ctx context.Context, node *core.Node) string {
+	if node == nil || !node.LastInstallFailed() {
+		return ""
+	}
+	type event struct {
+		Severity string `json:"severity"`
+		Text     string `json:"event"`
+	}
+	reply, _ := get[struct {
+		History []event `json:"history"`
+	}](ctx, c, nil, "nodes", node.UUID, "history")
+	for _, e := range slices.Backward(reply.History) {
+		if e.Severity == "ERROR" {
+			return c.secrets.redact(e.Text)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,48 @@
+package ironic
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// minSecretLength keeps a password such as "a" from garbling every message.
+const minSecretLength = 5
+
+// secrets are the values that this process has sent to Ironic, which may quote them in an error.
+type secrets struct {
+	mu     sync.Mutex
+	values []string
+}
+
+func (s *secrets) add(value string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Line by line, since Python quotes a line break as \n.
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= minSecretLength && !slices.Contains(s.values, line) {
+			s.values = append(s.values, line)
+		}
+	}
+}
+
+func (s *secrets) redact(text string) string {
+	if text == "" {
+		return ""
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range s.values {
+		text = strings.ReplaceAll(text, value, core.Mask)
+	}
+	return core.RedactURLs(text)
+}
+
+// LooksSecret reports whether a key of driver_info is one that Ironic masks.
+func LooksSecret(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc([]string{"password", "secret", "token", "passphrase", "private_key", "_kg_key", "_auth_key", "_priv_key"},
+		func(word string) bool { return strings.Contains(key, word) })
+}

@@ -1,0 +1,68 @@
+package ironic
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// gate is a mutex whose wait ends with a context. The zero value is open.
+type gate struct {
+	once sync.Once
+	held chan struct{}
+}
+
+func (g *gate) enter(ctx context.Context) error {
+	g.once.Do(func() { g.held = make(chan struct{}, 1) })
+	select {
+	case g.held <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g *gate) leave() { <-g.held }
+
+// cached lets concurrent callers share one fetch.
+type cached[T any] struct {
+	gate      gate
+	value     T
+	fetchedAt time.Time
+}
+
+// get returns a value whose fetch began at most maxAge before the call.
+func (c *cached[T]) get(ctx context.Context, maxAge time.Duration, fetch func() (T, error)) (T, error) {
+	oldest := time.Now().Add(-maxAge)
+	if err := c.gate.enter(ctx); err != nil {
+		return *new(T), err
+	}
+	defer c.gate.leave()
+	if c.fetchedAt.After(oldest) {
+		return c.value, nil
+	}
+	began := time.Now()
+	value, err := fetch()
+	if err == nil {
+		c.value, c.fetchedAt = value, began
+	}
+	return value, err
+}
+
+// keyed holds one value for each key, made on first use.
+type keyed[T any] struct {
+	mu     sync.Mutex
+	values map[string]*T
+}
+
+func (k *keyed[T]) of(key string) *T {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.values == nil {
+		k.values = map[string]*T{}
+	}
+	if k.values[key] == nil {
+		k.values[key] = new(T)
+	}
+	return k.values[key]
+}

@@ -1,0 +1,176 @@
+package ironic
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+const (
+	// softPowerSeconds is how long an operating system gets to shut down before the power is cut, as in Metal3.
+	softPowerSeconds = 180
+	// customStepPriority puts a custom deploy where Ironic would write the image.
+	customStepPriority = 80
+)
+
+type provisionBody struct {
+	Target      core.Verb         `json:"target"`
+	ConfigDrive *core.ConfigDrive `json:"configdrive,omitempty"`
+	DeploySteps []stepJSON        `json:"deploy_steps,omitempty"`
+}
+
+type stepJSON struct {
+	Interface string   `json:"interface"`
+	Step      string   `json:"step"`
+	Args      struct{} `json:"args"`
+	Priority  int      `json:"priority,omitempty"`
+}
+
+type powerBody struct {
+	Target  core.PowerState `json:"target"`
+	Timeout int             `json:"timeout,omitempty"`
+}
+
+// Write implements core.Ironic.
+func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*core.Node, error) {
+	if create, ok := w.(core.CreateNode); ok {
+		return c.createNode(ctx, create)
+	}
+	if update, ok := w.(core.UpdateNode); ok {
+		return c.updateNode(ctx, node, update)
+	}
+	defer c.fleet.wrote(node.UUID)
+
+	under := func(method string, path ...string) request {
+		return request{method: method, path: append([]string{"nodes", node.UUID}, path...)}
+	}
+	var r request
+	switch w := w.(type) {
+	case core.DeleteNode:
+		r = under(http.MethodDelete)
+	case core.SetState:
+		r = under(http.MethodPut, "states", "provision")
+		r.body = c.provisionBody(w)
+	case core.SetPower:
+		body := powerBody{Target: w.Target}
+		if w.Target == core.SoftPowerOff || w.Target == core.SoftReboot {
+			body.Timeout = softPowerSeconds
+		}
+		r = under(http.MethodPut, "states", "power")
+		r.body = body
+	case core.SetMaintenance:
+		r = under(http.MethodDelete, "maintenance")
+		if w.Reason != "" {
+			r.method, r.body = http.MethodPut, core.Settings{"reason": w.Reason}
+		}
+	case core.AddTrait:
+		r = under(http.MethodPut, "traits", w.Trait)
+	case core.RemoveTrait:
+		r = under(http.MethodDelete, "traits", w.Trait)
+	case core.CreatePort:
+		return nil, c.createPort(ctx, node, w.Port)
+	case core.EnablePXE:
+		r = request{method: http.MethodPatch, path: []string{"ports", w.Port.UUID}, body: patch{{"add", "/pxe_enabled", true}}}
+	case core.DeletePort:
+		r = request{method: http.MethodDelete, path: []string{"ports", w.Port.UUID}}
+	default:
+		return nil, fmt.Errorf("no request is known for %T", w)
+	}
+	return nil, c.send(ctx, r)
+}
+
+func (c *Client) provisionBody(w core.SetState) provisionBody {
+	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive}
+	if w.ConfigDrive != nil {
+		c.secrets.add(w.ConfigDrive.UserData)
+	}
+	if w.CustomMethod != "" {
+		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}
+	}
+	return body
+}
+
+func (c *Client) createNode(ctx context.Context, create core.CreateNode) (*core.Node, error) {
+	changes, err := c.patchFor(&core.Node{}, create.Fields)
+	if err != nil {
+		return nil, err
+	}
+	if create.UUID != "" {
+		changes.set("/uuid", create.UUID)
+	}
+	node, err := c.sendForNode(ctx, request{method: http.MethodPost, path: []string{"nodes"}, body: changes.document()})
+	if create.UUID != "" {
+		err = adviseOnTakenName(err)
+	}
+	return node, err
+}
+
+func (c *Client) updateNode(ctx context.Context, node *core.Node, update core.UpdateNode) (*core.Node, error) {
+	changes, err := c.patchFor(node, update)
+	if err != nil {
+		return nil, err
+	}
+	r := request{method: http.MethodPatch, path: []string{"nodes", node.UUID}, body: changes}
+	if update.Driver != nil {
+		r.query = url.Values{"reset_interfaces": {"true"}}
+	}
+	turn := c.patching.of(node.UUID)
+	if err := turn.enter(ctx); err != nil {
+		return nil, err
+	}
+	defer turn.leave()
+	c.fleet.wrote(node.UUID)
+	node, err = c.sendForNode(ctx, r)
+	return node, adviseOnTakenName(err)
+}
+
+func (c *Client) patchFor(node *core.Node, update core.UpdateNode) (patch, error) {
+	for _, secret := range update.Secrets {
+		c.secrets.add(secret)
+	}
+	if update.Deployment != nil {
+		c.secrets.add(update.Deployment.PullSecret)
+	}
+	return nodePatch(node, update)
+}
+
+func (c *Client) sendForNode(ctx context.Context, r request) (*core.Node, error) {
+	var reply nodeJSON
+	r.reply = &reply
+	if err := c.send(ctx, r); err != nil {
+		return nil, err
+	}
+	return c.fleet.saw(c.decodeNode(reply)), nil
+}
+
+func adviseOnTakenName(err error) error {
+	if isKind(err, Outdated) && strings.Contains(err.Error(), "A node with name") {
+		return &Error{Kind: Outdated, Reason: err.Error(), advice: "Another node has this host's name. Choose another name, " +
+			"or, if that node is this machine, remove the host from state and import it."}
+	}
+	return err
+}
+
+func (c *Client) createPort(ctx context.Context, node *core.Node, port core.Port) error {
+	err := c.send(ctx, request{method: http.MethodPost, path: []string{"ports"},
+		body: portJSON{NodeUUID: node.UUID, MAC: port.MAC, PXE: port.PXE}})
+	if !isKind(err, Outdated) {
+		return err
+	}
+	others, listErr := c.listPorts(ctx, url.Values{"address": {port.MAC}})
+	if listErr != nil || len(others) == 0 || others[0].NodeUUID == node.UUID {
+		return err
+	}
+	owner := others[0].NodeUUID
+	if other, _ := c.Node(ctx, owner); other != nil {
+		owner = other.Label()
+	}
+	return &Error{
+		Reason: fmt.Sprintf("MAC address %s belongs to node %s", port.MAC, owner),
+		advice: "Check boot_mac_address. If that node is this machine, import it instead of enrolling it again.",
+	}
+}
