@@ -1,0 +1,114 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// The framework takes a resource's attributes in a data source's or provider's schema too, so these serve all three.
+
+type attributes = map[string]schema.Attribute
+
+func requiredText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Required: true, MarkdownDescription: description}
+}
+
+func optionalText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
+}
+
+func computedText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func textWithDefault[T ~string](fallback T, description string) schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, Computed: true, Default: stringdefault.StaticString(string(fallback)),
+		MarkdownDescription: description + " Defaults to `" + string(fallback) + "`.",
+	}
+}
+
+func secretText(description string) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: description}
+}
+
+func optionalFlag(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+}
+
+func computedFlag(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func flagWithDefault(fallback bool, description string) schema.BoolAttribute {
+	suffix := " Defaults to `false`."
+	if fallback {
+		suffix = " Defaults to `true`."
+	}
+	return schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(fallback), MarkdownDescription: description + suffix}
+}
+
+func optionalNumber(description string) schema.Int64Attribute {
+	return schema.Int64Attribute{Optional: true, MarkdownDescription: description}
+}
+
+func computedNumber(description string) schema.Int64Attribute {
+	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
+}
+
+func optionalMap(description string) schema.MapAttribute {
+	return schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func computedMap(description string) schema.MapAttribute {
+	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func optionalTexts(description string) schema.ListAttribute {
+	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func optionalObject(description string, nested attributes) schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{Optional: true, Attributes: nested, MarkdownDescription: description}
+}
+
+func computedObject(description string, nested attributes) schema.SingleNestedAttribute {
+	return schema.SingleNestedAttribute{Computed: true, Attributes: nested, MarkdownDescription: description}
+}
+
+func optionalObjects(description string, nested attributes) schema.ListNestedAttribute {
+	return schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: nested}, MarkdownDescription: description}
+}
+
+func computedObjects(description string, nested attributes) schema.ListNestedAttribute {
+	return schema.ListNestedAttribute{Computed: true, NestedObject: schema.NestedAttributeObject{Attributes: nested}, MarkdownDescription: description}
+}
+
+func idAttribute() schema.StringAttribute { return computedText("`namespace/name`.") }
+
+func namespaceAttribute(onChange string) schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, Computed: true,
+		MarkdownDescription: "A lower-case DNS label. Defaults to the provider's `namespace`. " + onChange,
+	}
+}
+
+func rebootModeAttribute() schema.StringAttribute {
+	return textWithDefault(core.Soft, "How the machine is powered off: `soft` asks its system to shut down, and cuts the power "+
+		"if that is refused or takes 3 minutes; `hard` cuts it at once. A change by itself reboots nothing.")
+}
+
+var parseRebootMode = core.OneOf(core.Soft, core.Hard)
+
+func conditionsAttribute(kinds string) schema.ListNestedAttribute {
+	return computedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", attributes{
+		"type":    computedText("Name of the condition."),
+		"status":  computedText("`True` or `False`."),
+		"reason":  computedText("The cause, in one word."),
+		"message": computedText("The cause, and what to do about it."),
+	})
+}

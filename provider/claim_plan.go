@@ -1,0 +1,241 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+var (
+	claimHostNames   = []string{"host", "host_uuid"}
+	claimStatusNames = []string{"provisioning_state", "powered_on", "last_reboot", "hardware", "conditions"}
+)
+
+// claimPlan is the plan of one claim that is in state.
+type claimPlan struct {
+	*draft
+	config *form
+	diags  *diag.Diagnostics
+	want   core.Claim
+	state  claimModel
+	// node is the claim's host or former host, as the refresh saw it.
+	node *core.Node
+}
+
+func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	p := claimPlan{diags: diags}
+	seen := recall(ctx, req.Private, diags)
+	if !req.State.Raw.IsNull() {
+		p.state, _ = readForm[claimModel](ctx, req.State, diags)
+		p.node = seen.Node
+	}
+	if req.Plan.Raw.IsNull() {
+		r.supplyChanges.Store(true)
+		p.want = existingClaim(p.state.claim(stored(), r.settings), p.state, seen)
+		p.warnOfRelease()
+		return
+	}
+
+	config, f := readForm[claimModel](ctx, req.Config, diags)
+	if p.want, p.config = config.claim(f, r.settings), f; !f.ok() {
+		return
+	}
+	p.draft = newDraft(req, resp)
+	defer p.finish()
+	p.setID(p.want.ID)
+	if req.State.Raw.IsNull() {
+		if !p.installs() {
+			p.set("install_id", nil)
+		}
+		r.warnOfBinding(ctx, p)
+		return
+	}
+	p.want = existingClaim(p.want, p.state, seen)
+	if needsHost := p.update(); needsHost {
+		r.warnOfBinding(ctx, p)
+	}
+}
+
+func (p claimPlan) installs() bool {
+	return !p.want.Workload.IsZero() || p.config.unknown("image", "custom_deploy")
+}
+
+func (p claimPlan) subject() string {
+	if p.want.ID.Name == "" || p.want.ID.Namespace == "" {
+		return "A claim"
+	}
+	return "Claim " + p.want.ID.String()
+}
+
+// update plans what the core says it will do, and reports whether that is to choose a host.
+func (p claimPlan) update() (needsHost bool) {
+	p.keep("uid", "install_id")
+	p.keep(claimHostNames...)
+	p.keep(claimStatusNames...)
+	changed := p.changes()
+
+	want, undecided := p.want, p.config.unknown(workloadNames...) && p.want.Imported == nil
+	if p.config.unknown(workloadNames...) {
+		// Whatever the values turn out to be, the forecast below must not stop at a half-known image.
+		want.Workload, want.ReprovisionTrigger = p.state.workload(stored()), value(p.state.ReprovisionTrigger)
+	}
+	if p.config.unknown("reprovision_mode") {
+		want.ReprovisionMode = core.ByCleaning
+	}
+	forecast := want.Foresee(p.node)
+	if !changed && forecast.Idle() && forecast.Blocked == nil {
+		return false
+	}
+
+	p.unknown(claimStatusNames...)
+	erases := undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.installs()
+	switch after := forecast.Seen.Node; {
+	case erases:
+		p.unknown("install_id")
+	case forecast.NeedsHost:
+		p.set("install_id", nil)
+	case forecast.Failure == nil && want.Holds(after) && after.Claim != nil:
+		p.set("install_id", orNull(value(after.Installed()).ID))
+	}
+	if forecast.NeedsHost {
+		p.unknown(claimHostNames...)
+	}
+	p.warnOfUpdate(want, forecast, changed, undecided)
+	return forecast.NeedsHost
+}
+
+func (p claimPlan) warnOfUpdate(want core.Claim, forecast core.ClaimForecast, changed, undecided bool) {
+	host := value(p.state.Host)
+	if !want.Holds(p.node) {
+		p.diags.AddWarning(p.subject()+" has lost host "+host, want.LossMessage(p.node))
+	}
+	if forecast.Blocked != nil {
+		warnOfFailure(p.diags, forecast.Blocked, false)
+	}
+	effect := forecast.Effect()
+	if p.node == nil && want.Prior != nil {
+		effect = want.ForeseeReturn().Effect()
+	}
+	switch {
+	case undecided:
+		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Its image or reprovision_trigger is known only during apply. "+
+			"If it differs from the installed one, the host is reinstalled. "+p.loss(modeEffect(want.ReprovisionMode)))
+	case effect.Erases():
+		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect))
+	case effect != core.NoEffect && forecast.Seen.Node != nil:
+		p.diags.AddWarning("Host "+host+" of claim "+want.ID.String()+" will be "+powerOutcome(forecast.Forecast), stepList(forecast.Forecast))
+	}
+	if forecast.Failure != nil {
+		warnOfFailure(p.diags, forecast.Failure, changed && !undecided)
+	}
+
+	switch installed := want.Holds(p.node) && p.node.State.Running() && !effect.Erases() && !undecided; {
+	case installed && want.Imported != nil && want.Workload.Identity() != p.state.workload(stored()).Identity():
+		p.diags.AddWarning(p.subject()+" keeps the system on host "+host, "Another tool installed it, so the configured image is "+
+			"only recorded. To install that image, change reprovision_trigger after this apply.")
+	case installed && want.Imported == nil && p.changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
+		p.diags.AddWarning(p.subject()+": this change waits for the next install", "User, meta and network data and root device "+
+			"hints are used when a system is installed, and host "+host+" is not reinstalled for them. To reinstall it, change reprovision_trigger.")
+	case effect == core.ErasesRootDisk && p.node != nil && p.node.Installed() != nil && p.changes("root_device_hints"):
+		p.diags.AddWarning(p.subject()+" rebuilds on the same disk", "A rebuild ignores changed root_device_hints, so that it "+
+			"cannot overwrite a data disk. To move the system to another disk, set reprovision_mode = \"clean\".")
+	}
+}
+
+func modeEffect(mode core.ReprovisionMode) core.Effect {
+	if mode == core.ByCleaning {
+		return core.ErasesAllDisks
+	}
+	return core.ErasesRootDisk
+}
+
+func (p claimPlan) erasure(effect core.Effect) string {
+	if effect == core.ErasesAllDisks && (p.node == nil || p.node.Cleans()) {
+		return "erase all disks of"
+	}
+	if p.want.Workload.IsZero() {
+		return "remove its system from"
+	}
+	return "erase the root disk of"
+}
+
+func (p claimPlan) purpose() string {
+	if p.want.Workload.IsZero() {
+		return "The claim no longer has an image, so its system is removed."
+	}
+	return fmt.Sprintf("The host will be installed with %s.", p.want.Workload)
+}
+
+func (p claimPlan) loss(effect core.Effect) string {
+	switch {
+	case effect == core.ErasesRootDisk:
+		return "Everything on its root disk is lost. Its other disks are kept."
+	case p.node != nil && !p.node.Cleans():
+		return "Its system is lost. The host has cleaning disabled, so its disks are not erased, and an install overwrites only the root disk."
+	}
+	return "Everything on all of its disks is lost."
+}
+
+func (p claimPlan) warnOfRelease() {
+	forecast, host := p.want.ForeseeRelease(p.node), value(p.state.Host)
+	warnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
+	if forecast.Failure != nil {
+		warnOfFailure(p.diags, forecast.Failure, true)
+	}
+	if !forecast.Effect().Erases() {
+		return
+	}
+	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", p.loss(core.ErasesAllDisks)
+	if !p.node.Cleans() {
+		summary = p.subject() + " will release host " + host
+	}
+	if forecast.Blocked != nil {
+		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()
+	}
+	p.diags.AddWarning(summary, detail)
+}
+
+// warnOfBinding says what can be told about the host that a claim will take. It changes nothing in the plan, since
+// the fleet may differ by the time of the apply.
+func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) {
+	prospect := r.prospect(ctx, p)
+	switch {
+	case prospect.Namesake != nil:
+		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
+			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
+				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set.")
+	case prospect.Shortage != nil && !r.supplyChanges.Load():
+		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
+	case !p.installs():
+	case prospect.Only != nil:
+		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), "Whatever is on its disks now is lost.")
+	default:
+		// One summary for all claims, so that Terraform folds them into one warning.
+		p.diags.AddWarning("New claims erase the hosts that they take",
+			"Each takes a free host that matches its selector, and installs it. Whatever is on that host's disks now is lost.")
+	}
+}
+
+func (r *claimResource) prospect(ctx context.Context, p claimPlan) core.Prospect {
+	if r.version(ctx, p.diags) == 0 || p.config.unknown("name", "namespace", "host_selector") {
+		return core.Prospect{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	nodes, err := r.client.Nodes(ctx, ironic.Recent)
+	if err != nil {
+		return core.Prospect{} // only a warning depends on it, and apply reports the error
+	}
+	directory, err := r.client.Directory(ctx, ironic.Recent)
+	if err != nil {
+		return core.Prospect{}
+	}
+	return p.want.Prospect(nodes, directory)
+}

@@ -1,0 +1,103 @@
+package provider
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+type hostDataSource struct{ dataSourceBase }
+
+func newHostDataSource() datasource.DataSource {
+	return &hostDataSource{dataSourceBase{&backend{}, "host"}}
+}
+
+// hostView is a host without its BMC details, so that tenants may read it.
+type hostView struct {
+	ID           string            `tfsdk:"id"`
+	UUID         string            `tfsdk:"uuid"`
+	Namespace    *string           `tfsdk:"namespace"`
+	Name         *string           `tfsdk:"name"`
+	Description  *string           `tfsdk:"description"`
+	Labels       map[string]string `tfsdk:"labels"`
+	BootMAC      *string           `tfsdk:"boot_mac_address"`
+	BootMode     string            `tfsdk:"boot_mode"`
+	Architecture *string           `tfsdk:"architecture"`
+	External     bool              `tfsdk:"externally_provisioned"`
+	Detached     bool              `tfsdk:"detached"`
+	Paused       bool              `tfsdk:"paused"`
+	hostStatusModel
+}
+
+func hostViewAttributes() attributes {
+	all := attributes{
+		"id":                     idAttribute(),
+		"uuid":                   computedText("The UUID of the host's node in Ironic."),
+		"namespace":              computedText("The host's namespace."),
+		"name":                   computedText("The host's name."),
+		"description":            computedText("Its description."),
+		"labels":                 computedMap("Its labels."),
+		"boot_mac_address":       computedText("MAC address of the interface that it boots from, if one is configured."),
+		"boot_mode":              computedText("`UEFI`, `UEFISecureBoot` or `legacy`."),
+		"architecture":           computedText("CPU architecture, as configured or inspected."),
+		"externally_provisioned": computedFlag("Whether it runs a system installed by other means."),
+		"detached":               computedFlag("Whether its operator or its claim has detached it."),
+		"paused":                 computedFlag("Whether its operator or its claim has paused it."),
+	}
+	maps.Copy(all, hostStatusAttributes())
+	return all
+}
+
+// forDataSource converts the map; the attributes themselves serve both.
+func forDataSource(all attributes) map[string]schema.Attribute {
+	converted := map[string]schema.Attribute{}
+	for name, attribute := range all {
+		converted[name] = attribute
+	}
+	return converted
+}
+
+func (b *backend) hostView(ctx context.Context, node *core.Node) hostView {
+	record := node.HostRecord()
+	view := hostView{
+		ID: node.Label(), UUID: node.UUID, Name: orNull(node.Name), Description: orNull(node.Description),
+		Labels: map[string]string{}, BootMAC: orNull(record.BootMAC), BootMode: string(node.BootMode()),
+		Architecture: orNull(node.Properties[core.ArchitectureProperty]),
+		External:     record.External, Detached: node.Detached(), Paused: node.Paused(),
+		hostStatusModel: b.hostStatus(ctx, node.TenantView()),
+	}
+	maps.Copy(view.Labels, record.Labels)
+	if id, named := node.ID(); named {
+		view.Namespace, view.Name = &id.Namespace, &id.Name
+	}
+	return view
+}
+
+func (*hostDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	all := hostViewAttributes()
+	all["id"] = requiredText("The host's id, `namespace/name`, or the name or UUID of its node.")
+	resp.Schema = schema.Schema{Attributes: forDataSource(all), MarkdownDescription: "One host, without its BMC details."}
+}
+
+func (d *hostDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	diags := &resp.Diagnostics
+	var id string
+	if diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &id)...); diags.HasError() {
+		return
+	}
+	ctx, cancel, ok := d.begin(ctx, "host "+id, readLimit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	if node, hardware := d.findHostAndHardware(ctx, id, diags); node != nil {
+		view := d.hostView(ctx, node)
+		view.ID, view.Hardware = id, hardwareModel(hardware)
+		diags.Append(resp.State.Set(ctx, view)...)
+	}
+}

@@ -1,0 +1,142 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// form is a configuration being read. One function for each resource turns its model into the core's type and
+// reports what is wrong; validation, plan and apply all call it.
+type form struct {
+	attributes map[string]tftypes.Value
+	diags      *diag.Diagnostics
+}
+
+// readForm decodes a configuration, plan or state into a model of plain Go values. What is not known yet reads as
+// null, and the form tells the two apart.
+func readForm[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Context, source S, diags *diag.Diagnostics) (M, *form) {
+	var model M
+	data, f := tfsdk.Config(source), &form{diags: diags}
+	err := data.Raw.As(&f.attributes)
+	if err == nil && !data.Raw.IsFullyKnown() {
+		data.Raw, err = tftypes.Transform(data.Raw, func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
+			if v.IsKnown() {
+				return v, nil
+			}
+			return tftypes.NewValue(v.Type(), nil), nil
+		})
+	}
+	if err != nil {
+		diags.AddError("Cannot read the configuration", err.Error())
+		return model, f
+	}
+	diags.Append(data.Get(ctx, &model)...)
+	return model, f
+}
+
+// stored is for values from state, which were checked when they were configured.
+func stored() *form { return &form{diags: &diag.Diagnostics{}} }
+
+func (f *form) ok() bool { return !f.diags.HasError() }
+
+// unknown reports whether any part of the named attributes is not known yet. A name may be nested: "image.url".
+func (f *form) unknown(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		attributes := f.attributes
+		steps := strings.Split(name, ".")
+		for _, step := range steps[:len(steps)-1] {
+			parent, present := attributes[step]
+			if present && !parent.IsKnown() {
+				return true
+			}
+			if attributes = nil; !present || parent.As(&attributes) != nil {
+				return false
+			}
+		}
+		leaf, present := attributes[steps[len(steps)-1]]
+		return present && !leaf.IsFullyKnown()
+	})
+}
+
+func (f *form) reject(at path.Path, problem string) {
+	f.diags.AddAttributeError(at, "Invalid "+at.String(), strings.TrimSuffix(core.Capitalise(problem), ".")+".")
+}
+
+// parse gives the zero value for text that is null or wrong.
+func parse[T any](f *form, at path.Path, text *string, parser func(string) (T, error)) T {
+	var parsed T
+	if text == nil {
+		return parsed
+	}
+	parsed, err := parser(*text)
+	if err != nil {
+		f.reject(at, err.Error())
+		return *new(T)
+	}
+	return parsed
+}
+
+// checked makes a parser of a check.
+func checked(check func(string) error) func(string) (string, error) {
+	return func(text string) (string, error) { return text, check(text) }
+}
+
+// atMost makes a parser that refuses long text, and quotes none of it.
+func atMost(limit int) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if len(text) > limit {
+			return "", fmt.Errorf("this is %d bytes long, and the limit is %d", len(text), limit)
+		}
+		return text, nil
+	}
+}
+
+// maxTextLength bounds triggers, versions and other short text that goes into a record.
+const maxTextLength = 1024
+
+func (f *form) shortText(at path.Path, text *string) string {
+	return parse(f, at, text, atMost(maxTextLength))
+}
+
+func (f *form) notNegative(at path.Path, number *int64) int64 {
+	if value(number) < 0 {
+		f.reject(at, "this cannot be negative")
+	}
+	return value(number)
+}
+
+// id reads the name and namespace of an object. Either is empty while unknown.
+func (f *form) id(namespace, name *string, defaultNamespace string) core.ID {
+	id := core.ID{Namespace: defaultNamespace, Name: parse(f, path.Root("name"), name, checked(core.CheckName))}
+	if namespace != nil || f.unknown("namespace") {
+		id.Namespace = parse(f, path.Root("namespace"), namespace, checked(core.CheckNamespace))
+	}
+	return id
+}
+
+// maxLabelBytes leaves room for the rest of a host's record: on MariaDB, Ironic cannot store more than 64 KB.
+const maxLabelBytes = 16 << 10
+
+func (f *form) labels(at path.Path, labels textMap) map[string]string {
+	size := 0
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if size += len(key) + len(value(labels[key])); size > maxLabelBytes {
+			f.reject(at, fmt.Sprintf("the labels' keys and values are longer than %d bytes in all, which is the limit", maxLabelBytes))
+			break
+		}
+		if err := core.CheckLabel(key, value(labels[key])); err != nil {
+			f.reject(at.AtMapKey(key), err.Error())
+		}
+	}
+	return labels.values()
+}

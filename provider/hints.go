@@ -1,0 +1,72 @@
+package provider
+
+import (
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+type hintsModel struct {
+	DeviceName         *string `tfsdk:"device_name"`
+	HCTL               *string `tfsdk:"hctl"`
+	Model              *string `tfsdk:"model"`
+	Vendor             *string `tfsdk:"vendor"`
+	SerialNumber       *string `tfsdk:"serial_number"`
+	WWN                *string `tfsdk:"wwn"`
+	WWNWithExtension   *string `tfsdk:"wwn_with_extension"`
+	WWNVendorExtension *string `tfsdk:"wwn_vendor_extension"`
+	MinSizeGigabytes   *int64  `tfsdk:"min_size_gigabytes"`
+	Rotational         *bool   `tfsdk:"rotational"`
+}
+
+func hintsAttribute(description string) schema.SingleNestedAttribute {
+	return optionalObject(description+" All that are given must match. A change erases nothing: it applies to the next "+
+		"install on a cleaned host, and a rebuild always rewrites the disk of the install before it.", attributes{
+		"device_name":          optionalText("A name directly under `/dev/` or `/dev/disk/by-path/`. Names such as `/dev/sda` can change between boots."),
+		"hctl":                 optionalText("SCSI address, such as `0:0:0:0`."),
+		"model":                optionalText("Part of the model's name."),
+		"vendor":               optionalText("Part of the vendor's name."),
+		"serial_number":        optionalText("The whole serial number."),
+		"wwn":                  optionalText("World wide name."),
+		"wwn_with_extension":   optionalText("World wide name with the vendor's extension."),
+		"wwn_vendor_extension": optionalText("The vendor's extension alone."),
+		"min_size_gigabytes":   optionalNumber("Least size, in GiB."),
+		"rotational":           optionalFlag("`true` for a spinning disk, `false` for solid state."),
+	})
+}
+
+func (m *hintsModel) hints(f *form) core.Hints {
+	if m == nil {
+		return core.Hints{}
+	}
+	at := path.Root("root_device_hints")
+	text := func(name string, hint *string) string {
+		trimmed := strings.TrimSpace(f.shortText(at.AtName(name), hint))
+		if hint != nil && strings.TrimSpace(*hint) == "" {
+			f.reject(at.AtName(name), "an empty hint would match any disk; leave it out if that is meant")
+		}
+		return trimmed
+	}
+	return core.Hints{
+		DeviceName: parse(f, at.AtName("device_name"), m.DeviceName, core.ParseDeviceName),
+		HCTL:       text("hctl", m.HCTL), Model: text("model", m.Model), Vendor: text("vendor", m.Vendor),
+		SerialNumber: text("serial_number", m.SerialNumber), WWN: text("wwn", m.WWN),
+		WWNWithExtension:   text("wwn_with_extension", m.WWNWithExtension),
+		WWNVendorExtension: text("wwn_vendor_extension", m.WWNVendorExtension),
+		MinSizeGigabytes:   f.notNegative(at.AtName("min_size_gigabytes"), m.MinSizeGigabytes), Rotational: m.Rotational,
+	}
+}
+
+func newHintsModel(h core.Hints) *hintsModel {
+	if h == (core.Hints{}) {
+		return nil
+	}
+	return &hintsModel{
+		DeviceName: orNull(h.DeviceName), HCTL: orNull(h.HCTL), Model: orNull(h.Model), Vendor: orNull(h.Vendor),
+		SerialNumber: orNull(h.SerialNumber), WWN: orNull(h.WWN), WWNWithExtension: orNull(h.WWNWithExtension),
+		WWNVendorExtension: orNull(h.WWNVendorExtension), MinSizeGigabytes: orNull(h.MinSizeGigabytes), Rotational: h.Rotational,
+	}
+}

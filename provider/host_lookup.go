@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// lookUpHost accepts a host's id, a bare name in the provider's namespace, a node's name, or its UUID.
+func (b *backend) lookUpHost(ctx context.Context, text string) (*core.Node, error) {
+	text = strings.TrimSpace(text)
+	if parsed, err := uuid.Parse(text); err == nil {
+		return b.client.Refresh(ctx, parsed.String())
+	}
+	if id, err := core.ParseID(text, b.namespace); err == nil {
+		if node, err := b.client.Node(ctx, id.NodeName()); node != nil || err != nil {
+			return node, err
+		}
+	}
+	if strings.Contains(text, "/") {
+		return nil, nil // no node's name has a slash
+	}
+	if node, err := b.client.Node(ctx, text); node != nil || err == nil || !isInvalidName(err) {
+		return node, err
+	}
+	return nil, nil
+}
+
+func isInvalidName(err error) bool {
+	return strings.Contains(err.Error(), "Expected a logical name or UUID")
+}
+
+// findHost is lookUpHost, with an error for a host that is not there.
+func (b *backend) findHost(ctx context.Context, text string, diags *diag.Diagnostics) *core.Node {
+	node, err := b.lookUpHost(ctx, text)
+	switch {
+	case err != nil:
+		reportError(ctx, diags, "host "+text, "be read", err)
+	case node == nil:
+		diags.AddError(fmt.Sprintf("There is no host %q in Ironic", text),
+			"Give the host's id as namespace/name, in lower case, or the name or UUID of its node.")
+	}
+	return node
+}
+
+// findHostAndHardware asks Ironic for the inventory of a node that has no record of ours.
+func (b *backend) findHostAndHardware(ctx context.Context, text string, diags *diag.Diagnostics) (*core.Node, *core.Hardware) {
+	node := b.findHost(ctx, text, diags)
+	if node == nil {
+		return nil, nil
+	}
+	if node.Host != nil {
+		return node, node.Host.Hardware
+	}
+	hardware, err := b.client.Hardware(ctx, node)
+	if err != nil {
+		reportError(ctx, diags, "host "+node.Label(), "read the inventory", err)
+	}
+	return node, hardware
+}

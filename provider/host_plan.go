@@ -1,0 +1,137 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	config, f := readForm[hostModel](ctx, req.Config, diags)
+	want := config.host(f, r.settings)
+	if !f.ok() {
+		return
+	}
+	plan := newDraft(req, resp)
+	defer plan.finish()
+	plan.setID(want.ID)
+	if req.State.Raw.IsNull() {
+		r.supplyChanges.Store(true)
+		r.checkFeatures(ctx, f, want)
+		config.checkNew(f, want)
+		return
+	}
+
+	state, _ := readForm[hostModel](ctx, req.State, diags)
+	seen := recall(ctx, req.Private, diags)
+	want = existingHost(want, state, seen)
+	plan.keep("uuid")
+	plan.keep(hostStatusNames...)
+	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
+	if changed || !forecast.Idle() {
+		r.supplyChanges.Store(true)
+		r.checkFeatures(ctx, f, want)
+		plan.unknown(hostStatusNames...)
+	}
+	if f.ok() {
+		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
+	}
+	if seen.Node != nil && seen.Node.Consumer() != "" && plan.changes("reboot_trigger", "online") {
+		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
+			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
+	}
+}
+
+func (b *backend) checkFeatures(ctx context.Context, f *form, want core.Host) {
+	if version := b.version(ctx, f.diags); version != 0 && want.DisablePowerOff && version < ironic.DisablePowerOffVersion {
+		f.reject(path.Root("disable_power_off"), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", ironic.DisablePowerOffVersion, version))
+	}
+}
+
+// checkNew applies the rules that an imported host, whose password Ironic has already, is free of.
+func (m hostModel) checkNew(f *form, want core.Host) {
+	if m.BMC == nil || m.Ironic != nil || f.unknown("bmc", "ironic", "take_over_from") || want.TakeOverFrom != "" {
+		return
+	}
+	if m.BMC.Username == nil || m.BMC.Password == nil {
+		f.reject(path.Root("bmc"), "a new host needs username and password_wo")
+	}
+	if !m.bmc(f).BootsISO && want.BootMAC == "" && !f.unknown("boot_mac_address") && want.Inspection == core.InspectDisabled && !want.External {
+		f.diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" cannot be installed without a boot MAC address",
+			"It boots from the network, and with inspection disabled nothing else finds its interfaces. Set boot_mac_address.")
+	}
+}
+
+func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, forecast core.Forecast, changed bool) {
+	host := "Host " + want.ID.String()
+	after := forecast.Seen.Node
+	warnOfNotice(diags, want.Goal(), forecast.Outcome)
+	switch {
+	case forecast.Failure != nil:
+		warnOfFailure(diags, forecast.Failure, changed)
+	case node == nil && after != nil:
+		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID and parks it, without "+
+			"touching the machine. Its former claim, if it had one, takes it back. To return it to the pool instead, change unpark_trigger.")
+	case forecast.Effect() != core.NoEffect:
+		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
+	case !changed && !forecast.Idle():
+		diags.AddWarning(host+" is not as configured", problemOf(node)+stepList(forecast))
+	}
+	if (node == nil || node.Parked()) && after != nil && !after.Parked() && !want.External {
+		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
+	}
+	if node != nil && node.Status("").Operational == core.StatusMaintenance {
+		diags.AddWarning(host+" is in maintenance", problemOf(node)+"The provider leaves the machine alone until whoever started the maintenance ends it.")
+	}
+}
+
+// warnOfFailure fails the plan only for a change that cannot work, so that one host's trouble blocks no other's plan.
+func warnOfFailure(diags *diag.Diagnostics, failure *core.Failure, changed bool) {
+	if failure.Kind == core.Invalid && changed {
+		reportFailure(diags, failure)
+		return
+	}
+	diags.AddWarning(failure.Summary(), "As things stand, apply will stop here. "+failure.Detail())
+}
+
+func problemOf(node *core.Node) string {
+	if message := node.Status("").Error.Message; message != "" {
+		return strings.TrimRight(message, ". ") + ".\n\n"
+	}
+	return ""
+}
+
+func powerOutcome(forecast core.Forecast) string {
+	switch {
+	case forecast.Effect() == core.Reboots:
+		return "rebooted"
+	case forecast.Seen.Node.Power == core.PowerOff:
+		return "powered off"
+	}
+	return "powered on"
+}
+
+func stepList(forecast core.Forecast) string {
+	var names []string
+	for _, step := range forecast.Steps {
+		if !strings.HasPrefix(step.Name, "record ") || len(forecast.Steps) == 1 {
+			names = append(names, step.Name)
+		}
+	}
+	if len(names) == 0 {
+		return "Apply will bring its record up to date. No disk is erased."
+	}
+	return "Apply will: " + strings.Join(slices.Compact(names), ", ") + ". No disk is erased."
+}

@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+const (
+	defaultName = "default"
+	// defaultConcurrency is Ironic's own default limit on cleanings.
+	defaultConcurrency = 50
+)
+
+type providerModel struct {
+	Endpoint      *string `tfsdk:"endpoint"`
+	Username      *string `tfsdk:"username"`
+	Password      *string `tfsdk:"password"`
+	Namespace     *string `tfsdk:"namespace"`
+	Manager       *string `tfsdk:"manager"`
+	AdoptExisting *bool   `tfsdk:"adopt_existing"`
+	MaxConcurrent *int64  `tfsdk:"max_concurrent_operations"`
+	DeployISO     *string `tfsdk:"deploy_iso"`
+	DeployKernel  *string `tfsdk:"deploy_kernel"`
+	DeployRamdisk *string `tfsdk:"deploy_ramdisk"`
+}
+
+func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Enrols, claims and installs bare metal hosts through Ironic's API, version 1.82 or later.",
+		Attributes: map[string]schema.Attribute{
+			"endpoint": optionalText("Ironic's URL, with or without `/v1`. Defaults to `IRONIC_ENDPOINT`. It may be unknown until apply."),
+			"username": optionalText("User name for HTTP basic authentication. Defaults to `IRONIC_USERNAME`, else no authentication."),
+			"password": schema.StringAttribute{
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "Password for HTTP basic authentication. Defaults to `IRONIC_PASSWORD`.",
+			},
+			"namespace": optionalText("Namespace of the objects that name none. Defaults to `default`."),
+			"manager": optionalText("Who this state is. An interrupted create is resumed only by its own manager, and a host " +
+				"is changed only by its own. Give each state its own, and keep it. Defaults to `default`."),
+			"adopt_existing": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "Lets a create take over a finished object of the same name, manager and settings, with no " +
+					"effect on the machine. For a pipeline that lost its state in a crash. Defaults to `false`.",
+			},
+			"max_concurrent_operations": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "How many installs, cleanings and inspections one apply has under way at once. Defaults to 50.",
+			},
+			"deploy_iso": optionalText("URL of the deploy ramdisk as an ISO, for hosts that boot from virtual media or UEFI HTTP. " +
+				"Defaults to Ironic's own setting. A change updates hosts in place, with no reboot."),
+			"deploy_kernel": optionalText("URL of the deploy ramdisk's kernel, for hosts that `deploy_iso` does not serve. Needs " +
+				"`deploy_ramdisk`. Defaults to Ironic's own setting."),
+			"deploy_ramdisk": optionalText("URL of the deploy ramdisk's initramfs. Needs `deploy_kernel`. Defaults to Ironic's own setting."),
+		},
+	}
+}
+
+func (baremetalProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	if config, f := readForm[providerModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		config.settings(f)
+	}
+}
+
+func (p baremetalProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	config, f := readForm[providerModel](ctx, req.Config, &resp.Diagnostics)
+	if !f.ok() {
+		return
+	}
+	b := &backend{settings: config.settings(f)}
+	resp.ResourceData, resp.DataSourceData = b, b
+	if f.unknown("endpoint", "username", "password") {
+		return // a plan can do without Ironic, and apply configures the provider again
+	}
+
+	connection := config.connection(f)
+	connection.UserAgent = "terraform-provider-baremetal/" + p.version
+	b.client = ironic.New(connection)
+	b.reconciler = &core.Reconciler{
+		Ironic: b.client, Backoff: core.DefaultBackoff(),
+		Slots: make(chan struct{}, max(cmp.Or(value(config.MaxConcurrent), defaultConcurrency), 1)),
+		Log:   func(ctx context.Context, object, step string) { tflog.Info(ctx, object+": "+step) },
+	}
+}
+
+// settings are the parts of the configuration that need no connection.
+type settings struct {
+	// namespace and manager are empty while unknown.
+	namespace, manager                     string
+	adoptExisting                          bool
+	deployISO, deployKernel, deployRamdisk string
+}
+
+func (m providerModel) settings(f *form) settings {
+	ramdiskURL := func(text string) (string, error) { return core.ParseURL(text, "http", "https", "file") }
+	s := settings{
+		namespace:     cmp.Or(parse(f, path.Root("namespace"), m.Namespace, checked(core.CheckNamespace)), defaultName),
+		manager:       cmp.Or(parse(f, path.Root("manager"), m.Manager, checked(core.CheckName)), defaultName),
+		adoptExisting: value(m.AdoptExisting),
+		deployISO:     parse(f, path.Root("deploy_iso"), m.DeployISO, ramdiskURL),
+		deployKernel:  parse(f, path.Root("deploy_kernel"), m.DeployKernel, ramdiskURL),
+		deployRamdisk: parse(f, path.Root("deploy_ramdisk"), m.DeployRamdisk, ramdiskURL),
+	}
+	if f.unknown("namespace") {
+		s.namespace = ""
+	}
+	if f.unknown("manager") {
+		s.manager = ""
+	}
+	parse(f, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
+	if (m.DeployKernel == nil) != (m.DeployRamdisk == nil) && !f.unknown("deploy_kernel", "deploy_ramdisk") {
+		f.reject(path.Root("deploy_kernel"), "deploy_kernel and deploy_ramdisk go together: set both or neither")
+	}
+	if m.MaxConcurrent != nil && (*m.MaxConcurrent < 1 || *m.MaxConcurrent > 10000) {
+		f.reject(path.Root("max_concurrent_operations"), "the limit must be between 1 and 10000")
+	}
+	return s
+}
+
+func (m providerModel) connection(f *form) ironic.Config {
+	config := ironic.Config{
+		Username: strings.TrimSpace(orEnvironment(m.Username, "IRONIC_USERNAME")),
+		Password: withoutLineEnd(orEnvironment(m.Password, "IRONIC_PASSWORD")),
+	}
+	if endpoint := orEnvironment(m.Endpoint, "IRONIC_ENDPOINT"); endpoint != "" {
+		config.Endpoint = parse(f, path.Root("endpoint"), &endpoint, ironic.ParseEndpoint)
+	} else {
+		f.reject(path.Root("endpoint"), "set endpoint, or IRONIC_ENDPOINT, to Ironic's URL, such as http://ironic.example:6385")
+	}
+	if (config.Username == "") != (config.Password == "") {
+		f.reject(path.Root("username"), "username and password go together: set both or neither")
+	}
+	return config
+}
+
+func orEnvironment(configured *string, variable string) string {
+	if configured != nil {
+		return *configured
+	}
+	return os.Getenv(variable)
+}
+
+// withoutLineEnd drops the line break that a secret read from a file ends in. Spaces may be part of a password.
+func withoutLineEnd(secret string) string { return strings.TrimRight(secret, "\r\n") }

@@ -1,0 +1,215 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// maxHoldKeyLength keeps the hold's trait within Ironic's 255 characters.
+const maxHoldKeyLength = 63
+
+type holdResource struct{ resourceBase }
+
+var (
+	_ resource.ResourceWithValidateConfig = (*holdResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*holdResource)(nil)
+	_ resource.ResourceWithImportState    = (*holdResource)(nil)
+)
+
+func newHoldResource() resource.Resource {
+	return &holdResource{resourceBase{&backend{}, "power_hold"}}
+}
+
+type holdModel struct {
+	ID        *string        `tfsdk:"id"`
+	Host      *string        `tfsdk:"host"`
+	Key       *string        `tfsdk:"key"`
+	Mode      *string        `tfsdk:"mode"`
+	HostUUID  *string        `tfsdk:"host_uuid"`
+	PoweredOn *bool          `tfsdk:"powered_on"`
+	Timeouts  timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		Version: stateVersion,
+		MarkdownDescription: "Powers a host off, and keeps it off until every hold on it is gone, whichever states own them. The " +
+			"last one to go restores the power that the claim, or else the host, asks for. A held host is not claimed, " +
+			"inspected, installed or released. It erases nothing.",
+		Attributes: attributes{
+			"id":         computedText("`namespace/host/key`."),
+			"host":       requiredText("The host's id. A change moves the hold to that host."),
+			"key":        requiredText("A lower-case DNS name that tells this hold from the host's others. A change replaces the hold."),
+			"mode":       rebootModeAttribute(),
+			"host_uuid":  computedText("The UUID of the host's node in Ironic."),
+			"powered_on": computedFlag("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
+			"timeouts":   timeoutsAttribute(ctx, machineLimit),
+		},
+	}
+}
+
+func (m holdModel) hold(f *form, s settings) core.Hold {
+	key := parse(f, path.Root("key"), m.Key, checked(core.CheckName))
+	return core.Hold{
+		Host: f.hostID(m.Host, s), AdoptExisting: s.adoptExisting,
+		Key:  parse(f, path.Root("key"), &key, atMost(maxHoldKeyLength)),
+		Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), core.Soft),
+	}
+}
+
+// hostID reads a "host" argument.
+func (f *form) hostID(host *string, s settings) core.ID {
+	return parse(f, path.Root("host"), host, func(text string) (core.ID, error) { return core.ParseID(text, cmp.Or(s.namespace, defaultName)) })
+}
+
+func (r *holdResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if config, f := readForm[holdModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		config.hold(f, r.settings)
+	}
+}
+
+func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		r.supplyChanges.Store(true)
+		return
+	}
+	config, f := readForm[holdModel](ctx, req.Config, diags)
+	want := config.hold(f, r.settings)
+	if !req.State.Raw.IsNull() {
+		state, _ := readForm[holdModel](ctx, req.State, diags)
+		plan := newDraft(req, resp)
+		defer plan.finish()
+		plan.keep("id", "host_uuid", "powered_on")
+		if plan.changes("key") {
+			resp.RequiresReplace.Append(path.Root("key"))
+		}
+		if plan.changes("host") {
+			plan.unknown("id", "host_uuid")
+		}
+		drifted := state.PoweredOn == nil || *state.PoweredOn
+		if drifted || plan.changes() {
+			plan.unknown("powered_on")
+		}
+		if !drifted && !plan.changes("host") {
+			return
+		}
+	}
+	if f.ok() && !f.unknown("host", "key") {
+		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
+	}
+}
+
+func (r *holdResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.place(ctx, req.Plan, nil, &resp.State, &resp.Diagnostics)
+}
+
+func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	before, _ := readForm[holdModel](ctx, req.State, &resp.Diagnostics)
+	r.place(ctx, req.Plan, &before, &resp.State, &resp.Diagnostics)
+}
+
+// place is Create and Update. A hold that moves is lifted from its old host only if that is another machine: replacing
+// it when its host is renamed would let the machine boot in between.
+func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdModel, state *tfsdk.State, diags *diag.Diagnostics) {
+	model, f := readForm[holdModel](ctx, plan, diags)
+	want, limit := model.hold(f, r.settings), machineLimit.configured(model.Timeouts, "create")
+	if before != nil {
+		want.HostUUID, want.AdoptExisting, limit = value(model.HostUUID), true, machineLimit.configured(model.Timeouts, "update")
+	}
+	if !f.ok() {
+		return
+	}
+	goal := want.Goal()
+	running, cancel, ok := r.begin(ctx, goal.Object, limit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	outcome, failure := r.run(running, goal, diags)
+	node := outcome.Seen.Node
+	if failure != nil && before != nil {
+		reportFailure(diags, failure)
+		return
+	}
+	// A hold is never tainted: destroying it to create it again would power the host on.
+	if failure != nil && !failedCreate(diags, failure, want.On(node) && failure.Kind != core.Exists, true,
+		core.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
+		return
+	}
+	if before != nil && value(before.HostUUID) != node.UUID {
+		if r.remove(ctx, before.existing(r.settings).LiftGoal(), limit, diags); diags.HasError() {
+			return
+		}
+	}
+	model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(want.ID())), &node.UUID, poweredOn(node)
+	diags.Append(state.Set(context.WithoutCancel(ctx), model)...)
+}
+
+func (m holdModel) existing(s settings) core.Hold {
+	hold := m.hold(stored(), s)
+	hold.HostUUID = value(m.HostUUID)
+	return hold
+}
+
+func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	model, f := readForm[holdModel](ctx, req.State, diags)
+	if !f.ok() || r.client == nil {
+		return
+	}
+	want := model.existing(r.settings)
+	ctx, cancel, ok := r.begin(ctx, want.Goal().Object, readLimit.configured(model.Timeouts, "read"), diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	switch node, err := r.client.Refresh(ctx, want.HostUUID); {
+	case err != nil:
+		reportError(ctx, diags, want.Goal().Object, "refresh", err)
+	case !want.On(node):
+		resp.State.RemoveResource(ctx)
+	default:
+		model.PoweredOn = poweredOn(node)
+		diags.Append(resp.State.Set(ctx, model)...)
+	}
+}
+
+func (r *holdResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	if state, f := readForm[holdModel](ctx, req.State, &resp.Diagnostics); f.ok() {
+		r.remove(ctx, state.existing(r.settings).LiftGoal(), machineLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
+	}
+}
+
+func (r *holdResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	diags := &resp.Diagnostics
+	id := strings.TrimSpace(req.ID)
+	slash := strings.LastIndex(id, "/")
+	if slash < 0 {
+		diags.AddError("Invalid id of a power hold", "Expected namespace/host/key.")
+		return
+	}
+	ctx, cancel, ok := r.begin(ctx, "power hold "+id, readLimit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	if node := r.findHost(ctx, id[:slash], diags); node != nil {
+		key := id[slash+1:]
+		for name, text := range map[string]string{
+			"id": node.Label() + "/" + key, "host": node.Label(), "key": key, "mode": string(core.Soft), "host_uuid": node.UUID,
+		} {
+			diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+func newNamespaceResource() resource.Resource {
+	return &entryResource[namespaceModel]{resourceBase{&backend{}, "namespace"}, ironic.NamespaceEntry, schema.Schema{
+		MarkdownDescription: "Gives a namespace labels, for a deploy policy's `has_labels` to match. A namespace needs no " +
+			"resource otherwise. Changing or destroying it touches no host and evicts no claim.",
+		Attributes: attributes{
+			"id":     computedText("The name."),
+			"name":   requiredText("A lower-case DNS label. A change replaces the resource."),
+			"labels": optionalMap("Labels, by Kubernetes' rules."),
+		},
+	}}
+}
+
+type namespaceModel struct {
+	ID     *string `tfsdk:"id"`
+	Name   *string `tfsdk:"name"`
+	Labels textMap `tfsdk:"labels"`
+}
+
+func (m namespaceModel) entry(f *form, _ settings) ironic.Entry {
+	name := parse(f, path.Root("name"), m.Name, checked(core.CheckNamespace))
+	return ironic.Entry{ID: name, Namespace: &core.Namespace{Name: name, Labels: f.labels(path.Root("labels"), m.Labels)}}
+}
+
+func (m namespaceModel) refreshed(found ironic.Entry) namespaceModel {
+	return namespaceModel{ID: &found.ID, Name: &found.ID, Labels: m.Labels.refreshed(value(found.Namespace).Labels)}
+}

@@ -1,0 +1,115 @@
+package provider
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+// These keep a policy within the 64 KB that Ironic can store on MariaDB.
+const (
+	maxPolicyNames  = 500
+	maxPolicyLabels = 50
+)
+
+func newPolicyResource() resource.Resource {
+	const replaces = "A change replaces the policy."
+	return &entryResource[policyModel]{resourceBase{&backend{}, "host_deploy_policy"}, ironic.PolicyEntry, schema.Schema{
+		MarkdownDescription: "Lets claims of other namespaces bind the hosts of this one. One matching policy is enough. It is " +
+			"consulted only when a claim binds or detaches a host, so changing or destroying it never evicts a claim. The provider " +
+			"enforces it, not Ironic: it stops mistakes, not somebody who holds Ironic credentials.",
+		Attributes: attributes{
+			"id":        idAttribute(),
+			"name":      requiredText("A lower-case DNS name. " + replaces),
+			"namespace": namespaceAttribute("It is the namespace of the hosts. " + replaces),
+			"host_claim_namespaces": optionalObject("The namespaces whose claims are admitted. All parts that are given must hold, so "+
+				"`{}` admits all. Left out, it admits nobody.", attributes{
+				"names":        optionalTexts("The namespace must be one of these. An empty list is refused, as it would admit all."),
+				"name_matches": optionalText("A regular expression (RE2) that must match somewhere in its name. Anchor it with `^` and `$`."),
+				"has_labels": optionalObjects("Labels that its `baremetal_namespace` must have.", attributes{
+					"name":  requiredText("The label."),
+					"value": optionalText("Its value. Defaults to any."),
+				}),
+			}),
+			"allows_detached_mode": flagWithDefault(false, "Lets the admitted claims set `detached`."),
+		},
+	}}
+}
+
+type policyModel struct {
+	ID             *string         `tfsdk:"id"`
+	Name           *string         `tfsdk:"name"`
+	Namespace      *string         `tfsdk:"namespace"`
+	Claims         *admissionModel `tfsdk:"host_claim_namespaces"`
+	AllowsDetached *bool           `tfsdk:"allows_detached_mode"`
+}
+
+type admissionModel struct {
+	Names       textList          `tfsdk:"names"`
+	NameMatches *string           `tfsdk:"name_matches"`
+	HasLabels   []*labelRuleModel `tfsdk:"has_labels"`
+}
+
+type labelRuleModel struct {
+	Name  *string `tfsdk:"name"`
+	Value *string `tfsdk:"value"`
+}
+
+func (m policyModel) entry(f *form, s settings) ironic.Entry {
+	id := f.id(m.Namespace, m.Name, s.namespace)
+	return ironic.Entry{ID: id.String(), Policy: &core.Policy{ID: id, Claims: m.Claims.admission(f), AllowsDetached: value(m.AllowsDetached)}}
+}
+
+func (m *admissionModel) admission(f *form) *core.Admission {
+	if m == nil {
+		return nil
+	}
+	at := path.Root("host_claim_namespaces")
+	if len(m.Names) > maxPolicyNames || len(m.HasLabels) > maxPolicyLabels {
+		f.reject(at, fmt.Sprintf("a policy takes %d names and %d labels at most; add a second policy", maxPolicyNames, maxPolicyLabels))
+		return nil
+	}
+	if m.Names != nil && len(m.Names.values()) == 0 && !f.unknown("host_claim_namespaces.names") {
+		f.reject(at.AtName("names"), "an empty list could mean nobody or everybody: leave out host_claim_namespaces to admit "+
+			"nobody, or leave out names to admit any name")
+	}
+	admission := &core.Admission{
+		Names:       m.Names.values(),
+		NameMatches: parse(f, at.AtName("name_matches"), orNull(f.shortText(at.AtName("name_matches"), m.NameMatches)), core.ParseNamePattern),
+	}
+	for i, name := range m.Names {
+		parse(f, at.AtName("names").AtListIndex(i), name, checked(core.CheckNamespace))
+	}
+	for i, entry := range m.HasLabels {
+		rule := core.LabelRule{Name: value(value(entry).Name), Value: value(value(entry).Value)}
+		if err := core.CheckLabel(rule.Name, rule.Value); err != nil && !f.unknown("host_claim_namespaces.has_labels") {
+			f.reject(at.AtName("has_labels").AtListIndex(i), err.Error())
+		}
+		admission.HasLabels = append(admission.HasLabels, rule)
+	}
+	return admission
+}
+
+func (m policyModel) refreshed(found ironic.Entry) policyModel {
+	policy := value(found.Policy)
+	id, _ := core.ParseID(found.ID, "")
+	m.ID, m.Namespace, m.Name, m.AllowsDetached = &found.ID, &id.Namespace, &id.Name, &policy.AllowsDetached
+	if sameJSON(m.Claims.admission(stored()), policy.Claims) {
+		return m
+	}
+	if m.Claims = nil; policy.Claims != nil {
+		m.Claims = &admissionModel{NameMatches: orNull(policy.Claims.NameMatches)}
+		for _, name := range policy.Claims.Names {
+			m.Claims.Names = append(m.Claims.Names, &name)
+		}
+		for _, rule := range policy.Claims.HasLabels {
+			m.Claims.HasLabels = append(m.Claims.HasLabels, &labelRuleModel{Name: &rule.Name, Value: orNull(rule.Value)})
+		}
+	}
+	return m
+}

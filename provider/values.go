@@ -1,0 +1,68 @@
+package provider
+
+import "maps"
+
+// value is the zero value for null.
+func value[T any](pointer *T) T {
+	if pointer == nil {
+		return *new(T)
+	}
+	return *pointer
+}
+
+// orNull is null for the zero value.
+func orNull[T comparable](v T) *T {
+	if v == *new(T) {
+		return nil
+	}
+	return &v
+}
+
+// textMap is a map(string), whose entries may be null.
+type textMap map[string]*string
+
+// values leaves out the null entries.
+func (m textMap) values() map[string]string {
+	values := map[string]string{}
+	for key, text := range m {
+		if text != nil {
+			values[key] = *text
+		}
+	}
+	return values
+}
+
+// refreshed keeps the user's spelling of a map, such as {} for null, unless it differs from what was found.
+func (m textMap) refreshed(found map[string]string) textMap {
+	if maps.Equal(m.values(), found) {
+		return m
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	refreshed := textMap{}
+	for key, text := range found {
+		refreshed[key] = &text
+	}
+	return refreshed
+}
+
+// textList is a list(string), whose entries may be null.
+type textList []*string
+
+func (l textList) values() []string {
+	var values []string
+	for _, text := range l {
+		if text != nil {
+			values = append(values, *text)
+		}
+	}
+	return values
+}
+
+// refresh shows drift in an attribute. While its meaning is what was found, the user's spelling stays.
+func refresh[T ~string](attribute **string, meaning, found T) {
+	if meaning != found {
+		*attribute = orNull(string(found))
+	}
+}
