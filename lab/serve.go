@@ -26,15 +26,7 @@ func serve(ctx context.Context, arguments []string) error {
 	}
 	defer lab.Close()
 
-	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
-	servers := map[string]*sim.Server{}
-	for i := range wanted.Servers {
-		server := lab.AddServer(fmt.Sprintf("server%d", i+1))
-		servers[server.Name] = server
-		contents.Servers = append(contents.Servers, manifestServer{
-			Name: server.Name, BMCAddress: server.BMCAddress(), Username: server.Username, Password: server.Password, MAC: server.MAC,
-		})
-	}
+	contents, servers := populate(lab, wanted.Servers)
 	records := httptest.NewServer(recordHandler(servers))
 	defer records.Close()
 
@@ -51,4 +43,18 @@ func serve(ctx context.Context, arguments []string) error {
 	}
 	<-ctx.Done()
 	return removeState()
+}
+
+// populate adds servers to a lab, and describes it.
+func populate(lab *site.Site, count int) (manifest, map[string]*sim.Server) {
+	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
+	servers := map[string]*sim.Server{}
+	for i := range count {
+		server := lab.AddServer(fmt.Sprintf("server%d", i+1))
+		servers[server.Name] = server
+		contents.Servers = append(contents.Servers, manifestServer{
+			Name: server.Name, BMCAddress: server.BMCAddress(), Username: server.Username, Password: server.Password, MAC: server.MAC,
+		})
+	}
+	return contents, servers
 }

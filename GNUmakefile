@@ -1,0 +1,37 @@
+# Each target installs the tools that it needs. See lab/README.md.
+
+LAB := go run ./lab
+# Tests mostly wait for Ironic, so more of them run at once than there are cores.
+TEST_FLAGS ?= -timeout 30m -parallel 6
+
+VERSION ?= 0.1.0
+PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+PLUGINS = $(HOME)/.terraform.d/plugins
+
+.PHONY: build install demo test lint lab-up lab-down
+
+build:
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
+
+install: build
+	for registry in registry.terraform.io registry.opentofu.org; do \
+	  folder="$(PLUGINS)/$$registry/terraformproviderbaremetal/baremetal/$(VERSION)/$(PLATFORM)"; \
+	  mkdir -p "$$folder" && cp -f bin/terraform-provider-baremetal "$$folder/terraform-provider-baremetal_v$(VERSION)" || exit 1; \
+	done
+
+demo:
+	$(LAB) demo
+
+test:
+	$(LAB) prepare
+	go test $(TEST_FLAGS) ./...
+
+lint:
+	go vet ./...
+	linter=$$($(LAB) tool golangci-lint) && "$$linter" run ./...
+
+lab-up:
+	$(LAB) up
+
+lab-down:
+	$(LAB) down
