@@ -25,17 +25,18 @@ func tool(ctx context.Context, arguments []string) error {
 
 // prepare does the slow first-time work, which would count against a test's timeout.
 func prepare(ctx context.Context, _ []string) error {
-	for _, name := range []string{"tofu", "terraform"} {
-		if _, err := tools.Path(ctx, name); err != nil {
-			return err
-		}
+	var jobs []func() error
+	for _, name := range []string{"tofu", "terraform", tools.RecentTerraform, "etcd", "kube-apiserver"} {
+		jobs = append(jobs, func() error { _, err := tools.Path(ctx, name); return err })
 	}
-	releases := site.Releases()
-	failures := make([]error, len(releases))
-	var builds sync.WaitGroup
-	for i, release := range releases {
-		builds.Go(func() { _, failures[i] = release.Prepare(ctx) })
+	for _, release := range site.Releases() {
+		jobs = append(jobs, func() error { _, err := release.Prepare(ctx); return err })
 	}
-	builds.Wait()
+	failures := make([]error, len(jobs))
+	var running sync.WaitGroup
+	for i, job := range jobs {
+		running.Go(func() { failures[i] = job() })
+	}
+	running.Wait()
 	return errors.Join(failures...)
 }

@@ -32,9 +32,11 @@ func (r Release) Prepare(ctx context.Context) (rootfs.Root, error) {
 	if !known {
 		return rootfs.Root{}, fmt.Errorf("unknown Ironic release %q: choose %s or %s", r, Ironic29, Ironic21)
 	}
-	return rootfs.Ensure(ctx, rootfs.Spec{Suite: suite, Packages: []string{
-		"python3-ironic", "python3-sushy", "xorriso", "qemu-utils", "ipmitool", "openipmi", "dosfstools", "mtools",
-	}})
+	packages := []string{"python3-ironic", "python3-sushy", "xorriso", "qemu-utils", "ipmitool", "openipmi", "dosfstools", "mtools"}
+	if r == Ironic29 {
+		packages = append(packages, "python3-keystone")
+	}
+	return rootfs.Ensure(ctx, rootfs.Spec{Suite: suite, Packages: packages})
 }
 
 // In Debian's Ironic 29, every PATCH of a node makes it its own parent: the

@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,7 +18,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
 )
 
+// RecentTerraform names a Terraform that has actions and list resources, whichever "terraform" is on PATH.
+const RecentTerraform = "terraform-recent"
+
 type tool struct {
+	// program is the file's name, where that is not the tool's.
+	program string
 	// condaSpec is the conda-forge package that holds the program.
 	condaSpec string
 	// usable, if set, vets a copy found on PATH.
@@ -25,8 +31,9 @@ type tool struct {
 }
 
 var known = map[string]tool{
-	"tofu":           {condaSpec: "opentofu>=1.11", usable: hasWriteOnlyAttributes},
-	"terraform":      {condaSpec: "terraform>=1.11", usable: hasWriteOnlyAttributes},
+	"tofu":           {condaSpec: "opentofu>=1.11", usable: cliFrom(11)},
+	"terraform":      {condaSpec: "terraform>=1.11", usable: cliFrom(11)},
+	RecentTerraform:  {program: "terraform", condaSpec: "terraform>=1.14", usable: cliFrom(14)},
 	"golangci-lint":  {condaSpec: "golangci-lint>=2"},
 	"goreleaser":     {condaSpec: "goreleaser>=2"},
 	"actionlint":     {condaSpec: "actionlint"},
@@ -46,17 +53,18 @@ func Path(ctx context.Context, name string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("unknown tool %q: choose one of %s", name, strings.Join(Names(), ", "))
 	}
-	if path, err := exec.LookPath(name); err == nil && (wanted.usable == nil || wanted.usable(ctx, path)) {
+	program := cmp.Or(wanted.program, name)
+	if path, err := exec.LookPath(program); err == nil && (wanted.usable == nil || wanted.usable(ctx, path)) {
 		return filepath.Abs(path)
 	}
 	// These are all Go programs, which still work after their prefix is renamed.
 	prefix, err := cache.Ensure(ctx, "tool-"+name, func(staging string) error {
-		return install(ctx, name, wanted.condaSpec, staging)
+		return install(ctx, program, wanted.condaSpec, staging)
 	})
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(prefix, "bin", name), nil
+	return filepath.Join(prefix, "bin", program), nil
 }
 
 func install(ctx context.Context, name, spec, prefix string) error {
@@ -79,16 +87,18 @@ func install(ctx context.Context, name, spec, prefix string) error {
 
 var cliVersion = regexp.MustCompile(`(?m)^(?:Terraform|OpenTofu) v(\d+)\.(\d+)`)
 
-// hasWriteOnlyAttributes reports whether a CLI is version 1.11 or later.
-func hasWriteOnlyAttributes(ctx context.Context, path string) bool {
-	cmd := exec.CommandContext(ctx, path, "version")
-	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
-	output, err := cmd.Output()
-	match := cliVersion.FindStringSubmatch(string(output))
-	if err != nil || match == nil {
-		return false
+// cliFrom accepts a CLI of version 1.firstMinor or later.
+func cliFrom(firstMinor int) func(context.Context, string) bool {
+	return func(ctx context.Context, path string) bool {
+		cmd := exec.CommandContext(ctx, path, "version")
+		cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
+		output, err := cmd.Output()
+		match := cliVersion.FindStringSubmatch(string(output))
+		if err != nil || match == nil {
+			return false
+		}
+		major, _ := strconv.Atoi(match[1])
+		minor, _ := strconv.Atoi(match[2])
+		return major > 1 || major == 1 && minor >= firstMinor
 	}
-	major, _ := strconv.Atoi(match[1])
-	minor, _ := strconv.Atoi(match[2])
-	return major > 1 || major == 1 && minor >= 11
 }
