@@ -44,6 +44,7 @@ type claimStatusModel struct {
 	Host              *string          `tfsdk:"host"`
 	HostUUID          *string          `tfsdk:"host_uuid"`
 	InstallID         *string          `tfsdk:"install_id"`
+	OnRelease         *string          `tfsdk:"on_release"`
 	ProvisioningState *string          `tfsdk:"provisioning_state"`
 	PoweredOn         *bool            `tfsdk:"powered_on"`
 	LastReboot        *string          `tfsdk:"last_reboot"`
@@ -210,7 +211,7 @@ func (m *claimModel) setID(id core.ID) {
 
 // observe reports on the claim's host. A claim that has lost its host goes on naming it, to find it again.
 func (m *claimStatusModel) observe(claim core.Claim, node *core.Node) {
-	m.UID, m.Conditions = &claim.UID, claim.Conditions(node)
+	m.UID, m.Conditions, m.OnRelease = &claim.UID, claim.Conditions(node), orNull(claim.ReleaseLoss(node))
 	if !claim.Holds(node) {
 		m.ProvisioningState, m.PoweredOn = nil, nil
 		return

@@ -76,7 +76,7 @@ func (p claimPlan) subject() string {
 
 // update plans what the core says it will do, and reports whether that is to choose a host.
 func (p claimPlan) update() (needsHost bool) {
-	p.keep("uid", "install_id")
+	p.keep("uid", "install_id", "on_release")
 	p.keep(claimHostNames...)
 	p.keep(claimStatusNames...)
 	changed := p.changes()
@@ -107,6 +107,9 @@ func (p claimPlan) update() (needsHost bool) {
 	if forecast.NeedsHost {
 		p.unknown(claimHostNames...)
 	}
+	if undecided || forecast.NeedsHost || want.ReleaseLoss(forecast.Seen.Node) != value(p.state.OnRelease) {
+		p.unknown("on_release")
+	}
 	p.warnOfUpdate(want, forecast, changed, undecided)
 	return forecast.NeedsHost
 }
@@ -124,6 +127,9 @@ func (p claimPlan) warnOfUpdate(want core.Claim, forecast core.ClaimForecast, ch
 		effect = want.ForeseeReturn().Effect()
 	}
 	switch {
+	case undecided && p.config.mayBeNull("image") && p.config.mayBeNull("custom_deploy"):
+		p.diags.AddWarning(p.subject()+" may erase all disks of host "+host, "Whether it has an image is known only during apply. "+
+			"If it has none, its system is removed. "+p.loss(core.ErasesAllDisks))
 	case undecided:
 		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Its image or reprovision_trigger is known only during apply. "+
 			"If it differs from the installed one, the host is reinstalled. "+p.loss(modeEffect(want.ReprovisionMode)))
@@ -211,6 +217,11 @@ func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) {
 		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
 			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
 				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set.")
+	case prospect.Unfinished != nil && p.installs():
+		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
+			"If the claim is tainted, the host is released, everything on all of its disks is lost, and a free host is installed. "+
+			"Otherwise that create goes on.")
+	case prospect.Unfinished != nil:
 	case prospect.Shortage != nil && !r.supplyChanges.Load():
 		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
 	case !p.installs():

@@ -44,7 +44,8 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"image": optionalObject("What to install. With neither this nor `custom_deploy`, the claim only reserves a host. "+
 				"**Another image reinstalls the host**, as `reprovision_mode` says, and **removing it erases all disks**. An image "+
 				"is known by its digest where `checksum` is one, and else by its URL.", attributes{
-				"url": requiredText("An `http://`, `https://`, `oci://` or `file://` URL."),
+				"url": requiredText("An `http://`, `https://`, `oci://` or `file://` URL. It is stored in state as it is written, " +
+					"with any signature in it. Messages and logs hide the signature."),
 				"checksum": optionalText("The image's MD5, SHA-256 or SHA-512 digest, or the URL of a checksum file. Needed for a " +
 					"disk image over HTTP, and refused for an OCI image."),
 				"checksum_type": optionalText("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`."),
@@ -79,6 +80,8 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"host_uuid": computedText("The UUID of its host's node in Ironic."),
 			"install_id": computedText("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
 				"and null while nothing is installed."),
+			"on_release": computedText("What destroying or replacing the claim erases, or null if nothing. Terraform shows no " +
+				"warning from a provider for `-replace` or `replace_triggered_by`, so look for this line in such a plan."),
 			"provisioning_state": computedText("Its host's provisioning state. Null while it has no host."),
 			"powered_on":         computedFlag("The power that Ironic last saw. Null if it does not know."),
 			"last_reboot":        computedText("When `reboot_trigger` last rebooted the machine, by Ironic's clock, in RFC 3339."),

@@ -68,6 +68,11 @@ func (f *form) unknown(names ...string) bool {
 	})
 }
 
+// mayBeNull reports whether an attribute is null, or not known even to that extent.
+func (f *form) mayBeNull(name string) bool {
+	return !f.attributes[name].IsKnown() || f.attributes[name].IsNull()
+}
+
 func (f *form) reject(at path.Path, problem string) {
 	f.diags.AddAttributeError(at, "Invalid "+at.String(), strings.TrimSuffix(core.Capitalise(problem), ".")+".")
 }

@@ -48,6 +48,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if f.ok() {
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
+	if seen.Node != nil && (f.unknown("bmc.address") || !config.bmc(stored()).SameMachine(state.bmc(stored()))) {
+		warnOfNewAddress(diags, want.ID, seen.Node)
+	}
 	if seen.Node != nil && seen.Node.Consumer() != "" && plan.changes("reboot_trigger", "online") {
 		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
 			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
@@ -95,6 +98,19 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 	if node != nil && node.Status("").Operational == core.StatusMaintenance {
 		diags.AddWarning(host+" is in maintenance", problemOf(node)+"The provider leaves the machine alone until whoever started the maintenance ends it.")
 	}
+}
+
+// warnOfNewAddress is all that can be done: Ironic cannot tell one machine from another without inspecting it.
+func warnOfNewAddress(diags *diag.Diagnostics, id core.ID, node *core.Node) {
+	if !node.HostRecord().Registered {
+		return
+	}
+	next := "the next claim of this host erases that machine"
+	if consumer := node.Consumer(); consumer != "" {
+		next = "releasing or reinstalling " + consumer + " erases that machine, and leaves this one's data in place"
+	}
+	diags.AddAttributeWarning(path.Root("bmc").AtName("address"), "Host "+id.String()+" gets a new BMC address: check that it is the same machine",
+		"Apply only tests the login. If the address is another machine's, "+next+".")
 }
 
 // warnOfFailure fails the plan only for a change that cannot work, so that one host's trouble blocks no other's plan.

@@ -63,6 +63,8 @@ func (m memory) store(ctx context.Context, private privateState, diags *diag.Dia
 	diags.Append(private.SetKey(ctx, memoryKey, encoded)...)
 }
 
+func (m memory) withheld() bool { return m.Version == 0 }
+
 func (m memory) observed() core.Observed {
 	return core.Observed{Node: m.Node, Ports: m.Ports, Directory: m.Directory}
 }

@@ -158,6 +158,9 @@ func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	if failure == nil && !want.MayErase {
 		model.InstallID = planned.InstallID
 	}
+	if failure == nil && !plan.unknown("on_release") {
+		model.OnRelease = planned.OnRelease
+	}
 	diags.Append(resp.State.Set(ctx, model)...)
 }
 
@@ -169,7 +172,8 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		return
 	}
 	want := existingClaim(state.claim(stored(), r.settings), state, seen)
-	// A destroy has no planned values, but this is the forecast that its plan has shown.
-	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases()
+	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
+	// state of a tainted claim, whose plan has shown on_release instead.
+	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases() || seen.withheld() && state.OnRelease != nil
 	r.remove(ctx, want.ReleaseGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
@@ -34,9 +35,26 @@ func timeoutsAttribute(ctx context.Context, limit timeLimit) schema.Attribute {
 		Update: true, UpdateDescription: describe("an update", limit),
 		Delete: true, DeleteDescription: describe("a destroy", limit),
 	}).(schema.SingleNestedAttribute)
+	for name, nested := range attribute.Attributes {
+		text := nested.(schema.StringAttribute)
+		text.Validators = append(text.Validators, positiveDuration{})
+		attribute.Attributes[name] = text
+	}
 	attribute.MarkdownDescription = "Time limits. Running out of time undoes nothing, and the next apply continues. An Ironic " +
 		"that has not answered at all gets one minute (30 seconds for a refresh), or the whole of a limit that is set here."
 	return attribute
+}
+
+type positiveDuration struct{}
+
+func (positiveDuration) Description(context.Context) string { return "a time limit must be above zero" }
+
+func (v positiveDuration) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+
+func (v positiveDuration) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if limit, err := time.ParseDuration(req.ConfigValue.ValueString()); err == nil && limit <= 0 {
+		(&form{diags: &resp.Diagnostics}).reject(req.Path, v.Description(ctx))
+	}
 }
 
 // configured applies the user's limit for "create", "read", "update" or "delete".

@@ -209,6 +209,8 @@ func (s survey) advice(t claimTurn) string {
 type Prospect struct {
 	// Namesake is the host that a finished claim of the same name holds.
 	Namesake *Node
+	// Unfinished is the host that a create of the same name has bound and not finished with.
+	Unfinished *Node
 	// Only is the host that the claim will take, if its selector leaves no choice.
 	Only *Node
 	// Shortage says why no host fits, if none does.
@@ -219,7 +221,7 @@ type Prospect struct {
 func (c Claim) Prospect(nodes []*Node, directory *Directory) Prospect {
 	if i := slices.IndexFunc(nodes, func(n *Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
 		if nodes[i].boundClaim().Unfinished {
-			return Prospect{Only: nodes[i]}
+			return Prospect{Unfinished: nodes[i]}
 		}
 		return Prospect{Namesake: nodes[i]}
 	}

@@ -25,6 +25,18 @@ func (c Claim) ForeseeRelease(n *Node) ClaimForecast {
 	return foreseeUnblocked(c.ReleaseGoal(), n)
 }
 
+// ReleaseLoss says what a release would erase once nothing stands in its way, or is empty.
+func (c Claim) ReleaseLoss(n *Node) string {
+	t := newClaimTurn(c, Observed{Node: n})
+	switch {
+	case t.tie == Unrelated || t.tie == Namesake || !t.holdsData() && t.record.Pending == nil:
+		return ""
+	case n.Cleans():
+		return "all disks of host " + n.Label() + " are erased"
+	}
+	return "the system on host " + n.Label() + " is lost"
+}
+
 // ForeseeReturn says what an update would do to the claim's missing host, once that is registered again.
 func (c Claim) ForeseeReturn() ClaimForecast {
 	return c.Foresee(&Node{

@@ -64,10 +64,11 @@ func (t claimTurn) checkReleasable() Step {
 
 // holdsData is false for a host that was only reserved, or never got as far as an install.
 func (t claimTurn) holdsData() bool {
+	record := t.record
 	if t.tie == Bound && t.Node.Claim == nil && t.want.Prior != nil {
-		t.record = t.priorRecord()
+		record = t.priorRecord()
 	}
-	return t.Node.State.deployed() || t.tie != Bound || t.record.Installed != nil || t.record.Dirty
+	return t.Node.State.deployed() || t.tie != Bound || record.Installed != nil || record.Dirty
 }
 
 // cutInstallShort does not wait for a ramdisk that may never call back.

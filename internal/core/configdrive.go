@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -22,7 +23,7 @@ type ConfigDrive struct {
 
 // ParseDocument reads an object written in JSON or YAML.
 func ParseDocument(text string) (Document, error) {
-	encoded, err := yaml.YAMLToJSONStrict([]byte(text))
+	encoded, err := yaml.YAMLToJSONStrict(withoutJSONEscapes(text))
 	if err != nil {
 		return nil, fmt.Errorf("this is neither JSON nor YAML: %w", err)
 	}
@@ -31,6 +32,17 @@ func ParseDocument(text string) (Document, error) {
 		return nil, errors.New("expected an object with keys and values, not a list or a single value")
 	}
 	return document, nil
+}
+
+// withoutJSONEscapes rewrites JSON without the escapes that YAML lacks: "\/" and surrogate pairs.
+func withoutJSONEscapes(text string) []byte {
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if !json.Valid([]byte(text)) || decoder.Decode(&value) != nil {
+		return []byte(text)
+	}
+	return encode(value)
 }
 
 // String is canonical JSON, or empty for an empty document.

@@ -9,10 +9,9 @@ var allStates = []State{
 	ServiceFailed, unknownState,
 }
 
-const (
-	unknownState State = "polishing"
-	nodeUUID           = "11111111-1111-4111-8111-111111111111"
-)
+const unknownState State = "polishing"
+
+const nodeUUID = "11111111-1111-4111-8111-111111111111"
 
 // targetOf is the target that Ironic shows in a transitional state.
 func targetOf(state State) State {

@@ -95,3 +95,15 @@ func TestHintsAsIronicSpellsThem(t *testing.T) {
 func TestBindingIsStable(t *testing.T) {
 	assert.Equal(t, "58385260-e376-5ef6-b5b9-3e879d034e74", ID{"web", "web1"}.Binding(), "every released claim is bound by this derivation")
 }
+
+func TestJSONWithEscapesThatYAMLLacks(t *testing.T) {
+	document, err := ParseDocument(`{"url": "http:\/\/x", "face": "\ud83d\ude00", "big": 9007199254740993}`)
+	require.NoError(t, err)
+	assert.Equal(t, `{"big":9007199254740993,"face":"😀","url":"http://x"}`, document.String())
+}
+
+func TestTaggedChecksumLine(t *testing.T) {
+	sum, err := ParseChecksum("SHA256 (my image.raw) = " + strings.Repeat("A", 64))
+	require.NoError(t, err)
+	assert.Equal(t, strings.Repeat("a", 64), sum)
+}

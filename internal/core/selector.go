@@ -50,6 +50,9 @@ func NewRequirement(key, operator string, values []string) (labels.Requirement, 
 		return labels.Requirement{}, fmt.Errorf(
 			"%q is not an operator: use In, NotIn, Exists, DoesNotExist, Gt, Lt, =, == or !=", operator)
 	}
+	if len(values) == 0 && known != selection.Exists && known != selection.DoesNotExist {
+		return labels.Requirement{}, fmt.Errorf("operator %s needs a value, so values can't be empty", operator)
+	}
 	requirement, err := labels.NewRequirement(key, known, values)
 	if err != nil {
 		return labels.Requirement{}, err

@@ -124,7 +124,7 @@ func (w Workload) CheckChecksum() error {
 	return nil
 }
 
-// ParseChecksum accepts a URL, a digest, "sha256:digest", or a line as sha256sum prints it.
+// ParseChecksum accepts a URL, a digest, "sha256:digest", or a line as sha256sum prints it, with or without --tag.
 func ParseChecksum(text string) (string, error) {
 	if strings.Contains(text, "://") {
 		return ParseURL(text, "http", "https")
@@ -134,6 +134,9 @@ func ParseChecksum(text string) (string, error) {
 		return "", errors.New("expected one digest, or the URL of a checksum file")
 	}
 	sum := words[0]
+	if last := len(words) - 1; last > 1 && words[last-1] == "=" {
+		sum = words[last]
+	}
 	if named, rest, ok := strings.Cut(sum, ":"); ok && string(algorithmByLength[len(rest)]) == named {
 		sum = rest
 	}
@@ -157,9 +160,9 @@ func ParseURL(text string, schemes ...string) (string, error) {
 	switch {
 	case strings.ContainsAny(text, " \t\r\n"):
 		return "", errors.New("the URL contains white space; write a space as %20")
-	case err != nil:
+	case err != nil && strings.Contains(text, "://"):
 		return "", errors.New("this is not a valid URL; check the port, and escape special characters with %")
-	case !slices.Contains(schemes, parsed.Scheme):
+	case err != nil || !slices.Contains(schemes, parsed.Scheme):
 		return "", fmt.Errorf("the URL must start with %s://", strings.Join(schemes, ":// or "))
 	case parsed.Hostname() == "" && parsed.Scheme != "file":
 		return "", errors.New("the URL has no host")

@@ -68,7 +68,9 @@ func ParseBMC(address string) (BMC, error) {
 	}
 	name, transport, hasTransport := strings.Cut(u.Scheme, "+")
 	i := slices.IndexFunc(schemes, func(s scheme) bool { return s.name == name })
-	if i < 0 {
+	if name == "http" || name == "https" {
+		return BMC{}, fmt.Errorf("%q is not a BMC scheme; for Redfish, write redfish-virtualmedia+%[1]s://, or redfish+%[1]s:// to boot from the network", name)
+	} else if i < 0 {
 		names := make([]string, len(schemes))
 		for i, s := range schemes {
 			names[i] = s.name
@@ -201,6 +203,12 @@ func Address(node *core.Node) string {
 		return (&url.URL{Scheme: name, Host: host, Path: info["redfish_system_id"]}).String()
 	}
 	return ""
+}
+
+// SameMachine reports whether two addresses certainly lead to one machine.
+func (b BMC) SameMachine(other BMC) bool {
+	return !slices.ContainsFunc([]string{"redfish_address", "redfish_system_id", "ipmi_address", "ipmi_port"},
+		func(key string) bool { return b.DriverInfo[key] != other.DriverInfo[key] })
 }
 
 // UsernameKey names the entry of driver_info that holds the user name.

@@ -43,6 +43,7 @@ func TestBadInputFailsAtPlan(t *testing.T) {
 		{"host_claim", []string{`host_selector = { match_labels = { rack = null } }`}, `cannot be null`},
 		{"host_claim", []string{`host_selector = { match_expressions = [{ key = "a", operator = "Like" }] }`}, `"Like" is not an operator`},
 		{"host_claim", []string{`host_selector = { match_expressions = [{ key = "a", operator = "In" }] }`}, `match_expressions\[0\] .* can't be empty`},
+		{"host_claim", []string{`timeouts = { create = "-5m" }`}, `Invalid timeouts.create .* must be above zero`},
 		{"host_claim", []string{`meta_data = "a: [b"`}, `Invalid meta_data .* neither JSON nor YAML`},
 		{"host_deploy_policy", []string{`host_claim_namespaces = { name_matches = "web(" }`}, `name_matches .* not a valid regular expression`},
 	}

@@ -1,0 +1,65 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWrongChecksumThenTheRightOne(t *testing.T) {
+	w := shared(t)
+	server, s := w.server("a"), w.workspace()
+	enrolled := host("a", server, `automated_cleaning_mode = "disabled"`)
+	output := s.applyFails(enrolled, w.claim("web", after("a"), image(w.ImageURL, strings.Repeat("0", 64))))
+	assert.Regexp(t, "on host "+w.id("a")+" failed to install "+w.ImageURL+" .*checksum", output)
+	assert.Equal(t, []string{"manage", "provide", "active"}, s.verbs())
+	assert.True(t, s.tainted("host_claim.web"))
+
+	assert.Contains(t, s.converge(enrolled, w.claim("web", after("a"))), "will erase host "+w.id("a"))
+	assert.Equal(t, w.ImageURL, server.Disks()[0].Content)
+}
+
+func TestReplacingAClaimShowsTheErase(t *testing.T) {
+	for _, program := range []string{"tofu", "terraform"} {
+		t.Run(program, func(t *testing.T) {
+			w := shared(t)
+			s := w.workspaceWith(program)
+			s.apply(fakeHost("a"), w.claim("web", after("a")))
+			loss := `on_release = "all disks of host ` + w.id("a") + ` are erased"`
+			assert.Contains(t, s.expect(0, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"), loss)
+
+			s.expect(0, "taint", "baremetal_host_claim.web")
+			assert.Contains(t, s.converge(), loss)
+			assert.NotContains(t, s.plan(fakeHost("a"), w.claim("web", after("a"), "online = false")), "on_release")
+		})
+	}
+}
+
+func TestPlanAllowsForAnImageThatIsNotKnownYet(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	config := func(input, image string) []string {
+		return []string{fakeHost("a"), `resource "terraform_data" "late" { input = ` + input + " }", w.claim("web", after("a"), image)}
+	}
+	lateURL := fmt.Sprintf("image = { url = terraform_data.late.output, checksum = %q }", w.ImageChecksum)
+	s.apply(config(`"`+w.ImageURL+`"`, lateURL)...)
+	s.proxy.Reset()
+	assert.Contains(t, s.converge(config(`"`+w.ImageURL+`?mirror"`, lateURL)...), "may reinstall host "+w.id("a"))
+	assert.Empty(t, s.verbs(), "the digest turned out the same")
+
+	lateChoice := fmt.Sprintf("image = terraform_data.late.output ? { url = %q, checksum = %q } : null", w.ImageURL, w.ImageChecksum)
+	assert.Contains(t, s.plan(config("false", lateChoice)...), "may erase all disks of host "+w.id("a"))
+	assert.Zero(t, s.applySaved().code)
+	assert.Equal(t, []string{"deleted"}, s.verbs())
+}
+
+func TestANewBMCAddressGetsAWarning(t *testing.T) {
+	w := shared(t)
+	server, s, reserved := w.server("a"), w.workspace(), w.claim("web", after("a"), "image = null")
+	s.apply(host("a", server), reserved)
+	plan := s.plan(host("a", server, loginTo(w.server("b")).String()), reserved)
+	assert.Contains(t, plan, "check that it is the same machine")
+	assert.Contains(t, plan, "releasing or reinstalling "+w.id("web")+" erases that machine")
+}
