@@ -66,6 +66,12 @@ func image(url, checksum string) string {
 	return fmt.Sprintf("image = { url = %q, checksum = %q }", url, checksum)
 }
 
+func policy(name string, lines ...string) string { return block("host_deploy_policy", name, lines...) }
+
+func hold(key, host string) string {
+	return fmt.Sprintf("resource \"baremetal_power_hold\" %q {\n  key = %[1]q\n  host = \"%s\"\n}\n", key, host)
+}
+
 // after makes a resource depend on hosts.
 func after(hosts ...string) string {
 	return "depends_on = [baremetal_host." + strings.Join(hosts, ", baremetal_host.") + "]"
