@@ -3,7 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
-	"os"
+	"maps"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -22,9 +22,7 @@ const (
 )
 
 type providerModel struct {
-	Endpoint      *string `tfsdk:"endpoint"`
-	Username      *string `tfsdk:"username"`
-	Password      *string `tfsdk:"password"`
+	connectionModel
 	Namespace     *string `tfsdk:"namespace"`
 	Manager       *string `tfsdk:"manager"`
 	AdoptExisting *bool   `tfsdk:"adopt_existing"`
@@ -38,12 +36,6 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Enrols, claims and installs bare metal hosts through Ironic's API, version 1.82 or later.",
 		Attributes: map[string]schema.Attribute{
-			"endpoint": optionalText("Ironic's URL, with or without `/v1`. Defaults to `IRONIC_ENDPOINT`. It may be unknown until apply."),
-			"username": optionalText("User name for HTTP basic authentication. Defaults to `IRONIC_USERNAME`, else no authentication."),
-			"password": schema.StringAttribute{
-				Optional: true, Sensitive: true,
-				MarkdownDescription: "Password for HTTP basic authentication. Defaults to `IRONIC_PASSWORD`.",
-			},
 			"namespace": optionalText("Namespace of the objects that name none. Defaults to `default`."),
 			"manager": optionalText("Who this state is. An interrupted create is resumed only by its own manager, and a host " +
 				"is changed only by its own. Give each state its own, and keep it. Defaults to `default`."),
@@ -63,11 +55,13 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 			"deploy_ramdisk": optionalText("URL of the deploy ramdisk's initramfs. Needs `deploy_kernel`. Defaults to Ironic's own setting."),
 		},
 	}
+	maps.Copy(resp.Schema.Attributes, connectionAttributes())
 }
 
 func (baremetalProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	if config, f := readForm[providerModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.settings(f)
+		config.checkConnection(f)
 	}
 }
 
@@ -78,7 +72,7 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 	}
 	b := &backend{settings: config.settings(f)}
 	resp.ResourceData, resp.DataSourceData = b, b
-	if f.unknown("endpoint", "username", "password") {
+	if connectionUnknown(f) {
 		return // a plan can do without Ironic, and apply configures the provider again
 	}
 
@@ -116,7 +110,6 @@ func (m providerModel) settings(f *form) settings {
 	if f.unknown("manager") {
 		s.manager = ""
 	}
-	parse(f, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
 	if (m.DeployKernel == nil) != (m.DeployRamdisk == nil) && !f.unknown("deploy_kernel", "deploy_ramdisk") {
 		f.reject(path.Root("deploy_kernel"), "deploy_kernel and deploy_ramdisk go together: set both or neither")
 	}
@@ -124,29 +117,6 @@ func (m providerModel) settings(f *form) settings {
 		f.reject(path.Root("max_concurrent_operations"), "the limit must be between 1 and 10000")
 	}
 	return s
-}
-
-func (m providerModel) connection(f *form) ironic.Config {
-	config := ironic.Config{
-		Username: strings.TrimSpace(orEnvironment(m.Username, "IRONIC_USERNAME")),
-		Password: withoutLineEnd(orEnvironment(m.Password, "IRONIC_PASSWORD")),
-	}
-	if endpoint := orEnvironment(m.Endpoint, "IRONIC_ENDPOINT"); endpoint != "" {
-		config.Endpoint = parse(f, path.Root("endpoint"), &endpoint, ironic.ParseEndpoint)
-	} else {
-		f.reject(path.Root("endpoint"), "set endpoint, or IRONIC_ENDPOINT, to Ironic's URL, such as http://ironic.example:6385")
-	}
-	if (config.Username == "") != (config.Password == "") {
-		f.reject(path.Root("username"), "username and password go together: set both or neither")
-	}
-	return config
-}
-
-func orEnvironment(configured *string, variable string) string {
-	if configured != nil {
-		return *configured
-	}
-	return os.Getenv(variable)
 }
 
 // withoutLineEnd drops the line break that a secret read from a file ends in. Spaces may be part of a password.
