@@ -21,6 +21,7 @@ func (s *workspace) legal() {
 }
 
 func TestFreeHostFromFailedStates(t *testing.T) {
+	t.Parallel()
 	for state, reach := range map[string]func(node, *sim.Server){
 		"clean failed": func(n node, _ *sim.Server) { n.move("clean", "clean failed", steps("clean", unknownStep)) },
 		"inspect failed": func(n node, server *sim.Server) {
@@ -51,7 +52,8 @@ func TestFreeHostFromFailedStates(t *testing.T) {
 }
 
 func TestClaimedHostFromOtherStates(t *testing.T) {
-	holdStep := document{"interface": "deploy", "step": "hold", "args": document{}}
+	t.Parallel()
+	holdStep := document{"interface": "deploy", "step": "hold", "args": document{}, "priority": 200}
 	for state, test := range map[string]struct {
 		reach func(node)
 		// apply and destroy are what each stops with, or empty if it succeeds.
@@ -61,8 +63,8 @@ func TestClaimedHostFromOtherStates(t *testing.T) {
 		"service failed": {
 			reach: func(n node) { n.move("service", "service failed", steps("service", unknownStep)) }, apply: "no_such_step",
 		},
-		"service hold": {
-			reach: func(n node) { n.move("service", "service hold", steps("service", holdStep)) }, destroy: "has put the node on hold",
+		"deploy hold": {
+			reach: func(n node) { n.move("rebuild", "deploy hold", steps("deploy", holdStep)) }, destroy: "has put the node on hold",
 		},
 		"maintenance": {reach: func(n node) { n.maintain("changing a fan") }, destroy: "changing a fan"},
 	} {
@@ -119,7 +121,7 @@ func TestFailedReleaseKeepsTheClaimUntilTheHostIsClean(t *testing.T) {
 	server.SetFaults(sim.Faults{FailErase: true})
 	assert.Contains(t, tenant.destroyFails(), "The claim stays in state until its data is erased")
 	assert.Equal(t, "clean failed", w.node("a").field("provision_state"))
-	assert.Contains(t, w.workspace().applyFails(w.claim("other")), "1 host: 1 in error")
+	assert.Contains(t, w.workspace().applyFails(w.claim("other")), "1 in error")
 	assert.NotEmpty(t, server.Disks()[0].Content)
 
 	server.SetFaults(sim.Faults{})

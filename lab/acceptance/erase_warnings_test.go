@@ -22,6 +22,7 @@ func TestWrongChecksumThenTheRightOne(t *testing.T) {
 }
 
 func TestReplacingAClaimShowsTheErase(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"tofu", "terraform"} {
 		t.Run(program, func(t *testing.T) {
 			w := shared(t)

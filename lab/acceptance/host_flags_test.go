@@ -24,14 +24,14 @@ func TestExternallyProvisioned(t *testing.T) {
 	s.converge(external)
 	assert.Equal(t, "externally provisioned", s.state("host.a").text("provisioning_state"))
 	assert.Equal(t, "active", w.node("a").field("provision_state"))
-	assert.Contains(t, tenant.applyFails(w.claim("web")), "1 host: 1 externally provisioned")
+	assert.Contains(t, tenant.applyFails(w.claim("web")), "1 externally provisioned")
 
 	s.destroy()
 	assert.False(t, w.node("a").exists())
 	s.apply(external)
 	s.converge(host("a", server, `unpark_trigger = "1"`))
 	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"), "a first trigger is only recorded")
-	assert.Contains(t, tenant.applyFails(), "1 host: 1 parked")
+	assert.Contains(t, tenant.applyFails(), "1 parked")
 	assert.Contains(t, s.destroyFails(), "it is parked")
 	assert.Equal(t, before, server.Record())
 

@@ -19,6 +19,7 @@ func (w *world) adopted(name string, server *sim.Server, fields document) node {
 }
 
 func TestImportGeneratesAConfigurationThatTouchesNothing(t *testing.T) {
+	t.Parallel()
 	for i, program := range []string{"tofu", "terraform"} {
 		t.Run(program, func(t *testing.T) {
 			w := shared(t)

@@ -49,6 +49,7 @@ func TestHostCreateThatRunsOutOfTimeIsResumed(t *testing.T) {
 }
 
 func TestInstallSurvivesCtrlCAndAnOutage(t *testing.T) {
+	t.Parallel()
 	for name, cutShort := range map[string]func(*world, *workspace, running){
 		"Ctrl-C": func(w *world, s *workspace, run running) {
 			run.interrupt()

@@ -132,7 +132,13 @@ func (n node) move(verb, state string, more ...document) {
 	}
 	body["target"] = verb
 	n.call("PUT", n.path()+"/states/provision", body)
-	n.await(state)
+	var found document
+	n.eventually(n.ref+" to be "+state, func() bool {
+		found = n.get()
+		arrived := found.text("provision_state") == state || found.text("target_provision_state") == ""
+		return arrived && found.text("reservation") == ""
+	})
+	require.Equal(n.t, state, found.text("provision_state"), found.text("last_error"))
 }
 
 func (n node) await(state string) {

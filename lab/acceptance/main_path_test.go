@@ -51,6 +51,7 @@ func mainPath(w *world, s *workspace, inspection string) string {
 }
 
 func TestMainPath(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"tofu", "terraform"} {
 		t.Run(program, func(t *testing.T) {
 			w := shared(t)
