@@ -29,7 +29,7 @@ func inSandbox(name string) string {
 
 func (s *Site) config() Config {
 	config := Config{}
-	for _, layer := range []Config{s.placement(), drivers(s.options.Release), behaviour(), s.options.Config} {
+	for _, layer := range []Config{s.placement(), drivers(s.options.Release), behaviour(), s.keystoneClient(), s.options.Config} {
 		for section, settings := range layer {
 			if config[section] == nil {
 				config[section] = map[string]string{}

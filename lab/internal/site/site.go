@@ -31,6 +31,8 @@ type Options struct {
 	// node its own parent.
 	Uncorrected bool
 	BasicAuth   *Credentials
+	// Keystone starts one, and has Ironic ask it about every request.
+	Keystone bool
 	// Dir holds the configuration, the log and the database, which starts empty.
 	// The default is a temporary folder that Close removes.
 	Dir string
@@ -52,6 +54,8 @@ type Site struct {
 	RamdiskURL string
 	// Dir is the folder that holds Ironic's files.
 	Dir string
+	// Keystone is nil unless Options asks for it.
+	Keystone *Keystone
 
 	options Options
 	sandbox rootfs.Sandbox
@@ -106,6 +110,9 @@ func (s *Site) start(ctx context.Context) (err error) {
 		return err
 	}
 	if err := s.startFileServer(); err != nil {
+		return err
+	}
+	if err := s.startKeystone(ctx); err != nil {
 		return err
 	}
 	if !s.options.Uncorrected {
