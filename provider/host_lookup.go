@@ -32,7 +32,7 @@ func (b *backend) lookUpHost(ctx context.Context, text string) (*core.Node, erro
 }
 
 func isInvalidName(err error) bool {
-	return strings.Contains(err.Error(), "Expected a logical name or UUID")
+	return strings.Contains(err.Error(), "Expected a logical name or UUID") || strings.Contains(err.Error(), "Expected UUID or name")
 }
 
 // findHost is lookUpHost, with an error for a host that is not there.

@@ -61,7 +61,8 @@ func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, 
 	outcome, failure := r.run(running, goal, diags)
 	node := outcome.Seen.Node
 	if failure != nil {
-		begun := want.Holds(node)
+		// A resumed create that runs out of time may not have written its own uid yet.
+		begun := want.Holds(node) || failure.Kind == core.TimedOut && want.TieTo(node) == core.Namesake
 		valuable := begun && (node.Installed() != nil || node.State.Running())
 		if !failedCreate(diags, failure, begun, valuable, core.ImportBlock("baremetal_host_claim", want.ID.Name, want.ID.String())) {
 			return

@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -53,7 +55,11 @@ func TestFreeHostFromFailedStates(t *testing.T) {
 
 func TestClaimedHostFromOtherStates(t *testing.T) {
 	t.Parallel()
-	holdStep := document{"interface": "deploy", "step": "hold", "args": document{}, "priority": 200}
+	forced := func(state, target string) func(node) {
+		return func(n node) {
+			require.NoError(n.t, n.ForceState(n.t.Context(), n.ref, state, target, "the original cause"))
+		}
+	}
 	for state, test := range map[string]struct {
 		reach func(node)
 		// apply and destroy are what each stops with, or empty if it succeeds.
@@ -63,10 +69,13 @@ func TestClaimedHostFromOtherStates(t *testing.T) {
 		"service failed": {
 			reach: func(n node) { n.move("service", "service failed", steps("service", unknownStep)) }, apply: "no_such_step",
 		},
-		"deploy hold": {
-			reach: func(n node) { n.move("rebuild", "deploy hold", steps("deploy", holdStep)) }, destroy: "has put the node on hold",
-		},
-		"maintenance": {reach: func(n node) { n.maintain("changing a fan") }, destroy: "changing a fan"},
+		"rescue failed":   {reach: forced("rescue failed", "rescue"), apply: "The original cause"},
+		"unrescue failed": {reach: forced("unrescue failed", "active"), apply: "The original cause"},
+		"rescue wait":     {reach: forced("rescue wait", "rescue")},
+		"service wait":    {reach: forced("service wait", "active")},
+		"service hold":    {reach: forced("service hold", "active"), destroy: "has put the node on hold"},
+		"deploy hold":     {reach: forced("deploy hold", "active"), destroy: "has put the node on hold"},
+		"maintenance":     {reach: func(n node) { n.maintain("changing a fan") }, destroy: "changing a fan"},
 	} {
 		t.Run(state, func(t *testing.T) {
 			w := shared(t)
@@ -130,4 +139,28 @@ func TestFailedReleaseKeepsTheClaimUntilTheHostIsClean(t *testing.T) {
 	operator.refresh()
 	assert.Equal(t, "True Available", operator.state("host.a").condition("Available"))
 	tenant.legal()
+}
+
+func TestReleaseWaitsThroughAStateThatIsNewToIt(t *testing.T) {
+	w := shared(t)
+	s, node := w.workspace(), w.node("a")
+	w.workspace().apply(fakeHost("a"))
+	s.apply(w.claim("web"))
+
+	undeployed, forced := make(chan struct{}), make(chan struct{})
+	s.proxy.SetRule(onFirst(`"deleted"`, faultproxy.AfterReply(func() { close(undeployed); <-forced })))
+	run := s.start("destroy", "-auto-approve")
+	func() {
+		defer close(forced)
+		<-undeployed
+		node.await("available")
+		require.NoError(t, w.ForceState(t.Context(), node.ref, "polishing", "available", ""))
+		s.proxy.Reset()
+	}()
+	w.eventually("two polls", func() bool { return len(s.proxy.Requests()) >= 2 })
+	require.Empty(t, s.proxy.Writes())
+
+	require.NoError(t, w.ForceState(t.Context(), node.ref, "available", "", ""))
+	assert.Zero(t, run.wait().code)
+	assert.Zero(t, node.get().count("traits"))
 }

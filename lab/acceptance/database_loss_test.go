@@ -75,5 +75,5 @@ func TestClaimWaitsForItsLostHostRatherThanGuess(t *testing.T) {
 	operator.apply()
 	tenant.proxy.Reset()
 	tenant.converge()
-	assert.Equal(t, []string{"adopt"}, tenant.verbs())
+	assert.Equal(t, []string{"adopt", "power on"}, tenant.verbs(), "fake hardware forgets its power with its node")
 }

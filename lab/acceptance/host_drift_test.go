@@ -49,7 +49,7 @@ func TestRemovedRecordsComeBackFromState(t *testing.T) {
 	s.apply(config("1")...)
 	install := s.state("host_claim.web").text("install_id")
 	node.unset("/extra/baremetal")
-	node.unset("/instance_info/baremetal")
+	node.unset("/instance_info/baremetal_claim")
 
 	s.proxy.Reset()
 	assert.NotContains(t, s.converge(), "will erase")

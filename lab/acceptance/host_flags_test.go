@@ -32,7 +32,7 @@ func TestExternallyProvisioned(t *testing.T) {
 	s.converge(host("a", server, `unpark_trigger = "1"`))
 	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"), "a first trigger is only recorded")
 	assert.Contains(t, tenant.applyFails(), "1 parked")
-	assert.Contains(t, s.destroyFails(), "it is parked")
+	assert.Contains(t, s.destroyFails(), "It is parked")
 	assert.Equal(t, before, server.Record())
 
 	assert.Contains(t, s.converge(host("a", server, `unpark_trigger = "2"`)), "Host "+w.id("a")+" will return to the pool")
@@ -47,7 +47,7 @@ func TestDetachedHostKeepsRunning(t *testing.T) {
 	s, tenant := w.workspace(`manager = "ops"`), w.workspace(`manager = "web"`)
 	s.apply(fakeHost("a"))
 	tenant.apply(w.claim("web", `reboot_trigger = "1"`))
-	assert.Contains(t, s.destroyFails(), "it is held by "+w.id("web"))
+	assert.Contains(t, s.destroyFails(), "It is held by "+w.id("web"))
 
 	s.proxy.Reset()
 	tenant.proxy.Reset()
@@ -55,8 +55,8 @@ func TestDetachedHostKeepsRunning(t *testing.T) {
 	assert.Equal(t, "detached", s.state("host.a").text("operational_status"))
 	assert.Equal(t, "true", w.node("a").field("maintenance"))
 	tenant.planIsEmpty()
-	assert.Contains(t, tenant.applyFails(w.claim("web", `reboot_trigger = "2"`)), "the operator has detached host "+w.id("a"))
-	assert.Contains(t, tenant.destroyFails(), "the operator has detached host "+w.id("a"))
+	assert.Contains(t, tenant.applyFails(w.claim("web", `reboot_trigger = "2"`)), "The operator has detached host "+w.id("a"))
+	assert.Contains(t, tenant.destroyFails(), "The operator has detached host "+w.id("a"))
 
 	s.destroy()
 	assert.False(t, w.node("a").exists())
@@ -94,7 +94,7 @@ func TestPausedHostTakesNoWrite(t *testing.T) {
 		tenant.applyFails(w.claim("web", "protected = true")), tenant.destroyFails(),
 		w.workspace().applyFails(hold("fence", w.id("a"))),
 	} {
-		assert.Contains(t, output, "host "+w.id("a")+" is paused")
+		assert.Contains(t, output, "Host "+w.id("a")+" is paused")
 	}
 	assert.Empty(t, append(s.proxy.Writes(), tenant.proxy.Writes()...))
 

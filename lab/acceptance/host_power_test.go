@@ -62,7 +62,7 @@ func TestDisablePowerOff(t *testing.T) {
 	s.converge(host("a", server, "disable_power_off = true", "online = true", `reboot_trigger = "2"`))
 	assert.Len(t, server.Record().Boots, 2)
 
-	assert.Contains(t, s.planFails(host("a", server, "disable_power_off = true", "online = false")), "online cannot be false")
+	assert.Contains(t, s.planFails(host("a", server, "disable_power_off = true", "online = false")), "Online cannot be false")
 	s.configure(host("a", server, "disable_power_off = true")).destroy()
 	assert.True(t, server.PoweredOn())
 	assert.NotContains(t, strings.Join(s.verbs(), ","), "power off")

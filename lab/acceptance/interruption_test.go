@@ -40,7 +40,7 @@ func TestHostCreateThatRunsOutOfTimeIsResumed(t *testing.T) {
 	assert.Contains(t, output, "Host "+w.id("a")+" ran out of time")
 	assert.Contains(t, output, "the next apply resumes it")
 	assert.Nil(t, s.instance("host.a"))
-	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(host("a", server)), `it belongs to manager "default"`)
+	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(host("a", server)), `It belongs to manager "default"`)
 
 	server.SetFaults(sim.Faults{})
 	s.converge(host("a", server, `inspection_mode = "agent"`))
@@ -60,9 +60,14 @@ func TestInstallSurvivesCtrlCAndAnOutage(t *testing.T) {
 		"outage": func(w *world, s *workspace, run running) {
 			run.kill()
 			run.wait()
-			s.proxy.SetRule(onFirst(`"uid"`, faultproxy.AfterReply(func() {
-				go s.proxy.SetRule(func(faultproxy.Request) faultproxy.Action { return faultproxy.DropRequest() })
-			})))
+			down := false
+			s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
+				if down {
+					return faultproxy.DropRequest()
+				}
+				down = request.Query.Has("instance_uuid")
+				return faultproxy.Pass()
+			})
 			assert.Contains(w.t, s.applyFails(w.claim("web", `timeouts = { create = "10s" }`)), "the next apply resumes it")
 			assert.Nil(w.t, s.instance("host_claim.web"))
 			s.proxy.SetRule(nil)
