@@ -24,6 +24,10 @@ type backend struct {
 	// supplyChanges is set once this plan changes a host, policy or namespace, or frees a host. After that, the
 	// fleet as it stands no longer tells whether a claim will find one.
 	supplyChanges atomic.Bool
+	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.
+	managerArrives atomic.Bool
+	// drives holds a *sync.Mutex for the core.ID of each host that a data image has worked on.
+	drives sync.Map
 
 	firstTry     sync.Once
 	firstTriedAt time.Time

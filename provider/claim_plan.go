@@ -90,6 +90,7 @@ func (p claimPlan) update() (needsHost bool) {
 		want.ReprovisionMode = core.ByCleaning
 	}
 	forecast := want.Foresee(p.node)
+	warnOfNotice(p.diags, want.Goal(), forecast.Outcome)
 	if !changed && forecast.Idle() && forecast.Blocked == nil {
 		return false
 	}

@@ -39,7 +39,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	want = existingHost(want, state, seen)
 	plan.keep("uuid")
 	plan.keep(hostStatusNames...)
-	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
+	changed, forecast := plan.changes(), core.Foresee(want.Goal(), r.withArrival(seen.observed()))
 	if changed || !forecast.Idle() {
 		r.supplyChanges.Store(true)
 		r.checkFeatures(ctx, f, want)

@@ -26,9 +26,11 @@ type memory struct {
 	Ports     *[]core.Port    `json:"ports,omitempty"`
 	Directory *core.Directory `json:"directory,omitempty"`
 	// Host is set only while Node has no record.
-	Host     *core.HostRecord  `json:"host,omitempty"`
-	Claim    *core.ClaimRecord `json:"claim,omitempty"`
-	Imported *core.Imported    `json:"imported,omitempty"`
+	Host      *core.HostRecord      `json:"host,omitempty"`
+	Claim     *core.ClaimRecord     `json:"claim,omitempty"`
+	Imported  *core.Imported        `json:"imported,omitempty"`
+	DataImage *core.DataImageRecord `json:"data_image,omitempty"`
+	Drive     *core.Drive           `json:"drive,omitempty"`
 }
 
 // privateState is the framework's, whose type is not exported.
@@ -66,7 +68,7 @@ func (m memory) store(ctx context.Context, private privateState, diags *diag.Dia
 func (m memory) withheld() bool { return m.Version == 0 }
 
 func (m memory) observed() core.Observed {
-	return core.Observed{Node: m.Node, Ports: m.Ports, Directory: m.Directory}
+	return core.Observed{Node: m.Node, Ports: m.Ports, Directory: m.Directory, Drive: m.Drive}
 }
 
 func (m memory) hostRecord() *core.HostRecord {

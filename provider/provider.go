@@ -30,6 +30,8 @@ func (baremetalProvider) Resources(context.Context) []func() resource.Resource {
 		newPolicyResource,
 		newNamespaceResource,
 		newHoldResource,
+		newDataImageResource,
+		newManagerResource,
 	}
 }
 

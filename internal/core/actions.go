@@ -133,8 +133,10 @@ type UpdateNode struct {
 	Claim        *ClaimRecord
 	// Deployment replaces the image settings in instance_info.
 	Deployment *Deployment
-	// ClearInstance removes the claim's record and image settings.
-	ClearInstance bool
+	// ClearInstance removes the claim's record and image settings, and the data image's record.
+	ClearInstance  bool
+	DataImage      *DataImageRecord
+	ClearDataImage bool
 }
 
 // Edits change some entries of a field and keep the rest.

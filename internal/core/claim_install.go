@@ -248,7 +248,7 @@ func (t claimTurn) undeployAndKeep() Step {
 }
 
 func (t claimTurn) undeploy() Step {
-	return t.once(send(undeployStep, Undeploy).with(ErasesAllDisks), operatorAdvice)
+	return t.ejectBefore(t.once(send(undeployStep, Undeploy).with(ErasesAllDisks), operatorAdvice), operatorAdvice)
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,7 +20,7 @@ type Forecast struct {
 // Foresee runs a goal against a model of the observed node. It contacts nothing, so a plan made again at apply
 // comes out the same.
 func Foresee(goal Goal, seen Observed) Forecast {
-	model := &optimist{node: seen.Node, directory: seen.Directory}
+	model := &optimist{node: seen.Node, directory: seen.Directory, drive: cmp.Or(seen.Drive, &Drive{})}
 	if seen.Ports != nil {
 		model.ports = *seen.Ports
 	}
@@ -47,6 +48,7 @@ type optimist struct {
 	node          *Node
 	ports         []Port
 	directory     *Directory
+	drive         *Drive
 	askedForFleet bool
 }
 
@@ -63,6 +65,8 @@ func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
 		seen.Inventory = &Inventory{}
 	case CheckBMC:
 		seen.BMC = &BMCCheck{}
+	case ReadDrive:
+		seen.Drive = m.drive
 	case ReadDriver:
 		seen.Driver = &Driver{Enabled: map[string][]string{"inspect": slices.Concat(agentInspectors, fastInspectors)}}
 	case ReadDirectory:
@@ -77,6 +81,7 @@ func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
 
 func (m *optimist) Write(_ context.Context, _ *Node, w Write) (*Node, error) {
 	m.node, m.ports = m.node.launched(w), portsAfter(m.ports, w)
+	m.drive = driveAfter(m.drive, w)
 	return m.node, nil
 }
 

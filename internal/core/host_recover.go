@@ -50,7 +50,7 @@ func (t hostTurn) unpark() Step {
 	case n.State.deployed() && n.Cleans():
 		return refused("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
 	case n.State.deployed():
-		return t.once(send("shut down the parked system", Undeploy).with(ChangesPower), powerAdvice)
+		return t.ejectBefore(t.once(send("shut down the parked system", Undeploy).with(ChangesPower), powerAdvice), driveAdvice)
 	case n.State != Manageable:
 		return t.leaveFailure()
 	}

@@ -74,6 +74,12 @@ func (t hostTurn) remove() Step {
 		}
 	}
 
+	if n.DataImage != nil && !n.Detached() {
+		if step := t.eject(driveAdvice + " " + detachAdvice); step.Action != nil {
+			return step
+		}
+	}
+
 	powerOff := do(string(PowerOff), SetPower{Target: PowerOff}).with(ChangesPower)
 	powerOff.Optional = true // a host with a dead BMC must still go
 	mayPowerOff := !t.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !t.record.Unverified && !n.State.deployed()

@@ -125,7 +125,7 @@ func (x *run) take(ctx context.Context, step Step) error {
 		waited, err := x.await(ctx)
 		x.Seen.Run.Waited[step.Name] += waited
 		// Whatever was waited for may have changed these too.
-		x.Seen.Fleet, x.Seen.Directory = nil, nil
+		x.Seen.Fleet, x.Seen.Directory, x.Seen.Drive = nil, nil, nil
 		return err
 	}
 }
@@ -217,6 +217,8 @@ func (x *run) forget(w Write) {
 	switch w := w.(type) {
 	case CreatePort, EnablePXE, DeletePort:
 		x.Seen.Ports = nil
+	case InsertMedium, EjectMedium:
+		x.Seen.Drive = nil
 	case SetState:
 		if w.Verb == Inspect {
 			x.Seen.Ports, x.Seen.Inventory = nil, nil

@@ -46,6 +46,8 @@ func (n *Node) launched(w Write) *Node {
 		after.StateChangedAt, after.LastError = n.StateChangedAt.later(), ""
 	case SetPower:
 		after.TargetPower, after.PowerChangedAt, after.LastError = w.Target, n.PowerChangedAt.later(), ""
+	case InsertMedium, EjectMedium:
+		after.Locked, after.LastError = true, ""
 	case SetMaintenance:
 		after.Maintenance, after.MaintenanceReason = w.Reason != "", w.Reason
 		if w.Reason == "" {
@@ -83,6 +85,9 @@ func (n *Node) update(u UpdateNode) {
 	if u.ClearInstance {
 		n.Claim = nil
 	}
+	if n.DataImage = cmp.Or(u.DataImage, n.DataImage); u.ClearDataImage || u.ClearInstance {
+		n.DataImage = nil
+	}
 }
 
 // settled is the node once Ironic has finished what it is doing.
@@ -111,7 +116,7 @@ func (n *Node) settled() *Node {
 	}
 	switch n.State {
 	case Deleting:
-		after.InstanceUUID, after.Claim, after.Power = "", nil, PowerOff
+		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, PowerOff
 	case Cleaning, CleanWait:
 		after.Power = PowerOff
 	case Inspecting, InspectWait:

@@ -49,8 +49,9 @@ type Node struct {
 	// Deployment is what instance_info says is installed. It is trusted only for a node that has no claim record.
 	Deployment Deployment `json:"-"`
 
-	Host  *HostRecord  `json:"host,omitempty"`
-	Claim *ClaimRecord `json:"claim,omitempty"`
+	Host      *HostRecord      `json:"host,omitempty"`
+	Claim     *ClaimRecord     `json:"claim,omitempty"`
+	DataImage *DataImageRecord `json:"data_image,omitempty"`
 	// Unreadable says why a record of ours on this node cannot be used.
 	Unreadable string `json:"unreadable,omitempty"`
 }

@@ -38,6 +38,8 @@ func (o Observed) nextPower(want PowerGoal, r PowerRecord, save func(name string
 	}
 	switch {
 	case held || want.Online == nil || n.Power == powerFor(*want.Online):
+	case *want.Online && !want.asks(r, n):
+		return firstOf(n.offForDataImage, o.switchOn)
 	case *want.Online:
 		return o.switchOn()
 	default:

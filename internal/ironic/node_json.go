@@ -141,10 +141,11 @@ func (c *Client) decodeNode(j nodeJSON) *core.Node {
 		node.NetworkData = document.String()
 	}
 
-	var hostErr, claimErr error
+	var hostErr, claimErr, imageErr error
 	node.Host, hostErr = decodeHost(j.Extra[extraKey])
 	node.Claim, claimErr = decodeClaim(j.InstanceInfo[claimKey])
-	if err := errors.Join(hostErr, claimErr); err != nil {
+	node.DataImage, imageErr = decodeDataImage(j.InstanceInfo[dataImageKey])
+	if err := errors.Join(hostErr, claimErr, imageErr); err != nil {
 		node.Unreadable = err.Error()
 	}
 

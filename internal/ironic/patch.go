@@ -96,6 +96,9 @@ func nodePatch(node *core.Node, u core.UpdateNode) (patch, error) {
 	if u.Host != nil {
 		p.set("/extra/"+extraKey, storedHost{currentVersion, *u.Host})
 	}
+	if err := p.dataImage(node, u); err != nil {
+		return nil, err
+	}
 	return p, p.instance(node, u)
 }
 

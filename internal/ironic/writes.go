@@ -67,6 +67,10 @@ func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*cor
 		if w.Reason != "" {
 			r.method, r.body = http.MethodPut, core.Settings{"reason": w.Reason}
 		}
+	case core.InsertMedium:
+		r = c.insertRequest(node, w.URL)
+	case core.EjectMedium:
+		r = ejectRequest(node)
 	case core.AddTrait:
 		r = under(http.MethodPut, "traits", w.Trait)
 	case core.RemoveTrait:

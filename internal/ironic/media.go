@@ -1,0 +1,109 @@
+package ironic
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+const (
+	// VirtualMediaVersion is the first that attaches and ejects a medium.
+	VirtualMediaVersion Version = 89
+	readDriveVersion    Version = 93
+
+	// dataImageKey is in a node's "instance_info".
+	dataImageKey = "baremetal_data_image"
+	cdDevice     = "cdrom"
+)
+
+// dataImageName is what Ironic calls its copy of an image that was attached through the API.
+var dataImageName = regexp.MustCompile(cdDevice + `-[0-9a-f-]{36}\.iso`)
+
+type slotJSON struct {
+	MediaTypes []string `json:"media_types"`
+	Inserted   bool     `json:"inserted"`
+	Image      string   `json:"image"`
+}
+
+// Drive asks the node's BMC, through Ironic, what its virtual CD drive holds. A login that fails is not repeated.
+func (c *Client) Drive(ctx context.Context, node *core.Node) (*core.Drive, error) {
+	drive := &core.Drive{}
+	if version, err := c.Connect(ctx); err != nil || version < readDriveVersion {
+		return drive, err
+	}
+	err := retry(ctx, func() error {
+		var slots []slotJSON
+		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "vmedia"}, reply: &slots})
+		var refusal *Error
+		if errors.As(err, &refusal) && (refusal.Kind == Internal || refusal.Kind == Rejected) {
+			drive.Problem = refusal.Reason
+			return nil
+		}
+		drive.Holds = mediumIn(slots)
+		return err
+	})
+	return drive, err
+}
+
+// mediumIn looks at every slot that takes a CD, since Ironic ejects them all together.
+func mediumIn(slots []slotJSON) core.Medium {
+	medium := core.NoDrive
+	for _, slot := range slots {
+		switch {
+		case !slices.Contains(slot.MediaTypes, "CD") && !slices.Contains(slot.MediaTypes, "DVD"):
+		case slot.Inserted && (slot.Image == "" || dataImageName.MatchString(slot.Image)): // not every BMC names its medium
+			return core.DataMedium
+		case slot.Inserted:
+			medium = core.OtherMedium
+		case medium == core.NoDrive:
+			medium = core.NoMedium
+		}
+	}
+	return medium
+}
+
+func (c *Client) insertRequest(node *core.Node, imageURL string) request {
+	// Ironic may quote a signature in a form that is no longer a URL.
+	if parsed, err := url.Parse(imageURL); err == nil {
+		password, _ := parsed.User.Password()
+		c.secrets.add(password)
+		c.secrets.add(parsed.RawQuery)
+	}
+	return request{method: http.MethodPost, path: []string{"nodes", node.UUID, "vmedia"},
+		body: core.Settings{"device_type": cdDevice, "image_url": imageURL}}
+}
+
+func ejectRequest(node *core.Node) request {
+	return request{method: http.MethodDelete, path: []string{"nodes", node.UUID, "vmedia"}, query: url.Values{"device_types": {cdDevice}}}
+}
+
+func (p *patch) dataImage(node *core.Node, u core.UpdateNode) error {
+	const path = "/instance_info/" + dataImageKey
+	if (u.ClearDataImage || u.ClearInstance) && slices.Contains(node.InstanceKeys, dataImageKey) {
+		p.remove(path)
+	}
+	if u.DataImage == nil {
+		return nil
+	}
+	stored, err := encodeOpaque(u.DataImage.Manager, u.DataImage)
+	p.set(path, stored)
+	return err
+}
+
+func decodeDataImage(raw json.RawMessage) (*core.DataImageRecord, error) {
+	record, err := decodeOpaque[core.DataImageRecord](raw)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the record in instance_info.%s %w", dataImageKey, err)
+	case record != nil && record.UID == "":
+		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no data image", dataImageKey)
+	}
+	return record, nil
+}

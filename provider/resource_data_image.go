@@ -1,0 +1,271 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// maxImageURLLength allows for a long signature.
+const maxImageURLLength = 8 << 10
+
+type dataImageResource struct{ resourceBase }
+
+var (
+	_ resource.ResourceWithValidateConfig = (*dataImageResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*dataImageResource)(nil)
+	_ resource.ResourceWithImportState    = (*dataImageResource)(nil)
+)
+
+func newDataImageResource() resource.Resource {
+	return &dataImageResource{resourceBase{&backend{}, "data_image"}}
+}
+
+type dataImageModel struct {
+	ID        *string        `tfsdk:"id"`
+	Host      *string        `tfsdk:"host"`
+	URL       *string        `tfsdk:"url"`
+	Reboot    *bool          `tfsdk:"reboot"`
+	InstallID *string        `tfsdk:"install_id"`
+	HostUUID  *string        `tfsdk:"host_uuid"`
+	Attached  *bool          `tfsdk:"attached"`
+	Timeouts  timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		Version: stateVersion,
+		MarkdownDescription: "Puts an ISO into the virtual CD drive of a provisioned or externally provisioned host, for its system " +
+			"to read. The host does not boot from it, and has one at most. It needs a Redfish BMC and Ironic API 1.89. Releasing " +
+			"the host's claim, or destroying a host that is not detached, ejects it too. It erases nothing.",
+		Attributes: attributes{
+			"id":   computedText("The host's id."),
+			"host": requiredText("The host's id, usually a claim's `host`. A change ejects the image, and attaches it to that host."),
+			"url": requiredText("The ISO's HTTP or HTTPS URL. Ironic downloads it and serves the BMC a copy. A change ejects the " +
+				"old image, then attaches the new one. It is kept in state; messages leave out its credentials and query."),
+			"reboot": flagWithDefault(false, "Shuts a running host down for each attach and eject, a destroy's included, and powers "+
+				"it on afterwards. Otherwise the medium changes under the running system. A change by itself reboots nothing."),
+			"install_id": optionalText("The claim's `install_id`. A new value attaches the image again, so that it is back in the " +
+				"same apply that reinstalls the host or replaces the claim. If unset, the next plan shows that as drift."),
+			"host_uuid": computedText("The UUID of the host's node in Ironic."),
+			"attached": computedFlag("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
+				"the BMC, given Ironic API 1.93 and a host that is not paused, detached or in maintenance."),
+			"timeouts": timeoutsAttribute(ctx, machineLimit),
+		},
+	}
+}
+
+func (m dataImageModel) image(f *form, s settings) core.DataImage {
+	at := path.Root("url")
+	parseURL := func(text string) (string, error) { return core.ParseURL(text, "http", "https") }
+	url := m.URL
+	if len(value(url)) > maxImageURLLength {
+		url = orNull(parse(f, at, url, atMost(maxImageURLLength)))
+	}
+	return core.DataImage{
+		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		URL: parse(f, at, url, parseURL), InstallID: f.shortText(path.Root("install_id"), m.InstallID), Reboot: value(m.Reboot),
+	}
+}
+
+// existingImage adds what state knows to what the configuration wants.
+func existingImage(want core.DataImage, state dataImageModel, m memory) core.DataImage {
+	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), m.DataImage, value(m.DataImage).UID
+	if want.UID == "" {
+		want.UID = uuid.NewString() // a move stopped before it had written to the new host
+	}
+	want.Manager = cmp.Or(want.Manager, value(m.DataImage).Manager)
+	return want
+}
+
+// imageMemory is the memory after seeing a data image's host.
+func imageMemory(want core.DataImage, seen core.Observed) memory {
+	return memory{Node: seen.Node.TenantView(), Drive: seen.Drive, DataImage: want.Record(seen.Node)}
+}
+
+func (r *dataImageResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if config, f := readForm[dataImageModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		config.image(f, r.settings)
+	}
+}
+
+// attach lets one data image at a time work on a host, so that the second of two in one apply meets the first.
+func (r *dataImageResource) attach(ctx context.Context, want core.DataImage, diags *diag.Diagnostics) (core.Outcome, *core.Failure) {
+	turn, _ := r.drives.LoadOrStore(want.Host, &sync.Mutex{})
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
+	return r.run(ctx, want.Goal(), diags)
+}
+
+// connect is begin, for an Ironic that must have virtual media.
+func (r *dataImageResource) connect(ctx context.Context, object string, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
+	ctx, cancel, ok := r.begin(ctx, object, limit, diags)
+	if ok {
+		version, _ := r.client.Connect(ctx) // begin has connected
+		checkVirtualMedia(diags, version)
+	}
+	return ctx, cancel, !diags.HasError()
+}
+
+func (r *dataImageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	diags := &resp.Diagnostics
+	model, f := readForm[dataImageModel](ctx, req.Plan, diags)
+	want := model.image(f, r.settings)
+	want.UID = uuid.NewString()
+	if !f.ok() {
+		return
+	}
+	running, cancel, ok := r.connect(ctx, want.Goal().Object, machineLimit.configured(model.Timeouts, "create"), diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	outcome, failure := r.attach(running, want, diags)
+	node := outcome.Seen.Node
+	// One that is in the middle of its reboot is never tainted: destroying it to create it again would reboot twice.
+	if failure != nil && !failedCreate(diags, failure, want.On(node), value(want.Record(node)).Restart, want.ImportBlock()) {
+		return
+	}
+	model.ID, model.HostUUID, model.Attached = new(want.Host.String()), &node.UUID, new(want.Attached(outcome.Seen))
+	ctx = context.WithoutCancel(ctx)
+	diags.Append(resp.State.Set(ctx, model)...)
+	imageMemory(want, outcome.Seen).store(ctx, resp.Private, diags)
+}
+
+func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	model, f := readForm[dataImageModel](ctx, req.State, diags)
+	want := existingImage(model.image(stored(), r.settings), model, recall(ctx, req.Private, diags))
+	if !f.ok() || r.client == nil {
+		return
+	}
+	object := want.Goal().Object
+	ctx, cancel, ok := r.begin(ctx, object, readLimit.configured(model.Timeouts, "read"), diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	var seen core.Observed
+	var err error
+	if seen.Node, err = r.client.Refresh(ctx, want.HostUUID); want.WatchesDrive(seen.Node) {
+		seen.Drive, err = r.client.Drive(ctx, seen.Node)
+	}
+	if err != nil {
+		reportError(ctx, diags, object, "refresh", err)
+		return
+	}
+	// One dead BMC must not block the plan of a whole fleet.
+	if problem := seen.DriveProblem(); problem != "" {
+		diags.AddWarning(core.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
+		seen.Drive = nil
+	}
+	model.Attached = new(want.Attached(seen))
+	diags.Append(resp.State.Set(ctx, model)...)
+	imageMemory(want, seen).store(ctx, resp.Private, diags)
+}
+
+func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	model, f := readForm[dataImageModel](ctx, req.Plan, diags)
+	state, _ := readForm[dataImageModel](ctx, req.State, diags)
+	before := recall(ctx, req.Private, diags)
+	want := existingImage(model.image(f, r.settings), state, before)
+	if !f.ok() {
+		return
+	}
+	if !f.unknown("attached") {
+		diags.Append(resp.State.Set(ctx, model)...) // the plan showed no work, so there must be no reboot
+		return
+	}
+	limit := machineLimit.configured(model.Timeouts, "update")
+	running, cancel, ok := r.connect(ctx, want.Goal().Object, limit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	if f.unknown("host_uuid") {
+		if want = r.move(running, existingImage(state.image(stored(), r.settings), state, before), want, diags); diags.HasError() {
+			return
+		}
+		state.ID, state.Host, state.HostUUID = new(want.Host.String()), model.Host, &want.HostUUID
+	}
+
+	outcome, failure := r.attach(running, want, diags)
+	if failure != nil {
+		reportFailure(diags, failure)
+		model = state // so that the next plan shows the same changes
+	}
+	model.ID, model.HostUUID, model.Attached = state.ID, state.HostUUID, new(want.Attached(outcome.Seen))
+	ctx = context.WithoutCancel(ctx)
+	diags.Append(resp.State.Set(ctx, model)...)
+	imageMemory(want, outcome.Seen).store(ctx, resp.Private, diags)
+}
+
+// move points the image at the host that the configuration names. If that is another machine, and one that will take
+// it, the image is ejected from the old one.
+func (r *dataImageResource) move(ctx context.Context, old, want core.DataImage, diags *diag.Diagnostics) core.DataImage {
+	node := r.findHost(ctx, want.Host.String(), diags)
+	if node == nil || node.UUID == old.HostUUID {
+		return want
+	}
+	want.HostUUID, want.Prior = node.UUID, nil
+	failure := core.Foresee(want.Goal(), core.Observed{Node: node}).Failure
+	if failure == nil {
+		_, failure = r.run(ctx, old.RemovalGoal(), diags)
+	}
+	if failure != nil {
+		reportFailure(diags, failure)
+	}
+	return want
+}
+
+func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	state, f := readForm[dataImageModel](ctx, req.State, diags)
+	goal := existingImage(state.image(stored(), r.settings), state, recall(ctx, req.Private, diags)).RemovalGoal()
+	if f.ok() {
+		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
+	}
+}
+
+func (r *dataImageResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	diags := &resp.Diagnostics
+	ctx, cancel, ok := r.connect(ctx, "data image "+req.ID, readLimit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	seen := core.Observed{Node: r.findHost(ctx, req.ID, diags)}
+	if seen.Node == nil {
+		return
+	}
+	if node := seen.Node; node.DataImage == nil && node.DriveReadable() {
+		var err error
+		if seen.Drive, err = r.client.Drive(ctx, node); err != nil {
+			reportError(ctx, diags, "data image "+node.Label(), "be imported", err)
+			return
+		}
+	}
+	record, failure := core.ImportedDataImage(seen, uuid.NewString())
+	if failure != nil {
+		reportFailure(diags, failure)
+		return
+	}
+	host := importedID(seen.Node, r.namespace).String()
+	for name, text := range map[string]*string{
+		"id": &host, "host": &host, "host_uuid": &seen.Node.UUID, "url": orNull(record.URL), "install_id": orNull(record.InstallID),
+	} {
+		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
+	}
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("reboot"), record.Reboot)...)
+	memory{DataImage: record}.store(ctx, resp.Private, diags)
+}

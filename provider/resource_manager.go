@@ -1,0 +1,45 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+type managerResource struct{ entryResource[managerModel] }
+
+func newManagerResource() resource.Resource {
+	return &managerResource{entryResource[managerModel]{resourceBase{&backend{}, "manager"}, ironic.ManagerEntry, schema.Schema{
+		MarkdownDescription: "Says that the provider's `manager` is present. Only a manager that is present takes hosts over with " +
+			"`take_over_from`, and those hosts should depend on this resource. Destroying it lets their former manager take " +
+			"them back at its next apply. It touches no machine.",
+		Attributes: attributes{"id": computedText("The provider's `manager`. A change of that replaces the resource.")},
+	}}}
+}
+
+type managerModel struct {
+	ID *string `tfsdk:"id"`
+}
+
+func (managerModel) entry(_ *form, s settings) ironic.Entry { return ironic.Entry{ID: s.manager} }
+
+func (managerModel) refreshed(found ironic.Entry) managerModel { return managerModel{ID: &found.ID} }
+
+func (r *managerResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.entryResource.ModifyPlan(ctx, req, resp)
+	if req.State.Raw.IsNull() {
+		r.managerArrives.Store(true)
+	}
+}
+
+// withArrival is what a host will see once this plan's baremetal_manager, if it has a new one, is created.
+func (b *backend) withArrival(seen core.Observed) core.Observed {
+	if seen.Directory != nil && b.managerArrives.Load() {
+		seen.Directory = &core.Directory{Entries: append([]string{core.ManagerEntry(b.manager)}, seen.Directory.Entries...)}
+	}
+	return seen
+}
