@@ -1,0 +1,219 @@
+package acceptance
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
+)
+
+var sweepThroughCLI = flag.Bool("sweep-cli", false, "run the whole fault sweep through the CLI, not only a sample")
+
+// sweptOperation is one change of configuration.
+type sweptOperation struct {
+	name string
+	// change gives the configuration before and after. Hosts are named "a" and "b". round counts the earlier runs
+	// in the same world.
+	change func(w *world, round int) (before, after sweptConfig)
+	// given applies what other states hold, once in each world.
+	given func(w *world)
+	// repeatable operations take the same writes every time, so all their runs share one world.
+	repeatable bool
+	// creates says that a kill after the last write loses the state of a finished object, which needs adopt_existing.
+	creates bool
+	// verbs are the provision and power requests that Ironic must accept, each exactly once.
+	verbs []string
+	// check makes further assertions after each run.
+	check func(w *world, round int)
+}
+
+type sweptFault string
+
+const (
+	noFault        sweptFault = "no fault"
+	killed         sweptFault = "killed after"
+	requestDropped sweptFault = "request dropped at"
+	replyDropped   sweptFault = "reply dropped at"
+)
+
+// TestFaultSweep breaks each operation at each of its writes in three ways, and applies again. Every run must end as
+// an undisturbed one does, having sent the same verbs.
+func TestFaultSweep(t *testing.T) {
+	t.Parallel()
+	for _, operation := range sweptOperations {
+		t.Run(operation.name, func(t *testing.T) {
+			whole := &sweep{sweptOperation: operation, base: shared(t), newApplier: newCoreApplier}
+			if *sweepThroughCLI {
+				whole.newApplier = newCLIApplier
+			}
+			undisturbed := whole.run(noFault, 0)
+			require.NotZero(t, undisturbed.writes)
+			for write := 1; write <= undisturbed.writes; write++ {
+				for _, fault := range []sweptFault{killed, requestDropped, replyDropped} {
+					whole.expect(undisturbed, fault, write)
+				}
+			}
+
+			if !*sweepThroughCLI {
+				sample := &sweep{sweptOperation: operation, base: whole.base, newApplier: newCLIApplier}
+				write := undisturbed.writes/2 + 1
+				if operation.creates {
+					write = undisturbed.writes
+				}
+				sample.expect(undisturbed, killed, write)
+			}
+		})
+	}
+}
+
+// sweep is the runs of one operation by one kind of applier.
+type sweep struct {
+	sweptOperation
+	base       *world
+	newApplier func(*world) applier
+	lastWrite  int
+
+	world   *world
+	applier applier
+	round   int
+}
+
+// sweptEnd is what a run leaves in Ironic.
+type sweptEnd struct {
+	writes int
+	nodes  []string
+}
+
+func (s *sweep) expect(undisturbed sweptEnd, fault sweptFault, write int) {
+	s.lastWrite = undisturbed.writes
+	assert.Equal(s.base.t, undisturbed.nodes, s.run(fault, write).nodes, "%s write %d", fault, write)
+}
+
+func (s *sweep) run(fault sweptFault, write int) sweptEnd {
+	t := s.base.t
+	if s.round++; s.world == nil || !s.repeatable {
+		s.world, s.round = s.base.sub(t), 0
+		if s.given != nil {
+			s.given(s.world)
+		}
+		s.applier = s.newApplier(s.world)
+	}
+	w, proxy, title := s.world, s.applier.proxy(), fmt.Sprintf("%T, %s write %d", s.applier, fault, write)
+	before, after := s.change(w, s.round)
+	if len(before) > 0 && (s.round == 0 || !s.applier.holds(before)) {
+		require.NoError(t, s.applier.apply(t.Context(), before, false), "%s: setting up", title)
+	}
+	holder := w.boundHost()
+
+	proxy.Reset()
+	hit, err := s.applyWithFault(after, fault, write)
+	require.Equal(t, fault != noFault, hit, "%s: whether the fault was met", title)
+	if fault == killed {
+		err = s.applier.apply(t.Context(), after, s.creates && write == s.lastWrite)
+	}
+	require.NoError(t, err, "%s\n%s", title, describeWrites(proxy))
+	writes := len(acceptedWrites(proxy))
+	require.NoError(t, s.applier.idle(after), "%s: the next plan is not empty", title)
+
+	require.Equal(t, s.verbs, acceptedVerbs(proxy), "%s\n%s", title, describeWrites(proxy))
+	if now := w.boundHost(); holder != "" && now != "" {
+		assert.Equal(t, holder, now, "%s: the claim has moved", title)
+	}
+	if s.check != nil {
+		s.check(w, s.round)
+	}
+	return sweptEnd{writes: writes, nodes: w.describeNodes(!s.repeatable)}
+}
+
+// applyWithFault counts only the writes that Ironic accepts, since a lock may refuse any of them once or twice.
+func (s *sweep) applyWithFault(config sweptConfig, fault sweptFault, write int) (hit bool, err error) {
+	ctx, kill := context.WithCancel(s.base.t.Context())
+	defer kill()
+	proxy, ended, met := s.applier.proxy(), make(chan struct{}), make(chan struct{}, 1)
+	proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
+		if fault == noFault || request.Method == http.MethodGet || len(met) > 0 || len(acceptedWrites(proxy)) != write-1 {
+			return faultproxy.Pass()
+		}
+		met <- struct{}{}
+		switch fault {
+		case requestDropped:
+			return faultproxy.DropRequest()
+		case replyDropped:
+			return faultproxy.DropReply()
+		default:
+			return faultproxy.AfterReply(func() { kill(); <-ended })
+		}
+	})
+	err = s.applier.apply(ctx, config, false)
+	close(ended)
+	proxy.SetRule(nil)
+	return len(met) > 0, err
+}
+
+func acceptedWrites(proxy *faultproxy.Proxy) []faultproxy.Request {
+	return slices.DeleteFunc(proxy.Writes(), func(r faultproxy.Request) bool { return r.Status == 0 || r.Status >= 300 })
+}
+
+// acceptedVerbs lists the provision and power requests that Ironic has acted on.
+func acceptedVerbs(proxy *faultproxy.Proxy) (verbs []string) {
+	for _, request := range acceptedWrites(proxy) {
+		var body document
+		if json.Unmarshal([]byte(request.Body), &body) == nil && body.text("target") != "" {
+			verbs = append(verbs, body.text("target"))
+		}
+	}
+	return verbs
+}
+
+func describeWrites(proxy *faultproxy.Proxy) string {
+	var text strings.Builder
+	for _, r := range proxy.Writes() {
+		fmt.Fprintf(&text, "%d %s %s %.100s\n", r.Status, r.Method, r.Path, r.Body)
+	}
+	return text.String()
+}
+
+var sweptHostNames = []string{"a", "b"}
+
+// boundHost names the hosts that have an instance.
+func (w *world) boundHost() (names string) {
+	for _, name := range sweptHostNames {
+		if _, found := w.request(http.MethodGet, w.node(name).path()+"?fields=instance_uuid", nil); found.text("instance_uuid") != "" {
+			names += name
+		}
+	}
+	return names
+}
+
+// describeNodes leaves out what differs between worlds, and which of two equal hosts was chosen. It can then delete
+// the nodes, which would slow down other tests' listings.
+func (w *world) describeNodes(thenDelete bool) []string {
+	var nodes []string
+	for _, name := range sweptHostNames {
+		n := w.node(name)
+		status, found := w.request(http.MethodGet, n.path(), nil)
+		if status == http.StatusNotFound {
+			continue
+		}
+		text := fmt.Sprintf("bound=%t recorded=%t ports=%d", found.text("instance_uuid") != "",
+			found.at("instance_info.baremetal_claim") != nil, w.call(http.MethodGet, "/ports?node_uuid="+found.text("uuid"), nil).count("ports"))
+		for _, field := range strings.Fields(`provision_state power_state maintenance retired traits extra.baremetal.manager
+			extra.baremetal.taken_from extra.baremetal.unfinished extra.baremetal.unverified extra.baremetal.inspection`) {
+			text += " " + field + "=" + strings.ReplaceAll(found.text(field), w.namespace, "")
+		}
+		if nodes = append(nodes, text); thenDelete {
+			n.lose()
+		}
+	}
+	slices.Sort(nodes)
+	return nodes
+}
