@@ -17,6 +17,10 @@ import (
 func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
+		state, _ := readForm[hostModel](ctx, req.State, diags)
+		seen := recall(ctx, req.Private, diags)
+		goal := existingHost(state.host(stored(), r.settings), state, seen).RemovalGoal()
+		warnOfNotice(diags, goal, core.Foresee(goal, seen.observed()).Outcome)
 		return
 	}
 	config, f := readForm[hostModel](ctx, req.Config, diags)
@@ -65,7 +69,14 @@ func (b *backend) checkFeatures(ctx context.Context, f *form, want core.Host) {
 
 // checkNew applies the rules that an imported host, whose password Ironic has already, is free of.
 func (m hostModel) checkNew(f *form, want core.Host) {
-	if m.BMC == nil || m.Ironic != nil || f.unknown("bmc", "ironic", "take_over_from") || want.TakeOverFrom != "" {
+	if m.BMC == nil || m.Ironic != nil || f.unknown("bmc", "ironic", "take_over_from") {
+		return
+	}
+	if want.TakeOverFrom != "" {
+		// Ironic keeps the password, but drops a user name that only the former manager declared.
+		if m.BMC.Username == nil {
+			f.reject(path.Root("bmc"), "a host that is taken over needs username")
+		}
 		return
 	}
 	if m.BMC.Username == nil || m.BMC.Password == nil {

@@ -58,7 +58,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"unpark_trigger": optionalText("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
 			"it**. By itself it erases nothing, but it powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
 		"take_over_from": optionalText("The manager to take the host from, with no effect on the machine. This provider's manager " +
-			"must be present. While it is set, a destroy hands the host back."),
+			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
 		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
 			"does not touch the machine.", attributes{
 			"driver":      optionalText("Ironic's hardware type, such as `fake-hardware`."),

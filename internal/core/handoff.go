@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -12,6 +13,9 @@ const hostType = "baremetal_host"
 
 // checkOwner is zero if this manager has the host, or may take it.
 func (t hostTurn) checkOwner() Step {
+	if prior := t.want.Prior; t.Node.Host == nil && prior != nil && prior.Manager != t.want.Manager {
+		return finish(t.backOffNotice(prior.Manager)) // the record is that manager's to restore
+	}
 	if t.Node.Host == nil || t.record.Manager == t.want.Manager {
 		return t.checkCreate()
 	}
@@ -26,9 +30,14 @@ func (t hostTurn) checkOwner() Step {
 	switch {
 	case former && !t.Directory.Present(owner), !former && successor && t.Directory.Present(t.want.Manager):
 		return t.whilePaused("change its manager")
+	case !t.want.creating() && !former && successor:
+		return finish(fmt.Sprintf("Manager %q has this host, and manager %q is not present, so it changes nothing on the host, and a "+
+			"destroy only forgets it. To take it over, add a baremetal_manager that the host depends on.", owner, t.want.Manager))
 	case !t.want.creating():
 		return finish(t.backOffNotice(owner))
-	case !former && successor:
+	case former:
+		advice = "That manager took it over from this one. To take it back, destroy the baremetal_manager or the host in that manager's state."
+	case successor:
 		if step := t.waitUpTo(presencePatience, "wait for this manager to be present"); step.Action != nil {
 			return step
 		}
@@ -36,6 +45,15 @@ func (t hostTurn) checkOwner() Step {
 			"the host depend on it.", t.want.Manager)
 	}
 	return stop(Exists, "be created", fmt.Sprintf("it belongs to manager %q", owner), advice)
+}
+
+// checkNothingToTake keeps a mistyped name or namespace from enrolling a running machine again, and inspecting it.
+func (t hostTurn) checkNothingToTake() Step {
+	if !t.want.creating() || t.want.TakeOverFrom == "" {
+		return Step{}
+	}
+	return refused("be created", "there is no host "+t.want.ID.String()+" to take over", fmt.Sprintf("Give it the name and "+
+		"namespace that it has under manager %q. If it is a new machine, remove take_over_from.", t.want.TakeOverFrom))
 }
 
 func (t hostTurn) backOffNotice(owner string) string {
@@ -85,9 +103,9 @@ func (t hostTurn) checkOwnerForRemoval() Step {
 	case owner == "" || owner == t.want.Manager:
 		return Step{}
 	case t.Run.Wrote:
-		return finish("")
+		return finish(fmt.Sprintf("While take_over_from is set, a destroy deletes nothing: the host goes back to manager %q.", owner))
 	}
-	return finish(fmt.Sprintf("Manager %q has this host, so it was only removed from this state.", owner))
+	return finish(fmt.Sprintf("Manager %q has this host, so it is only removed from this state.", owner))
 }
 
 func (t hostTurn) handsBack() bool {
@@ -96,6 +114,7 @@ func (t hostTurn) handsBack() bool {
 }
 
 func (t hostTurn) handBack() Step {
-	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.TakeOverFrom, "", false
-	return t.save("hand the host back to " + t.want.TakeOverFrom)
+	former := cmp.Or(t.record.TakenFrom, t.want.TakeOverFrom)
+	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = former, "", false
+	return t.save("hand the host back to " + former)
 }

@@ -72,7 +72,7 @@ func (h Host) RemovalGoal() Goal { return h.goal(NextHostRemoval) }
 func NextHost(want Host, seen Observed) Step {
 	t := newHostTurn(want, seen)
 	if seen.Node == nil {
-		return t.register()
+		return firstOf(t.checkNothingToTake, t.register)
 	}
 	return firstOf(
 		func() Step { return unreadable(seen.Node) },
