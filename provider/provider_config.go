@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
 const (
@@ -30,6 +31,8 @@ type providerModel struct {
 	DeployISO     *string `tfsdk:"deploy_iso"`
 	DeployKernel  *string `tfsdk:"deploy_kernel"`
 	DeployRamdisk *string `tfsdk:"deploy_ramdisk"`
+
+	Kubernetes *kubernetesModel `tfsdk:"kubernetes"`
 }
 
 func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -53,6 +56,7 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 			"deploy_kernel": optionalText("URL of the deploy ramdisk's kernel, for hosts that `deploy_iso` does not serve. Needs " +
 				"`deploy_ramdisk`. Defaults to Ironic's own setting."),
 			"deploy_ramdisk": optionalText("URL of the deploy ramdisk's initramfs. Needs `deploy_kernel`. Defaults to Ironic's own setting."),
+			"kubernetes":     kubernetesAttribute(),
 		},
 	}
 	maps.Copy(resp.Schema.Attributes, connectionAttributes())
@@ -92,6 +96,8 @@ type settings struct {
 	namespace, manager                     string
 	adoptExisting                          bool
 	deployISO, deployKernel, deployRamdisk string
+	// kubernetes is nil while unknown.
+	kubernetes *kube.Config
 }
 
 func (m providerModel) settings(f *form) settings {
@@ -103,6 +109,7 @@ func (m providerModel) settings(f *form) settings {
 		deployISO:     parse(f, path.Root("deploy_iso"), m.DeployISO, ramdiskURL),
 		deployKernel:  parse(f, path.Root("deploy_kernel"), m.DeployKernel, ramdiskURL),
 		deployRamdisk: parse(f, path.Root("deploy_ramdisk"), m.DeployRamdisk, ramdiskURL),
+		kubernetes:    m.Kubernetes.connection(f),
 	}
 	if f.unknown("namespace") {
 		s.namespace = ""

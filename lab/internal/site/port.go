@@ -53,3 +53,9 @@ func (p port) release() {
 		_ = p.reservation.Close()
 	}
 }
+
+// ReserveAddress keeps a loopback TCP address, until release is called, for a server that is no part of a site.
+func ReserveAddress(ctx context.Context) (address string, release func(), err error) {
+	reserved, err := reservePort(ctx, "tcp")
+	return reserved.address(), reserved.release, err
+}

@@ -1,0 +1,119 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+const (
+	patchWorkers = 8
+	// patchPatience is short, so that a few Nodes that keep failing do not use up the others' time.
+	patchPatience = 2 * time.Second
+	retryInterval = 500 * time.Millisecond
+)
+
+// Nodes lists every Node, in pages, or none. For as long as patience lasts, it waits for a cluster that is starting.
+func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]core.KubeNode, error) {
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return c.nodes.List(ctx, options)
+	})
+	pages.PageBufferSize = 1 // a Node's status can be tens of kilobytes
+	var nodes []core.KubeNode
+	err := retry(ctx, patience, func() error {
+		nodes = nil
+		return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+			nodes = append(nodes, decodeNode(item.(*unstructured.Unstructured)))
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, c.explain(ctx, err)
+	}
+	return nodes, nil
+}
+
+func decodeNode(node *unstructured.Unstructured) core.KubeNode {
+	providerID, _, _ := unstructured.NestedString(node.Object, "spec", "providerID") // absent means none
+	return core.KubeNode{Name: node.GetName(), UID: string(node.GetUID()), ProviderID: providerID, Labels: node.GetLabels()}
+}
+
+// FailedPatch is a Node whose labels could not be changed.
+type FailedPatch struct {
+	Node, Host string
+	Cause      *Error
+}
+
+// Patch sends one patch for each change. A failure stops no other, and a Node that has gone is none.
+func (c *Cluster) Patch(ctx context.Context, changes []core.NodeSync) []FailedPatch {
+	results := make([]FailedPatch, len(changes))
+	var workers errgroup.Group
+	workers.SetLimit(patchWorkers)
+	for i, change := range changes {
+		workers.Go(func() error {
+			if err := retry(ctx, patchPatience, func() error { return c.patch(ctx, change) }); err != nil && !nodeIsGone(err) {
+				results[i] = FailedPatch{change.Node.Name, change.Host, c.explain(ctx, err)}
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // failures are in the results
+	return slices.DeleteFunc(results, func(result FailedPatch) bool { return result.Cause == nil })
+}
+
+// nodeIsGone does not trust a proxy's 404.
+func nodeIsGone(err error) bool {
+	return apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err)
+}
+
+// labelPatch is a JSON merge patch, in which null removes a label. It names only the labels that change, so it needs
+// no resource version, which every report from the kubelet would outdate.
+type labelPatch struct {
+	Metadata struct {
+		// UID cannot be changed, so Kubernetes refuses the patch if another Node has taken the name since the listing.
+		UID    string             `json:"uid"`
+		Labels map[string]*string `json:"labels"`
+	} `json:"metadata"`
+}
+
+func (c *Cluster) patch(ctx context.Context, change core.NodeSync) error {
+	var patch labelPatch
+	patch.Metadata.UID, patch.Metadata.Labels = change.Node.UID, map[string]*string{}
+	for key, value := range change.Set {
+		patch.Metadata.Labels[key] = &value
+	}
+	for _, key := range change.Remove {
+		patch.Metadata.Labels[key] = nil
+	}
+	body, err := json.Marshal(patch)
+	if err == nil {
+		_, err = c.nodes.Patch(ctx, change.Node.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: clientName})
+	}
+	return err
+}
+
+// retry ends with the attempt's own error, which says more than the context's.
+func retry(ctx context.Context, patience time.Duration, attempt func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		err := attempt()
+		if err == nil || !mayPass(err) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(retryInterval):
+		}
+	}
+}
