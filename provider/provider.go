@@ -30,6 +30,7 @@ func (baremetalProvider) Resources(context.Context) []func() resource.Resource {
 		newPolicyResource,
 		newNamespaceResource,
 		newHoldResource,
+		newNodeLabelsResource,
 		newDataImageResource,
 		newManagerResource,
 	}
@@ -39,5 +40,7 @@ func (baremetalProvider) DataSources(context.Context) []func() datasource.DataSo
 	return []func() datasource.DataSource{
 		newHostDataSource,
 		newHostsDataSource,
+		newLabelsDataSource,
+		newNodeSyncDataSource,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -25,6 +26,9 @@ func (e *Error) Error() string { return e.reason }
 func (e *Error) Advice() string { return e.advice }
 
 func (c *Cluster) explain(ctx context.Context, err error) *Error {
+	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldValueInvalid) && strings.Contains(err.Error(), "metadata.uid") {
+		return &Error{reason: "another Node has taken this name since the listing", advice: "Apply again."}
+	}
 	reason := err.Error()
 	if c.token != "" {
 		reason = strings.ReplaceAll(reason, c.token, core.Mask) // a proxy's error page may quote the request
