@@ -38,6 +38,8 @@ type (
 	ReadInventory struct{ question }
 	// CheckBMC has Ironic log in to the BMC, and fills BMC.
 	CheckBMC struct{ question }
+	// ReadBIOS fills BIOS.
+	ReadBIOS struct{ question }
 	// ReadDriver fills Driver.
 	ReadDriver struct {
 		question
@@ -71,6 +73,13 @@ type (
 		Verb         Verb
 		ConfigDrive  *ConfigDrive
 		CustomMethod string
+		// Tasks are for Clean and Service.
+		Tasks Tasks
+	}
+	// SetRAIDTarget tells Ironic the volumes that a cleaning is to build. It touches no disk.
+	SetRAIDTarget struct {
+		write
+		RAID RAID
 	}
 	// SetPower asks for a power change.
 	SetPower struct {

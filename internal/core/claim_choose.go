@@ -67,7 +67,7 @@ func (n *Node) availability() verdict {
 		return verdict{reason: "retired"}
 	case n.foreignMaintenance():
 		return verdict{reason: "in maintenance"}
-	case n.Maintenance || n.State.Failed() || record.Error.Type == RegistrationError || n.State.OnHold():
+	case n.Maintenance || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.OnHold():
 		return verdict{reason: "in error"}
 	case len(n.Holds()) > 0:
 		return verdict{reason: "under a power hold"}
@@ -75,6 +75,8 @@ func (n *Node) availability() verdict {
 		return verdict{reason: "being released", coming: true}
 	case record.Unfinished || record.Unverified || n.workLocked() || !n.State.idle():
 		return verdict{reason: "not ready yet", coming: true}
+	case n.unprepared():
+		return verdict{reason: "waiting for the operator to apply a RAID or firmware change", coming: true}
 	}
 	return verdict{}
 }

@@ -73,7 +73,7 @@ func (t claimTurn) holdsData() bool {
 
 // cutInstallShort does not wait for a ramdisk that may never call back.
 func (t claimTurn) cutInstallShort() Step {
-	if n := t.Node; n.State.In(DeployWait, RescueWait, ServiceWait) && !n.Locked && !n.Maintenance {
+	if n := t.Node; n.State.In(DeployWait, RescueWait, ServiceWait) && !n.Locked && !n.Maintenance && !t.record.flashing() {
 		return t.release()
 	}
 	return Step{}
@@ -81,6 +81,9 @@ func (t claimTurn) cutInstallShort() Step {
 
 func (t claimTurn) release() Step {
 	n := t.Node
+	if step := t.servicing().settle(); step.Action != nil {
+		return step // what a reboot has flashed must be marked before the record goes
+	}
 	switch {
 	case t.record.Detached:
 		t.record.Detached = false

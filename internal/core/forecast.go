@@ -21,6 +21,7 @@ type Forecast struct {
 // comes out the same.
 func Foresee(goal Goal, seen Observed) Forecast {
 	model := &optimist{node: seen.Node, directory: seen.Directory, drive: cmp.Or(seen.Drive, &Drive{})}
+	model.bios = cmp.Or(seen.BIOS, &BIOSConfig{})
 	if seen.Ports != nil {
 		model.ports = *seen.Ports
 	}
@@ -49,6 +50,7 @@ type optimist struct {
 	ports         []Port
 	directory     *Directory
 	drive         *Drive
+	bios          *BIOSConfig
 	askedForFleet bool
 }
 
@@ -67,6 +69,8 @@ func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
 		seen.BMC = &BMCCheck{}
 	case ReadDrive:
 		seen.Drive = m.drive
+	case ReadBIOS:
+		seen.BIOS = m.bios
 	case ReadDriver:
 		seen.Driver = &Driver{Enabled: map[string][]string{"inspect": slices.Concat(agentInspectors, fastInspectors)}}
 	case ReadDirectory:
@@ -81,7 +85,7 @@ func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
 
 func (m *optimist) Write(_ context.Context, _ *Node, w Write) (*Node, error) {
 	m.node, m.ports = m.node.launched(w), portsAfter(m.ports, w)
-	m.drive = driveAfter(m.drive, w)
+	m.drive, m.bios = driveAfter(m.drive, w), m.bios.after(w)
 	return m.node, nil
 }
 

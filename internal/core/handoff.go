@@ -90,6 +90,7 @@ func (t hostTurn) changeManager() Step {
 	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.Manager, from, t.want.creating()
 	t.record.Inspection.Mode, t.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	t.record.Power.Trigger, t.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
+	t.record.Preparation.Assumed = t.want.asItStands()
 	return t.save(name)
 }
 

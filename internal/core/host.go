@@ -11,6 +11,8 @@ type Host struct {
 	Prior *HostRecord
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
+	// MayErase says that the plan has shown a RAID change.
+	MayErase bool
 
 	Manager       string
 	TakeOverFrom  string
@@ -35,6 +37,11 @@ type Host struct {
 	DisablePowerOff    bool
 	External, Detached bool
 	Paused             bool
+
+	// RAID is nil to leave the disks as they are. RAIDID is given to the layout, should this run build it.
+	RAID     *RAID
+	RAIDID   string
+	Firmware FirmwareGoal
 }
 
 // Access is how Ironic reaches and drives a machine.
@@ -68,18 +75,18 @@ func (h Host) Goal() Goal { return h.goal(NextHost) }
 // RemovalGoal is for Delete.
 func (h Host) RemovalGoal() Goal { return h.goal(NextHostRemoval) }
 
-// NextHost is the next step towards a registered, inspected host. It never erases a disk.
+// NextHost is the next step towards a registered, inspected and prepared host. Only a RAID change erases a disk.
 func NextHost(want Host, seen Observed) Step {
 	t := newHostTurn(want, seen)
 	if seen.Node == nil {
 		return firstOf(t.checkNothingToTake, t.register)
 	}
-	return firstOf(
+	return want.boundByPlan(firstOf(
 		func() Step { return unreadable(seen.Node) },
 		t.checkOwner,
 		t.abortOutdatedInspection,
 		func() Step { return seen.whenAtRest(func(o Observed) Step { return newHostTurn(want, o).next() }) },
-	)
+	))
 }
 
 // hostTurn is one decision about a host.
@@ -98,7 +105,8 @@ func newHostTurn(want Host, seen Observed) hostTurn {
 }
 
 func (t hostTurn) next() Step {
-	step := firstOf(t.restoreRecord, t.changeManager, t.pause, t.syncSettings, t.syncPorts, t.syncDetachment, t.work, t.complete)
+	step := firstOf(t.restoreRecord, t.changeManager, t.pause, t.checkBIOS, t.syncSettings, t.noteBIOS,
+		t.syncPorts, t.syncDetachment, t.work, t.complete)
 	if failure, ok := step.Action.(*Failure); ok && failure.errorType != "" {
 		if noted := (HostError{failure.errorType, failure.Reason}); t.record.Error != noted {
 			t.record.Error = noted
@@ -122,7 +130,7 @@ func (t hostTurn) work() Step {
 	case t.want.Paused:
 		return Step{} // only a Create gets here, and it pauses the host as soon as it is registered
 	}
-	return firstOf(t.adoptExternal, t.unpark, t.recover, t.inspect, t.power)
+	return firstOf(t.settlePreparation, t.service, t.adoptExternal, t.unpark, t.recover, t.inspect, t.prepare, t.power)
 }
 
 // refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.

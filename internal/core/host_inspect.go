@@ -17,7 +17,7 @@ var (
 func (t hostTurn) inspect() Step {
 	n, progress := t.Node, t.record.Inspection
 	switch {
-	case !progress.Due && (progress.Begun || n.workLocked()):
+	case !progress.Due && (progress.Begun || n.workLocked() && !t.record.Preparation.Begun):
 		return t.endInspection("give up the inspection")
 	case !progress.Due || n.inUse() || n.Parked() || len(n.Holds()) > 0:
 		return Step{}

@@ -25,7 +25,7 @@ func (t hostTurn) register() Step {
 		if t.want.Prior != nil {
 			t.record = t.priorRecord()
 		}
-		t.record.Parked, t.record.Paused = ParkedAfterLoss, false
+		t.record.Parked, t.record.Paused, t.record.Preparation = ParkedAfterLoss, false, t.record.Preparation.afterLoss()
 		if !t.want.KnownMissing {
 			t.record.UnparkTrigger = t.want.UnparkTrigger
 		}
@@ -59,6 +59,7 @@ func (t hostTurn) firstRecord() HostRecord {
 		Inspection:    InspectionRecord{Mode: t.want.Inspection, Trigger: t.want.InspectTrigger},
 		Power:         t.want.Power.recorded(PowerRecord{}),
 		UnparkTrigger: t.want.UnparkTrigger,
+		Preparation:   t.firstPreparation(),
 	}
 }
 

@@ -89,7 +89,7 @@ func (t hostTurn) remove() Step {
 	case n.Power == PowerOn && mayPowerOff && !t.tried(powerOff.Name):
 		return powerOff
 	case n.workLocked():
-		return do("give up the inspection", UpdateNode{InstanceUUID: new("")})
+		return do("give up the unfinished work", UpdateNode{InstanceUUID: new("")})
 	case n.Maintenance || n.InstanceUUID == "" && n.State.In(Enroll, Manageable, Available, AdoptFailed):
 		return do("delete the node", DeleteNode{})
 	}

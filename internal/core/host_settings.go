@@ -58,7 +58,7 @@ func (t hostTurn) wantedRecord() HostRecord {
 	if r.External && !want.External {
 		r.Parked = ParkedAfterExternal
 	}
-	r.External = want.External
+	r.External, r.Preparation = want.External, t.wantedPreparation()
 
 	firstInspection := r.Inspection.Mode == InspectDisabled && r.Hardware == nil
 	due := r.Inspection.Due || firstInspection || fires(want.InspectTrigger, r.Inspection.Trigger)

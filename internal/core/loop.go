@@ -125,6 +125,7 @@ func (x *run) take(ctx context.Context, step Step) error {
 		waited, err := x.await(ctx)
 		x.Seen.Run.Waited[step.Name] += waited
 		// Whatever was waited for may have changed these too.
+		x.Seen.BIOS = nil
 		x.Seen.Fleet, x.Seen.Directory, x.Seen.Drive = nil, nil, nil
 		return err
 	}
@@ -201,7 +202,7 @@ func (x *run) write(ctx context.Context, step Step, w Write) error {
 	case UpdateNode, DeleteNode:
 		x.focus(node)
 	case CreatePort, EnablePXE, DeletePort:
-	case AddTrait, RemoveTrait, SetMaintenance:
+	case AddTrait, RemoveTrait, SetRAIDTarget, SetMaintenance:
 		return x.reread(ctx)
 	default:
 		x.Seen.Run.Launched = true
@@ -220,6 +221,7 @@ func (x *run) forget(w Write) {
 	case InsertMedium, EjectMedium:
 		x.Seen.Drive = nil
 	case SetState:
+		x.Seen.BIOS = nil
 		if w.Verb == Inspect {
 			x.Seen.Ports, x.Seen.Inventory = nil, nil
 		}

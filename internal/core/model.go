@@ -17,6 +17,8 @@ var verbPaths = map[Verb][2]State{
 	Rebuild:  {Deploying, Active},
 	Undeploy: {Deleting, Available},
 	Adopt:    {Adopting, Active},
+	Clean:    {Cleaning, Manageable},
+	Service:  {Servicing, Active},
 }
 
 var abortedStates = map[State]State{
@@ -48,6 +50,8 @@ func (n *Node) launched(w Write) *Node {
 		after.TargetPower, after.PowerChangedAt, after.LastError = w.Target, n.PowerChangedAt.later(), ""
 	case InsertMedium, EjectMedium:
 		after.Locked, after.LastError = true, ""
+	case SetRAIDTarget:
+		after.HasSoftwareRAID, after.RAIDVolumes = w.RAID.BuildsSoftwareRAID(), nil
 	case SetMaintenance:
 		after.Maintenance, after.MaintenanceReason = w.Reason != "", w.Reason
 		if w.Reason == "" {
@@ -123,6 +127,8 @@ func (n *Node) settled() *Node {
 		after.InspectedAt = n.InspectedAt.later()
 	case Deploying, DeployWait:
 		after.Power = PowerOn
+	case Servicing, ServiceWait:
+		after.Power, after.PowerChangedAt = PowerOn, n.PowerChangedAt.later()
 	case Verifying:
 		// A node that was registered again has no known power yet. Assuming the usual avoids a false alarm.
 		after.Power = cmp.Or(n.Power, PowerOn)

@@ -44,6 +44,11 @@ type Node struct {
 	// NetworkData is canonical JSON, or empty.
 	NetworkData string `json:"network_data,omitempty"`
 
+	// RAIDVolumes is how many volumes Ironic found after the last RAID change, if it looked.
+	RAIDVolumes *int `json:"raid_volumes,omitempty"`
+	// HasSoftwareRAID is what Ironic has been told, and goes by when it installs a boot loader.
+	HasSoftwareRAID bool `json:"has_software_raid,omitempty"`
+
 	// InstanceKeys lists the keys of instance_info, because Ironic refuses to remove one that is absent.
 	InstanceKeys []string `json:"-"`
 	// Deployment is what instance_info says is installed. It is trusted only for a node that has no claim record.

@@ -38,6 +38,9 @@ type HostRecord struct {
 	Hardware   *Hardware        `json:"hardware,omitempty"`
 	Power      PowerRecord      `json:"power,omitzero"`
 
+	Preparation Preparation `json:"preparation,omitzero"`
+	Servicing   Work        `json:"servicing,omitzero"`
+
 	Parked        ParkReason `json:"parked,omitempty"`
 	UnparkTrigger string     `json:"unpark_trigger,omitempty"`
 	External      bool       `json:"externally_provisioned,omitempty"`
@@ -122,6 +125,7 @@ type ClaimRecord struct {
 	Dirty bool `json:"dirty,omitempty"`
 
 	Power     PowerRecord `json:"power,omitzero"`
+	Servicing Work        `json:"servicing,omitzero"`
 	Protected bool        `json:"protected,omitempty"`
 	Detached  bool        `json:"detached,omitempty"`
 	Paused    bool        `json:"paused,omitempty"`

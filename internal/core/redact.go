@@ -61,6 +61,7 @@ func (n *Node) TenantView() *Node {
 		record := *n.Host
 		record.Owned, record.AccessDigest, record.CredentialsVersion = Owned{}, "", ""
 		record.Error.Message = n.hideBMC(record.Error.Message)
+		record.Preparation, record.Servicing = record.Preparation.tenantView(n), record.Servicing.tenantView(n)
 		view.Host = &record
 	}
 	return &view

@@ -55,6 +55,8 @@ const (
 	Undeploy Verb = "deleted"
 	Adopt    Verb = "adopt"
 	Abort    Verb = "abort"
+	Clean    Verb = "clean"
+	Service  Verb = "service"
 )
 
 // bootsRamdisk tells the verbs that load a conductor for minutes from those that return at once.
@@ -105,6 +107,7 @@ type Fault string
 
 // The faults that the core recovers from.
 const (
-	PowerFault Fault = "power failure"
-	CleanFault Fault = "clean failure"
+	PowerFault   Fault = "power failure"
+	CleanFault   Fault = "clean failure"
+	ServiceFault Fault = "service failure"
 )

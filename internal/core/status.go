@@ -122,6 +122,8 @@ func (n *Node) ProvisioningState() ProvisioningState {
 		return StateProvisioned
 	case n.State.In(Inspecting, InspectWait, InspectFailed) || host.Inspection.Begun || host.Inspection.Due && host.Unfinished:
 		return StateInspecting
+	case !n.inUse() && n.unprepared():
+		return StatePreparing
 	case n.State.idle() && claim.Pending == nil || n.State.In(Enroll, Verifying):
 		return StateAvailable
 	case n.inUse():
@@ -151,7 +153,7 @@ func (n *Node) hostError(installFailure string) HostError {
 	case n.State == AdoptFailed:
 		return HostError{ProvisionedRegistrationError, n.cause()}
 	case n.State == ServiceFailed:
-		return HostError{ServicingError, n.cause()}
+		return HostError{ServicingError, n.jobProblem()}
 	case n.State == CleanFailed && !n.inUse():
 		return HostError{PreparationError, n.cause()}
 	case n.State.Failed() || n.Maintenance && n.Fault != "":
@@ -218,6 +220,8 @@ func (n *Node) synchronized() Condition {
 	switch record := n.HostRecord(); {
 	case n.Paused():
 		return lacks(kind, "Paused", "Nothing is written to the host until paused = false is applied.")
+	case n.Waiting() != "":
+		return lacks(kind, "PreparationPending", n.Waiting())
 	case record.Inspection.Due:
 		return lacks(kind, "InspectionPending", "An inspection is due. It runs at the first apply that finds the host free.")
 	case record.Unfinished || n.Host == nil:

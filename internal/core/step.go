@@ -74,6 +74,7 @@ type Observed struct {
 	Fleet     *Fleet
 	Inventory *Inventory
 	BMC       *BMCCheck
+	BIOS      *BIOSConfig
 	Drive     *Drive
 	Driver    *Driver
 	// SearchedBinding is set once FindBinding has been answered.

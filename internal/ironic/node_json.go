@@ -79,6 +79,8 @@ type nodeJSON struct {
 	InstanceInfo      object          `json:"instance_info"`
 	Extra             object          `json:"extra"`
 	NetworkData       object          `json:"network_data"`
+	RAIDConfig        object          `json:"raid_config"`
+	RAIDTarget        object          `json:"target_raid_config"`
 	Internal          object          `json:"driver_internal_info"`
 
 	BIOS       string `json:"bios_interface"`
@@ -101,7 +103,7 @@ func nodeFields(version Version) string {
 	fields := strings.Fields(`uuid name description provision_state target_provision_state provision_updated_at
 		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
 		retired retired_reason protected instance_uuid traits driver resource_class conductor_group automated_clean
-		driver_info properties instance_info extra network_data driver_internal_info`)
+		driver_info properties instance_info extra network_data driver_internal_info raid_config target_raid_config`)
 	for _, kind := range InterfaceKinds {
 		if kind != "firmware" || version >= firmwareVersion {
 			fields = append(fields, kind+"_interface")
@@ -135,6 +137,7 @@ func (c *Client) decodeNode(j nodeJSON) *core.Node {
 		DriverInfo: j.DriverInfo.settings(), Properties: j.Properties.settings(),
 		InstanceKeys: slices.Sorted(maps.Keys(j.InstanceInfo)), Deployment: decodeDeployment(j.InstanceInfo),
 	}
+	node.RAIDVolumes, node.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
 	if len(j.NetworkData) > 0 {
 		// Through the parser that configuration goes through, so that the two compare as text.
 		document, _ := core.ParseDocument(core.Document(j.NetworkData).String())

@@ -42,6 +42,8 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
 	case core.ReadDrive:
 		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
+	case core.ReadBIOS:
+		return fill(&seen.BIOS)(c.BIOS(ctx, seen.Node))
 	case core.ReadDriver:
 		return fill(&seen.Driver)(c.drivers.of(q.Name).get(ctx, time.Hour, func() (*core.Driver, error) { return c.driver(ctx, q.Name) }))
 	}

@@ -18,9 +18,11 @@ const (
 )
 
 type provisionBody struct {
-	Target      core.Verb         `json:"target"`
-	ConfigDrive *core.ConfigDrive `json:"configdrive,omitempty"`
-	DeploySteps []stepJSON        `json:"deploy_steps,omitempty"`
+	Target       core.Verb         `json:"target"`
+	ConfigDrive  *core.ConfigDrive `json:"configdrive,omitempty"`
+	DeploySteps  []stepJSON        `json:"deploy_steps,omitempty"`
+	CleanSteps   []taskJSON        `json:"clean_steps,omitempty"`
+	ServiceSteps []taskJSON        `json:"service_steps,omitempty"`
 }
 
 type stepJSON struct {
@@ -55,6 +57,9 @@ func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*cor
 	case core.SetState:
 		r = under(http.MethodPut, "states", "provision")
 		r.body = c.provisionBody(w)
+	case core.SetRAIDTarget:
+		r = under(http.MethodPut, "states", "raid")
+		r.body = raidTarget(w.RAID)
 	case core.SetPower:
 		body := powerBody{Target: w.Target}
 		if w.Target == core.SoftPowerOff || w.Target == core.SoftReboot {
@@ -91,6 +96,12 @@ func (c *Client) provisionBody(w core.SetState) provisionBody {
 	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive}
 	if w.ConfigDrive != nil {
 		c.secrets.add(w.ConfigDrive.UserData)
+	}
+	switch w.Verb {
+	case core.Clean:
+		body.CleanSteps = taskSteps(w.Tasks)
+	case core.Service:
+		body.ServiceSteps = taskSteps(w.Tasks)
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}

@@ -1,0 +1,182 @@
+package ironic
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// API versions that RAID and firmware need beyond the least.
+const (
+	// ComponentsVersion is the first that can flash a component and report its version.
+	ComponentsVersion = firmwareVersion
+	// ServiceVersion is the first that can run steps on a deployed node.
+	ServiceVersion Version = 87
+)
+
+const softwareController = "software"
+
+// taskJSON is a clean step or a service step.
+type taskJSON struct {
+	Interface string `json:"interface"`
+	Step      string `json:"step"`
+	Args      struct {
+		Settings []taskSettingJSON `json:"settings,omitempty"`
+	} `json:"args"`
+}
+
+// taskSettingJSON is a BIOS setting or a firmware component.
+type taskSettingJSON struct {
+	Name      string          `json:"name,omitempty"`
+	Value     json.RawMessage `json:"value,omitempty"`
+	Component string          `json:"component,omitempty"`
+	URL       string          `json:"url,omitempty"`
+}
+
+func taskSteps(tasks core.Tasks) []taskJSON {
+	var steps []taskJSON
+	add := func(kind, name string, settings ...taskSettingJSON) {
+		step := taskJSON{Interface: kind, Step: name}
+		step.Args.Settings = settings
+		steps = append(steps, step)
+	}
+	if layout := tasks.RAID; layout != nil {
+		add("raid", "delete_configuration")
+		if layout.Kind == core.SoftwareRAID {
+			add("deploy", "erase_devices_metadata") // the agent builds only on disks with no partitions
+		}
+		if len(layout.Volumes) > 0 {
+			add("raid", "create_configuration")
+		}
+	}
+	// A step for each: between the components of one step, Ironic would boot the installed system and cut its power.
+	for _, component := range tasks.Flash {
+		add("firmware", "update", taskSettingJSON{Component: component.Name, URL: component.URL})
+	}
+	if len(tasks.Settings) > 0 {
+		settings := make([]taskSettingJSON, len(tasks.Settings))
+		for i, change := range tasks.Settings {
+			settings[i] = taskSettingJSON{Name: change.Name, Value: settingValue(change)}
+		}
+		add("bios", "apply_configuration", settings...)
+	}
+	if len(steps) == 0 {
+		add("power", "power_on") // only a servicing that succeeds leads out of "service failed", and it needs a step
+	}
+	return steps
+}
+
+func settingValue(change core.BIOSChange) json.RawMessage {
+	if change.Type == core.IntegerSetting || change.Type == core.BooleanSetting {
+		return json.RawMessage(change.Value)
+	}
+	text, _ := json.Marshal(change.Value) // text always encodes
+	return text
+}
+
+// raidJSON is a node's target_raid_config. With no disks it clears that.
+type raidJSON struct {
+	Disks []logicalDiskJSON `json:"logical_disks,omitempty"`
+}
+
+type logicalDiskJSON struct {
+	Level string `json:"raid_level"`
+	// Size is a number or "MAX", and Disks a list of names or of hints.
+	Size       any    `json:"size_gb"`
+	Disks      any    `json:"physical_disks,omitempty"`
+	DiskCount  int64  `json:"number_of_physical_disks,omitempty"`
+	DiskType   string `json:"disk_type,omitempty"`
+	Name       string `json:"volume_name,omitempty"`
+	Controller string `json:"controller,omitempty"`
+	Root       bool   `json:"is_root_volume,omitempty"`
+}
+
+func raidTarget(layout core.RAID) raidJSON {
+	var target raidJSON
+	for _, v := range layout.Volumes {
+		disk := logicalDiskJSON{Level: v.Level, Size: "MAX", DiskCount: v.DiskCount, Name: v.Name, Controller: v.Controller, Root: v.Root}
+		if v.SizeGibibytes > 0 {
+			disk.Size = v.SizeGibibytes
+		}
+		if v.Rotational != nil {
+			disk.DiskType = map[bool]string{true: "hdd", false: "ssd"}[*v.Rotational]
+		}
+		if len(v.Disks) > 0 {
+			disk.Disks = v.Disks
+		}
+		if layout.Kind == core.SoftwareRAID {
+			disk.Controller = softwareController
+		}
+		var hints []core.Settings
+		for _, hint := range v.DiskHints {
+			hints = append(hints, hint.RootDevice())
+			disk.Disks = hints
+		}
+		target.Disks = append(target.Disks, disk)
+	}
+	return target
+}
+
+// decodeRAID tells how many volumes Ironic last found, if it has looked, and whether it expects software RAID.
+func decodeRAID(found, target object) (volumes *int, software bool) {
+	controllers := func(config object) (names []string, listed bool) {
+		var disks []object
+		listed = json.Unmarshal(config["logical_disks"], &disks) == nil
+		for _, disk := range disks {
+			names = append(names, disk.text("controller"))
+		}
+		return names, listed
+	}
+	if names, listed := controllers(found); listed {
+		volumes = new(len(names))
+	}
+	names, _ := controllers(target)
+	return volumes, slices.Contains(names, softwareController)
+}
+
+// BIOS reads Ironic's copy of the node's settings, with the registry. It does not contact the BMC.
+func (c *Client) BIOS(ctx context.Context, node *core.Node) (*core.BIOSConfig, error) {
+	reply, err := get[struct {
+		Settings []struct {
+			Name       string           `json:"name"`
+			Value      string           `json:"value"`
+			Type       core.SettingType `json:"attribute_type"`
+			ReadOnly   bool             `json:"read_only"`
+			Allowed    []string         `json:"allowable_values"`
+			LowerBound *int64           `json:"lower_bound"`
+			UpperBound *int64           `json:"upper_bound"`
+			MinLength  *int64           `json:"min_length"`
+			MaxLength  *int64           `json:"max_length"`
+		} `json:"bios"`
+	}](ctx, c, url.Values{"detail": {"true"}}, "nodes", node.UUID, "bios")
+	bios := &core.BIOSConfig{Settings: map[string]core.BIOSSetting{}}
+	for _, s := range reply.Settings {
+		if s.Type == core.PasswordSetting {
+			s.Value = ""
+		}
+		bios.HasRegistry = bios.HasRegistry || s.Type != ""
+		bios.Settings[s.Name] = core.BIOSSetting{
+			Value: s.Value, Type: s.Type, ReadOnly: s.ReadOnly, Allowed: s.Allowed,
+			LowerBound: s.LowerBound, UpperBound: s.UpperBound, MinLength: s.MinLength, MaxLength: s.MaxLength,
+		}
+	}
+	return bios, err
+}
+
+// FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.
+func (c *Client) FirmwareVersions(ctx context.Context, node *core.Node) (core.Settings, error) {
+	versions := core.Settings{}
+	if kind := node.Interfaces["firmware"]; kind == "" || kind == "no-firmware" {
+		return versions, nil
+	}
+	reply, err := get[struct {
+		Components []object `json:"firmware"`
+	}](ctx, c, nil, "nodes", node.UUID, "firmware")
+	for _, component := range reply.Components {
+		versions[component.text("component")] = component.text("current_version")
+	}
+	return versions, err
+}
