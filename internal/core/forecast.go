@@ -20,11 +20,7 @@ type Forecast struct {
 // Foresee runs a goal against a model of the observed node. It contacts nothing, so a plan made again at apply
 // comes out the same.
 func Foresee(goal Goal, seen Observed) Forecast {
-	model := &optimist{node: seen.Node, directory: seen.Directory, drive: cmp.Or(seen.Drive, &Drive{})}
-	model.bios = cmp.Or(seen.BIOS, &BIOSConfig{})
-	if seen.Ports != nil {
-		model.ports = *seen.Ports
-	}
+	model := newOptimist(seen)
 	outcome, failure := (&Reconciler{Ironic: model}).resume(context.Background(), goal, &seen)
 	if model.askedForFleet {
 		return Forecast{Outcome: outcome, NeedsHost: true}
@@ -52,6 +48,14 @@ type optimist struct {
 	drive         *Drive
 	bios          *BIOSConfig
 	askedForFleet bool
+}
+
+func newOptimist(seen Observed) *optimist {
+	model := &optimist{node: seen.Node, directory: seen.Directory, drive: cmp.Or(seen.Drive, &Drive{}), bios: cmp.Or(seen.BIOS, &BIOSConfig{})}
+	if seen.Ports != nil {
+		model.ports = *seen.Ports
+	}
+	return model
 }
 
 func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {

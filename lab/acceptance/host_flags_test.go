@@ -30,7 +30,7 @@ func TestExternallyProvisioned(t *testing.T) {
 	assert.False(t, w.node("a").exists())
 	s.apply(external)
 	s.converge(host("a", server, `unpark_trigger = "1"`))
-	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"), "a first trigger is only recorded")
+	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"), "the trigger came before the parking")
 	assert.Contains(t, tenant.applyFails(), "1 parked")
 	assert.Contains(t, s.destroyFails(), "It is parked")
 	assert.Equal(t, before, server.Record())
