@@ -100,6 +100,8 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 			"touching the machine. Its former claim, if it had one, takes it back. To return it to the pool instead, change unpark_trigger.")
 	case forecast.Effect() != core.NoEffect:
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
+	case node != nil && node.Host != nil && after.HostRecord().Manager != node.Host.Manager:
+		diags.AddWarning(fmt.Sprintf("%s moves from manager %q to %q", host, node.Host.Manager, want.Manager), stepList(forecast))
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(node)+stepList(forecast))
 	}

@@ -239,7 +239,7 @@ func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteReque
 
 func (r *dataImageResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	ctx, cancel, ok := r.connect(ctx, "data image "+req.ID, readLimit, diags)
+	ctx, cancel, ok := r.connect(ctx, "data image of host "+req.ID, readLimit, diags)
 	defer cancel()
 	if !ok {
 		return
@@ -251,7 +251,7 @@ func (r *dataImageResource) ImportState(ctx context.Context, req resource.Import
 	if node := seen.Node; node.DataImage == nil && node.DriveReadable() {
 		var err error
 		if seen.Drive, err = r.client.Drive(ctx, node); err != nil {
-			reportError(ctx, diags, "data image "+node.Label(), "be imported", err)
+			reportError(ctx, diags, "data image of host "+node.Label(), "be imported", err)
 			return
 		}
 	}

@@ -74,7 +74,7 @@ func (d DataImage) creating() bool { return d.HostUUID == "" }
 
 func (d DataImage) goal(next func(DataImage, Observed) Step) Goal {
 	return Goal{
-		Object:  "data image " + d.Host.String(),
+		Object:  "data image of host " + d.Host.String(),
 		NodeRef: cmp.Or(d.HostUUID, d.Host.NodeName()),
 		Tenant:  true,
 		Next:    func(o Observed) Step { return next(d, o) },
@@ -124,7 +124,7 @@ func ImportedDataImage(seen Observed, uid string) (*DataImageRecord, *Failure) {
 		return &DataImageRecord{UID: uid, Consumer: n.Consumer(), ClaimUID: n.boundClaim().UID, System: n.systemID()}, nil
 	}
 	return nil, &Failure{
-		Kind: Refused, Object: "data image " + n.Label(), Step: "be imported",
+		Kind: Refused, Object: "data image of host " + n.Label(), Step: "be imported",
 		Reason: cmp.Or(n.Unreadable, seen.DriveProblem(), "Ironic knows of no data image on that host"),
 		Advice: "Check the id. To attach an image, declare it without importing it.",
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -300,8 +301,8 @@ func (x *run) explain(ctx context.Context, step Step, err error) *Failure {
 	failure.Object = x.goal.Object
 	if n := x.Seen.Node; x.goal.Tenant && n != nil {
 		failure.Reason = n.hideBMC(failure.Reason)
-		if len(x.Steps) > 0 || n.UUID == x.goal.NodeRef {
-			failure.Object += " on host " + n.Label()
+		if host := " host " + n.Label(); (len(x.Steps) > 0 || n.UUID == x.goal.NodeRef) && !strings.HasSuffix(failure.Object, host) {
+			failure.Object += " on" + host
 		}
 	}
 	return failure
