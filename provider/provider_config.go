@@ -75,7 +75,7 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 		return
 	}
 	b := &backend{settings: config.settings(f)}
-	resp.ResourceData, resp.DataSourceData = b, b
+	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = b, b, b, b
 	if connectionUnknown(f) {
 		return // a plan can do without Ironic, and apply configures the provider again
 	}

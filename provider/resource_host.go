@@ -200,6 +200,9 @@ func (r *hostResource) ImportState(ctx context.Context, req resource.ImportState
 			"take_over_from = %[1]q and do not import it.", node.Host.Manager, r.manager))
 	}
 	// Read, which follows, fills in the rest.
+	id := importedID(node, r.namespace)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("uuid"), node.UUID)...)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("namespace"), id.Namespace)...)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("name"), id.Name)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), hardwareModel(hardware))...)
 }

@@ -1,0 +1,182 @@
+// Package networkdata writes OpenStack's network_data.json, which cloud-init and Ironic's ramdisk read, from a
+// description of a machine's interfaces.
+package networkdata
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+	"slices"
+)
+
+// Config is a machine's network.
+type Config struct {
+	Links      []Interface
+	Bonds      []Bond
+	VLANs      []VLAN
+	DNSServers []netip.Addr
+}
+
+// Interface is what links, bonds and VLANs have in common.
+type Interface struct {
+	// At names the interface in errors: "links[0]".
+	At   string
+	Name string
+	// MAC is required of a link. A bond or VLAN defaults to that of its first link.
+	MAC                 string
+	MTU                 int
+	Addresses           []netip.Prefix
+	DHCP4, DHCP6, SLAAC bool
+	Routes              []Route
+}
+
+// Bond joins links.
+type Bond struct {
+	Interface
+	Links      []string
+	Mode       string
+	HashPolicy string
+	MIIMon     int
+}
+
+// VLAN is a tagged interface on a link or bond. Its name defaults to "link.id".
+type VLAN struct {
+	Interface
+	Link string
+	ID   int
+}
+
+// Route is a default route if To is zero.
+type Route struct {
+	To  netip.Prefix
+	Via netip.Addr
+}
+
+type document struct {
+	Links    []link    `json:"links"`
+	Networks []network `json:"networks"`
+	Services []service `json:"services"`
+}
+
+type link struct {
+	ID         string   `json:"id"`
+	Type       string   `json:"type"`
+	MAC        string   `json:"ethernet_mac_address,omitempty"`
+	MTU        int      `json:"mtu,omitempty"`
+	BondLinks  []string `json:"bond_links,omitempty"`
+	BondMode   string   `json:"bond_mode,omitempty"`
+	HashPolicy string   `json:"bond_xmit_hash_policy,omitempty"`
+	MIIMon     int      `json:"bond_miimon,omitempty"`
+	VLANLink   string   `json:"vlan_link,omitempty"`
+	VLANID     int      `json:"vlan_id,omitempty"`
+	VLANMAC    string   `json:"vlan_mac_address,omitempty"`
+}
+
+type service struct {
+	Type    string     `json:"type"`
+	Address netip.Addr `json:"address"`
+}
+
+const (
+	physical = "phy"
+	bonded   = "bond"
+	tagged   = "vlan"
+)
+
+// JSON checks that the parts fit together, and returns the document.
+func (c Config) JSON() (string, error) {
+	b := builder{
+		document: document{Links: []link{}, Networks: []network{}, Services: []service{}},
+		named:    map[string]entry{}, taken: map[string]string{},
+	}
+	if err := cmp.Or(each(c.Links, b.addLink), each(c.Bonds, b.addBond), each(c.VLANs, b.addVLAN)); err != nil {
+		return "", err
+	}
+	for _, address := range c.DNSServers {
+		b.Services = append(b.Services, service{"dns", address})
+	}
+	encoded, err := json.Marshal(b.document)
+	return string(encoded), err
+}
+
+func each[T any](items []T, add func(T) error) error {
+	for _, item := range items {
+		if err := add(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type builder struct {
+	document
+	named map[string]entry
+	// taken says which interface has each thing that only one may have.
+	taken map[string]string
+}
+
+type entry struct {
+	Interface
+	kind string
+}
+
+func (b *builder) take(at, thing string) error {
+	if owner, taken := b.taken[thing]; taken {
+		return fmt.Errorf("%s: %s is already used by %s", at, thing, owner)
+	}
+	b.taken[thing] = at
+	return nil
+}
+
+func (b *builder) add(i Interface, l link) error {
+	if err := b.take(i.At+".name", fmt.Sprintf("the name %q", i.Name)); err != nil {
+		return err
+	}
+	l.ID, l.MTU = i.Name, i.MTU
+	b.named[i.Name], b.Links = entry{i, l.Type}, append(b.Links, l)
+	return b.addNetworks(i)
+}
+
+func (b *builder) addLink(i Interface) error {
+	return cmp.Or(b.take(i.At+".mac_address", i.MAC), b.add(i, link{Type: physical, MAC: i.MAC}))
+}
+
+func (b *builder) addBond(bond Bond) error {
+	if len(bond.Links) == 0 {
+		return fmt.Errorf("%s.links: a bond needs at least one link", bond.At)
+	}
+	for n, name := range bond.Links {
+		at, member := fmt.Sprintf("%s.links[%d]", bond.At, n), b.named[name]
+		switch {
+		case member.kind != physical:
+			return fmt.Errorf("%s: no entry of links is named %q", at, name)
+		case len(member.networks()) > 0:
+			return fmt.Errorf("%s: link %q has addresses of its own; move them to the bond", at, name)
+		}
+		if err := b.take(at, fmt.Sprintf("link %q", name)); err != nil {
+			return err
+		}
+		bond.MAC = cmp.Or(bond.MAC, member.MAC)
+	}
+	return b.add(bond.Interface, link{
+		Type: bonded, MAC: bond.MAC, BondLinks: bond.Links, BondMode: bond.Mode, HashPolicy: bond.HashPolicy, MIIMon: bond.MIIMon,
+	})
+}
+
+func (b *builder) addVLAN(vlan VLAN) error {
+	parent := b.named[vlan.Link]
+	switch {
+	case !slices.Contains([]string{physical, bonded}, parent.kind):
+		return fmt.Errorf("%s.link: no entry of links or bonds is named %q", vlan.At, vlan.Link)
+	case b.taken[fmt.Sprintf("link %q", vlan.Link)] != "":
+		return fmt.Errorf("%s.link: link %q is part of a bond; put the VLAN on the bond", vlan.At, vlan.Link)
+	case parent.MTU != 0 && vlan.MTU > parent.MTU:
+		return fmt.Errorf("%s.mtu: %d is more than the %d of %q", vlan.At, vlan.MTU, parent.MTU, vlan.Link)
+	}
+	vlan.Name, vlan.MAC = cmp.Or(vlan.Name, fmt.Sprintf("%s.%d", vlan.Link, vlan.ID)), cmp.Or(vlan.MAC, parent.MAC)
+	return cmp.Or(
+		b.take(vlan.At+".id", fmt.Sprintf("VLAN %d on %q", vlan.ID, vlan.Link)),
+		b.add(vlan.Interface, link{Type: tagged, VLANLink: vlan.Link, VLANID: vlan.ID, VLANMAC: vlan.MAC}),
+	)
+}

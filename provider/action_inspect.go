@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+type inspectAction struct{ actionBase }
+
+var _ action.ActionWithValidateConfig = (*inspectAction)(nil)
+
+func newInspectAction() action.Action { return &inspectAction{actionBase{&backend{}, "inspect"}} }
+
+type inspectModel struct {
+	Host    *string `tfsdk:"host"`
+	Timeout *string `tfsdk:"timeout"`
+}
+
+func (*inspectAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Inspects a free host again, as its `inspection_mode` says. **In mode `agent` that reboots it.** It " +
+			"erases nothing, and the next refresh shows the new `hardware`. It refuses a host that is claimed, externally " +
+			"provisioned, paused, detached, in maintenance, held off, parked or another manager's. If the inspection fails, the " +
+			"host returns to the pool as it was; if the action is interrupted, the host's next apply finishes it. Needs " +
+			"Terraform 1.14 or later; `inspect_trigger` on the host works everywhere.",
+		Attributes: map[string]schema.Attribute{
+			"host":    requiredText("The host's id."),
+			"timeout": optionalText(actionTimeoutDescription),
+		},
+	}
+}
+
+func (a *inspectAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
+	if config, f := readForm[inspectModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		f.hostID(config.Host, a.settings)
+		f.actionLimit(config.Timeout)
+	}
+}
+
+func (a *inspectAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	diags := &resp.Diagnostics
+	config, f := readForm[inspectModel](ctx, req.Config, diags)
+	host, limit := f.hostID(config.Host, a.settings), f.actionLimit(config.Timeout)
+	if !f.ok() {
+		return
+	}
+	ctx, cancel, ok := a.begin(ctx, "host "+host.String(), limit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	node := a.findHost(ctx, host.String(), diags)
+	if node == nil {
+		return
+	}
+	request := core.InspectionRequest{Found: node, Manager: a.manager, HasBMC: ironic.Address(node) != ""}
+	if outcome, failure := a.perform(ctx, request.Goal(), resp); failure != nil && outcome.Seen.Run.Wrote && ctx.Err() == nil {
+		a.perform(ctx, request.WithdrawalGoal(), resp)
+	}
+}

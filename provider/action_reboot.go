@@ -1,0 +1,95 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+type rebootAction struct{ actionBase }
+
+var _ action.ActionWithValidateConfig = (*rebootAction)(nil)
+
+func newRebootAction() action.Action { return &rebootAction{actionBase{&backend{}, "reboot"}} }
+
+type rebootModel struct {
+	Host    *string `tfsdk:"host"`
+	Claim   *string `tfsdk:"claim"`
+	Mode    *string `tfsdk:"mode"`
+	Timeout *string `tfsdk:"timeout"`
+}
+
+func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "**Reboots a machine** once. It erases nothing and changes no resource. It refuses a host that is " +
+			"paused, detached, in maintenance, held off, parked or another manager's, and leaves a machine that is off as it is. " +
+			"Needs Terraform 1.14 or later; `reboot_trigger` on a host or claim works everywhere.",
+		Attributes: map[string]schema.Attribute{
+			"host":  optionalText("The id of a host that no claim holds. Set this or `claim`."),
+			"claim": optionalText("The id of a claim with a system installed. Set this or `host`."),
+			"mode": optionalText("`soft` asks the system to shut down first, and resets the machine if that is refused or takes " +
+				"3 minutes; `hard` resets it at once. Defaults to `soft`."),
+			"timeout": optionalText(actionTimeoutDescription),
+		},
+	}
+}
+
+// request still lacks its node.
+func (m rebootModel) request(f *form, s settings) (request core.RebootRequest, host core.ID, limit timeLimit) {
+	if (m.Host == nil) == (m.Claim == nil) && !f.unknown("host", "claim") {
+		f.reject(path.Root("host"), "set either host or claim")
+	}
+	return core.RebootRequest{
+		Manager: s.manager, Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), core.Soft),
+		Claim: parse(f, path.Root("claim"), m.Claim, func(text string) (core.ID, error) {
+			return core.ParseID(text, cmp.Or(s.namespace, defaultName))
+		}),
+	}, f.hostID(m.Host, s), f.actionLimit(m.Timeout)
+}
+
+func (a *rebootAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
+	if config, f := readForm[rebootModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		config.request(f, a.settings)
+	}
+}
+
+func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	diags := &resp.Diagnostics
+	config, f := readForm[rebootModel](ctx, req.Config, diags)
+	request, host, limit := config.request(f, a.settings)
+	if !f.ok() {
+		return
+	}
+	ctx, cancel, ok := a.begin(ctx, "the reboot of "+value(cmp.Or(config.Host, config.Claim)), limit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	if config.Host != nil {
+		request.Found = a.findHost(ctx, host.String(), diags)
+	} else {
+		request.Found = a.findBound(ctx, request.Claim, diags)
+	}
+	if request.Found != nil {
+		a.perform(ctx, request.Goal(), resp)
+	}
+}
+
+// findBound never takes a claim's id for a host's, as an import does.
+func (b *backend) findBound(ctx context.Context, claim core.ID, diags *diag.Diagnostics) *core.Node {
+	node, err := b.client.BoundNode(ctx, claim.Binding())
+	switch {
+	case err != nil:
+		reportError(ctx, diags, "claim "+claim.String(), "find its host", err)
+	case node == nil:
+		diags.AddError(fmt.Sprintf("Claim %s holds no host", claim), "Check the claim's id, or apply the claim first.")
+	}
+	return node
+}

@@ -1,0 +1,178 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// nodeList lists the hosts or the claims that this provider could import. Each is found on one node.
+type nodeList struct {
+	resourceBase
+	identity identity
+	plural   string
+	// about and unmanaged describe the list, and what include_unmanaged adds to it.
+	about, unmanaged string
+	// find reports false for a node with no such object. The manager is empty for another tool's object.
+	find func(b *backend, node *core.Node) (id core.ID, manager string, found bool)
+	// describe fills in the resource as an import would.
+	describe func(b *backend, ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics)
+}
+
+var _ list.ListResourceWithValidateConfig = (*nodeList)(nil)
+
+const listAdvice = " `terraform query -generate-config-out=FILE` writes an import block for each, and a configuration that " +
+	"touches no machine. Needs Terraform 1.14 or later, which stops at 100 results unless the block sets `limit`."
+
+func newHostList() list.ListResource {
+	return &nodeList{
+		resourceBase: resourceBase{&backend{}, "host"}, identity: hostIdentity, plural: "hosts",
+		find: (*backend).hostOn, describe: (*backend).describeHost,
+		about: "The hosts of this provider's `manager`, and the nodes that no manager has.",
+		unmanaged: "Also lists the nodes that another tool or a person enrolled. One that is not named `namespace~name` is " +
+			"listed in the provider's namespace, and the first apply renames it.",
+	}
+}
+
+func newClaimList() list.ListResource {
+	return &nodeList{
+		resourceBase: resourceBase{&backend{}, "host_claim"}, identity: claimIdentity, plural: "claims",
+		find: (*backend).claimOn, describe: (*backend).describeClaim,
+		about: "The claims of this provider's `manager`, and the systems that other tools have deployed.",
+		unmanaged: "Also lists each deployed node that has another tool's `instance_uuid`, as a claim named after the node. " +
+			"The first apply takes the node from that tool, and **destroying the claim then erases it**.",
+	}
+}
+
+type nodeListModel struct {
+	hostFilterModel
+	Unmanaged *bool `tfsdk:"include_unmanaged"`
+}
+
+func (l *nodeList) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: l.about + listAdvice,
+		Attributes: map[string]schema.Attribute{
+			"namespace":         optionalText("Only " + l.plural + " of this namespace. Defaults to all namespaces."),
+			"label_selector":    optionalText("What the host's labels must match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`. Defaults to any."),
+			"include_unmanaged": optionalFlag(l.unmanaged + " Defaults to `true`."),
+		},
+	}
+}
+
+func (*nodeList) ValidateListResourceConfig(ctx context.Context, req list.ValidateConfigRequest, resp *list.ValidateConfigResponse) {
+	if config, f := readForm[*nodeListModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+		value(config).filter(f)
+	}
+}
+
+func (l *nodeList) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	var diags diag.Diagnostics
+	results := l.results(ctx, req, &diags)
+	if len(diags) > 0 {
+		// First, since Terraform stops reading at its limit.
+		results = slices.Insert(results, 0, list.ListResult{Diagnostics: diags})
+	}
+	stream.Results = slices.Values(results)
+}
+
+func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *diag.Diagnostics) []list.ListResult {
+	config, f := readForm[*nodeListModel](ctx, req.Config, diags)
+	filter, unmanaged := value(config).filter(f), value(config).Unmanaged
+	if !f.ok() {
+		return nil
+	}
+	ctx, cancel, ok := l.begin(ctx, "the list of "+l.plural, timeLimit{quickLimit.total, readLimit.firstAnswer}, diags)
+	defer cancel()
+	if !ok {
+		return nil
+	}
+	nodes := l.matching(ctx, filter, unmanaged == nil || *unmanaged, diags)
+	if req.Limit > 0 && int64(len(nodes)) > req.Limit {
+		diags.AddWarning(fmt.Sprintf("Only %d of %d %s are listed", req.Limit, len(nodes), l.plural),
+			fmt.Sprintf("Set limit = %d in the list block to have them all.", len(nodes)))
+		nodes = nodes[:req.Limit]
+	}
+
+	var results []list.ListResult
+	for _, node := range nodes {
+		result := req.NewListResult(ctx)
+		id, _, _ := l.find(l.backend, node)
+		result.DisplayName = fmt.Sprintf("%s (node %s)", id, node.Label())
+		if id.String() == node.Label() {
+			result.DisplayName = id.String()
+		}
+		// Setting one attribute gives the others their typed nulls.
+		state := tfsdk.State(*result.Resource)
+		diags.Append(state.SetAttribute(ctx, path.Root("id"), id.String())...)
+		diags.Append(state.SetAttribute(ctx, path.Root(l.identity.node), node.UUID)...)
+		if l.identity.copy(ctx, state, result.Identity, diags); req.IncludeResource {
+			l.describe(l.backend, ctx, node, &state, diags)
+			result.Resource.Raw = state.Raw
+		}
+		if diags.HasError() {
+			return nil
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bool, diags *diag.Diagnostics) []*core.Node {
+	nodes, err := l.client.Nodes(ctx, 0)
+	if err != nil {
+		reportError(ctx, diags, "the "+l.plural, "be listed", err)
+	}
+	return slices.DeleteFunc(nodes, func(node *core.Node) bool {
+		id, manager, found := l.find(l.backend, node)
+		switch {
+		case !found || filter.namespace != "" && id.Namespace != filter.namespace:
+			return true
+		case node.Unreadable != "":
+			diags.AddWarning("Node "+node.Label()+" is left out of the "+l.plural, core.Capitalise(node.Unreadable)+".")
+			return true
+		case filter.selector != nil && !filter.selector.Matches(labels.Set(node.HostRecord().Labels)):
+			return true
+		}
+		return manager != l.manager && (manager != "" || !unmanaged)
+	})
+}
+
+func (b *backend) hostOn(node *core.Node) (core.ID, string, bool) {
+	return importedID(node, b.namespace), node.HostRecord().Manager, true
+}
+
+// claimOn leaves out a system that was deployed with no instance_uuid: its host imports as externally provisioned.
+func (b *backend) claimOn(node *core.Node) (core.ID, string, bool) {
+	record := importedRecord(node, b.namespace)
+	return record.ID, record.Manager, node.Consumer() != "" && (node.Claim != nil || node.State.Running())
+}
+
+func (b *backend) describeHost(ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics) {
+	seen, err := b.observeHost(ctx, node.UUID)
+	if err != nil {
+		reportError(ctx, diags, "host "+node.Label(), "be listed", err)
+		return
+	}
+	model, _ := readForm[hostModel](ctx, *state, diags)
+	model.describe(node, value(seen.Ports), b.settings)
+	model.hostStatusModel = b.hostStatus(ctx, node)
+	diags.Append(state.Set(ctx, model)...)
+}
+
+func (b *backend) describeClaim(ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics) {
+	model, _ := readForm[claimModel](ctx, *state, diags)
+	model.describe(importedRecord(node, b.namespace))
+	model.Host, model.ProvisioningState, model.PoweredOn = new(node.Label()), new(string(node.ProvisioningState())), poweredOn(node)
+	model.Hardware = hardwareModel(node.HostRecord().Hardware)
+	diags.Append(state.Set(ctx, model)...)
+}
