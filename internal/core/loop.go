@@ -115,7 +115,7 @@ func (x *run) take(ctx context.Context, step Step) error {
 	}
 	if x.Log != nil && step.Name != x.logged {
 		x.logged = step.Name
-		x.Log(ctx, x.goal.Object, step.Name)
+		x.Log(ctx, x.subject(), step.Name)
 	}
 	switch action := step.Action.(type) {
 	case Question:
@@ -130,6 +130,14 @@ func (x *run) take(ctx context.Context, step Step) error {
 		x.Seen.Fleet, x.Seen.Directory, x.Seen.Drive = nil, nil, nil
 		return err
 	}
+}
+
+// subject names the host too, for an object whose own name does not.
+func (x *run) subject() string {
+	if n := x.Seen.Node; n != nil && strings.HasPrefix(x.goal.Object, "claim ") {
+		return x.goal.Object + " on host " + n.Label()
+	}
+	return x.goal.Object
 }
 
 func (x *run) answer(ctx context.Context, q Question) error {
