@@ -80,6 +80,7 @@ func (b *backend) hostView(ctx context.Context, node *core.Node) hostView {
 
 func (*hostDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := hostViewAttributes()
+	maps.Copy(all, firmwareViewAttributes())
 	all["id"] = requiredText("The host's id, `namespace/name`, or the name or UUID of its node.")
 	resp.Schema = schema.Schema{Attributes: forDataSource(all), MarkdownDescription: "One host, without its BMC details."}
 }
@@ -98,6 +99,14 @@ func (d *hostDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 	if node, hardware := d.findHostAndHardware(ctx, id, diags); node != nil {
 		view := d.hostView(ctx, node)
 		view.ID, view.Hardware = id, hardwareModel(hardware)
-		diags.Append(resp.State.Set(ctx, view)...)
+		firmware, err := d.firmwareView(ctx, node)
+		if err != nil {
+			reportError(ctx, diags, "host "+id, "read the firmware", err)
+			return
+		}
+		diags.Append(resp.State.Set(ctx, struct {
+			hostView
+			firmwareView
+		}{view, firmware})...)
 	}
 }

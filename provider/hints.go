@@ -24,7 +24,11 @@ type hintsModel struct {
 
 func hintsAttribute(description string) schema.SingleNestedAttribute {
 	return optionalObject(description+" All that are given must match. A change erases nothing: it applies to the next "+
-		"install on a cleaned host, and a rebuild always rewrites the disk of the install before it.", attributes{
+		"install on a cleaned host, and a rebuild always rewrites the disk of the install before it.", hintAttributes())
+}
+
+func hintAttributes() attributes {
+	return attributes{
 		"device_name":          optionalText("A name directly under `/dev/` or `/dev/disk/by-path/`. Names such as `/dev/sda` can change between boots."),
 		"hctl":                 optionalText("SCSI address, such as `0:0:0:0`."),
 		"model":                optionalText("Part of the model's name."),
@@ -35,14 +39,15 @@ func hintsAttribute(description string) schema.SingleNestedAttribute {
 		"wwn_vendor_extension": optionalText("The vendor's extension alone."),
 		"min_size_gigabytes":   optionalNumber("Least size, in GiB."),
 		"rotational":           optionalFlag("`true` for a spinning disk, `false` for solid state."),
-	})
+	}
 }
 
-func (m *hintsModel) hints(f *form) core.Hints {
+func (m *hintsModel) hints(f *form) core.Hints { return m.hintsAt(f, path.Root("root_device_hints")) }
+
+func (m *hintsModel) hintsAt(f *form, at path.Path) core.Hints {
 	if m == nil {
 		return core.Hints{}
 	}
-	at := path.Root("root_device_hints")
 	text := func(name string, hint *string) string {
 		trimmed := strings.TrimSpace(f.shortText(at.AtName(name), hint))
 		if hint != nil && strings.TrimSpace(*hint) == "" {

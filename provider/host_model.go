@@ -42,6 +42,7 @@ type hostModel struct {
 	TakeOverFrom    *string        `tfsdk:"take_over_from"`
 	Ironic          *overrideModel `tfsdk:"ironic"`
 	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+	preparationModel
 	hostStatusModel
 }
 
@@ -107,6 +108,7 @@ func (m hostModel) host(f *form, s settings) core.Host {
 	}
 	bmc := m.bmc(f)
 	host.Access = m.access(f, bmc, s)
+	m.declare(f, &host)
 	m.checkTogether(f, host, bmc)
 	return host
 }

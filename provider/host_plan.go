@@ -35,21 +35,25 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.supplyChanges.Store(true)
 		r.checkFeatures(ctx, f, want)
 		config.checkNew(f, want)
+		planNewPreparation(plan, f, want)
 		return
 	}
 
 	state, _ := readForm[hostModel](ctx, req.State, diags)
 	seen := recall(ctx, req.Private, diags)
-	want = existingHost(want, state, seen)
-	plan.keep("uuid")
+	want = atWorst(f, existingHost(want, state, seen))
+	plan.keep("uuid", "raid_id")
 	plan.keep(hostStatusNames...)
-	changed, forecast := plan.changes(), core.Foresee(want.Goal(), r.withArrival(seen.observed()))
+	observed := r.withArrival(seen.observed())
+	r.checkSettings(ctx, f, want, &observed)
+	changed, forecast := plan.changes(), want.Foresee(observed)
 	if changed || !forecast.Idle() {
 		r.supplyChanges.Store(true)
 		r.checkFeatures(ctx, f, want)
 		plan.unknown(hostStatusNames...)
 	}
 	if f.ok() {
+		planPreparation(plan, f, want, observed, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
 	if seen.Node != nil && (f.unknown("bmc.address") || !config.bmc(stored()).SameMachine(state.bmc(stored()))) {
@@ -62,7 +66,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 }
 
 func (b *backend) checkFeatures(ctx context.Context, f *form, want core.Host) {
-	if version := b.version(ctx, f.diags); version != 0 && want.DisablePowerOff && version < ironic.DisablePowerOffVersion {
+	version := b.version(ctx, f.diags)
+	checkFirmwareVersion(f, want.Firmware, version)
+	if version != 0 && want.DisablePowerOff && version < ironic.DisablePowerOffVersion {
 		f.reject(path.Root("disable_power_off"), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", ironic.DisablePowerOffVersion, version))
 	}
 }
@@ -98,6 +104,7 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 	case node == nil && after != nil:
 		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID and parks it, without "+
 			"touching the machine. Its former claim, if it had one, takes it back. To return it to the pool instead, change unpark_trigger.")
+	case forecast.Effect().Erases(): // planPreparation has warned, and the cases below say that no disk is erased
 	case forecast.Effect() != core.NoEffect:
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
 	case node != nil && node.Host != nil && after.HostRecord().Manager != node.Host.Manager:

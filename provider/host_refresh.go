@@ -120,6 +120,7 @@ func (m *hostModel) describe(node *core.Node, ports []core.Port, s settings) {
 		m.BootMAC = &ports[i].MAC
 	}
 	m.describeAccess(node, s)
+	m.describePreparation(record.Preparation)
 	m.refresh(node, ports, s)
 }
 

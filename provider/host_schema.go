@@ -56,7 +56,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"detached host can be destroyed even while claimed, and keeps running."),
 		"paused": flagWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
 		"unpark_trigger": optionalText("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
-			"it**. By itself it erases nothing, but it powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
+			"it**. By itself it erases nothing, though a waiting `raid` change then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
 		"take_over_from": optionalText("The manager to take the host from, with no effect on the machine. This provider's manager " +
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
 		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
@@ -75,10 +75,11 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		}),
 		"timeouts": timeoutsAttribute(ctx, machineLimit),
 	}
+	maps.Copy(all, preparationAttributes())
 	maps.Copy(all, hostStatusAttributes())
 	resp.Schema = schema.Schema{
 		Version: stateVersion, Attributes: all,
-		MarkdownDescription: "A machine, registered with Ironic and inspected, for claims to take. No attribute forces replacement. " +
-			"Destroying it powers off a free machine and removes the node, and never erases a disk.",
+		MarkdownDescription: "A machine, registered with Ironic, inspected and prepared, for claims to take. No attribute forces replacement, " +
+			"and only `raid` erases disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
 	}
 }

@@ -25,6 +25,8 @@ type memory struct {
 	Node      *core.Node      `json:"node,omitempty"`
 	Ports     *[]core.Port    `json:"ports,omitempty"`
 	Directory *core.Directory `json:"directory,omitempty"`
+	// BIOS has only the settings that the host declares.
+	BIOS *core.BIOSConfig `json:"bios,omitempty"`
 	// Host is set only while Node has no record.
 	Host      *core.HostRecord      `json:"host,omitempty"`
 	Claim     *core.ClaimRecord     `json:"claim,omitempty"`
@@ -68,7 +70,7 @@ func (m memory) store(ctx context.Context, private privateState, diags *diag.Dia
 func (m memory) withheld() bool { return m.Version == 0 }
 
 func (m memory) observed() core.Observed {
-	return core.Observed{Node: m.Node, Ports: m.Ports, Directory: m.Directory, Drive: m.Drive}
+	return core.Observed{Node: m.Node, Ports: m.Ports, Directory: m.Directory, BIOS: m.BIOS, Drive: m.Drive}
 }
 
 func (m memory) hostRecord() *core.HostRecord {
@@ -81,6 +83,9 @@ func (m memory) hostRecord() *core.HostRecord {
 // ofHost is the memory after seeing a host's node.
 func (m memory) ofHost(seen core.Observed, manager string) memory {
 	next := memory{Node: seen.Node, Ports: seen.Ports}
+	if seen.Node != nil {
+		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
+	}
 	if seen.Node == nil || seen.Node.Host == nil {
 		next.Host = m.hostRecord()
 	} else if seen.Directory != nil {

@@ -40,8 +40,8 @@ func existingHost(want core.Host, state hostModel, m memory) core.Host {
 func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
 	config, f := readForm[hostModel](ctx, req.Config, diags)
-	model, _ := readForm[hostModel](ctx, req.Plan, diags)
-	want := config.host(f, r.settings)
+	model, plan := readForm[hostModel](ctx, req.Plan, diags)
+	want := allowRAID(config.host(f, r.settings), plan)
 	if !f.ok() {
 		return
 	}
@@ -56,12 +56,16 @@ func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, r
 	node := outcome.Seen.Node
 	if failure != nil {
 		begun := node != nil && node.HostRecord().Manager == want.Manager && node.Host.Unfinished
-		if !failedCreate(diags, failure, begun, false, core.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
+		valuable := begun && node.Host.Preparation.HasResults()
+		if !failedCreate(diags, failure, begun, valuable, core.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
 			return
 		}
 	}
 	model.setID(want.ID)
 	model.UUID, model.hostStatusModel = &node.UUID, r.hostStatus(running, node)
+	if want.MayErase {
+		model.observeRAID(node)
+	}
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
 	memory{}.ofHost(outcome.Seen, r.manager).store(ctx, resp.Private, diags)
@@ -81,6 +85,9 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		return
 	}
 	seen, err := r.observeHost(ctx, value(model.UUID))
+	if err == nil {
+		seen.BIOS, err = r.observeBIOS(ctx, model.preparationModel, seen.Node)
+	}
 	if err != nil {
 		reportError(ctx, diags, object, "refresh", err)
 		return
@@ -98,7 +105,9 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 			model.describe(node, *seen.Ports, r.settings)
 		} else if !r.ownedByAnother(node) {
 			model.refresh(node, *seen.Ports, r.settings)
+			model.refreshSettings(seen)
 		}
+		model.observeRAID(node)
 		hardware := model.Hardware
 		if model.hostStatusModel = r.hostStatus(ctx, node); node.Host == nil {
 			model.Hardware = hardware
@@ -127,10 +136,10 @@ func (b *backend) observeHost(ctx context.Context, uuid string) (seen core.Obser
 func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
 	config, f := readForm[hostModel](ctx, req.Config, diags)
-	model, _ := readForm[hostModel](ctx, req.Plan, diags)
+	model, plan := readForm[hostModel](ctx, req.Plan, diags)
 	state, _ := readForm[hostModel](ctx, req.State, diags)
 	before := recall(ctx, req.Private, diags)
-	want := existingHost(config.host(f, r.settings), state, before)
+	want := allowRAID(existingHost(config.host(f, r.settings), state, before), plan)
 	if !f.ok() {
 		return
 	}
@@ -146,6 +155,9 @@ func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	if failure != nil {
 		reportFailure(diags, failure)
 		model = state // so that the next plan shows the same changes
+	}
+	if failure != nil || want.MayErase {
+		model.observeRAID(outcome.Seen.Node)
 	}
 	ctx = context.WithoutCancel(ctx)
 	if node := outcome.Seen.Node; node != nil {
