@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
@@ -80,9 +79,9 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 		return // a plan can do without Ironic, and apply configures the provider again
 	}
 
-	connection := config.connection(f)
-	connection.UserAgent = "terraform-provider-baremetal/" + p.version
-	b.client = ironic.New(connection)
+	if b.client = config.connect(f, "terraform-provider-baremetal/"+p.version); b.client == nil {
+		return
+	}
 	b.reconciler = &core.Reconciler{
 		Ironic: b.client, Backoff: core.DefaultBackoff(),
 		Slots: make(chan struct{}, max(cmp.Or(value(config.MaxConcurrent), defaultConcurrency), 1)),

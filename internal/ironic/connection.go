@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -21,17 +22,27 @@ const requestTimeout = 3 * time.Minute
 
 // Config says how to reach Ironic.
 type Config struct {
-	// Endpoint is as ParseEndpoint returns it.
-	Endpoint           string
+	// Endpoint is as ParseEndpoint returns it. With Keystone it may be empty, and then comes from the catalogue.
+	Endpoint string
+	// Username and Password are for HTTP basic authentication.
 	Username, Password string
-	UserAgent          string
+	Keystone           *Keystone
+	// TLS is nil for the system's defaults.
+	TLS       *tls.Config
+	UserAgent string
 }
 
 // connection is the part of a client that reaches Ironic.
 type connection struct {
-	config  Config
-	http    *gophercloud.ProviderClient
-	session atomic.Pointer[session]
+	config   Config
+	http     *gophercloud.ProviderClient
+	endpoint atomic.Pointer[string]
+	session  atomic.Pointer[session]
+
+	// negotiating lets one resource log in for all, and guards refusal.
+	negotiating gate
+	// refusal is kept because Keystone may lock an account after a few wrong passwords.
+	refusal error
 }
 
 // session is the outcome of negotiating a version.
@@ -55,16 +66,30 @@ func ParseEndpoint(text string) (string, error) {
 // New makes a client.
 func New(config Config) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 32
-	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{HTTPClient: http.Client{
+	transport.MaxIdleConnsPerHost, transport.TLSClientConfig = 32, config.TLS
+
+	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
+	client.endpoint.Store(&config.Endpoint)
+	client.secrets.add(config.Password)
+	if keystone := config.Keystone; keystone != nil {
+		client.http.IdentityBase = strings.TrimSuffix(keystone.Login.IdentityEndpoint, "/v3") + "/"
+		client.http.UseTokenLock()
+		for _, secret := range []string{keystone.Login.Password, keystone.Login.ApplicationCredentialSecret, keystone.Login.TokenID} {
+			client.secrets.add(secret)
+		}
+	}
+	client.http.UserAgent.Prepend(config.UserAgent)
+	client.http.HTTPClient = http.Client{
 		Transport: transport,
 		Timeout:   requestTimeout,
 		// A redirect would turn a write into a GET, or carry credentials elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}}}
-	client.http.UserAgent.Prepend(config.UserAgent)
-	client.secrets.add(config.Password)
+	}
 	return client
+}
+
+func (c *Client) ironic() server {
+	return server{name: "Ironic", url: *c.endpoint.Load(), setting: "endpoint", port: 6385}
 }
 
 // Connect waits for Ironic to answer, and returns the API version in use.
@@ -88,26 +113,74 @@ func (c *Client) negotiate(ctx context.Context) (*session, error) {
 	if s := c.session.Load(); s != nil {
 		return s, nil
 	}
-	service := &gophercloud.ServiceClient{ProviderClient: c.http, Endpoint: c.config.Endpoint + "/v1/", Type: "baremetal"}
+	if err := c.negotiating.enter(ctx); err != nil {
+		return nil, c.ironic().unreachable(err.Error())
+	}
+	defer c.negotiating.leave()
+	if s := c.session.Load(); s != nil || c.refusal != nil {
+		return s, c.refusal
+	}
+	s, err := c.open(ctx)
+	if err != nil {
+		if isKind(err, Unauthorized) {
+			c.refusal = err
+		}
+		return nil, err
+	}
+	c.session.Store(s)
+	return s, nil
+}
+
+func (c *Client) open(ctx context.Context) (*session, error) {
+	if keystone := c.config.Keystone; keystone != nil {
+		token, err := c.logIn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if c.config.Endpoint == "" {
+			endpoint, err := keystone.locate(token)
+			if err != nil {
+				return nil, err
+			}
+			c.endpoint.Store(&endpoint)
+		}
+	}
+	ironic := c.ironic()
+	service := &gophercloud.ServiceClient{ProviderClient: c.http, Endpoint: ironic.url + "/v1/", Type: "baremetal"}
 	if c.config.Username != "" {
 		login := base64.StdEncoding.EncodeToString([]byte(c.config.Username + ":" + c.config.Password))
 		service.MoreHeaders = map[string]string{"Authorization": "Basic " + login}
 	}
 	reply, err := service.Get(ctx, service.Endpoint, nil, nil) //nolint:bodyclose // gophercloud closes it
-	if err != nil {
+	if gophercloud.ResponseCodeIs(err, http.StatusNotFound) {
+		return nil, ironic.impostor("it answered 404 Not Found")
+	} else if err != nil {
 		return nil, c.classify(err)
 	}
 	_, minor, err := utils.ParseMicroversion(reply.Header.Get("X-OpenStack-Ironic-API-Maximum-Version"))
 	switch newest := Version(minor); {
 	case err != nil:
-		return nil, c.notIronic("its answer names no API version")
+		return nil, ironic.impostor("its answer names no API version")
 	case newest < MinVersion:
-		return nil, &Error{Kind: TooOld, Reason: fmt.Sprintf("Ironic at %s has API %s, and the provider needs %s or later",
-			c.config.Endpoint, newest, MinVersion)}
+		return nil, &Error{Kind: TooOld, Reason: fmt.Sprintf("Ironic at %s is too old: it has API %s, and the provider needs %s or later",
+			ironic.url, newest, MinVersion)}
 	default:
 		s := &session{service, min(newest, maxVersion)}
 		service.Microversion = s.version.String()
-		c.session.Store(s)
 		return s, nil
 	}
+}
+
+// adviseOnLogin says what to do about Ironic's 401, whose challenge tells which credentials it wants.
+func (c *Client) adviseOnLogin(challenge string) string {
+	switch keystone := c.config.Keystone; {
+	case strings.HasPrefix(challenge, "Keystone") && keystone == nil:
+		return `This Ironic wants a Keystone token. Set cloud on the provider, to a name in clouds.yaml or to "envvars" for the ` +
+			"OS_* variables, which are otherwise ignored once an endpoint is set."
+	case keystone == nil, strings.HasPrefix(challenge, "Basic"):
+		return "Set the provider's username and password, or IRONIC_USERNAME and IRONIC_PASSWORD, to an account that Ironic knows."
+	case keystone.Login.TokenID != "":
+		return expiredTokenAdvice
+	}
+	return "Keystone issued a token, and Ironic refused it. Check that the endpoint belongs to this cloud."
 }

@@ -2,12 +2,10 @@ package ironic
 
 import (
 	"cmp"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -39,7 +37,8 @@ const (
 	Unauthorized
 	Forbidden
 	BadCertificate
-	NotIronic
+	// WrongServer means that something else answers at the URL.
+	WrongServer
 	TooOld
 )
 
@@ -68,12 +67,8 @@ func (e *Error) Is(target error) bool {
 }
 
 var adviceByKind = map[Kind]string{
-	Unreachable:    "Check the endpoint, and that Ironic is running. Then apply again: work that has begun is resumed.",
-	Unauthorized:   "Check the provider's username and password.",
-	Forbidden:      "Check what Ironic's policy allows these credentials to do.",
-	BadCertificate: "Check the endpoint's host name, and that this machine trusts the authority that signed Ironic's certificate.",
-	NotIronic:      "Check the endpoint's scheme, port and path. Ironic usually listens on port 6385.",
-	TooOld:         "Upgrade Ironic to 21.4 (OpenStack 2023.1) or later.",
+	Unreachable: "Check the endpoint, and that Ironic is running. Then apply again: work that has begun is resumed.",
+	TooOld:      "Upgrade Ironic to 21.4 (OpenStack 2023.1) or later.",
 }
 
 // Advice says what to do, if the kind of error tells.
@@ -84,35 +79,28 @@ func isKind(err error, kind Kind) bool {
 	return errors.As(err, &e) && e.Kind == kind
 }
 
-func (c *Client) notIronic(evidence string) *Error {
-	return &Error{Kind: NotIronic, Reason: fmt.Sprintf("the server at %s is not Ironic: %s", c.config.Endpoint, evidence)}
-}
-
 func (c *Client) classify(err error) error {
 	var (
-		status      gophercloud.ErrUnexpectedResponseCode
-		certificate *tls.CertificateVerificationError
-		syntax      *json.SyntaxError
-		shape       *json.UnmarshalTypeError
-		transport   *url.Error
+		renewal *gophercloud.ErrUnableToReauthenticate
+		reply   gophercloud.ErrUnexpectedResponseCode
 	)
 	switch {
 	case err == nil:
 		return nil
-	case errors.As(err, &status):
-		failure := c.classifyReply(status.Actual, status.Body)
-		failure.Reason = c.secrets.redact(failure.Reason)
-		return failure
-	case errors.As(err, &certificate):
-		return &Error{Kind: BadCertificate, Reason: fmt.Sprintf("the certificate of %s is not trusted: %v", c.config.Endpoint, certificate.Err)}
-	case errors.Is(err, http.ErrSchemeMismatch):
-		return c.notIronic("it speaks HTTP, not HTTPS")
-	case errors.As(err, &syntax), errors.As(err, &shape):
-		return c.notIronic("its answer is not the JSON that Ironic sends")
-	case errors.As(err, &transport):
-		err = transport.Err
+	case errors.As(err, &renewal):
+		return c.classifyLogin(renewal.ErrReauth)
+	case !errors.As(err, &reply):
+		return c.ironic().classifyTransport(err)
 	}
-	return &Error{Kind: Unreachable, Reason: fmt.Sprintf("no answer from Ironic at %s: %v", c.config.Endpoint, err)}
+	failure := cmp.Or(c.ironic().classifyGateway(reply), c.classifyReply(reply.Actual, reply.Body))
+	failure.Reason = c.secrets.redact(failure.Reason)
+	switch failure.Kind {
+	case Unauthorized:
+		failure.advice = c.adviseOnLogin(reply.ResponseHeader.Get("WWW-Authenticate"))
+	case Forbidden:
+		failure.advice = c.adviseOnRoles()
+	}
+	return failure
 }
 
 func (c *Client) classifyReply(status int, body []byte) *Error {
@@ -120,7 +108,7 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 	failure := &Error{Status: status, Reason: reason}
 	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
 	if !fromIronic {
-		failure.Reason = fmt.Sprintf("%s answered %d %s", c.config.Endpoint, status, http.StatusText(status))
+		failure.Reason = fmt.Sprintf("%s answered %d %s", c.ironic().url, status, http.StatusText(status))
 	}
 
 	switch {
@@ -133,7 +121,7 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 	case !fromIronic && status >= http.StatusInternalServerError, says("database is locked"), says("Deadlock found"):
 		failure.Kind = Unreachable
 	case !fromIronic:
-		return c.notIronic(fmt.Sprintf("it answered %d %s", status, http.StatusText(status)))
+		return c.ironic().impostor(fmt.Sprintf("it answered %d %s", status, http.StatusText(status)))
 	case status == http.StatusNotFound && says("could not be found"), status == http.StatusNotFound && says("not found"):
 		failure.Kind = NotFound
 	case status == http.StatusConflict && says("is locked"), status == http.StatusConflict && says("presently locked"):

@@ -33,7 +33,7 @@ func TestClassifyReply(t *testing.T) {
 		{503, usualBody("lack of free conductor workers"), Overloaded, core.ErrBusy, "workers"},
 		{503, "<html>upstream down</html>", Unreachable, core.ErrNoAnswer, "503 Service Unavailable"},
 		{404, usualBody("Node a could not be found."), NotFound, core.ErrConflict, "could not be found"},
-		{404, "not found", NotIronic, nil, "is not Ironic"},
+		{404, "not found", WrongServer, nil, "is not Ironic"},
 		{401, `{"error": {"message": "Incorrect username or password", "code": 401}}`, Unauthorized, nil, "Incorrect username or password"},
 		{403, usualBody("Node a is protected and cannot be undeployed"), Rejected, nil, "is protected"},
 		{406, `{"error_message": "{\"code\": 406, \"title\": \"Not Acceptable\", \"description\": \"Version 1.999 was requested\"}"}`, Rejected, nil, "Version 1.999"},
