@@ -24,8 +24,11 @@ type applier interface {
 	proxy() *faultproxy.Proxy
 }
 
-// sweptManager is unique to the world, because managers are not in namespaces.
-func sweptManager(w *world) string { return w.namespace }
+// errCtrlC, as the cause of a cancellation, has the CLI interrupted and not killed.
+var errCtrlC = errors.New("interrupted")
+
+// sweptManagerName is unique to the world, because managers are not in namespaces.
+func sweptManagerName(w *world) string { return w.namespace }
 
 // cliApplier runs OpenTofu.
 type cliApplier struct {
@@ -35,7 +38,7 @@ type cliApplier struct {
 }
 
 func newCLIApplier(w *world) applier {
-	return &cliApplier{w: w, s: w.workspace(fmt.Sprintf("manager = %q", sweptManager(w)))}
+	return &cliApplier{w: w, s: w.workspace(fmt.Sprintf("manager = %q", sweptManagerName(w)))}
 }
 
 func (a *cliApplier) proxy() *faultproxy.Proxy { return a.s.proxy }
@@ -46,7 +49,13 @@ func (a *cliApplier) apply(ctx context.Context, config sweptConfig, adoptExistin
 	a.applied = config.hcl(a.w)
 	a.s.provider = append(a.s.provider, fmt.Sprintf("adopt_existing = %t", adoptExisting))
 	run := a.s.startApply(a.applied)
-	defer context.AfterFunc(ctx, run.kill)()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), errCtrlC) {
+			run.interrupt()
+		} else {
+			run.kill()
+		}
+	})()
 	if got := run.wait(); got.code != 0 {
 		return errors.New(got.raw)
 	}
@@ -75,7 +84,7 @@ type savedResource struct {
 	node *core.Node
 }
 
-func newCoreApplier(w *world) applier { return coreApplierOf(w, sweptManager(w)) }
+func newCoreApplier(w *world) applier { return coreApplierOf(w, sweptManagerName(w)) }
 
 func coreApplierOf(w *world, manager string) *coreApplier {
 	proxy := faultproxy.Start(w.Endpoint)

@@ -4,15 +4,19 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
 // sweptOperations are the changes that the fault sweep breaks at every write. To add one, add a row.
 var sweptOperations = []sweptOperation{
 	{
-		name: "enrol", creates: true, verbs: []string{"manage", "inspect"},
-		change: func(w *world, _ int) (before, after sweptConfig) {
-			mac := sweptMAC(w)
+		name: "enrol", creates: true, sample: killed, verbs: []string{"manage", "inspect"},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			mac := sweptMAC(w.world)
 			return nil, sweptConfig{sweptHost{name: "a",
 				lines: []string{fmt.Sprintf("boot_mac_address = %q", mac), `inspection_mode = "agent"`},
 				set:   func(h *core.Host) { h.BootMAC, h.Inspection = mac, core.InspectAgent },
@@ -21,26 +25,26 @@ var sweptOperations = []sweptOperation{
 	},
 	{
 		// An install leaves fake hardware without power.
-		name: "deploy", creates: true, verbs: []string{"provide", "active", "power on"},
-		change: func(*world, int) (before, after sweptConfig) {
+		name: "deploy", creates: true, sample: killed, verbs: []string{"provide", "active", "power on"},
+		change: func(*sweptWorld) (before, after sweptConfig) {
 			a, spare := sweptHost{name: "a"}, sweptHost{name: "b"}
 			return sweptConfig{a, spare}, sweptConfig{a, spare, sweptClaim{}}
 		},
 	},
 	{
-		name: "rebuild", repeatable: true, verbs: []string{"rebuild"},
+		name: "rebuild", repeatable: true, sample: killed, verbs: []string{"rebuild"},
 		change: eachRound(func(trigger string) sweptConfig {
 			return sweptConfig{sweptHost{name: "a"}, reinstalledClaim(core.ByRebuild, trigger)}
 		}),
 	},
 	{
-		name: "clean reinstall", repeatable: true, verbs: []string{"deleted", "provide", "active"},
+		name: "clean reinstall", repeatable: true, sample: interrupted, verbs: []string{"deleted", "provide", "active"},
 		change: eachRound(func(trigger string) sweptConfig {
 			return sweptConfig{sweptHost{name: "a"}, sweptHost{name: "b"}, reinstalledClaim(core.ByCleaning, trigger)}
 		}),
 	},
 	{
-		name: "reboot", repeatable: true, verbs: []string{"soft power off", "power on"},
+		name: "reboot", repeatable: true, sample: interrupted, verbs: []string{"soft power off", "power on"},
 		change: eachRound(func(trigger string) sweptConfig {
 			return sweptConfig{sweptHost{name: "a"}, rebootedClaim(trigger)}
 		}),
@@ -53,23 +57,64 @@ var sweptOperations = []sweptOperation{
 		}),
 	},
 	{
-		name: "release", repeatable: true, verbs: []string{"deleted"},
-		change: func(*world, int) (before, after sweptConfig) {
+		name: "attach a data image", repeatable: true, creates: true, machine: &machineCounts{media: 1},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{runningHost(w)}, sweptConfig{runningHost(w), sweptImage{url: w.ISOURL}}
+		},
+	},
+	{
+		name: "swap a data image", repeatable: true, sample: interrupted,
+		verbs: []string{"soft power off", "power on"}, machine: &machineCounts{boots: 1, media: 2},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{runningHost(w), sweptImage{url: w.iso(w.round), reboot: true}},
+				sweptConfig{runningHost(w), sweptImage{url: w.iso(w.round + 1), reboot: true}}
+		},
+		check: func(w *sweptWorld) {
+			media := w.machine.Record().Media
+			assert.Equal(w.t, sim.MediaEvent{Action: sim.MediaInsert, Image: w.iso(w.round + 1)}, media[len(media)-1])
+		},
+	},
+	{
+		name: "eject a data image", repeatable: true, machine: &machineCounts{media: 1},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{runningHost(w), sweptImage{url: w.ISOURL}}, sweptConfig{runningHost(w)}
+		},
+	},
+	{
+		name: "arrive as a manager", creates: true,
+		change: func(*sweptWorld) (before, after sweptConfig) { return nil, sweptConfig{sweptManager{}} },
+	},
+	{
+		name: "take over", creates: true, sample: killed, given: formerManagerEnrols,
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{sweptManager{}}, sweptConfig{sweptManager{}, takenOverHost(w)}
+		},
+	},
+	{
+		name: "hand back", given: formerManagerEnrols,
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{sweptManager{}, takenOverHost(w)}, sweptConfig{sweptManager{}}
+		},
+		check: func(w *sweptWorld) { assert.Equal(w.t, formerManager(w), w.node("a").field("extra.baremetal.manager")) },
+	},
+	{
+		name: "release", repeatable: true, sample: interrupted, verbs: []string{"deleted"},
+		change: func(*sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{sweptHost{name: "a"}, sweptClaim{}}, sweptConfig{sweptHost{name: "a"}}
 		},
 	},
 	{
 		name: "delete", verbs: []string{"power off"},
-		change: func(*world, int) (before, after sweptConfig) {
+		change: func(*sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{sweptHost{name: "a", lines: []string{"online = true"}, set: func(h *core.Host) { h.Power.Online = new(true) }}}, nil
 		},
 	},
 }
 
 // eachRound changes a trigger from one round's value to the next.
-func eachRound(config func(trigger string) sweptConfig) func(*world, int) (before, after sweptConfig) {
-	return func(_ *world, round int) (before, after sweptConfig) {
-		return config(strconv.Itoa(round)), config(strconv.Itoa(round + 1))
+func eachRound(config func(trigger string) sweptConfig) func(*sweptWorld) (before, after sweptConfig) {
+	return func(w *sweptWorld) (before, after sweptConfig) {
+		return config(strconv.Itoa(w.round)), config(strconv.Itoa(w.round + 1))
 	}
 }
 
@@ -84,6 +129,30 @@ func rebootedClaim(trigger string) sweptClaim {
 	return sweptClaim{
 		lines: []string{fmt.Sprintf("reboot_trigger = %q", trigger)},
 		set:   func(c *core.Claim) { c.Power.RebootTrigger = trigger },
+	}
+}
+
+// runningHost is the world's simulated server, with a system that somebody else has installed.
+func runningHost(w *sweptWorld) sweptHost {
+	return sweptHost{
+		name: "a", server: w.machine, lines: []string{"externally_provisioned = true", "online = true"},
+		set: func(h *core.Host) { h.External, h.Power.Online = true, new(true) },
+	}
+}
+
+// iso is another image for each round.
+func (w *sweptWorld) iso(round int) string { return w.AddISO(fmt.Sprintf("%s-%d", w.namespace, round)) }
+
+func formerManager(w *sweptWorld) string { return w.namespace + "-former" }
+
+func formerManagerEnrols(w *sweptWorld) {
+	require.NoError(w.t, coreApplierOf(w.world, formerManager(w)).apply(w.t.Context(), sweptConfig{sweptHost{name: "a"}}, false))
+}
+
+func takenOverHost(w *sweptWorld) sweptHost {
+	return sweptHost{
+		name: "a", lines: []string{fmt.Sprintf("take_over_from = %q", formerManager(w))},
+		set: func(h *core.Host) { h.TakeOverFrom = formerManager(w) },
 	}
 }
 

@@ -1,12 +1,16 @@
 package acceptance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
 // sweptResource is one resource in two forms that mean the same: HCL for the CLI, and goals for the core.
@@ -20,22 +24,37 @@ type sweptResource interface {
 	foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error)
 }
 
-// sweptHost is fake hardware that is not inspected, unless lines and set both say otherwise.
+// sweptHost is not inspected, unless lines and set both say so. Without a server it is fake hardware.
 type sweptHost struct {
-	name  string
-	lines []string
-	set   func(*core.Host)
+	name   string
+	server *sim.Server
+	lines  []string
+	set    func(*core.Host)
 }
 
 func (h sweptHost) address() string { return "host." + h.name }
 
-func (h sweptHost) hcl(*world) string { return fakeHost(h.name, h.lines...) }
+func (h sweptHost) hcl(*world) string {
+	if h.server != nil {
+		return host(h.name, h.server, h.lines...)
+	}
+	return fakeHost(h.name, h.lines...)
+}
 
 func (h sweptHost) want(p *process, saved savedResource) core.Host {
 	want := core.Host{
 		ID: core.ID{Namespace: p.w.namespace, Name: h.name}, Manager: p.manager, AdoptExisting: p.adoptExisting,
 		Access:   core.Access{Driver: "fake-hardware", DriverInfo: core.Settings{}},
 		BootMode: core.UEFI, Cleaning: core.CleanMetadata, Inspection: core.InspectDisabled, Power: core.PowerGoal{RebootMode: core.Soft},
+	}
+	if h.server != nil {
+		bmc, err := ironic.ParseBMC(h.server.BMCAddress())
+		require.NoError(p.w.t, err)
+		bmc.DriverInfo[bmc.UsernameKey()] = h.server.Username
+		want.BootMAC, want.Access = h.server.MAC, core.Access{
+			HasBMC: true, Driver: bmc.Driver, Interfaces: bmc.Interfaces, Preferred: bmc.Preferred, DriverInfo: bmc.DriverInfo,
+			Secrets: core.Settings{bmc.PasswordKey(): h.server.Password},
+		}
 	}
 	if saved.node != nil {
 		want.UUID, want.Prior = saved.node.UUID, saved.node.Host
@@ -57,15 +76,8 @@ func (h sweptHost) destroy(ctx context.Context, p *process, saved savedResource)
 }
 
 func (h sweptHost) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
-	var seen core.Observed
-	for _, question := range []core.Question{core.ReadNode{Ref: saved.node.UUID}, core.ListPorts{}} {
-		if err := p.client.Answer(ctx, question, &seen); err != nil {
-			return core.Forecast{}, err
-		} else if seen.Node == nil {
-			return core.Forecast{}, fmt.Errorf("host %s is missing", h.name)
-		}
-	}
-	return core.Foresee(h.want(p, saved).Goal(), seen), nil
+	seen, err := p.observe(ctx, saved, core.ListPorts{})
+	return core.Foresee(h.want(p, saved).Goal(), seen), err
 }
 
 // sweptClaim is named "web", and installs the lab's image on any host of the world.
@@ -124,4 +136,80 @@ func (c sweptClaim) destroy(ctx context.Context, p *process, saved savedResource
 func (c sweptClaim) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
 	want, node, err := c.refresh(ctx, p, saved)
 	return want.Foresee(node).Forecast, err
+}
+
+// sweptImage is a data image on host "a".
+type sweptImage struct {
+	url    string
+	reboot bool
+}
+
+func (sweptImage) address() string { return "data_image.cfg" }
+
+func (i sweptImage) hcl(w *world) string {
+	return fmt.Sprintf("resource \"baremetal_data_image\" \"cfg\" {\n  host = %q\n  url = %q\n  reboot = %t\n}\n", w.id("a"), i.url, i.reboot)
+}
+
+func (i sweptImage) want(p *process, saved savedResource) core.DataImage {
+	want := core.DataImage{
+		Host: core.ID{Namespace: p.w.namespace, Name: "a"}, UID: cmp.Or(saved.uid, uuid.NewString()),
+		Manager: p.manager, AdoptExisting: p.adoptExisting, URL: i.url, Reboot: i.reboot,
+	}
+	if saved.node != nil {
+		want.HostUUID, want.Prior = saved.node.UUID, saved.node.DataImage
+	}
+	return want
+}
+
+func (i sweptImage) converge(ctx context.Context, p *process, saved savedResource) (savedResource, error) {
+	want := i.want(p, saved)
+	node, err := p.reach(ctx, want.Goal())
+	return savedResource{uid: want.UID, node: node}, err
+}
+
+func (i sweptImage) destroy(ctx context.Context, p *process, saved savedResource) error {
+	_, err := p.reach(ctx, i.want(p, saved).RemovalGoal())
+	return err
+}
+
+func (i sweptImage) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
+	seen, err := p.observe(ctx, saved, core.ReadDrive{})
+	return core.Foresee(i.want(p, saved).Goal(), seen), err
+}
+
+// observe reads a resource's node afresh, and asks one more question about it.
+func (p *process) observe(ctx context.Context, saved savedResource, question core.Question) (seen core.Observed, err error) {
+	if seen.Node, err = p.client.Node(ctx, saved.node.UUID); seen.Node == nil {
+		return seen, cmp.Or(err, fmt.Errorf("node %s is missing", saved.node.Name))
+	}
+	err = p.client.Answer(ctx, question, &seen)
+	return seen, err
+}
+
+// sweptManager says that the world's manager is present.
+type sweptManager struct{}
+
+func (sweptManager) address() string { return "manager.this" }
+
+func (sweptManager) hcl(*world) string { return "resource \"baremetal_manager\" \"this\" {\n}\n" }
+
+func (sweptManager) converge(ctx context.Context, p *process, _ savedResource) (savedResource, error) {
+	entry := ironic.Entry{Kind: ironic.ManagerEntry, ID: p.manager, Manager: p.manager, UID: uuid.NewString()}
+	found, err := p.client.CreateEntry(ctx, entry)
+	if err == nil && found.UID != entry.UID && !p.adoptExisting {
+		err = fmt.Errorf("manager %s exists already", p.manager)
+	}
+	return savedResource{uid: entry.UID}, cmp.Or(err, ctx.Err())
+}
+
+func (sweptManager) destroy(ctx context.Context, p *process, _ savedResource) error {
+	return p.client.DeleteEntry(ctx, ironic.ManagerEntry, p.manager)
+}
+
+func (sweptManager) foresee(ctx context.Context, p *process, _ savedResource) (core.Forecast, error) {
+	found, err := p.client.Entry(ctx, ironic.ManagerEntry, p.manager)
+	if found == nil {
+		err = cmp.Or(err, fmt.Errorf("manager %s is missing", p.manager))
+	}
+	return core.Forecast{}, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
 var sweepThroughCLI = flag.Bool("sweep-cli", false, "run the whole fault sweep through the CLI, not only a sample")
@@ -21,19 +23,40 @@ var sweepThroughCLI = flag.Bool("sweep-cli", false, "run the whole fault sweep t
 // sweptOperation is one change of configuration.
 type sweptOperation struct {
 	name string
-	// change gives the configuration before and after. Hosts are named "a" and "b". round counts the earlier runs
-	// in the same world.
-	change func(w *world, round int) (before, after sweptConfig)
+	// change gives the configuration before and after. Hosts are named "a" and "b".
+	change func(w *sweptWorld) (before, after sweptConfig)
 	// given applies what other states hold, once in each world.
-	given func(w *world)
+	given func(w *sweptWorld)
 	// repeatable operations take the same writes every time, so all their runs share one world.
 	repeatable bool
 	// creates says that a kill after the last write loses the state of a finished object, which needs adopt_existing.
 	creates bool
+	// sample is the run through the CLI that is always made, if any: a kill after the last write, or Ctrl-C halfway.
+	sample sweptFault
 	// verbs are the provision and power requests that Ironic must accept, each exactly once.
 	verbs []string
+	// machine is what each run must do to the world's simulated server. With none, the world has no server.
+	machine *machineCounts
 	// check makes further assertions after each run.
-	check func(w *world, round int)
+	check func(w *sweptWorld)
+}
+
+type sweptWorld struct {
+	*world
+	machine *sim.Server
+	// round counts the earlier runs in this world.
+	round int
+}
+
+// machineCounts are the lengths of a server's record.
+type machineCounts struct{ boots, erases, writes, media int }
+
+func (w *sweptWorld) machineSince(before machineCounts) machineCounts {
+	if w.machine == nil {
+		return machineCounts{}
+	}
+	r := w.machine.Record()
+	return machineCounts{len(r.Boots) - before.boots, r.Erases - before.erases, len(r.Writes) - before.writes, len(r.Media) - before.media}
 }
 
 type sweptFault string
@@ -41,6 +64,7 @@ type sweptFault string
 const (
 	noFault        sweptFault = "no fault"
 	killed         sweptFault = "killed after"
+	interrupted    sweptFault = "Ctrl-C after"
 	requestDropped sweptFault = "request dropped at"
 	replyDropped   sweptFault = "reply dropped at"
 )
@@ -52,24 +76,26 @@ func TestFaultSweep(t *testing.T) {
 	for _, operation := range sweptOperations {
 		t.Run(operation.name, func(t *testing.T) {
 			whole := &sweep{sweptOperation: operation, base: shared(t), newApplier: newCoreApplier}
+			faults := []sweptFault{killed, requestDropped, replyDropped}
 			if *sweepThroughCLI {
-				whole.newApplier = newCLIApplier
+				whole.newApplier, faults = newCLIApplier, append(faults, interrupted)
 			}
 			undisturbed := whole.run(noFault, 0)
 			require.NotZero(t, undisturbed.writes)
 			for write := 1; write <= undisturbed.writes; write++ {
-				for _, fault := range []sweptFault{killed, requestDropped, replyDropped} {
+				for _, fault := range faults {
 					whole.expect(undisturbed, fault, write)
 				}
 			}
 
 			if !*sweepThroughCLI {
 				sample := &sweep{sweptOperation: operation, base: whole.base, newApplier: newCLIApplier}
-				write := undisturbed.writes/2 + 1
-				if operation.creates {
-					write = undisturbed.writes
+				switch operation.sample {
+				case killed:
+					sample.expect(undisturbed, killed, undisturbed.writes)
+				case interrupted:
+					sample.expect(undisturbed, interrupted, undisturbed.writes/2+1)
 				}
-				sample.expect(undisturbed, killed, write)
 			}
 		})
 	}
@@ -82,9 +108,8 @@ type sweep struct {
 	newApplier func(*world) applier
 	lastWrite  int
 
-	world   *world
+	world   *sweptWorld
 	applier applier
-	round   int
 }
 
 // sweptEnd is what a run leaves in Ironic.
@@ -100,24 +125,28 @@ func (s *sweep) expect(undisturbed sweptEnd, fault sweptFault, write int) {
 
 func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	t := s.base.t
-	if s.round++; s.world == nil || !s.repeatable {
-		s.world, s.round = s.base.sub(t), 0
+	if s.world == nil || !s.repeatable {
+		s.world = &sweptWorld{world: s.base.sub(t)}
+		if s.machine != nil {
+			s.world.machine = s.world.server("a")
+		}
 		if s.given != nil {
 			s.given(s.world)
 		}
-		s.applier = s.newApplier(s.world)
+		s.applier = s.newApplier(s.world.world)
 	}
 	w, proxy, title := s.world, s.applier.proxy(), fmt.Sprintf("%T, %s write %d", s.applier, fault, write)
-	before, after := s.change(w, s.round)
-	if len(before) > 0 && (s.round == 0 || !s.applier.holds(before)) {
+	defer func() { w.round++ }()
+	before, after := s.change(w)
+	if len(before) > 0 && !s.applier.holds(before) {
 		require.NoError(t, s.applier.apply(t.Context(), before, false), "%s: setting up", title)
 	}
-	holder := w.boundHost()
+	holder, counts := w.boundHost(), w.machineSince(machineCounts{})
 
 	proxy.Reset()
 	hit, err := s.applyWithFault(after, fault, write)
 	require.Equal(t, fault != noFault, hit, "%s: whether the fault was met", title)
-	if fault == killed {
+	if fault == killed || fault == interrupted {
 		err = s.applier.apply(t.Context(), after, s.creates && write == s.lastWrite)
 	}
 	require.NoError(t, err, "%s\n%s", title, describeWrites(proxy))
@@ -128,16 +157,19 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	if now := w.boundHost(); holder != "" && now != "" {
 		assert.Equal(t, holder, now, "%s: the claim has moved", title)
 	}
+	if s.machine != nil {
+		assert.Equal(t, *s.machine, w.machineSince(counts), title)
+	}
 	if s.check != nil {
-		s.check(w, s.round)
+		s.check(w)
 	}
 	return sweptEnd{writes: writes, nodes: w.describeNodes(!s.repeatable)}
 }
 
 // applyWithFault counts only the writes that Ironic accepts, since a lock may refuse any of them once or twice.
 func (s *sweep) applyWithFault(config sweptConfig, fault sweptFault, write int) (hit bool, err error) {
-	ctx, kill := context.WithCancel(s.base.t.Context())
-	defer kill()
+	ctx, stop := context.WithCancelCause(s.base.t.Context())
+	defer stop(nil)
 	proxy, ended, met := s.applier.proxy(), make(chan struct{}), make(chan struct{}, 1)
 	proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
 		if fault == noFault || request.Method == http.MethodGet || len(met) > 0 || len(acceptedWrites(proxy)) != write-1 {
@@ -149,8 +181,10 @@ func (s *sweep) applyWithFault(config sweptConfig, fault sweptFault, write int) 
 			return faultproxy.DropRequest()
 		case replyDropped:
 			return faultproxy.DropReply()
+		case interrupted:
+			return faultproxy.AfterReply(func() { stop(errCtrlC); <-ended })
 		default:
-			return faultproxy.AfterReply(func() { kill(); <-ended })
+			return faultproxy.AfterReply(func() { stop(nil); <-ended })
 		}
 	})
 	err = s.applier.apply(ctx, config, false)
@@ -204,8 +238,8 @@ func (w *world) describeNodes(thenDelete bool) []string {
 		if status == http.StatusNotFound {
 			continue
 		}
-		text := fmt.Sprintf("bound=%t recorded=%t ports=%d", found.text("instance_uuid") != "",
-			found.at("instance_info.baremetal_claim") != nil, w.call(http.MethodGet, "/ports?node_uuid="+found.text("uuid"), nil).count("ports"))
+		text := fmt.Sprintf("bound=%t instance_info=%v ports=%d", found.text("instance_uuid") != "",
+			slices.Sorted(maps.Keys(found.object("instance_info"))), w.call(http.MethodGet, "/ports?node_uuid="+found.text("uuid"), nil).count("ports"))
 		for _, field := range strings.Fields(`provision_state power_state maintenance retired traits extra.baremetal.manager
 			extra.baremetal.taken_from extra.baremetal.unfinished extra.baremetal.unverified extra.baremetal.inspection`) {
 			text += " " + field + "=" + strings.ReplaceAll(found.text(field), w.namespace, "")
