@@ -1,7 +1,6 @@
 package core
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -144,9 +143,6 @@ func drawKubeNodes(t *rapid.T) []KubeNode {
 }
 
 func TestLabelSyncProperties(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		require.NoError(t, flag.Set("rapid.seed", "5"))
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {
 			checkLabelSync(t)
