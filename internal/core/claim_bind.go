@@ -96,7 +96,11 @@ func (t claimTurn) restoreRecord() Step {
 	t.record = t.firstRecord()
 	t.record.Protected, t.record.Renaming = n.Protected, true
 	if n.State.deployed() {
-		t.record.Installed = t.newInstall(n.Deployment.RootDevice)
+		rootDevice := n.Deployment.RootDevice
+		if n.Deployment.IsZero() && len(rootDevice) == 0 {
+			rootDevice = t.hints(n).RootDevice() // Ironic adopted the system, so only the hints say where it is
+		}
+		t.record.Installed = t.newInstall(rootDevice)
 		t.record.Installed.ID = t.want.Imported.InstallID
 	}
 	return do("write its record", UpdateNode{Claim: &t.record})
