@@ -72,7 +72,7 @@ func (c *Client) send(ctx context.Context, r request) error {
 		JSONBody: r.body, JSONResponse: r.reply,
 		OkCodes: []int{http.StatusOK, http.StatusCreated, http.StatusAccepted, http.StatusNoContent},
 	})
-	return c.doubtAbsence(ctx, r, c.classify(err))
+	return s.doubtAbsence(r, c.classify(err))
 }
 
 // get reads, and retries until the context ends.

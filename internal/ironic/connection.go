@@ -49,6 +49,8 @@ type connection struct {
 type session struct {
 	*gophercloud.ServiceClient
 	version Version
+	// limitedTo names the project whose nodes are the only ones that Ironic shows. It is empty if all are shown.
+	limitedTo string
 }
 
 // ParseEndpoint accepts Ironic's URL with or without /v1, and returns it without.
@@ -165,9 +167,9 @@ func (c *Client) open(ctx context.Context) (*session, error) {
 		return nil, &Error{Kind: TooOld, Reason: fmt.Sprintf("Ironic at %s is too old: it has API %s, and the provider needs %s or later",
 			ironic.url, newest, MinVersion)}
 	default:
-		s := &session{service, min(newest, maxVersion)}
+		s := &session{ServiceClient: service, version: min(newest, maxVersion)}
 		service.Microversion = s.version.String()
-		return s, nil
+		return s, c.learnView(ctx, s)
 	}
 }
 

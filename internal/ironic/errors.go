@@ -116,6 +116,9 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 		failure.Kind, failure.Reason = Unauthorized, "Ironic did not accept the credentials (401): "+failure.Reason
 	case status == http.StatusForbidden && !says("is protected"):
 		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this (403): "+failure.Reason
+	case says("requires a scope of"): // Ironic answers 500 to this
+		rule, _, _ := strings.Cut(reason, `": `)
+		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this to a project's credentials: its policy keeps "+strings.Trim(rule, `"`)+" for the system"
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && fromIronic:
 		failure.Kind = Overloaded
 	case !fromIronic && status >= http.StatusInternalServerError, says("database is locked"), says("Deadlock found"):
