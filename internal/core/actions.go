@@ -16,11 +16,15 @@ type (
 	ReadNode struct {
 		question
 		Ref string
+		// ToCreate accepts "there is none" from a recent listing, since Ironic refuses a second node of that name.
+		ToCreate bool
 	}
 	// FindBinding moves the focus to the node with this instance_uuid, if there is one.
 	FindBinding struct {
 		question
 		InstanceUUID string
+		// ToCreate is as in ReadNode: Ironic refuses a second node with that instance_uuid.
+		ToCreate bool
 	}
 	// ListFleet fills Fleet.
 	ListFleet struct {

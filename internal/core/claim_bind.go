@@ -17,7 +17,7 @@ func (t claimTurn) associate() Step {
 	case t.tie != Unrelated:
 		return Step{}
 	case !t.SearchedBinding:
-		return ask("look for its binding", FindBinding{InstanceUUID: t.want.ID.Binding()})
+		return ask("look for its binding", FindBinding{InstanceUUID: t.want.ID.Binding(), ToCreate: t.want.creating() && t.Fleet == nil})
 	}
 	return firstOf(t.returnToFormerHost, t.choose)
 }

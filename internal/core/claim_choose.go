@@ -91,7 +91,7 @@ func (t claimTurn) choose() Step {
 	case t.Directory == nil && slices.ContainsFunc(t.Fleet.Nodes, t.needsPolicy):
 		return ask("read the deploy policies", ReadDirectory{Fresh: t.Fleet.Fresh})
 	}
-	if step := t.checkKeptNamesake(); step.Action != nil {
+	if step := firstOf(t.followBinding, t.checkKeptNamesake); step.Action != nil {
 		return step
 	}
 
@@ -118,6 +118,15 @@ func (t claimTurn) choose() Step {
 		}
 	}
 	return refused("find a host", survey.String(), survey.advice(t))
+}
+
+// followBinding goes to a host that has been bound under the claim's name since the claim looked for one.
+func (t claimTurn) followBinding() Step {
+	binding := t.want.ID.Binding()
+	if i := slices.IndexFunc(t.Fleet.Nodes, func(n *Node) bool { return n.InstanceUUID == binding }); i >= 0 {
+		return ask("look for its binding", ReadNode{Ref: t.Fleet.Nodes[i].UUID})
+	}
+	return Step{}
 }
 
 // checkKeptNamesake finds a claim of the same name that has no binding just now, being in a clean reinstall.

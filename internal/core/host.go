@@ -70,7 +70,11 @@ func (h Host) goal(next func(Host, Observed) Step) Goal {
 }
 
 // Goal is for Create and Update.
-func (h Host) Goal() Goal { return h.goal(NextHost) }
+func (h Host) Goal() Goal {
+	goal := h.goal(NextHost)
+	goal.Registers = h.creating()
+	return goal
+}
 
 // RemovalGoal is for Delete.
 func (h Host) RemovalGoal() Goal { return h.goal(NextHostRemoval) }

@@ -35,7 +35,9 @@ type Goal struct {
 	Object string
 	// NodeRef is the UUID or name of the node to look at first, if any.
 	NodeRef string
-	Next    func(Observed) Step
+	// Registers says that the run creates that node if there is none.
+	Registers bool
+	Next      func(Observed) Step
 	// Tenant keeps BMC details out of messages.
 	Tenant bool
 }
@@ -77,7 +79,7 @@ func (r *Reconciler) resume(ctx context.Context, goal Goal, from *Observed) (Out
 	}
 	x.Seen.Run = Progress{Tried: map[string]int{}, Waited: map[string]time.Duration{}}
 
-	step := ask("read the node", ReadNode{Ref: goal.NodeRef})
+	step := ask("read the node", ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
 	if from != nil || goal.NodeRef == "" {
 		step = goal.Next(x.Seen)
 	}
@@ -100,6 +102,8 @@ type run struct {
 	ref       string
 	backoff   wait.Backoff
 	conflicts map[string]int
+	// putOff counts the writes that Ironic was too busy for. Each may make an earlier step necessary again.
+	putOff int
 	// obstacle is the last error that was worth retrying, for the message if time runs out.
 	obstacle error
 	logged   string
@@ -123,6 +127,7 @@ func (x *run) take(ctx context.Context, step Step) error {
 	case Write:
 		return x.write(ctx, step, action)
 	default:
+		x.countWait()
 		waited, err := x.await(ctx)
 		x.Seen.Run.Waited[step.Name] += waited
 		// Whatever was waited for may have changed these too.
@@ -182,7 +187,7 @@ func (x *run) focus(node *Node) {
 }
 
 func (x *run) write(ctx context.Context, step Step, w Write) error {
-	if x.Seen.Run.Tried[step.Name] >= maxRepeats {
+	if x.Seen.Run.Tried[step.Name] >= maxRepeats+x.putOff {
 		return &Failure{Step: step.Name, Reason: fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
 			Advice: "Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host."}
 	}
@@ -194,6 +199,7 @@ func (x *run) write(ctx context.Context, step Step, w Write) error {
 		}
 	}
 
+	ports := x.Seen.Ports
 	node, err := x.Ironic.Write(ctx, x.Seen.Node, w)
 	x.forget(w)
 	if err != nil {
@@ -202,7 +208,9 @@ func (x *run) write(ctx context.Context, step Step, w Write) error {
 	x.Steps = append(x.Steps, step)
 	x.Seen.Run.Tried[step.Name]++
 	x.Seen.Run.Wrote = true
-	x.backoff, x.obstacle = x.Backoff, nil
+	if x.obstacle = nil; x.Seen.Run.Tried[step.Name] == 1 {
+		x.backoff = x.Backoff // a step that had to be taken again is no sign that Ironic has room now
+	}
 
 	switch w.(type) {
 	case CreateNode:
@@ -210,7 +218,11 @@ func (x *run) write(ctx context.Context, step Step, w Write) error {
 		x.focus(node)
 	case UpdateNode, DeleteNode:
 		x.focus(node)
-	case CreatePort, EnablePXE, DeletePort:
+	case CreatePort:
+		if ports != nil {
+			x.Seen.Ports = new(portsAfter(*ports, w))
+		}
+	case EnablePXE, DeletePort:
 	case AddTrait, RemoveTrait, SetRAIDTarget, SetMaintenance:
 		return x.reread(ctx)
 	default:
@@ -249,6 +261,7 @@ func (x *run) retry(ctx context.Context, step Step, err error) error {
 	case errors.Is(err, ErrNoAnswer):
 		x.Seen.Run.Wrote = true
 	case errors.Is(err, ErrBusy):
+		x.putOff++
 	case errors.Is(err, ErrConflict) && x.conflicts[step.Name+x.ref] < maxConflicts:
 		x.conflicts[step.Name+x.ref]++
 		x.Seen.SearchedBinding = false
@@ -287,8 +300,24 @@ func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
 	return queued, nil
 }
 
+// countWait has work that an earlier run began count towards the limit. A run that waits for anything else gives its
+// slot up, since what it waits for may need one.
+func (x *run) countWait() {
+	switch n := x.Seen.Node; {
+	case n == nil || !n.Busy():
+		x.leaveSlot()
+	case !x.inSlot && !n.State.AtRest() && n.State != Verifying:
+		select {
+		case x.Slots <- struct{}{}:
+			x.inSlot = true
+		default:
+		}
+	}
+}
+
 func (x *run) leaveSlot() {
 	if x.inSlot {
+		x.inSlot = false
 		<-x.Slots
 	}
 }

@@ -18,6 +18,8 @@ const (
 	Recent = time.Minute
 	// singleReads is how many objects a process refreshes one by one before a listing serves the rest.
 	singleReads = 10
+	// listingGap lets the claims that wait for a host share their listings, and keeps them from listing without pause.
+	listingGap = 500 * time.Millisecond
 )
 
 // fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
@@ -25,11 +27,14 @@ type fleet struct {
 	listing   cached[struct{}]
 	ports     cached[map[string][]core.Port]
 	refreshes atomic.Int64
+	creates   atomic.Int64
 
 	mu    sync.Mutex
 	nodes map[string]sighting
 	// writes holds the time of this process's last write to each node.
 	writes map[string]time.Time
+	// listedAt is when the last listing began, and nextListing the earliest that another should.
+	listedAt, nextListing time.Time
 }
 
 // sighting has a nil node for one that Ironic has said is gone.
@@ -38,21 +43,24 @@ type sighting struct {
 	at   time.Time
 }
 
-func (f *fleet) note(uuid string, node *core.Node) {
+// note keeps the later of two sightings.
+func (f *fleet) note(uuid string, node *core.Node, at time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.nodes == nil {
 		f.nodes = map[string]sighting{}
 	}
-	f.nodes[uuid] = sighting{node, time.Now()}
+	if !f.nodes[uuid].at.After(at) {
+		f.nodes[uuid] = sighting{node, at}
+	}
 }
 
 func (f *fleet) saw(node *core.Node) *core.Node {
-	f.note(node.UUID, node)
+	f.note(node.UUID, node, time.Now())
 	return node
 }
 
-func (f *fleet) lost(uuid string) { f.note(uuid, nil) }
+func (f *fleet) lost(uuid string) { f.note(uuid, nil, time.Now()) }
 
 func (f *fleet) wrote(uuid string) {
 	f.mu.Lock()
@@ -73,6 +81,7 @@ func (f *fleet) lastWrite(uuid string) time.Time {
 func (f *fleet) replace(nodes []*core.Node, began time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.listedAt, f.nextListing = began, time.Now().Add(max(listingGap, time.Since(began)))
 	maps.DeleteFunc(f.nodes, func(_ string, s sighting) bool { return s.at.Before(began) })
 	if f.nodes == nil {
 		f.nodes = map[string]sighting{}
@@ -106,8 +115,22 @@ func (f *fleet) all() []*core.Node {
 	return nodes
 }
 
+func (f *fleet) listingTimes() (listedAt, nextListing time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.listedAt, f.nextListing
+}
+
 func (c *Client) updateFleet(ctx context.Context, maxAge time.Duration) error {
-	_, err := c.fleet.listing.get(ctx, maxAge, func() (struct{}, error) {
+	oldest := time.Now().Add(-maxAge)
+	listedAt, nextListing := c.fleet.listingTimes()
+	if listedAt.After(oldest) {
+		return nil
+	}
+	if err := sleep(ctx, time.Until(nextListing)); err != nil {
+		return err
+	}
+	_, err := c.fleet.listing.get(ctx, time.Since(oldest), func() (struct{}, error) {
 		began := time.Now()
 		nodes, err := c.listNodes(ctx, url.Values{})
 		if err == nil {
@@ -126,6 +149,24 @@ func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*core.Node,
 	nodes := c.fleet.all()
 	slices.SortFunc(nodes, func(a, b *core.Node) int { return strings.Compare(a.Name, b.Name) })
 	return nodes, nil
+}
+
+// probablyAbsent spares a process that registers many hosts a request for each. Ironic refuses a name that is taken
+// after all.
+func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) {
+	if c.fleet.creates.Add(1) <= singleReads {
+		return false, nil
+	}
+	if err := c.updateFleet(ctx, Recent); err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(c.fleet.all(), func(n *core.Node) bool { return n.Name == name }), nil
+}
+
+// probablyUnbound does the same for claims, if there is a recent listing. Ironic refuses a second node for one binding.
+func (c *Client) probablyUnbound(instanceUUID string) bool {
+	listedAt, _ := c.fleet.listingTimes()
+	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *core.Node) bool { return n.InstanceUUID == instanceUUID })
 }
 
 // Refresh reads a node for a plan. A node that the listing lacks is asked for singly, since only a 404 means missing.

@@ -2,7 +2,10 @@ package ironic
 
 import (
 	"context"
-	"sync/atomic"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -13,38 +16,154 @@ const (
 	firstPoll   = 100 * time.Millisecond
 	slowestPoll = 3 * time.Second
 	idlePoll    = time.Second
-	// singlePolls is how many waits poll their own node. Any more share one listing.
-	singlePolls = 4
-	sharedPoll  = 500 * time.Millisecond
+	// singlePolls is how many waits poll their own node. Any more share their polls.
+	singlePolls = 2
+
+	// A shared poll costs Ironic more for each wait that it serves, so the gap between two grows with their number.
+	gapPerWait      = 30 * time.Millisecond
+	shortestGap     = 300 * time.Millisecond
+	longestGap      = time.Second
+	shortestAbsence = 10 * time.Second
 )
 
-// poller lets all waits of a process share their polls.
-type poller struct{ waiting atomic.Int64 }
+// poller lets all waits of a process share their polls. A shared poll lists the nodes that have changed last, so its
+// cost follows the number of waits and not the size of the fleet.
+type poller struct {
+	mu      sync.Mutex
+	waiting int
+	// next has not begun yet, so it will show each of its waits everything that came before the wait.
+	next *poll
+	// turn is held from the start of a poll to the end of the gap after it.
+	turn    gate
+	endedAt time.Time
+}
+
+// poll is one request. Its results are set once done is closed.
+type poll struct {
+	done  chan struct{}
+	nodes map[string]*core.Node
+	err   error
+}
+
+// count changes the number of waits, and returns it.
+func (p *poller) count(change int) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting += change
+	return p.waiting
+}
+
+func (p *poller) join() *poll {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.next == nil {
+		p.next = &poll{done: make(chan struct{})}
+	}
+	return p.next
+}
+
+// closeToJoiners makes later waits join the poll after this one.
+func (p *poller) closeToJoiners() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.next = nil
+}
 
 // Await implements core.Ironic.
 func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Duration, error) {
 	began := time.Now()
-	c.poller.waiting.Add(1)
-	defer c.poller.waiting.Add(-1)
-
-	interval := idlePoll
-	if written := c.fleet.lastWrite(ref); !written.IsZero() {
-		interval = min(max(time.Since(written)/4, firstPoll), slowestPoll)
-	}
-	err := sleep(ctx, interval)
-	if err != nil || ref == "" {
+	if ref == "" {
+		err := sleep(ctx, idlePoll)
 		return nil, time.Since(began), err
 	}
+	c.poller.count(1)
+	defer c.poller.count(-1)
 
 	var node *core.Node
-	if c.poller.waiting.Load() > singlePolls {
-		if err = sleep(ctx, sharedPoll-interval); err == nil {
-			err = c.updateFleet(ctx, time.Since(began)) // any listing that began during this wait will do
-		}
-		node = c.fleet.current(ref)
-	}
+	err := retry(ctx, func() (err error) {
+		node, err = c.awaitShared(ctx, ref, began)
+		return err
+	})
 	if node == nil && err == nil {
 		node, err = c.Node(ctx, ref)
 	}
 	return node, time.Since(began), err
+}
+
+// awaitShared returns nil when it is time to ask for the node singly.
+func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (*core.Node, error) {
+	for {
+		next := c.poller.join()
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-next.done:
+		case <-time.After(c.pollInterval(ref)):
+			if c.poller.count(0) <= singlePolls {
+				return nil, nil
+			}
+			if err := c.makePoll(ctx, next); err != nil {
+				return nil, err
+			}
+		}
+		if node := next.nodes[ref]; node != nil || next.err != nil {
+			return node, next.err
+		}
+		// A node that is left out has probably not changed, but it may be gone, or have been crowded out by others.
+		// The patience keeps such reads to one a second in all.
+		if time.Since(began) > max(shortestAbsence, time.Duration(c.poller.count(0))*time.Second) {
+			return nil, nil
+		}
+	}
+}
+
+func (c *Client) pollInterval(ref string) time.Duration {
+	written := c.fleet.lastWrite(ref)
+	if written.IsZero() {
+		return idlePoll
+	}
+	return min(max(time.Since(written)/4, firstPoll), slowestPoll)
+}
+
+// makePoll returns once the poll has been made, by this wait or by another. It fails only if the context ends.
+func (c *Client) makePoll(ctx context.Context, next *poll) error {
+	p := &c.poller
+	if entered, err := p.turn.enterUnless(ctx, next.done); !entered {
+		return err
+	}
+	defer p.turn.leave()
+	gap := min(max(time.Duration(p.count(0))*gapPerWait, shortestGap), longestGap)
+	if err := sleep(ctx, time.Until(p.endedAt.Add(gap))); err != nil {
+		return err
+	}
+
+	p.closeToJoiners()
+	defer close(next.done)
+	nodes, err := c.lastChanged(ctx, 2*p.count(0)+10)
+	p.endedAt = time.Now()
+	if ctx.Err() != nil {
+		return ctx.Err() // the other waits have time left, and go on to the next poll
+	}
+	next.nodes, next.err = nodes, err
+	return nil
+}
+
+// lastChanged makes one attempt to list the nodes that have changed last, by UUID.
+func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*core.Node, error) {
+	s, err := c.negotiate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	query := nodeQuery(s.version, url.Values{"sort_key": {"updated_at"}, "sort_dir": {"desc"}, "limit": {strconv.Itoa(limit)}})
+	var reply struct {
+		Nodes []nodeJSON `json:"nodes"`
+	}
+	began := time.Now()
+	err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes"}, query: query, reply: &reply})
+	nodes := map[string]*core.Node{}
+	for _, found := range reply.Nodes {
+		nodes[found.UUID] = c.decodeNode(found)
+		c.fleet.note(found.UUID, nodes[found.UUID], began)
+	}
+	return nodes, err
 }

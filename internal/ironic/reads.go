@@ -21,8 +21,16 @@ var _ core.Ironic = (*Client)(nil)
 func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observed) error {
 	switch q := q.(type) {
 	case core.ReadNode:
+		if q.ToCreate {
+			if absent, err := c.probablyAbsent(ctx, q.Ref); absent || err != nil {
+				return fill(&seen.Node)(nil, err)
+			}
+		}
 		return fill(&seen.Node)(c.Node(ctx, q.Ref))
 	case core.FindBinding:
+		if q.ToCreate && c.probablyUnbound(q.InstanceUUID) {
+			return nil
+		}
 		node, err := c.BoundNode(ctx, q.InstanceUUID)
 		if node != nil {
 			seen.Node = node
@@ -104,16 +112,20 @@ func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*core.Node,
 	if err != nil {
 		return nil, err
 	}
-	query.Set("fields", nodeFields(version))
-	if version >= childNodesVersion {
-		query.Set("include_children", "true") // Debian's Ironic 29 makes every node that is updated its own child
-	}
-	replies, err := list[nodeJSON](ctx, c, "nodes", query)
+	replies, err := list[nodeJSON](ctx, c, "nodes", nodeQuery(version, query))
 	nodes := make([]*core.Node, len(replies))
 	for i, reply := range replies {
 		nodes[i] = c.decodeNode(reply)
 	}
 	return nodes, err
+}
+
+func nodeQuery(version Version, query url.Values) url.Values {
+	query.Set("fields", nodeFields(version))
+	if version >= childNodesVersion {
+		query.Set("include_children", "true") // Debian's Ironic 29 makes every node that is updated its own child
+	}
+	return query
 }
 
 type portJSON struct {

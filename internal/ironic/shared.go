@@ -13,12 +13,26 @@ type gate struct {
 }
 
 func (g *gate) enter(ctx context.Context) error {
+	_, err := g.enterUnless(ctx, nil)
+	return err
+}
+
+// enterUnless stays out if needless is closed by the time that its turn comes.
+func (g *gate) enterUnless(ctx context.Context, needless <-chan struct{}) (entered bool, err error) {
 	g.once.Do(func() { g.held = make(chan struct{}, 1) })
 	select {
 	case g.held <- struct{}{}:
-		return nil
+	case <-needless:
+		return false, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return false, ctx.Err()
+	}
+	select {
+	case <-needless:
+		g.leave()
+		return false, nil
+	default:
+		return true, nil
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
@@ -74,6 +76,7 @@ type coreApplier struct {
 	w       *world
 	manager string
 	through *faultproxy.Proxy
+	backoff wait.Backoff
 	applied sweptConfig
 	state   map[string]savedResource
 }
@@ -89,7 +92,9 @@ func newCoreApplier(w *world) applier { return coreApplierOf(w, sweptManagerName
 func coreApplierOf(w *world, manager string) *coreApplier {
 	proxy := faultproxy.Start(w.Endpoint)
 	w.t.Cleanup(proxy.Close)
-	return &coreApplier{w: w, manager: manager, through: proxy, state: map[string]savedResource{}}
+	backoff := core.DefaultBackoff()
+	backoff.Duration = 20 * time.Millisecond
+	return &coreApplier{w: w, manager: manager, through: proxy, backoff: backoff, state: map[string]savedResource{}}
 }
 
 func (a *coreApplier) proxy() *faultproxy.Proxy { return a.through }
@@ -106,9 +111,7 @@ type process struct {
 
 func (a *coreApplier) start(adoptExisting bool) *process {
 	client := ironic.New(ironic.Config{Endpoint: a.through.URL})
-	backoff := core.DefaultBackoff()
-	backoff.Duration = 20 * time.Millisecond
-	return &process{a, core.Reconciler{Ironic: client, Backoff: backoff}, client, adoptExisting}
+	return &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff}, client, adoptExisting}
 }
 
 func (a *coreApplier) apply(ctx context.Context, config sweptConfig, adoptExisting bool) error {

@@ -1,0 +1,93 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
+)
+
+// readsByKind counts a workspace's reads since the proxy was last reset.
+type readsByKind struct{ single, listings, sharedPolls, bindings, ports int }
+
+func (s *workspace) readsByKind() (count readsByKind) {
+	for _, r := range s.proxy.Requests() {
+		switch {
+		case r.Method != http.MethodGet || r.Query.Has("marker"):
+		case strings.HasPrefix(r.Path, "/v1/nodes/"):
+			count.single++
+		case r.Path == "/v1/ports":
+			count.ports++
+		case r.Path != "/v1/nodes":
+		case r.Query.Has("instance_uuid"):
+			count.bindings++
+		case r.Query.Has("sort_key"):
+			count.sharedPolls++
+		default:
+			count.listings++
+		}
+	}
+	return count
+}
+
+// A listing expires after a minute, so a very slow machine may make one or two more than the least.
+const fewListings = 3
+
+func TestFleetIsReadInFewRequests(t *testing.T) {
+	const size = 24
+	w := shared(t)
+	operator, tenant := w.workspace(), w.workspace()
+	var hosts, claims []string
+	for i := range size {
+		hosts = append(hosts, fakeHost(fmt.Sprint("h", i)))
+		claims = append(claims, w.claim(fmt.Sprint("c", i), "image = null"))
+	}
+	operator.apply(hosts...)
+	assert.LessOrEqual(t, operator.readsByKind().listings, fewListings)
+
+	operator.proxy.Reset()
+	operator.planIsEmpty()
+	refresh := operator.readsByKind()
+	assert.Equal(t, 10, refresh.single, "only the first few hosts are read singly")
+	assert.LessOrEqual(t, refresh.listings, fewListings)
+	assert.LessOrEqual(t, refresh.ports, 10+fewListings)
+
+	tenant.apply(claims[:2]...)
+	tenant.proxy.Reset()
+	tenant.planIsEmpty()
+	assert.Equal(t, readsByKind{single: 2}, tenant.readsByKind())
+
+	tenant.proxy.Reset()
+	tenant.apply(claims[:size/2]...)
+	assert.LessOrEqual(t, tenant.readsByKind().listings, 1+fewListings, "one for the plan, and one for the apply")
+
+	operator.proxy.Reset()
+	hosts[0] = fakeHost("h0", `labels = { rack = "r1" }`)
+	operator.apply(hosts...)
+	assert.Len(t, acceptedWrites(operator.proxy), 1, "only the host that changed is written")
+}
+
+// The listing may be a minute old, so only Ironic's refusal of the name keeps the host from being registered twice.
+func TestHostThatAppearsAfterTheListingIsNotTakenOver(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	var hosts, names []string
+	for i := range 11 {
+		names = append(names, fmt.Sprint("h", i))
+		hosts = append(hosts, fakeHost(names[i]))
+	}
+	s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
+		if request.Method == http.MethodPost && strings.Contains(request.Body, "~late") && !w.node("late").exists() {
+			w.byHand(w.namespace+"~late", nil, nil)
+		}
+		return faultproxy.Pass()
+	})
+	assert.Contains(t, s.applyFails(append(hosts, fakeHost("late", after(names...)))...), "Ironic already has a node named "+w.namespace+"~late")
+	assert.Empty(t, w.node("late").field("extra.baremetal"))
+	assert.True(t, slices.ContainsFunc(s.proxy.Writes(), func(r faultproxy.Request) bool { return r.Status == http.StatusConflict }))
+}
