@@ -141,7 +141,8 @@ func behaviour() Config {
 		},
 		"inspector": {"hooks": "$default_hooks,memory"},
 		"ipmi":      {"command_retry_timeout": "3", "min_command_interval": "1", "cipher_suite_versions": "3"},
-		"redfish":   {"connection_attempts": "2", "connection_retry_interval": "1"},
+		// Despite its name, the last is how often Ironic looks whether a firmware update has ended.
+		"redfish": {"connection_attempts": "2", "connection_retry_interval": "1", "firmware_update_fail_interval": "3"},
 	}
 }
 
