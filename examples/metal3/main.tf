@@ -1,0 +1,146 @@
+# Takes over the hosts of a Metal3 cluster from its exported manifests. Running machines are not touched.
+# The guide "Moving from Metal3" has the steps.
+
+terraform {
+  required_version = ">= 1.11"
+  required_providers {
+    baremetal = { source = "terraformproviderbaremetal/baremetal" }
+  }
+}
+
+variable "hosts_file" {
+  description = "What `kubectl get baremetalhosts -o yaml` printed once the hosts were detached."
+  type        = string
+  default     = "hosts.yaml"
+}
+
+variable "secrets_file" {
+  description = "What `kubectl get secrets -o yaml` printed for the Secrets that those hosts name."
+  type        = string
+  default     = "secrets.yaml"
+}
+
+variable "claims" {
+  description = "False for the first apply. True from then on, to import each system that Metal3 installed as a claim."
+  type        = bool
+}
+
+variable "detached" {
+  description = "True on the way back to Metal3, so that a destroy leaves every machine as it is."
+  type        = bool
+  default     = false
+}
+
+# Set IRONIC_ENDPOINT, and IRONIC_USERNAME and IRONIC_PASSWORD if Ironic needs them.
+provider "baremetal" {
+  manager = "from-metal3"
+}
+
+locals {
+  hosts   = { for h in yamldecode(file(var.hosts_file)).items : "${h.metadata.namespace}/${h.metadata.name}" => h }
+  secrets = { for s in yamldecode(file(var.secrets_file)).items : "${s.metadata.namespace}/${s.metadata.name}" => s.data }
+
+  logins = { for id, h in local.hosts : id => local.secrets["${h.metadata.namespace}/${h.spec.bmc.credentialsName}"] }
+  # The status has the hints that were used, including the ones that Metal3 filled in.
+  hints = { for id, h in local.hosts : id => try(h.status.provisioning.rootDeviceHints, h.spec.rootDeviceHints, null) }
+
+  # Only a host that Metal3 itself calls available is free. Any other may hold somebody's data.
+  free = {
+    for id, h in local.hosts : id => h
+    if try(h.status.provisioning.state, "") == "available" && !can(h.spec.consumerRef.name) && !can(h.spec.image.url)
+  }
+  claimed = {
+    for id, h in local.hosts : id => h
+    if var.claims && try(h.status.provisioning.state, "") == "provisioned"
+  }
+
+  config_drives = {
+    for id, h in local.claimed : id => {
+      for key in ["userData", "metaData", "networkData"] : key => local.secrets["${h.metadata.namespace}/${h.spec[key].name}"]
+      if can(h.spec[key].name)
+    }
+  }
+  drive_text = {
+    for id, drive in local.config_drives : id => { for key, data in drive : key => base64decode(try(data[key], data.value)) }
+  }
+}
+
+resource "baremetal_host" "host" {
+  for_each = local.hosts
+
+  namespace   = each.value.metadata.namespace
+  name        = each.value.metadata.name
+  labels      = try(each.value.metadata.labels, null)
+  description = try(each.value.spec.description, null)
+  bmc = {
+    address                          = each.value.spec.bmc.address
+    username                         = trimspace(base64decode(local.logins[each.key].username))
+    password_wo                      = sensitive(trimspace(base64decode(local.logins[each.key].password)))
+    password_wo_version              = "1"
+    disable_certificate_verification = try(each.value.spec.bmc.disableCertificateVerification, null)
+  }
+  boot_mac_address        = try(each.value.spec.bootMACAddress, null)
+  boot_mode               = try(each.value.spec.bootMode, null)
+  architecture            = try(each.value.spec.architecture, null)
+  online                  = each.value.spec.online
+  disable_power_off       = try(each.value.spec.disablePowerOff, null)
+  automated_cleaning_mode = try(each.value.spec.automatedCleaningMode, null)
+  inspection_mode = (
+    try(each.value.metadata.annotations["inspect.metal3.io"], "") == "disabled" ? "disabled" : try(each.value.spec.inspectionMode, null)
+  )
+  root_device_hints = local.hints[each.key] == null ? null : {
+    device_name          = try(local.hints[each.key].deviceName, null)
+    hctl                 = try(local.hints[each.key].hctl, null)
+    model                = try(local.hints[each.key].model, null)
+    vendor               = try(local.hints[each.key].vendor, null)
+    serial_number        = try(local.hints[each.key].serialNumber, null)
+    wwn                  = try(local.hints[each.key].wwn, null)
+    wwn_with_extension   = try(local.hints[each.key].wwnWithExtension, null)
+    wwn_vendor_extension = try(local.hints[each.key].wwnVendorExtension, null)
+    min_size_gigabytes   = try(local.hints[each.key].minSizeGigabytes, null)
+    rotational           = try(local.hints[each.key].rotational, null)
+  }
+
+  externally_provisioned = !contains(keys(local.free), each.key) && !contains(keys(local.claimed), each.key)
+  detached               = var.detached
+
+  lifecycle {
+    precondition {
+      condition     = try(each.value.status.operationalStatus, "") == "detached"
+      error_message = "Metal3 still manages ${each.key}. Detach it, wait for its operational status to say so, and export the hosts again."
+    }
+  }
+}
+
+import {
+  for_each = local.claimed
+
+  to = baremetal_host_claim.system[each.key]
+  id = each.key
+}
+
+resource "baremetal_host_claim" "system" {
+  for_each = local.claimed
+
+  namespace     = each.value.metadata.namespace
+  name          = each.value.metadata.name
+  host_selector = { name = baremetal_host.host[each.key].id }
+  online        = each.value.spec.online
+  image = !can(each.value.spec.image.url) ? null : {
+    url           = each.value.spec.image.url
+    checksum      = try(each.value.spec.image.checksum, null)
+    checksum_type = try(each.value.spec.image.checksumType, null)
+    format        = try(each.value.spec.image.format, null)
+  }
+  custom_deploy = try({ method = each.value.spec.customDeploy.method }, null)
+
+  # These are for the next install.
+  user_data_wo = sensitive(lookup(local.drive_text[each.key], "userData", null))
+  meta_data    = lookup(local.drive_text[each.key], "metaData", null)
+  network_data = lookup(local.drive_text[each.key], "networkData", null)
+
+  # Destroying a claim erases its host, and claims = false would destroy them all.
+  lifecycle {
+    prevent_destroy = true
+  }
+}

@@ -1,0 +1,2 @@
+# By the provider's manager.
+terraform import baremetal_manager.this platform
