@@ -31,7 +31,7 @@ func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	}
 	plan := newDraft(req, resp)
 	defer plan.finish()
-	plan.keep("id", "host_uuid", "attached")
+	plan.keep("id", "uid", "host_uuid", "attached")
 	if req.State.Raw.IsNull() || seen.Node == nil || plan.changes("host") || f.unknown("url", "install_id", "reboot") {
 		plan.unknown("attached")
 		if seen.Node == nil || plan.changes("host") {

@@ -36,6 +36,7 @@ type dataImageModel struct {
 	URL       *string        `tfsdk:"url"`
 	Reboot    *bool          `tfsdk:"reboot"`
 	InstallID *string        `tfsdk:"install_id"`
+	UID       *string        `tfsdk:"uid"`
 	HostUUID  *string        `tfsdk:"host_uuid"`
 	Attached  *bool          `tfsdk:"attached"`
 	Timeouts  timeouts.Value `tfsdk:"timeouts"`
@@ -56,6 +57,7 @@ func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 				"it on afterwards. Otherwise the medium changes under the running system. A change by itself reboots nothing."),
 			"install_id": optionalText("The claim's `install_id`. A new value attaches the image again, so that it is back in the " +
 				"same apply that reinstalls the host or replaces the claim. If unset, the next plan shows that as drift."),
+			"uid":       computedText("Tells this data image from any earlier or later one on the same host."),
 			"host_uuid": computedText("The UUID of the host's node in Ironic."),
 			"attached": computedFlag("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
 				"the BMC, given Ironic API 1.93 and a host that is not paused, detached or in maintenance."),
@@ -79,10 +81,7 @@ func (m dataImageModel) image(f *form, s settings) core.DataImage {
 
 // existingImage adds what state knows to what the configuration wants.
 func existingImage(want core.DataImage, state dataImageModel, m memory) core.DataImage {
-	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), m.DataImage, value(m.DataImage).UID
-	if want.UID == "" {
-		want.UID = uuid.NewString() // a move stopped before it had written to the new host
-	}
+	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), m.DataImage, value(state.UID)
 	want.Manager = cmp.Or(want.Manager, value(m.DataImage).Manager)
 	return want
 }
@@ -135,7 +134,7 @@ func (r *dataImageResource) Create(ctx context.Context, req resource.CreateReque
 	if failure != nil && !failedCreate(diags, failure, want.On(node), value(want.Record(node)).Restart, want.ImportBlock()) {
 		return
 	}
-	model.ID, model.HostUUID, model.Attached = new(want.Host.String()), &node.UUID, new(want.Attached(outcome.Seen))
+	model.ID, model.UID, model.HostUUID, model.Attached = new(want.Host.String()), &want.UID, &node.UUID, new(want.Attached(outcome.Seen))
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
 	imageMemory(want, outcome.Seen).store(ctx, resp.Private, diags)
@@ -262,7 +261,7 @@ func (r *dataImageResource) ImportState(ctx context.Context, req resource.Import
 	}
 	host := importedID(seen.Node, r.namespace).String()
 	for name, text := range map[string]*string{
-		"id": &host, "host": &host, "host_uuid": &seen.Node.UUID, "url": orNull(record.URL), "install_id": orNull(record.InstallID),
+		"id": &host, "uid": &record.UID, "host": &host, "host_uuid": &seen.Node.UUID, "url": orNull(record.URL), "install_id": orNull(record.InstallID),
 	} {
 		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}

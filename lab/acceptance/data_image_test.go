@@ -65,6 +65,10 @@ func TestDataImageOnARunningHost(t *testing.T) {
 	s.converge(dataImage("cfg", "b", signed))
 	assert.Equal(t, []string{"", second}, []string{a.InsertedMedia(), b.InsertedMedia()})
 
+	s.expect(0, "taint", "baremetal_data_image.cfg")
+	s.apply()
+	assert.Equal(t, []sim.MediaEvent{inserted(second), ejected(second), inserted(second)}, b.Record().Media)
+
 	b.SetFaults(sim.Faults{BMCDown: true})
 	assert.Contains(t, s.planIsEmpty(), "could not be checked")
 	output := s.destroyFails()
@@ -105,6 +109,11 @@ func TestDataImageRebootsOnceThoughKilled(t *testing.T) {
 	assert.Equal(t, iso, server.InsertedMedia())
 	assert.True(t, server.PoweredOn())
 
+	before := server.Record()
+	w.node("a").lose()
+	s.converge()
+	assert.Equal(t, before, server.Record(), "a lost record is restored, and the medium stays")
+
 	assert.Contains(t, s.converge(config(iso)[0]), "will be rebooted for its data image")
 	assert.Equal(t, []sim.PowerOff{sim.SoftPowerOff, sim.SoftPowerOff, sim.SoftPowerOff}, server.Record().PowerOffs)
 	assert.Equal(t, []sim.MediaEvent{inserted(iso), ejected(iso)}, server.Record().Media)
@@ -142,6 +151,19 @@ func TestDataImageFollowsItsClaimAndNoOther(t *testing.T) {
 	next.destroy()
 	assert.Zero(t, literal.driveRequests()+next.driveRequests())
 	assert.Len(t, server.Record().Media, 4)
+}
+
+func TestDataImageEjectedByARebuildIsDrift(t *testing.T) {
+	w := shared(t)
+	server, s := w.inService("a"), w.workspace()
+	w.adopted(w.namespace+"~a", server, document{})
+	iso := w.AddISO(w.namespace)
+	cfg := dataImage("cfg", "${baremetal_host_claim.web.host}", iso)
+	s.apply(w.claim("web"), importing("host_claim.web", w.id("a")), cfg)
+	s.apply(w.claim("web", `reprovision_trigger = "1"`), cfg)
+	assert.Empty(t, server.InsertedMedia())
+	assert.Contains(t, s.apply(), "attached = false -> (known after apply)")
+	assert.Equal(t, iso, server.InsertedMedia())
 }
 
 func TestDataImageDestroyIsNeverStuck(t *testing.T) {

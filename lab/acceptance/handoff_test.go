@@ -104,13 +104,14 @@ func TestHandOffMadeFinal(t *testing.T) {
 func TestManagerImportsAndFollowsItsName(t *testing.T) {
 	w := shared(t)
 	s, name := w.manager("a")
-	s.converge(presence)
+	s.apply(presence, fakeHost("a"))
 	copied, _ := w.manager("a")
 	assert.Contains(t, copied.applyFails(presence), "exists already")
 	copied.converge(presence, importing("manager.this", name))
 
 	s.provider = append(s.provider, fmt.Sprintf("manager = %q", name+"2"))
-	s.converge(presence)
+	s.converge(presence, fakeHost("a", `labels = { by = "renamed" }`, takeOverFrom(name), afterPresence))
+	assert.Equal(t, name+"2 renamed", w.node("a").mark())
 	assert.Equal(t, name+"2", s.state("manager.this").text("id"))
 	assert.Contains(t, copied.plan(presence), "will be created")
 }

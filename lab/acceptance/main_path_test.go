@@ -66,6 +66,7 @@ func TestMainPathOnIronic21(t *testing.T) {
 	mainPath(w, s, "fast")
 
 	assert.Contains(t, s.planFails(fakeHost("a", "disable_power_off = true")), "needs Ironic API 1.95, and this Ironic has 1.82")
+	assert.Contains(t, s.planFails(dataImage("cfg", "a", w.ISOURL)), "needs Ironic API 1.89, and this Ironic has 1.82")
 }
 
 func TestMainPathOnUncorrectedIronic(t *testing.T) {
