@@ -34,8 +34,9 @@ func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 		Attributes: map[string]schema.Attribute{
 			"host":  optionalText("The id of a host that no claim holds. Set this or `claim`."),
 			"claim": optionalText("The id of a claim with a system installed. Set this or `host`."),
-			"mode": optionalText("`soft` asks the system to shut down first, and resets the machine if that is refused or takes " +
-				"3 minutes; `hard` resets it at once. Defaults to `soft`."),
+			"mode": optionalText("`soft` asks the system to shut down, cuts the power if that is refused or takes 3 minutes, and " +
+				"powers the machine on. Interrupted in between, it leaves the machine off until an apply with `online = true`. " +
+				"`hard` resets it at once. Defaults to `soft`."),
 			"timeout": optionalText(actionTimeoutDescription),
 		},
 	}

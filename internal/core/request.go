@@ -8,7 +8,7 @@ import (
 
 // A request is work that is asked for once, by an action, and that no state remembers.
 
-// RebootRequest restarts a machine with one call to Ironic, so that no interruption can leave it off.
+// RebootRequest restarts a machine.
 type RebootRequest struct {
 	// Found is the node as it was when the request began.
 	Found *Node
@@ -37,20 +37,29 @@ func NextRebootRequest(want RebootRequest, seen Observed) Step {
 	return seen.whenAtRest(func(o Observed) Step {
 		n := o.Node
 		sent := o.tried(string(Reboot)) || o.Run.Wrote && !want.Found.PowerChangedAt.Same(n.PowerChangedAt)
-		if sent && !strings.HasPrefix(n.LastError, "Failed to change power state") {
+		worked := sent && !strings.HasPrefix(n.LastError, "Failed to change power state")
+		if n.Power == PowerOn && (worked || o.tried(string(PowerOn))) {
 			return Step{}
 		}
 		return firstOf(
 			func() Step { return o.checkRequest(rebootStep) },
 			func() Step { return want.checkAsker(n) },
-			func() Step {
-				if n.Power == PowerOff && !sent {
-					return finish("The machine is off, so there is nothing to reboot. Set online = true to power it on.")
-				}
-				return o.softThenHard(want.Mode, SoftReboot, Reboot).with(Reboots)
-			},
+			func() Step { return want.cycle(o) },
 		)
 	})
+}
+
+// cycle avoids Ironic's soft reboot where it can: if the BMC refuses that, Ironic sees the power on and reports success.
+func (r RebootRequest) cycle(o Observed) Step {
+	switch n := o.Node; {
+	case n.Power == PowerOff && o.Run.Wrote:
+		return o.switchOn()
+	case n.Power == PowerOff:
+		return finish("The machine is off, so there is nothing to reboot. Set online = true to power it on.")
+	case r.Mode == Hard || n.DisablePowerOff:
+		return o.softThenHard(r.Mode, SoftReboot, Reboot).with(Reboots)
+	}
+	return o.switchOff(r.Mode).with(Reboots)
 }
 
 func (r RebootRequest) checkAsker(n *Node) Step {
@@ -187,7 +196,7 @@ func (n *Node) checkFreeFor(manager, step string) Step {
 	case n.releasing():
 		return refused(step, "a claim has not finished releasing it", "Try again when that claim is destroyed.")
 	case n.inUse():
-		return refused(step, n.Consumer()+" holds it", "Try again when the host is free.")
+		return refused(step, "it is held by "+n.Consumer(), "Try again when the host is free.")
 	case n.Parked():
 		return refused(step, "it is parked, and may run somebody's system", unparkAdvice)
 	}
