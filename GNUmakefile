@@ -30,6 +30,26 @@ lint:
 	go vet ./...
 	linter=$$($(LAB) tool golangci-lint) && "$$linter" run ./...
 
+.PHONY: docs docs-check snapshot snapshot-schema snapshot-state unreleased
+
+docs:
+	tools/docs.sh
+
+docs-check:
+	tools/docs.sh check
+
+# Records what VERSION offers and writes, for the tests to hold every later version to.
+snapshot: snapshot-schema snapshot-state
+
+snapshot-schema: unreleased
+	go test ./provider -count 1 -run TestSchemaKeepsWhatEarlierVersionsHad -snapshot '$(VERSION)'
+
+snapshot-state: unreleased
+	go test ./lab/acceptance -count 1 -run TestEarlierVersionsStatePlansNoChange -snapshot '$(VERSION)'
+
+unreleased:
+	@test -z "$$(git tag --list 'v$(VERSION)')" || { echo 'v$(VERSION) is released, so its snapshots stay. Set VERSION to the next one.'; exit 1; }
+
 lab-up:
 	$(LAB) up
 

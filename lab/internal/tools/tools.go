@@ -37,6 +37,7 @@ var known = map[string]tool{
 	"golangci-lint":  {condaSpec: "golangci-lint>=2"},
 	"goreleaser":     {condaSpec: "goreleaser>=2"},
 	"actionlint":     {condaSpec: "actionlint"},
+	"jq":             {condaSpec: "jq"},
 	"etcd":           {condaSpec: "etcd"},
 	"kube-apiserver": {condaSpec: "kubernetes-server"},
 }
@@ -57,7 +58,7 @@ func Path(ctx context.Context, name string) (string, error) {
 	if path, err := exec.LookPath(program); err == nil && (wanted.usable == nil || wanted.usable(ctx, path)) {
 		return filepath.Abs(path)
 	}
-	// These are all Go programs, which still work after their prefix is renamed.
+	// These programs all still work after their prefix is renamed.
 	prefix, err := cache.Ensure(ctx, "tool-"+name, func(staging string) error {
 		return install(ctx, program, wanted.condaSpec, staging)
 	})

@@ -1,0 +1,7 @@
+import {
+  to = baremetal_host_deploy_policy.web
+  identity = {
+    namespace = "infra"
+    name      = "web"
+  }
+}

@@ -1,0 +1,1 @@
+terraform import baremetal_host_deploy_policy.web infra/web

@@ -1,0 +1,6 @@
+import {
+  to = baremetal_namespace.web
+  identity = {
+    name = "web"
+  }
+}

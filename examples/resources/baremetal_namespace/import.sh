@@ -1,0 +1,1 @@
+terraform import baremetal_namespace.web web

@@ -1,0 +1,4 @@
+resource "baremetal_namespace" "web" {
+  name   = "web"
+  labels = { tier = "prod" }
+}
