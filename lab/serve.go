@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cluster"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
@@ -27,6 +28,16 @@ func serve(ctx context.Context, arguments []string) error {
 	defer lab.Close()
 
 	contents, servers := populate(lab, wanted.Servers)
+	if wanted.Kubernetes {
+		kubernetes, err := cluster.Start(ctx)
+		if err != nil {
+			return err
+		}
+		defer kubernetes.Close()
+		if err := populateCluster(ctx, kubernetes, &contents); err != nil {
+			return err
+		}
+	}
 	records := httptest.NewServer(recordHandler(servers))
 	defer records.Close()
 

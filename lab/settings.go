@@ -15,6 +15,7 @@ type settings struct {
 	Release     site.Release `json:"release"`
 	Uncorrected bool         `json:"uncorrected"`
 	Servers     int          `json:"servers"`
+	Kubernetes  bool         `json:"kubernetes"`
 }
 
 // parseSettings reads flags, each of which defaults to a LAB_ variable so that
@@ -25,7 +26,8 @@ func parseSettings(arguments []string) (settings, error) {
 	flags.StringVar((*string)(&s.Release), "release", string(site.Ironic29), "Ironic's release, 29 or 21.4 (LAB_RELEASE)")
 	flags.BoolVar(&s.Uncorrected, "uncorrected", false, "keep the fault in Debian's Ironic 29 (LAB_UNCORRECTED)")
 	flags.IntVar(&s.Servers, "servers", minimumServers, "number of simulated servers (LAB_SERVERS)")
-	for _, name := range []string{"release", "uncorrected", "servers"} {
+	flags.BoolVar(&s.Kubernetes, "kubernetes", false, "also run a Kubernetes API server, with a Node for each server (LAB_KUBERNETES)")
+	for _, name := range []string{"release", "uncorrected", "servers", "kubernetes"} {
 		variable := "LAB_" + strings.ToUpper(name)
 		if value := os.Getenv(variable); value != "" {
 			if err := flags.Set(name, value); err != nil {
@@ -46,6 +48,10 @@ func parseSettings(arguments []string) (settings, error) {
 }
 
 func (s settings) String() string {
+	if s.Kubernetes {
+		s.Kubernetes = false
+		return s.String() + " and Kubernetes"
+	}
 	if s.Uncorrected {
 		return fmt.Sprintf("Ironic %s, uncorrected, with %d servers", s.Release, s.Servers)
 	}

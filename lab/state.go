@@ -25,6 +25,7 @@ type manifest struct {
 	ImageChecksum  string           `json:"image_checksum"`
 	ISOURL         string           `json:"iso_url"`
 	Servers        []manifestServer `json:"servers"`
+	Kubeconfig     string           `json:"kubeconfig,omitempty"`
 }
 
 type manifestServer struct {
@@ -103,5 +104,5 @@ func writeJSON[T any](path string, value T) error {
 }
 
 func removeState() error {
-	return errors.Join(os.RemoveAll(manifestPath), os.RemoveAll(daemonPath))
+	return errors.Join(os.RemoveAll(manifestPath), os.RemoveAll(daemonPath), os.RemoveAll(kubeconfigPath))
 }

@@ -98,6 +98,9 @@ func printUsage() error {
 	for _, server := range lab.Servers[:min(len(lab.Servers), minimumServers)] {
 		fmt.Printf("  %s  %s  %s\n", server.Name, server.MAC, server.BMCAddress)
 	}
+	if lab.Kubeconfig != "" {
+		fmt.Printf("\n  export KUBECONFIG=%q\n", lab.Kubeconfig)
+	}
 	fmt.Printf(`
 All servers, passwords and images:  %s
 What was done to a server:          go run ./lab record %s

@@ -1,8 +1,10 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -26,6 +28,7 @@ func TestLabelSync(t *testing.T) {
 		"Connections":        everyWayToConnect,
 		"ConnectionErrors":   connectionErrorsNameTheCause,
 		"ClusterInSameApply": clusterComesInTheSameApply,
+		"Example":            labelSyncExampleRuns,
 		"BadInput":           badLabelSyncInputFailsAtPlan,
 	} {
 		t.Run(name, func(t *testing.T) { test(shared(t), c) })
@@ -234,4 +237,28 @@ func pausedSyncLeavesTheClusterAlone(w *world, c *cluster.Cluster) {
 	assert.Len(t, k.newRequests(), 1, "only the plan to unpause reads the cluster")
 	s.configure(paused).destroy()
 	assert.Empty(t, k.newRequests())
+}
+
+func labelSyncExampleRuns(w *world, c *cluster.Cluster) {
+	t, k := w.t, w.on(c, documentedRole)
+	example := func(name string) string {
+		content, err := os.ReadFile("../../examples/" + name)
+		require.NoError(t, err)
+		return string(content)
+	}
+	assert.Contains(t, example("label-sync/role.yaml"), "verbs: ["+strings.Join(documentedRole.Verbs, ", ")+"]")
+
+	s, server := k.connected("tofu"), w.server("a")
+	k.addNode("a", "", nil)
+	lab, err := json.Marshal(document{"ironic_endpoint": s.proxy.URL, "kubeconfig": "kubeconfig", "servers": []document{{
+		"name": server.Name, "bmc_address": server.BMCAddress(), "username": server.Username, "password": server.Password, "mac": server.MAC,
+	}}})
+	require.NoError(t, err)
+	s.writeFile("lab.json", string(lab))
+	s.writeFile("kubeconfig", k.kubeconfig("lab"))
+	s.writeFile("main.tf", example("label-sync/main.tf"))
+	s.writeFile("terraform.tfvars", fmt.Sprintf("lab_file = \"lab.json\"\nnamespace = %q\nracks = { %q = \"r7\" }\n", w.namespace, server.Name))
+	assert.NotContains(t, s.expect(0, "apply", "-auto-approve"), "Check block assertion failed")
+	assert.Equal(t, rack("r7"), k.labelsOf("a"))
+	s.planExpecting(0)
 }

@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
@@ -35,10 +37,10 @@ type Cluster struct {
 	// ClientCertificate and ClientKey are PEM. They sign in as CertificateUser, who has no role until Grant.
 	ClientCertificate, ClientKey string
 
-	dir      string
-	admin    dynamic.Interface
-	programs []*program
-	cleanups []func()
+	dir, adminToken string
+	admin           dynamic.Interface
+	programs        []*program
+	cleanups        []func()
 }
 
 // Start starts an empty cluster and waits until it can be used.
@@ -72,9 +74,9 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		}
 		addresses[i], c.cleanups = address, append(c.cleanups, release)
 	}
-	etcd, peer, adminToken := "http://"+addresses[0], "http://"+addresses[1], rand.Text()
-	c.URL = "https://" + addresses[2]
-	if err := c.writeFiles(adminToken); err != nil {
+	etcd, peer := "http://"+addresses[0], "http://"+addresses[1]
+	c.URL, c.adminToken = "https://"+addresses[2], rand.Text()
+	if err := c.writeFiles(); err != nil {
 		return err
 	}
 	if err := c.run(ctx, "etcd", "--data-dir=etcd", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
@@ -85,7 +87,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 		return err
 	}
 	c.admin, err = dynamic.NewForConfig(&rest.Config{
-		Host: c.URL, BearerToken: adminToken, TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c.CA)}, QPS: -1,
+		Host: c.URL, BearerToken: c.adminToken, TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c.CA)}, QPS: -1,
 	})
 	if err != nil {
 		return err
@@ -109,7 +111,7 @@ func apiServerFlags(address, etcd string) []string {
 	}
 }
 
-func (c *Cluster) writeFiles(adminToken string) error {
+func (c *Cluster) writeFiles() error {
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
 	if err != nil {
 		return err
@@ -124,13 +126,24 @@ func (c *Cluster) writeFiles(adminToken string) error {
 	c.CA = string(certificate)
 	for name, content := range map[string]string{
 		"server.crt": c.CA, "server.key": string(key), "client.crt": c.ClientCertificate, "accounts.key": string(accountsKey),
-		"tokens.csv": adminToken + ",admin,admin,system:masters\n", "audit.yaml": auditPolicy,
+		"tokens.csv": c.adminToken + ",admin,admin,system:masters\n", "audit.yaml": auditPolicy,
 	} {
 		if err := os.WriteFile(filepath.Join(c.dir, name), []byte(content), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// WriteKubeconfig writes the administrator's kubeconfig.
+func (c *Cluster) WriteKubeconfig(path string) error {
+	const name = "lab"
+	return clientcmd.WriteToFile(api.Config{
+		CurrentContext: name,
+		Contexts:       map[string]*api.Context{name: {Cluster: name, AuthInfo: name}},
+		Clusters:       map[string]*api.Cluster{name: {Server: c.URL, CertificateAuthorityData: []byte(c.CA)}},
+		AuthInfos:      map[string]*api.AuthInfo{name: {Token: c.adminToken}},
+	}, path)
 }
 
 func coreResource(name string) schema.GroupVersionResource {
