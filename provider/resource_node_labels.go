@@ -117,7 +117,7 @@ func (r *nodeLabelsResource) preview(ctx context.Context, sync core.LabelSync, d
 	ctx, cancel := context.WithTimeout(ctx, previewLimit.total)
 	defer cancel()
 	var problems diag.Diagnostics
-	comparison, _ := r.compareLabels(ctx, sync, previewLimit, &problems)
+	comparison, cluster := r.compareLabels(ctx, sync, previewLimit, &problems)
 	for _, problem := range problems {
 		diags.AddWarning(problem.Summary(), problem.Detail()+"\n\nSo this plan cannot show which labels will change. That is "+
 			"expected if the same apply creates the cluster.")
@@ -131,7 +131,7 @@ func (r *nodeLabelsResource) preview(ctx context.Context, sync core.LabelSync, d
 	}
 	if len(lines) > 0 {
 		diags.AddWarning(core.Capitalise(labelSyncObject(sync))+" changes "+countOfNodes(len(differing)),
-			"As hosts and Nodes stand now, it corrects these:\n\n"+listed(lines))
+			"As things stand, it corrects these in the cluster at "+cluster.Address+":\n\n"+listed(lines))
 	}
 }
 

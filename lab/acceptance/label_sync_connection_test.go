@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cluster"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
 // viaAliases reads the cluster once through each kubernetes attribute, all in one run of the CLI.
@@ -92,6 +93,16 @@ func connectionErrorsNameTheCause(w *world, c *cluster.Cluster) {
 	s.writeFile("ambient", k.kubeconfig("lab"))
 	s.planFails(k.viaAliases(s, map[string]string{"host": fmt.Sprintf(`{ host = %q, insecure = true }`, c.URL)}))
 	assert.Empty(t, k.newRequests(), "a host gets no credentials from a kubeconfig that was not asked for")
+
+	closed, release, err := site.ReserveAddress(t.Context())
+	require.NoError(t, err)
+	defer release()
+	s.provider = append(s.provider, fmt.Sprintf("kubernetes = { host = %q }", closed))
+	output = s.applyFails(k.labelSync("node_labels", `timeouts = { create = "2s" }`))
+	assert.Contains(t, output, "connection refused")
+	assert.Contains(t, output, "this plan cannot show which labels will change")
+	assert.Contains(t, output, "Label sync of example.com ran out of time")
+	assert.Nil(t, s.instance("node_labels.racks"))
 }
 
 // slowToStart stands in front of a cluster as its load balancer does, and hangs up on the first connections.
