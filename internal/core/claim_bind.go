@@ -157,6 +157,9 @@ func (t claimTurn) rename() Step {
 		return Step{}
 	case n.InstanceUUID != binding && !t.SearchedBinding:
 		return ask("check that its new name is free", FindBinding{InstanceUUID: binding})
+	case t.record.Renaming && n.InstanceUUID != "" && n.InstanceUUID != binding && !n.Maintenance:
+		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
+		return do("allow another tool's binding to be dropped", SetMaintenance{Reason: briefReason})
 	}
 	t.record.ID, t.record.Renaming = t.want.ID, n.InstanceUUID != "" && n.InstanceUUID != binding
 	if t.record.Renaming {
