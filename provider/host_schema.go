@@ -51,7 +51,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"preprovisioning_network_data": optionalText("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
 			"format, as JSON or YAML. A change applies to the ramdisk's next boot."),
 		"externally_provisioned": flagWithDefault(false, "Says that the machine runs a system installed by other means. It is "+
-			"adopted, never inspected, cleaned or claimed, and keeps running when the host is destroyed. Clearing this parks the host."),
+			"adopted, never inspected, cleaned or claimed, and keeps running when the host is destroyed. Clearing this parks the host. "+
+			"When it adopts a host that boots from virtual media, Ironic empties the CD drive, and sets `boot_mode` and boot from disk."),
 		"detached": flagWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. A "+
 			"detached host can be destroyed even while claimed, and keeps running."),
 		"paused": flagWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),

@@ -1,4 +1,4 @@
-# Takes over the hosts of a Metal3 cluster from its exported manifests. Running machines are not touched.
+# Takes over the hosts of a Metal3 cluster from its exported manifests. No running machine is rebooted.
 # The guide "Moving from Metal3" has the steps.
 
 terraform {
@@ -108,6 +108,10 @@ resource "baremetal_host" "host" {
     precondition {
       condition     = try(each.value.status.operationalStatus, "") == "detached"
       error_message = "Metal3 still manages ${each.key}. Detach it, wait for its operational status to say so, and export the hosts again."
+    }
+    precondition {
+      condition     = try(each.value.spec.image.format, "") != "live-iso"
+      error_message = "${each.key} runs a live ISO, which Ironic may eject when it adopts the host. Leave it out of the export."
     }
   }
 }

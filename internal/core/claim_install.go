@@ -86,14 +86,22 @@ func (t claimTurn) noteInstall() Step {
 	return Step{}
 }
 
-// adopt tells a node that was registered again that the claim's system runs on it. It sends nothing to the BMC.
+// adopt tells a node that was registered again that the claim's system runs on it. It changes no power and no disk.
 func (t claimTurn) adopt() Step {
-	const name = "adopt its running system"
+	const name, declare = "adopt its running system", "declare its live ISO"
 	switch n := t.Node; {
 	case n.State == Enroll:
 		return failed(name, cmp.Or(n.HostRecord().Error.Message, "the host is not registered yet"), operatorAdvice)
 	case t.record.Installed == nil || n.State.deployed():
 		return Step{}
+	case n.State.In(Manageable, AdoptFailed) && t.record.Installed.Workload.Format == LiveISO && !t.tried(declare):
+		// Ironic would take it for a system on disk, and eject the ISO from under it.
+		update := t.update()
+		update.Deployment = &Deployment{Workload: t.record.Installed.Workload}
+		if t.isWanted(t.record.Installed) {
+			update.Deployment.Workload = t.want.Workload // its URL is not redacted
+		}
+		return do(declare, update)
 	case n.State.In(Manageable, AdoptFailed):
 		return t.once(send(name, Adopt), "Correct the cause, then apply again. The machine was not touched.")
 	case n.State == Available:

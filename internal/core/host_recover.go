@@ -4,7 +4,8 @@ const unparkAdvice = "If nothing on its disks is needed, change the host's unpar
 	"without erasing, and its next claim erases it. To keep its system, import it as a baremetal_host_claim, or set " +
 	"externally_provisioned = true."
 
-// adoptExternal tells Ironic that the machine already runs a system. Adoption sends nothing to the BMC.
+// adoptExternal tells Ironic that the machine already runs a system. It changes no power and no disk, but
+// with virtual media Ironic empties the CD drive, and sets the boot mode and boot from disk.
 func (t hostTurn) adoptExternal() Step {
 	switch n := t.Node; {
 	case !t.record.External || n.inUse() || n.State.deployed():

@@ -132,7 +132,7 @@ func (x *run) take(ctx context.Context, step Step) error {
 		x.Seen.Run.Waited[step.Name] += waited
 		// Whatever was waited for may have changed these too.
 		x.Seen.BIOS = nil
-		x.Seen.Fleet, x.Seen.Directory, x.Seen.Drive = nil, nil, nil
+		x.Seen.Fleet, x.Seen.Directory = nil, nil
 		return err
 	}
 }
@@ -172,6 +172,9 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 
 // focus takes in a new observation of the node, and corrects the listing with it.
 func (x *run) focus(node *Node) {
+	if before := x.Seen.Node; before == nil || node == nil || !before.StateChangedAt.Same(node.StateChangedAt) {
+		x.Seen.Drive = nil // Ironic uses the drive itself on the way from one state to another
+	}
 	x.Seen.Node = node
 	if node != nil {
 		x.ref = node.UUID

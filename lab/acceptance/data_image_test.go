@@ -50,6 +50,10 @@ func TestDataImageOnARunningHost(t *testing.T) {
 	assert.Equal(t, []sim.MediaEvent{inserted(first), ejected(first), inserted(second)}, a.Record().Media)
 	assert.NotContains(t, s.privateState("data_image.cfg"), "hush-hush")
 
+	w.node("a").unset("/instance_info/baremetal_data_image")
+	s.apply()
+	assert.Len(t, a.Record().Media, 3, "a lost record is restored, and the medium stays")
+
 	a.EjectMedia()
 	assert.Contains(t, s.plan(), "attached = false -> (known after apply)")
 	require.Zero(t, s.applySaved().code)
@@ -109,12 +113,7 @@ func TestDataImageRebootsOnceThoughKilled(t *testing.T) {
 	assert.Equal(t, iso, server.InsertedMedia())
 	assert.True(t, server.PoweredOn())
 
-	before := server.Record()
-	w.node("a").lose()
-	s.converge()
-	assert.Equal(t, before, server.Record(), "a lost record is restored, and the medium stays")
-
-	assert.Contains(t, s.converge(config(iso)[0]), "will be rebooted for its data image")
+	assert.Contains(t, s.apply(config(iso)[0]), "will be rebooted for its data image")
 	assert.Equal(t, []sim.PowerOff{sim.SoftPowerOff, sim.SoftPowerOff, sim.SoftPowerOff}, server.Record().PowerOffs)
 	assert.Equal(t, []sim.MediaEvent{inserted(iso), ejected(iso)}, server.Record().Media)
 	assert.True(t, server.PoweredOn())
@@ -185,6 +184,11 @@ func TestDataImageDestroyIsNeverStuck(t *testing.T) {
 	iso := w.AddISO(w.namespace)
 	s.apply(dataImage("detached", "detached", iso))
 	assert.Equal(t, iso, detached.InsertedMedia(), "an abandoned medium gives way")
+
+	w.node("detached").lose()
+	operator.apply()
+	s.converge()
+	assert.Equal(t, iso, detached.InsertedMedia(), "it is back after the loss of its node")
 }
 
 func TestDataImageRefusals(t *testing.T) {
