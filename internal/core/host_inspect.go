@@ -45,6 +45,9 @@ func (t hostTurn) inspect() Step {
 		return do("choose how to inspect", UpdateNode{Interfaces: Edits{Set: Settings{"inspect": inspector}}})
 	}
 	step := send(inspectStep, Inspect)
+	if progress.AfterRAID {
+		step.Name = "inspect the new volumes"
+	}
 	if t.want.Inspection == InspectAgent {
 		step.Effect = Reboots
 	}

@@ -122,7 +122,7 @@ func (r HostRecord) afterRAID(job RAIDJob, succeeded bool) HostRecord {
 		r.Hardware = &hardware
 	}
 	if succeeded && !p.raidDue() && r.Inspection.Mode != InspectDisabled && !r.External {
-		r.Inspection.Due = true
+		r.Inspection.Due, r.Inspection.AfterRAID = true, true
 	}
 	return r
 }

@@ -80,6 +80,8 @@ type InspectionRecord struct {
 	Mode    InspectionMode `json:"mode,omitempty"`
 	Trigger string         `json:"trigger,omitempty"`
 	Due     bool           `json:"due,omitempty"`
+	// AfterRAID tells the inspection that follows a RAID change from one that the same run made before it.
+	AfterRAID bool `json:"after_raid,omitempty"`
 	// Begun and Before tell a resumed run whether the inspection has happened: it has if the node's time differs.
 	Begun  bool    `json:"begun,omitempty"`
 	Before Instant `json:"before,omitempty"`

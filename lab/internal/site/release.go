@@ -39,21 +39,43 @@ func (r Release) Prepare(ctx context.Context) (rootfs.Root, error) {
 	return rootfs.Ensure(ctx, rootfs.Spec{Suite: suite, Packages: packages})
 }
 
-// In Debian's Ironic 29, every PATCH of a node makes it its own parent: the
-// function in this condition returns the node itself when no parent is named.
-const (
-	faultyFile    = "/usr/lib/python3/dist-packages/ironic/api/controllers/v1/node.py"
-	faultyLine    = "rpc_node, patch, 'parent_node'):\n            corrected_values['parent_node'] = parent_node.uuid\n"
-	correctedLine = "rpc_node, patch, 'parent_node'):\n            if parent_node is not rpc_node: corrected_values['parent_node'] = parent_node.uuid\n"
-)
+// correction replaces one line of Debian's Ironic 29.
+type correction struct{ file, faulty, corrected string }
 
-// correct shows the sandbox a corrected copy of the faulty file, if it is faulty.
+const pythonPackages = "/usr/lib/python3/dist-packages/"
+
+var corrections = []correction{
+	// Every PATCH of a node makes it its own parent: the function in this
+	// condition returns the node itself when no parent is named.
+	{
+		file:      "ironic/api/controllers/v1/node.py",
+		faulty:    "rpc_node, patch, 'parent_node'):\n            corrected_values['parent_node'] = parent_node.uuid\n",
+		corrected: "rpc_node, patch, 'parent_node'):\n            if parent_node is not rpc_node: corrected_values['parent_node'] = parent_node.uuid\n",
+	},
+	// The package leaves out a folder that sushy lists before it reads a BIOS
+	// registry or a task.
+	{
+		file:      "sushy/main.py",
+		faulty:    ".joinpath(STANDARD_REGISTRY_PATH)\n            .iterdir()\n",
+		corrected: ".joinpath(STANDARD_REGISTRY_PATH)\n            .glob('*')\n",
+	},
+}
+
+// correct shows the sandbox a corrected copy of each file that is faulty.
 func correct(sandbox *rootfs.Sandbox) error {
-	source, err := os.ReadFile(filepath.Join(sandbox.Root.Dir, faultyFile))
-	if err != nil || !bytes.Contains(source, []byte(faultyLine)) {
-		return err
+	sandbox.Replacements = map[string]string{}
+	for _, c := range corrections {
+		source, err := os.ReadFile(filepath.Join(sandbox.Root.Dir, pythonPackages, c.file))
+		if err != nil {
+			return err
+		} else if !bytes.Contains(source, []byte(c.faulty)) {
+			continue
+		}
+		corrected := filepath.Join(sandbox.Dir, "corrected-"+filepath.Base(c.file))
+		sandbox.Replacements[pythonPackages+c.file] = corrected
+		if err := os.WriteFile(corrected, bytes.Replace(source, []byte(c.faulty), []byte(c.corrected), 1), 0o644); err != nil {
+			return err
+		}
 	}
-	corrected := filepath.Join(sandbox.Dir, "corrected-node.py")
-	sandbox.Replacements = map[string]string{faultyFile: corrected}
-	return os.WriteFile(corrected, bytes.Replace(source, []byte(faultyLine), []byte(correctedLine), 1), 0o644)
+	return nil
 }
