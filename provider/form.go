@@ -129,8 +129,11 @@ func (f *form) id(namespace, name *string, defaultNamespace string) core.ID {
 	return id
 }
 
-// maxLabelBytes leaves room for the rest of a host's record: on MariaDB, Ironic cannot store more than 64 KB.
-const maxLabelBytes = 16 << 10
+// These leave room for the rest of a record: on MariaDB, Ironic cannot store more than 64 KB.
+const (
+	maxLabelBytes = 16 << 10
+	maxLabels     = 1000
+)
 
 func (f *form) labels(at path.Path, labels textMap) map[string]string {
 	size := 0
@@ -142,6 +145,9 @@ func (f *form) labels(at path.Path, labels textMap) map[string]string {
 		if err := core.CheckLabel(key, value(labels[key])); err != nil {
 			f.reject(at.AtMapKey(key), err.Error())
 		}
+	}
+	if len(labels) > maxLabels {
+		f.reject(at, fmt.Sprintf("there are %d labels, and the limit is %d", len(labels), maxLabels))
 	}
 	return labels.values()
 }

@@ -66,9 +66,11 @@ type overrideModel struct {
 }
 
 const (
-	// maxDescriptionLength is Ironic's. The other keeps a JSON field well within the 64 KB of a MariaDB column.
-	maxDescriptionLength = 4096
-	maxFieldBytes        = 32 << 10
+	// The lengths are Ironic's. The last keeps a JSON field well within the 64 KB of a MariaDB column.
+	maxDescriptionLength    = 4096
+	maxResourceClassLength  = 80
+	maxConductorGroupLength = 255
+	maxFieldBytes           = 32 << 10
 	// versionSeparator joins the two versions of write-only values in the record.
 	versionSeparator = "\n"
 )
@@ -103,6 +105,8 @@ func (m hostModel) host(f *form, s settings) core.Host {
 		Properties:    f.settings(at.AtName("properties"), override.Properties),
 		ResourceClass: override.ResourceClass,
 	}
+	parse(f, at.AtName("resource_class"), override.ResourceClass, atMost(maxResourceClassLength))
+	parse(f, at.AtName("conductor_group"), override.ConductorGroup, atMost(maxConductorGroupLength))
 	if override.ConductorGroup != nil {
 		host.ConductorGroup = new(folded(*override.ConductorGroup))
 	}

@@ -24,8 +24,12 @@ var (
 func newHostResource() resource.Resource { return &hostResource{resourceBase{&backend{}, "host"}} }
 
 func (r *hostResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[hostModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.host(f, r.settings)
+	config, f := readForm[hostModel](ctx, req.Config, &resp.Diagnostics)
+	if !f.ok() {
+		return
+	}
+	if err := ironic.CheckSize(config.host(f, r.settings)); err != nil && f.ok() {
+		resp.Diagnostics.AddError("The host's settings are too large", core.Capitalise(err.Error())+".")
 	}
 }
 

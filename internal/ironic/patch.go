@@ -94,7 +94,11 @@ func nodePatch(node *core.Node, u core.UpdateNode) (patch, error) {
 		p.set("/driver_info/"+key, u.Secrets[key])
 	}
 	if u.Host != nil {
-		p.set("/extra/"+extraKey, storedHost{currentVersion, *u.Host})
+		stored, err := fitted(*u.Host)
+		if err != nil {
+			return nil, err
+		}
+		p.set("/extra/"+extraKey, stored)
 	}
 	if err := p.dataImage(node, u); err != nil {
 		return nil, err

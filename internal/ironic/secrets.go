@@ -15,19 +15,24 @@ const minSecretLength = 5
 type secrets struct {
 	mu     sync.Mutex
 	values []string
+	known  map[string]bool
 }
 
 func (s *secrets) add(value string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
 	// Line by line, since Python quotes a line break as \n.
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= minSecretLength && !slices.Contains(s.values, line) {
-			s.values = append(s.values, line)
+		if line = strings.TrimSpace(line); len(line) >= minSecretLength && !s.known[line] {
+			s.values, s.known[line] = append(s.values, line), true
 		}
 	}
 }
 
+// redact makes a text of Ironic's fit to be shown, and to be stored in a record.
 func (s *secrets) redact(text string) string {
 	if text == "" {
 		return ""
@@ -37,7 +42,7 @@ func (s *secrets) redact(text string) string {
 	for _, value := range s.values {
 		text = strings.ReplaceAll(text, value, core.Mask)
 	}
-	return core.RedactURLs(text)
+	return clipped(core.RedactURLs(text))
 }
 
 // LooksSecret reports whether a key of driver_info is one that Ironic masks.
