@@ -26,6 +26,15 @@ test:
 	$(LAB) prepare
 	go test $(TEST_FLAGS) ./...
 
+.PHONY: test-faults bench
+
+test-faults:
+	go test ./lab/acceptance -count 1 -timeout 2h -parallel 6 -run TestFaultSweep -sweep-cli
+
+# ROWS chooses among lifecycle, plan, growth, small-plan, bind and polls.
+bench:
+	go run ./lab/bench $(ROWS)
+
 lint:
 	go vet ./...
 	linter=$$($(LAB) tool golangci-lint) && "$$linter" run ./...
