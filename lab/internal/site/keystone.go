@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack"
@@ -25,7 +26,8 @@ const (
 	// The administrator has the role admin on the system and in a project of the same name.
 	keystoneAdmin         = "admin"
 	keystoneAdminPassword = "keystone-admin"
-	briefTokenSeconds     = 3
+	// BriefTokenLife is how long a token from BriefURL lasts.
+	BriefTokenLife = 3 * time.Second
 )
 
 // Keystone is a real Keystone, which a site's Ironic asks about every token.
@@ -61,7 +63,7 @@ func (s *Site) startKeystone(ctx context.Context) error {
 		return err
 	}
 	s.onClose(port.release)
-	process, err := sandbox.Start(s.log, "python3", "-W", "ignore", "-c", keystoneServer, strconv.Itoa(port.number), strconv.Itoa(briefTokenSeconds))
+	process, err := sandbox.Start(s.log, "python3", "-W", "ignore", "-c", keystoneServer, strconv.Itoa(port.number), fmt.Sprint(BriefTokenLife.Seconds()))
 	if err != nil {
 		return err
 	}
