@@ -6,18 +6,27 @@ TEST_FLAGS ?= -timeout 30m -parallel 6
 
 VERSION ?= 0.1.0
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+# What `make dist` builds: a list such as linux_arm64,darwin_arm64, or all.
+PLATFORMS ?= $(PLATFORM)
+GORELEASER ?= $$($(LAB) tool goreleaser)
 PLUGINS = $(HOME)/.terraform.d/plugins
 
-.PHONY: build install demo test lint lab-up lab-down
+.PHONY: build install dist demo test lint lab-up lab-down
 
 build:
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
 
 install: build
 	for registry in registry.terraform.io registry.opentofu.org; do \
 	  folder="$(PLUGINS)/$$registry/terraformproviderbaremetal/baremetal/$(VERSION)/$(PLATFORM)"; \
 	  mkdir -p "$$folder" && cp -f bin/terraform-provider-baremetal "$$folder/terraform-provider-baremetal_v$(VERSION)" || exit 1; \
 	done
+
+# GoReleaser has no flag that chooses a release's platforms, so it reads an edited copy of its configuration.
+dist:
+	goreleaser="$(GORELEASER)" && \
+	sed '$(if $(filter all,$(PLATFORMS)),,s/targets: .*/targets: [$(PLATFORMS)]/)' .goreleaser.yml | \
+	  VERSION=$(VERSION) "$$goreleaser" release --config - --snapshot --clean --skip=sign
 
 demo:
 	$(LAB) demo
@@ -38,6 +47,8 @@ bench:
 lint:
 	go vet ./...
 	linter=$$($(LAB) tool golangci-lint) && "$$linter" run ./...
+	goreleaser="$(GORELEASER)" && "$$goreleaser" check
+	actionlint=$$($(LAB) tool actionlint) && "$$actionlint" .github/workflows/*.yml
 
 .PHONY: docs docs-check snapshot snapshot-schema snapshot-state unreleased
 

@@ -26,7 +26,7 @@ func tool(ctx context.Context, arguments []string) error {
 // prepare does the slow first-time work, which would count against a test's timeout.
 func prepare(ctx context.Context, _ []string) error {
 	var jobs []func() error
-	for _, name := range []string{"tofu", "terraform", tools.RecentTerraform, "etcd", "kube-apiserver"} {
+	for _, name := range []string{"tofu", "terraform", tools.RecentTerraform, "etcd", "kube-apiserver", "goreleaser"} {
 		jobs = append(jobs, func() error { _, err := tools.Path(ctx, name); return err })
 	}
 	for _, release := range site.Releases() {
