@@ -64,7 +64,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 				"YAML. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
 			"root_device_hints":   hintsAttribute("Which disk to install on. Defaults to the host's hints."),
 			"online":              flagWithDefault(true, "The power to keep the machine in, once a system is installed. A change powers it on or off."),
-			"reboot_trigger":      optionalText("Any text. A new value reboots the machine once."),
+			"reboot_trigger":      optionalText("Any text. A new value reboots the machine once, with any firmware change that the host's `update_policy` leaves for a reboot."),
 			"reboot_mode":         rebootModeAttribute(),
 			"reprovision_trigger": optionalText("Any text. **A new value reinstalls the host**, as `reprovision_mode` says."),
 			"reprovision_mode": textWithDefault(core.ByRebuild, "What a reinstall erases: `rebuild` rewrites the root disk only, and "+

@@ -62,7 +62,22 @@ func CheckSettingName(name string) error {
 // Has reports whether the setting has the value, however either is spelled.
 func (b *BIOSConfig) Has(name, value string) bool {
 	setting, present := b.Settings[name]
+	setting = setting.typedFor(value)
 	return present && setting.spell(setting.Value) == setting.spell(value)
+}
+
+// typedFor guesses the type where no registry tells it. Ironic gives every value as text, and a BMC refuses text for
+// a number or a flag.
+func (s BIOSSetting) typedFor(wanted string) BIOSSetting {
+	_, notFlag := strconv.ParseBool(s.Value)
+	switch {
+	case s.Type != "":
+	case isInteger(s.Value) && isInteger(wanted):
+		s.Type = IntegerSetting
+	case notFlag == nil && (strings.EqualFold(wanted, "true") || strings.EqualFold(wanted, "false")):
+		s.Type = BooleanSetting
+	}
+	return s
 }
 
 // spell gives one spelling to the texts that mean the same, and leaves others as they are.
@@ -155,11 +170,7 @@ func (b *BIOSConfig) changes(wanted Settings) []BIOSChange {
 		if b.Has(name, wanted[name]) {
 			continue
 		}
-		setting := b.Settings[name]
-		// Ironic gives every value as text, and a BMC refuses text for a number.
-		if setting.Type == "" && isInteger(setting.Value) && isInteger(wanted[name]) {
-			setting.Type = IntegerSetting
-		}
+		setting := b.Settings[name].typedFor(wanted[name])
 		changes = append(changes, BIOSChange{Name: name, Value: setting.spell(wanted[name]), Type: setting.Type})
 	}
 	return changes

@@ -90,7 +90,7 @@ func (t hostTurn) changeManager() Step {
 	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.Manager, from, t.want.creating()
 	t.record.Inspection.Mode, t.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	t.record.Power.Trigger, t.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
-	t.record.Preparation.Assumed = t.want.asItStands()
+	t.record.Preparation.Assumed, t.record.Preparation.Former = t.want.asItStands(), t.Node.prepared()
 	return t.save(name)
 }
 
@@ -117,5 +117,6 @@ func (t hostTurn) handsBack() bool {
 func (t hostTurn) handBack() Step {
 	former := cmp.Or(t.record.TakenFrom, t.want.TakeOverFrom)
 	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = former, "", false
+	t.record.Preparation = t.record.Preparation.handedBack()
 	return t.save("hand the host back to " + former)
 }

@@ -35,6 +35,9 @@ func (t hostTurn) wantedPreparation() Preparation {
 	if !maps.Equal(p.Settings, settings) {
 		p.SettingsDiffer = len(settings) > 0 && (t.BIOS == nil || len(t.BIOS.changes(settings)) > 0)
 	}
+	if t.want.TakeOverFrom == "" {
+		p.Former = nil
+	}
 	p.RAID, p.FirmwareGoal = t.want.RAID, t.want.Firmware
 	p.Assumed = slices.DeleteFunc(t.want.asItStands(), func(declared string) bool { return !slices.Contains(p.Assumed, declared) })
 	return p
@@ -140,6 +143,9 @@ func (t hostTurn) prepare() Step {
 	switch {
 	case t.tried(job.Step):
 		return failed(job.Step, "it was done, and a later step has undone it", prepareAdvice).recordedAs(PreparationError)
+	case tasks.RAID != nil && !t.want.MayErase && p.Failed != nil:
+		// The plan saw this job under way and took it to succeed. Its failure says more than a refusal would.
+		return failed(p.Failed.Step, p.Failed.Reason, prepareAdvice).recordedAs(PreparationError)
 	case !p.Begun || !n.workLocked():
 		p.Begun = true
 		return do("reserve the host for preparing", UpdateNode{Host: &t.record, InstanceUUID: new(n.workLock())}).with(tasks.effect())

@@ -91,6 +91,8 @@ type Preparation struct {
 	// Assumed has the digests of a layout and of images that were declared for a machine with an unknown past. They
 	// count as done for as long as they stay declared.
 	Assumed []string `json:"assumed,omitempty"`
+	// Former has the digests that counted as done for the former manager, in case the host is handed back.
+	Former []string `json:"former,omitempty"`
 
 	// Begun says that the work lock is taken for preparing.
 	Begun bool `json:"begun,omitempty"`
@@ -112,6 +114,22 @@ func (p Preparation) afterLoss() Preparation {
 	if p.UpdatesOnReboot {
 		p.Assumed = slices.Concat(p.Assumed, digestsOf(nil, p.Components))
 	}
+	return p
+}
+
+// prepared has the digests of what is declared and counts as done.
+func (n *Node) prepared() []string {
+	p, due := n.HostRecord().Preparation, n.dueComponents()
+	if p.raidDue() {
+		p.RAID = nil
+	}
+	return digestsOf(p.RAID, slices.DeleteFunc(slices.Clone(p.Components), func(c Component) bool { return slices.Contains(due, c) }))
+}
+
+// handedBack keeps the former manager from doing again what it had done, whatever was declared in between.
+func (p Preparation) handedBack() Preparation {
+	missing := slices.DeleteFunc(slices.Clone(p.Former), func(done string) bool { return slices.Contains(p.Assumed, done) })
+	p.Assumed, p.Former = slices.Concat(p.Assumed, missing), nil
 	return p
 }
 

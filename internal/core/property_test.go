@@ -31,6 +31,7 @@ var legalFrom = map[Verb][]State{
 var failsInto = map[State]State{
 	Verifying: Enroll, Inspecting: InspectFailed, InspectWait: InspectFailed, Cleaning: CleanFailed, CleanWait: CleanFailed,
 	Deploying: DeployFailed, DeployWait: DeployFailed, Deleting: TeardownFailed, Adopting: AdoptFailed,
+	Servicing: ServiceFailed,
 }
 
 // saboteur is the forecast's model with faults drawn at random, until its budget of them is spent.
@@ -43,6 +44,11 @@ type saboteur struct {
 	// erasures are the accepted verbs that lose data, and installs the deployments that succeeded.
 	erasures []Verb
 	installs int
+	// running is the cleaning or servicing under way, and done names those that succeeded.
+	running Tasks
+	done    []string
+	// watch sees the node after each write.
+	watch func(*Node)
 }
 
 func (s *saboteur) strikes(fault string) bool {
@@ -88,8 +94,14 @@ func (s *saboteur) Write(ctx context.Context, seen *Node, w Write) (*Node, error
 			s.erasures = append(s.erasures, change.Verb)
 		}
 	}
-	registered := s.node != nil && s.node.State != Enroll
+	registered, bios := s.node != nil && s.node.State != Enroll, s.bios
 	node, err := s.optimist.Write(ctx, seen, w)
+	if change, ok := w.(SetState); ok {
+		s.running, s.bios = change.Tasks, bios // settings change only if the work succeeds
+	}
+	if s.watch != nil && node != nil {
+		s.watch(node)
+	}
 	if registered && node != nil && node.State == Verifying {
 		s.node = node.settled() // only from enroll does "manage" contact the BMC
 	}
@@ -118,6 +130,9 @@ func (s *saboteur) Await(ctx context.Context, ref string) (*Node, time.Duration,
 	}
 	if s.node.State == Deploying && s.node.boundClaim().Pending != nil {
 		s.installs++
+	}
+	if s.node.State.In(Cleaning, Servicing) && !s.running.empty() {
+		s.done, s.bios, s.running = append(s.done, s.running.name()), s.bios.after(SetState{Tasks: s.running}), Tasks{}
 	}
 	return s.optimist.Await(ctx, ref)
 }
