@@ -28,8 +28,9 @@ type rebootModel struct {
 
 func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "**Reboots a machine** once. It erases nothing and changes no resource. It refuses a host that is " +
-			"paused, detached, in maintenance, held off, parked or another manager's, and leaves a machine that is off as it is. " +
+		MarkdownDescription: "**Reboots a machine** once. It erases nothing, changes no resource, and applies no " +
+			"firmware change that waits for a reboot. It refuses a host that is " +
+			"paused, detached, in maintenance, held off, parked, in a failed state or another manager's, and leaves a machine that is off as it is. " +
 			"Needs Terraform 1.14 or later; `reboot_trigger` on a host or claim works everywhere.",
 		Attributes: map[string]schema.Attribute{
 			"host":  optionalText("The id of a host that no claim holds. Set this or `claim`."),

@@ -44,6 +44,7 @@ func NextRebootRequest(want RebootRequest, seen Observed) Step {
 		return firstOf(
 			func() Step { return o.checkRequest(rebootStep) },
 			func() Step { return want.checkAsker(n) },
+			func() Step { return n.checkSettled(rebootStep) },
 			func() Step { return want.cycle(o) },
 		)
 	})
@@ -78,6 +79,18 @@ func (r RebootRequest) checkAsker(n *Node) Step {
 		return refused(rebootStep, "it has no system installed", "Give the claim an image, and apply it first.")
 	}
 	return Step{}
+}
+
+// checkSettled keeps the power on after a failure, as Ironic does: firmware may be half written.
+func (n *Node) checkSettled(step string) Step {
+	if n.State.Failed() || n.workLocked() {
+		return unfinished(step, n)
+	}
+	return Step{}
+}
+
+func unfinished(step string, n *Node) Step {
+	return refused(step, fmt.Sprintf("work on it is unfinished, in Ironic's state %q", n.State), "Apply the host, or its claim, first.")
 }
 
 // InspectionRequest inspects a free host as its inspection_mode says, and leaves it as its configuration wants it.
@@ -151,7 +164,7 @@ func (t hostTurn) checkInspectable() Step {
 	case t.want.Inspection == InspectDisabled:
 		return refused(inspectStep, `its inspection_mode is "disabled"`, "Choose another inspection_mode on the host.")
 	case !n.State.In(Manageable, Available, InspectFailed) || n.workLocked() && !t.record.Inspection.Begun:
-		return refused(inspectStep, fmt.Sprintf("work on it is unfinished, in Ironic's state %q", n.State), "Apply the host first.")
+		return unfinished(inspectStep, n)
 	}
 	return t.clearFault(registrationAdvice)
 }

@@ -89,8 +89,9 @@ func TestActionsLeaveAloneWhatIsNotTheirs(t *testing.T) {
 	w.workspace().apply(
 		fakeHost("paused", "paused = true"), fakeHost("detached", "detached = true"), fakeHost("off", "online = false"),
 		fakeHost("held"), hold("fence", "${baremetal_host.held.id}"), fakeHost("external", "externally_provisioned = true"),
-		fakeHost("claimed"), w.claim("web", after("claimed"), `host_selector = { name = "claimed" }`, "image = null"),
+		fakeHost("failed", `inspection_mode = "agent"`), fakeHost("claimed"), w.claim("web", after("claimed"), `host_selector = { name = "claimed" }`, "image = null"),
 	)
+	w.node("failed").move("clean", "clean failed", steps("clean", unknownStep))
 	s := w.workspaceWith(tools.RecentTerraform)
 	var config, messages []string
 	add := func(kind, label, line, message string) {
@@ -99,7 +100,7 @@ func TestActionsLeaveAloneWhatIsNotTheirs(t *testing.T) {
 	for kind, step := range map[string]string{"reboot": "reboot", "inspect": "inspect the hardware"} {
 		for name, reason := range map[string]string{
 			"paused": "Host " + w.id("paused") + " is paused", "detached": "The operator has detached", "held": "These power holds keep it off: fence",
-			"claimed": "(Claim|It is held by) " + w.id("web"),
+			"claimed": "(Claim|It is held by) " + w.id("web"), "failed": "Work on it is unfinished",
 		} {
 			add(kind, name, fmt.Sprintf("host = %q", name), "Host "+w.id(name)+" cannot "+step+": "+reason)
 		}

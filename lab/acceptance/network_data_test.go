@@ -39,8 +39,10 @@ func TestIronicAcceptsTheFunctionsNetworkData(t *testing.T) {
 			assert.Equal(t, "255.0.0.0", data.text("networks.3.routes.1.netmask"))
 			assert.Equal(t, "2001:db8::10", data.text("networks.4.ip_address"))
 
-			status, _ := w.request("PATCH", w.node("empty").path(), []document{{"op": "add", "path": "/network_data", "value": document{"links": "none"}}})
-			assert.Equal(t, 400, status, "this Ironic does not validate network data")
+			// This shows that Ironic does validate, and the one limit of its own that the function's page names.
+			data.object("networks.3.routes.1")["netmask"] = "255.255.255.255"
+			status, _ := w.request("PATCH", w.node("empty").path(), []document{{"op": "add", "path": "/network_data", "value": data}})
+			assert.Equal(t, 400, status)
 		})
 	}
 }

@@ -65,7 +65,7 @@ func TestQueryBringsInAFleetWithoutTouchingIt(t *testing.T) {
 	w.workspace(`manager = "other"`).apply(fakeHost("theirs"), w.claim("db", after("theirs"), "image = null"))
 	metal3, manual := w.inService("metal3"), w.inService("manual")
 	w.adopted(w.namespace+"~metal3", metal3, document{"instance_uuid": "5d0c0e0b-59a4-4b0e-9a57-3f1d6b1c7a01"})
-	w.adopted("Rack_1."+w.namespace, manual, document{"instance_uuid": "5d0c0e0b-59a4-4b0e-9a57-3f1d6b1c7a02"})
+	w.call("POST", "/allocations", document{"node": w.adopted("Rack_1."+w.namespace, manual, document{"resource_class": "old"}).ref})
 	w.adopted(w.namespace+"~external", nil, document{})
 	before := []sim.Record{metal3.Record(), manual.Record()}
 
@@ -77,7 +77,9 @@ func TestQueryBringsInAFleetWithoutTouchingIt(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(output, "list.baremetal_host_claim.all"), output)
 	assert.Contains(t, output, w.id("web")+" (node "+w.id("ours")+")")
 
-	s.writeFile("fleet.tfquery.hcl", listing("host", "", own)+listing("host_claim", "", own))
+	s.writeFile("fleet.tfquery.hcl", `
+list "baremetal_host" "all" { provider = baremetal }
+list "baremetal_host_claim" "all" { provider = baremetal }`)
 	s.expect(0, "query", "-generate-config-out=generated.tf")
 	assert.Empty(t, s.proxy.Writes())
 	require.Contains(t, s.plan(), "7 to import")

@@ -1,0 +1,6 @@
+import {
+  to = baremetal_manager.this
+  identity = {
+    name = "platform"
+  }
+}
