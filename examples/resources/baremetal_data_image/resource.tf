@@ -1,3 +1,8 @@
+resource "baremetal_host_claim" "web1" {
+  name  = "web1"
+  image = { url = "http://192.0.2.1/debian.qcow2", checksum = "http://192.0.2.1/SHA256SUMS" }
+}
+
 resource "baremetal_data_image" "config" {
   host = baremetal_host_claim.web1.host
   url  = "http://192.0.2.1/web1-config.iso"

@@ -1,3 +1,8 @@
+variable "bmc_password" {
+  type      = string
+  ephemeral = true
+}
+
 provider "baremetal" {
   manager = "platform"
 }
