@@ -18,6 +18,8 @@ const (
 	idlePoll    = time.Second
 	// singlePolls is how many waits poll their own node. Any more share their polls.
 	singlePolls = 2
+	// crowdMemory keeps polls shared while the runs of a large apply happen to be writing and not waiting.
+	crowdMemory = 3 * time.Second
 
 	// A shared poll costs Ironic more for each wait that it serves, so the gap between two grows with their number.
 	gapPerWait      = 30 * time.Millisecond
@@ -31,6 +33,8 @@ const (
 type poller struct {
 	mu      sync.Mutex
 	waiting int
+	// crowdedAt is the last time that there were more waits than singlePolls.
+	crowdedAt time.Time
 	// next has not begun yet, so it will show each of its waits everything that came before the wait.
 	next *poll
 	// turn is held from the start of a poll to the end of the gap after it.
@@ -49,8 +53,17 @@ type poll struct {
 func (p *poller) count(change int) int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if max(p.waiting, p.waiting+change) > singlePolls {
+		p.crowdedAt = time.Now()
+	}
 	p.waiting += change
 	return p.waiting
+}
+
+func (p *poller) crowded() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.waiting > singlePolls || time.Since(p.crowdedAt) < crowdMemory
 }
 
 func (p *poller) join() *poll {
@@ -90,6 +103,15 @@ func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Durati
 	return node, time.Since(began), err
 }
 
+// readBack reads a node. One that this process has only just written to is in the next shared poll, if there is one.
+func (c *Client) readBack(ctx context.Context, ref string) (*core.Node, error) {
+	if time.Since(c.fleet.lastWrite(ref)) < firstPoll && c.poller.crowded() {
+		node, _, err := c.Await(ctx, ref)
+		return node, err
+	}
+	return c.Node(ctx, ref)
+}
+
 // awaitShared returns nil when it is time to ask for the node singly.
 func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (*core.Node, error) {
 	for {
@@ -99,7 +121,7 @@ func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (
 			return nil, ctx.Err()
 		case <-next.done:
 		case <-time.After(c.pollInterval(ref)):
-			if c.poller.count(0) <= singlePolls {
+			if !c.poller.crowded() {
 				return nil, nil
 			}
 			if err := c.makePoll(ctx, next); err != nil {

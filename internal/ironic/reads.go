@@ -26,7 +26,7 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 				return fill(&seen.Node)(nil, err)
 			}
 		}
-		return fill(&seen.Node)(c.Node(ctx, q.Ref))
+		return fill(&seen.Node)(c.readBack(ctx, q.Ref))
 	case core.FindBinding:
 		if q.ToCreate && c.probablyUnbound(q.InstanceUUID) {
 			return nil
