@@ -17,6 +17,9 @@ var version = "dev"
 func main() {
 	debug := flag.Bool("debug", false, "wait for a debugger, and print how the CLI can attach to this process")
 	flag.Parse()
+	if err := tune(); err != nil {
+		log.Fatal(err)
+	}
 
 	options := providerserver.ServeOpts{Address: "registry.terraform.io/terraformproviderbaremetal/baremetal", Debug: *debug}
 	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
