@@ -20,7 +20,11 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		state, _ := readForm[hostModel](ctx, req.State, diags)
 		seen := recall(ctx, req.Private, diags)
 		goal := existingHost(state.host(stored(), r.settings), state, seen).RemovalGoal()
-		warnOfNotice(diags, goal, core.Foresee(goal, seen.observed()).Outcome)
+		forecast := core.Foresee(goal, seen.observed())
+		warnOfNotice(diags, goal, forecast.Outcome)
+		if forecast.Effect() == core.ChangesPower {
+			diags.AddWarning("Destroying a free host powers it off", "To leave the machine running, apply detached = true first.")
+		}
 		return
 	}
 	config, f := readForm[hostModel](ctx, req.Config, diags)
@@ -36,6 +40,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.checkFeatures(ctx, f, want)
 		config.checkNew(f, want)
 		planNewPreparation(plan, f, want)
+		warnOfFirstInspection(diags, want)
 		return
 	}
 
@@ -47,6 +52,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	observed := r.withArrival(seen.observed())
 	r.checkSettings(ctx, f, want, &observed)
 	changed, forecast := plan.changes(), want.Foresee(observed)
+	if !changed && seen.Node != nil && seen.Node.Paused() {
+		return // drift waits for the end of the pause
+	}
 	if changed || !forecast.Idle() {
 		r.supplyChanges.Store(true)
 		r.checkFeatures(ctx, f, want)
@@ -98,16 +106,24 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 	host := "Host " + want.ID.String()
 	after := forecast.Seen.Node
 	warnOfNotice(diags, want.Goal(), forecast.Outcome)
+	if node == nil && after != nil {
+		next := " and parks it, without touching the machine. Its former claim, if it had one, takes it back. To return it to " +
+			"the pool instead, change unpark_trigger."
+		if want.External {
+			next = ", and adopts its running system."
+		}
+		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID"+next)
+	}
 	switch {
 	case forecast.Failure != nil:
 		warnOfFailure(diags, forecast.Failure, changed)
-	case node == nil && after != nil:
-		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID and parks it, without "+
-			"touching the machine. Its former claim, if it had one, takes it back. To return it to the pool instead, change unpark_trigger.")
 	case forecast.Effect().Erases(): // planPreparation has warned, and the cases below say that no disk is erased
 	case forecast.Effect() != core.NoEffect:
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
-	case node != nil && node.Host != nil && after.HostRecord().Manager != node.Host.Manager:
+	case (node == nil || node.State == core.Enroll) && after != nil && value(want.Power.Online) && !after.Parked():
+		diags.AddWarning(host+" may be powered on", "Ironic does not know its power yet, and online is true.")
+	case node == nil:
+	case node.Host != nil && after.HostRecord().Manager != node.Host.Manager:
 		diags.AddWarning(fmt.Sprintf("%s moves from manager %q to %q", host, node.Host.Manager, want.Manager), stepList(forecast))
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(node)+stepList(forecast))
@@ -117,6 +133,14 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 	}
 	if node != nil && node.Status("").Operational == core.StatusMaintenance {
 		diags.AddWarning(host+" is in maintenance", problemOf(node)+"The provider leaves the machine alone until whoever started the maintenance ends it.")
+	}
+}
+
+// warnOfFirstInspection has one summary for all hosts, so that Terraform folds the warnings into one.
+func warnOfFirstInspection(diags *diag.Diagnostics, want core.Host) {
+	if want.Inspection == core.InspectAgent && !want.External && !want.Detached && !want.Paused && want.TakeOverFrom == "" {
+		diags.AddWarning("New hosts are rebooted to be inspected",
+			"That erases no disk. For a machine that is in service, set externally_provisioned = true, which leaves it alone.")
 	}
 }
 

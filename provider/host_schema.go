@@ -29,7 +29,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"disable_certificate_verification": optionalFlag("Accepts any certificate from the BMC. Defaults to `false`."),
 		}),
 		"boot_mac_address": optionalText("MAC address of the interface that the machine boots from, with any usual separator. " +
-			"Needed for `libvirt://`, and for network boot without inspection. A change replaces the port, with no reboot."),
+			"Needed for `libvirt://`, and for network boot without inspection. A change replaces the port, with no reboot; unsetting it leaves the port."),
 		"boot_mode": textWithDefault(core.UEFI, "`UEFI`, `UEFISecureBoot` or `legacy`. A change applies to the next install."),
 		"architecture": optionalText("CPU architecture, such as `x86_64`. Defaults to what inspection finds. A change does not " +
 			"touch the machine."),

@@ -107,6 +107,8 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	default:
 		if model.ID == nil {
 			model.describe(node, *seen.Ports, r.settings)
+		} else if node.Paused() && !r.ownedByAnother(node) {
+			model.Paused = new(node.HostRecord().Paused) // other drift cannot be repaired yet, and would keep every plan from being empty
 		} else if !r.ownedByAnother(node) {
 			model.refresh(node, *seen.Ports, r.settings)
 			model.refreshSettings(seen)

@@ -79,10 +79,19 @@ func (t hostTurn) recordInventory() Step {
 	case t.Ports == nil:
 		return ask("list the ports", ListPorts{})
 	}
+	var nics []NIC
+	if t.Inventory.Hardware != nil {
+		nics = t.Inventory.Hardware.NICs
+	}
+	earlier := t.record.Ports
 	t.record.Hardware, t.record.Ports = t.Inventory.Hardware, nil
 	for _, port := range *t.Ports {
-		seen := func(nic NIC) bool { return nic.MAC == port.MAC }
-		if hardware := t.record.Hardware; port.MAC != t.record.BootMAC || hardware != nil && slices.ContainsFunc(hardware.NICs, seen) {
+		found := slices.ContainsFunc(nics, func(nic NIC) bool { return nic.MAC == port.MAC })
+		switch {
+		case !found && port.MAC == t.record.BootMAC:
+		case !found && len(nics) > 0 && slices.Contains(earlier, port.MAC):
+			return do("delete port "+port.MAC, DeletePort{Port: port}) // its card was taken out, perhaps for another host
+		default:
 			t.record.Ports = append(t.record.Ports, port.MAC)
 		}
 	}

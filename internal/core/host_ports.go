@@ -13,14 +13,18 @@ func (t hostTurn) syncPorts() Step {
 		return ask("list the ports", ListPorts{})
 	}
 
+	// The old port goes first, or two hosts could never swap their addresses.
+	if port, found := t.port(formerMAC); found && bootMAC != "" && formerMAC != bootMAC {
+		return do("delete port "+formerMAC, DeletePort{Port: port})
+	}
 	if port, found := t.port(bootMAC); bootMAC != "" && !found {
 		return do("create port "+bootMAC, CreatePort{Port: Port{MAC: bootMAC, PXE: true}})
 	} else if found && !port.PXE {
 		return do("let port "+bootMAC+" boot", EnablePXE{Port: port})
 	}
 	if formerMAC != bootMAC {
-		if port, found := t.port(formerMAC); found && bootMAC != "" && !slices.Contains(t.record.Ports, formerMAC) {
-			return do("delete port "+formerMAC, DeletePort{Port: port})
+		if bootMAC != "" {
+			t.record.Ports = without(t.record.Ports, formerMAC)
 		}
 		t.record.BootMAC = bootMAC
 		return t.save("record the boot MAC address")

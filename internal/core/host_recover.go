@@ -23,7 +23,7 @@ func (n *Node) abandoned() bool { return n.InstanceUUID == "" && (n.releasing() 
 
 func (t hostTurn) unparking() bool {
 	n := t.Node
-	return fires(t.want.UnparkTrigger, t.record.UnparkTrigger) && !t.want.External &&
+	return fires(t.want.UnparkTrigger, t.record.UnparkTrigger) && !t.want.External && !t.record.External &&
 		(n.Parked() || n.abandoned() && n.State.Failed() || n.LastInstallFailed() && !n.inUse() || t.record.Parked != "" && !n.inUse())
 }
 

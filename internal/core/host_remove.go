@@ -82,7 +82,9 @@ func (t hostTurn) remove() Step {
 
 	powerOff := do(string(PowerOff), SetPower{Target: PowerOff}).with(ChangesPower)
 	powerOff.Optional = true // a host with a dead BMC must still go
-	mayPowerOff := !t.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !t.record.Unverified && !n.State.deployed()
+	// A failed create is destroyed to be made again, perhaps as externally provisioned this time.
+	untouched := t.record.Unfinished && (!t.record.Inspection.Begun || t.record.Inspection.Mode != InspectAgent)
+	mayPowerOff := !untouched && !t.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !t.record.Unverified && !n.State.deployed()
 	switch {
 	case n.State == InspectFailed && !n.Maintenance:
 		return t.leaveFailure()

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,15 +28,33 @@ func (t hostTurn) syncSettings() Step {
 		return do("park", RemoveTrait{Trait: reclaimedTrait})
 	}
 	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 || t.accessDiffers()
+	if record.CredentialsVersion != t.record.CredentialsVersion || record.AccessDigest != t.record.AccessDigest || t.tried(updateStep) {
+		record.Paused = t.record.Paused // new BMC details are tested first, and the end of the run pauses
+	}
 	if same(update, UpdateNode{}) && same(record, t.record) {
 		return Step{}
 	}
 	needsMaintenance := update.Driver != nil || !update.Interfaces.empty()
 	if needsMaintenance && !n.State.idle() && n.State != Enroll && !n.Maintenance {
-		return do("allow a change of driver", SetMaintenance{Reason: briefReason})
+		return firstOf(func() Step { return t.checkEnabled(update.Interfaces.Set) },
+			func() Step { return do("allow a change of driver", SetMaintenance{Reason: briefReason}) })
 	}
 	update.Host = &record
 	return do(updateStep, update)
+}
+
+// checkEnabled comes before maintenance, in which an update that Ironic refuses would leave the node.
+func (t hostTurn) checkEnabled(interfaces Settings) Step {
+	if t.Driver == nil {
+		return ask("look up the driver", ReadDriver{Name: t.want.Access.Driver})
+	}
+	for _, kind := range sortedKeys(interfaces) {
+		if enabled := t.Driver.Enabled[kind]; !t.Driver.assumed && !slices.Contains(enabled, interfaces[kind]) {
+			return refused(updateStep, fmt.Sprintf("Ironic has no %s interface %q for driver %s", kind, interfaces[kind], t.want.Access.Driver),
+				fmt.Sprintf("It has %q. Choose one of those, or enable the interface in Ironic.", enabled))
+		}
+	}
+	return Step{}
 }
 
 // wantedRecord is the record with the configuration's part brought up to date.
@@ -152,7 +171,7 @@ func (t hostTurn) mustSendSecrets() bool {
 			return true
 		}
 	}
-	loginFailed := (t.record.Unverified || t.Node.Fault == PowerFault) && !t.Node.Detached() && !t.Node.Paused()
+	loginFailed := (t.record.Unverified || t.Node.Fault == PowerFault && !t.Node.foreignMaintenance()) && !t.Node.Detached() && !t.Node.Paused()
 	return t.record.CredentialsVersion != access.CredentialsVersion || t.accessDiffers() ||
 		loginFailed && !t.tried(updateStep) && !t.tried("register")
 }

@@ -117,8 +117,14 @@ func (n *Node) foreignMaintenance() bool {
 	if !n.Maintenance || n.ownMaintenance() {
 		return false
 	}
-	// Ironic gives the same text as the reason and as the error; a person who then sets maintenance leaves the fault.
-	return n.Fault == "" || n.Fault == CleanFault && n.LastError != "" && n.MaintenanceReason != n.LastError
+	// A person who sets maintenance after Ironic has done so changes the reason, and leaves the fault.
+	switch n.Fault {
+	case PowerFault:
+		return !strings.HasPrefix(n.MaintenanceReason, "During sync_power_state")
+	case CleanFault:
+		return n.LastError != "" && n.MaintenanceReason != n.LastError
+	}
+	return n.Fault == ""
 }
 
 // Holds lists the keys of the power holds on the host.

@@ -97,7 +97,11 @@ type Inventory struct{ Hardware *Hardware }
 type BMCCheck struct{ Problem string }
 
 // Driver lists the implementations that Ironic has enabled for each kind of interface.
-type Driver struct{ Enabled map[string][]string }
+type Driver struct {
+	Enabled map[string][]string
+	// assumed is set in a forecast, which takes every interface to be enabled.
+	assumed bool
+}
 
 // Progress is what this run has done. It bounds retries and waits, and is never needed to resume.
 type Progress struct {

@@ -77,3 +77,23 @@ func TestClaimWaitsForItsLostHostRatherThanGuess(t *testing.T) {
 	tenant.converge()
 	assert.Equal(t, []string{"adopt", "power on"}, tenant.verbs(), "fake hardware forgets its power with its node")
 }
+
+func TestLostHostsKeepTheirFlags(t *testing.T) {
+	w := shared(t)
+	server, s := w.inService("external"), w.workspace()
+	before := server.Record()
+	others := []string{fakeHost("detached", "detached = true"), fakeHost("paused", "paused = true")}
+	s.apply(append(others, host("external", server, "externally_provisioned = true", "online = true"))...)
+	for _, name := range []string{"external", "detached", "paused"} {
+		w.node(name).lose()
+	}
+
+	assert.Contains(t, s.converge(), "Host "+w.id("external")+" may be powered on")
+	assert.Equal(t, "active", w.node("external").field("provision_state"))
+	assert.Equal(t, "true", w.node("detached").field("maintenance"))
+	assert.False(t, w.node("paused").exists(), "a pause stops that write too")
+
+	s.converge(append(others, host("external", server, `unpark_trigger = "1"`))...)
+	assert.Equal(t, "parked", s.state("host.external").text("provisioning_state"))
+	assert.Equal(t, before, server.Record())
+}

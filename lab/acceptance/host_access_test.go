@@ -116,6 +116,13 @@ func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) {
 	assert.Equal(t, "True Ready", s.state("host.a").condition("Ready"))
 	assert.Empty(t, s.state("host.a").text("error_message"))
 	assert.NotEmpty(t, w.node("a").field("last_error"), "Ironic's own note is stale")
+
+	server.SetFaults(sim.Faults{BMCDown: true})
+	w.eventually("a power fault", func() bool { return w.node("a").field("fault") == "power failure" })
+	w.node("a").maintain("technician inside")
+	server.SetFaults(sim.Faults{})
+	assert.Contains(t, s.applyFails(host("a", server, "online = true")), "technician inside")
+	assert.False(t, server.PoweredOn())
 }
 
 func TestIPMI(t *testing.T) {
@@ -135,4 +142,19 @@ func TestIPMI(t *testing.T) {
 	s.converge(config(server.Password, "online = false"))
 	assert.False(t, server.PoweredOn())
 	s.destroy()
+}
+
+func TestRefusedInterfaceLeavesNoMaintenance(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	using := func(kind, name string) string {
+		return fakeHost("a", "externally_provisioned = true", fmt.Sprintf(`ironic = { driver = "fake-hardware", interfaces = { %s = %q } }`, kind, name))
+	}
+	s.apply(using("management", "fake"))
+	assert.Contains(t, s.applyFails(using("boot", "pxe")), `Ironic has no boot interface "pxe"`)
+	assert.Equal(t, "false", w.node("a").field("maintenance"))
+
+	s.converge(using("management", "noop"))
+	assert.Equal(t, "noop", w.node("a").field("management_interface"))
+	assert.Equal(t, "false", w.node("a").field("maintenance"))
 }

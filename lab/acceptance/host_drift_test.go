@@ -74,3 +74,15 @@ func TestAddingAHostWritesNoOther(t *testing.T) {
 	}
 	assert.Equal(t, "s7", w.node("n7").field("extra.baremetal.labels.slot"))
 }
+
+func TestTwoHostsSwapTheirBootMACAddresses(t *testing.T) {
+	w := shared(t)
+	first, second, s := w.server("a").MAC, w.server("b").MAC, w.workspace()
+	booting := func(name, mac string) string { return fakeHost(name, fmt.Sprintf("boot_mac_address = %q", mac)) }
+	s.apply(booting("a", first), booting("b", second))
+
+	s.startApply(booting("a", second), booting("b", first)).wait() // the faster host may find its new address still taken
+	s.converge()
+	assert.Equal(t, []string{second}, w.node("a").macs())
+	assert.Equal(t, []string{first}, w.node("b").macs())
+}

@@ -85,9 +85,11 @@ func TestPausedHostTakesNoWrite(t *testing.T) {
 	tenant.apply(w.claim("web"))
 	s.converge(fakeHost("a", "paused = true"))
 	w.node("a").power("power off")
+	w.node("a").set("/description", "drift")
 
 	s.proxy.Reset()
 	tenant.proxy.Reset()
+	s.planIsEmpty()
 	tenant.planIsEmpty()
 	for _, output := range []string{
 		s.applyFails(fakeHost("a", "paused = true", `labels = { rack = "r2" }`)), s.destroyFails(),
@@ -117,4 +119,29 @@ func TestRenamesAreInPlace(t *testing.T) {
 	assert.Equal(t, w.id("shop"), s.state("host.a").text("consumer"))
 	assert.Equal(t, install, s.state("host_claim.web").text("install_id"))
 	assert.Empty(t, s.verbs())
+}
+
+func TestNewPasswordIsTestedBeforeAPause(t *testing.T) {
+	w := shared(t)
+	server, s := w.server("a"), w.workspace()
+	s.apply(host("a", server))
+	bmc := loginTo(server)
+	bmc.password, bmc.version = "the next one", "2"
+	assert.Contains(t, s.applyFails(host("a", server, bmc.String(), "paused = true")), "failed to contact the BMC")
+
+	server.SetCredentials(bmc.username, bmc.password)
+	s.converge()
+	assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
+	assert.Equal(t, "False Paused", s.state("host.a").condition("Synchronized"))
+}
+
+func TestStartingOverLeavesARunningMachineOn(t *testing.T) {
+	w := shared(t)
+	server, s := w.inService("a"), w.workspace()
+	before := server.Record()
+	s.applyFails(host("a", server, `inspection_mode = "fast"`, `ironic = { interfaces = { inspect = "no-inspect" } }`))
+	assert.True(t, s.tainted("host.a"))
+
+	s.converge(host("a", server, "externally_provisioned = true"))
+	assert.Equal(t, before, server.Record())
 }

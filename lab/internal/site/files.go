@@ -9,10 +9,13 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -40,8 +43,12 @@ func (s *Site) startFileServer() error {
 		s.files.mu.Lock()
 		content, added := s.files.added[r.URL.Path]
 		s.files.mu.Unlock()
+		// Ironic publishes a cached image as a link to its own path, inside the sandbox.
+		target, _ := os.Readlink(filepath.Join(root, path.Clean(r.URL.Path)))
 		if added {
 			http.ServeContent(w, r, r.URL.Path, started, bytes.NewReader(content))
+		} else if cached, linked := strings.CutPrefix(target, rootfs.WorkDir); linked {
+			http.ServeFile(w, r, filepath.Join(s.Dir, cached))
 		} else {
 			published.ServeHTTP(w, r)
 		}
