@@ -51,10 +51,9 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	defer p.finish()
 	p.setID(p.want.ID)
 	if req.State.Raw.IsNull() {
-		if !p.installs() {
+		if erases := r.warnOfBinding(ctx, p); !erases {
 			p.set("install_id", nil)
 		}
-		r.warnOfBinding(ctx, p)
 		return
 	}
 	p.want = existingClaim(p.want, p.state, seen)
@@ -96,6 +95,8 @@ func (p claimPlan) update() (needsHost bool) {
 	}
 
 	p.unknown(claimStatusNames...)
+	// What stops the forecast may not stop the apply, once these are known.
+	undecided = undecided || forecast.Failure != nil && p.config.unknown("reprovision_mode", "root_device_hints")
 	erases := undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.installs()
 	switch after := forecast.Seen.Node; {
 	case erases:
@@ -132,8 +133,8 @@ func (p claimPlan) warnOfUpdate(want core.Claim, forecast core.ClaimForecast, ch
 		p.diags.AddWarning(p.subject()+" may erase all disks of host "+host, "Whether it has an image is known only during apply. "+
 			"If it has none, its system is removed. "+p.loss(core.ErasesAllDisks))
 	case undecided:
-		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Its image or reprovision_trigger is known only during apply. "+
-			"If it differs from the installed one, the host is reinstalled. "+p.loss(modeEffect(want.ReprovisionMode)))
+		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Part of its configuration is known only during apply. "+
+			"If that asks for another system than the installed one, the host is installed. "+p.loss(want.ForeseeAnotherImage(p.node)))
 	case effect.Erases():
 		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect))
 	case effect != core.NoEffect && forecast.Seen.Node != nil:
@@ -154,13 +155,6 @@ func (p claimPlan) warnOfUpdate(want core.Claim, forecast core.ClaimForecast, ch
 		p.diags.AddWarning(p.subject()+" rebuilds on the same disk", "A rebuild ignores changed root_device_hints, so that it "+
 			"cannot overwrite a data disk. To move the system to another disk, set reprovision_mode = \"clean\".")
 	}
-}
-
-func modeEffect(mode core.ReprovisionMode) core.Effect {
-	if mode == core.ByCleaning {
-		return core.ErasesAllDisks
-	}
-	return core.ErasesRootDisk
 }
 
 func (p claimPlan) erasure(effect core.Effect) string {
@@ -209,18 +203,19 @@ func (p claimPlan) warnOfRelease() {
 	p.diags.AddWarning(summary, detail)
 }
 
-// warnOfBinding says what can be told about the host that a claim will take. It changes nothing in the plan, since
-// the fleet may differ by the time of the apply.
-func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) {
+// warnOfBinding says what can be told about the host that a claim will take. It reports whether the claim may erase:
+// one with no image does so only to remove what an unfinished create installed.
+func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases bool) {
 	prospect := r.prospect(ctx, p)
+	erases = p.installs() || prospect.Unfinished != nil && prospect.Unfinished.ProvisioningState() != core.StateAvailable
 	switch {
 	case prospect.Namesake != nil:
 		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
 			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
 				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set.")
-	case prospect.Unfinished != nil && p.installs():
+	case prospect.Unfinished != nil && erases:
 		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
-			"If the claim is tainted, the host is released, everything on all of its disks is lost, and a free host is installed. "+
+			"If the claim is tainted, or its image has changed, everything on all of the host's disks may be lost. "+
 			"Otherwise that create goes on.")
 	case prospect.Unfinished != nil:
 	case prospect.Shortage != nil && !r.supplyChanges.Load():
@@ -233,6 +228,7 @@ func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) {
 		p.diags.AddWarning("New claims erase the hosts that they take",
 			"Each takes a free host that matches its selector, and installs it. Whatever is on that host's disks now is lost.")
 	}
+	return erases
 }
 
 func (r *claimResource) prospect(ctx context.Context, p claimPlan) core.Prospect {

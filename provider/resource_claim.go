@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -128,7 +129,7 @@ func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	model, plan := readForm[claimModel](ctx, req.Plan, diags)
 	state, _ := readForm[claimModel](ctx, req.State, diags)
 	before := recall(ctx, req.Private, diags)
-	want := asPlanned(existingClaim(config.claim(f, r.settings), state, before), plan)
+	want := asPlanned(existingClaim(config.claim(f, r.settings), state, before), plan).SparingOtherDisks(before.Node)
 	if !f.ok() {
 		return
 	}
@@ -176,5 +177,6 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
 	// state of a tainted claim, whose plan has shown on_release instead.
 	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases() || seen.withheld() && state.OnRelease != nil
+	want.SparesOtherDisks = !strings.HasPrefix(value(state.OnRelease), core.AllDisksLost)
 	r.remove(ctx, want.ReleaseGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
 }

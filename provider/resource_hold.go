@@ -49,7 +49,7 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		Attributes: attributes{
 			"id":         computedText("`namespace/host/key`."),
 			"host":       requiredText("The host's id. A change moves the hold to that host."),
-			"key":        requiredText("A lower-case DNS name that tells this hold from the host's others. A change replaces the hold."),
+			"key":        requiredText("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
 			"mode":       rebootModeAttribute(),
 			"host_uuid":  computedText("The UUID of the host's node in Ironic."),
 			"powered_on": computedFlag("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
@@ -61,7 +61,7 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 func (m holdModel) hold(f *form, s settings) core.Hold {
 	key := parse(f, path.Root("key"), m.Key, checked(core.CheckName))
 	return core.Hold{
-		Host: f.hostID(m.Host, s), AdoptExisting: s.adoptExisting,
+		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
 		Key:  parse(f, path.Root("key"), &key, atMost(maxHoldKeyLength)),
 		Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), core.Soft),
 	}
@@ -92,7 +92,7 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		defer plan.finish()
 		plan.keep("id", "host_uuid", "powered_on")
 		if plan.changes("key") {
-			resp.RequiresReplace.Append(path.Root("key"))
+			plan.unknown("id")
 		}
 		if plan.changes("host") {
 			plan.unknown("id", "host_uuid")
@@ -119,13 +119,16 @@ func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	r.place(ctx, req.Plan, &before, &resp.State, &resp.Diagnostics)
 }
 
-// place is Create and Update. A hold that moves is lifted from its old host only if that is another machine: replacing
-// it when its host is renamed would let the machine boot in between.
+// place is Create and Update. A changed hold is placed before the old one is lifted: replacing it for a new key, or
+// when its host is renamed, would let the machine boot in between.
 func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdModel, state *tfsdk.State, diags *diag.Diagnostics) {
 	model, f := readForm[holdModel](ctx, plan, diags)
 	want, limit := model.hold(f, r.settings), machineLimit.configured(model.Timeouts, "create")
 	if before != nil {
-		want.HostUUID, want.AdoptExisting, limit = value(model.HostUUID), true, machineLimit.configured(model.Timeouts, "update")
+		want.HostUUID, limit = value(model.HostUUID), machineLimit.configured(model.Timeouts, "update")
+		if value(before.Key) == want.Key {
+			want.PlacedOn = value(before.HostUUID)
+		}
 	}
 	if !f.ok() {
 		return
@@ -147,7 +150,7 @@ func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdM
 		core.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
 		return
 	}
-	if before != nil && value(before.HostUUID) != node.UUID {
+	if before != nil && want.PlacedOn != node.UUID {
 		if r.remove(ctx, before.existing(r.settings).LiftGoal(), limit, diags); diags.HasError() {
 			return
 		}

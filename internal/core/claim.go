@@ -1,7 +1,5 @@
 package core
 
-import "fmt"
-
 const claimType = "baremetal_host_claim"
 
 // Claim is what a tenant wants of a host.
@@ -19,6 +17,8 @@ type Claim struct {
 	AdoptExisting bool
 	// MayErase and MayMove are what the plan has shown.
 	MayErase, MayMove bool
+	// SparesOtherDisks says that the plan has shown a loss of the root disk at most.
+	SparesOtherDisks bool
 
 	Selector      Selector
 	FailureDomain string
@@ -105,13 +105,17 @@ func NextClaim(want Claim, seen Observed) Step {
 	step := firstOf(t.checkReadable, t.checkNamesake, t.associate, func() Step {
 		return seen.whenAtRest(func(o Observed) Step { return newClaimTurn(want, o).next() })
 	})
-	return want.boundByPlan(step)
+	return want.boundByPlan(step, seen.Node)
 }
 
 // boundByPlan is the last check on every step of a claim's.
-func (c Claim) boundByPlan(step Step) Step {
-	if step.Effect.Erases() && !c.MayErase {
-		return refused(step.Name, "that erases data, and the plan did not say so", "The host has changed since the plan was made. Plan again.")
+func (c Claim) boundByPlan(step Step, n *Node) Step {
+	const advice = "The host has changed since the plan was made. Plan again."
+	switch {
+	case step.Effect.Erases() && !c.MayErase:
+		return refused(step.Name, "that erases data, and the plan did not say so", advice)
+	case step.Effect == ErasesAllDisks && c.SparesOtherDisks && n.Cleans():
+		return refused(step.Name, "that erases all disks, and the plan said that only the root disk would be lost", advice)
 	}
 	return step
 }
@@ -168,19 +172,6 @@ func (t claimTurn) work() Step {
 
 const operatorAdvice = "Ask the host's operator to check its BMC, then apply again."
 
-// unlessOnlyDrift lets a repair wait while the machine is not ours to touch, and refuses what the user asks for.
-func (t claimTurn) unlessOnlyDrift(refusal Step) Step {
-	aimedAt := t.record.Installed
-	if t.record.Pending != nil && (t.record.Detached || t.record.Paused) {
-		aimedAt = t.record.Pending
-	}
-	powerAsked := t.record.Installed != nil && t.want.Power.asks(t.record.Power, t.Node)
-	if t.record.Unfinished || !t.isWanted(aimedAt) || powerAsked || t.want.Protected != t.record.Protected && t.Node.State == Active {
-		return refusal
-	}
-	return Step{}
-}
-
 func (t claimTurn) power() Step {
 	if t.record.Installed == nil {
 		return Step{} // a host that is only reserved would boot whatever it held before
@@ -208,59 +199,22 @@ func (t claimTurn) protect(on bool) func() Step {
 	}
 }
 
-// pause lets through only the writes that set and clear the claim's own pause.
-func (t claimTurn) pause() Step {
-	switch {
-	case t.record.Paused && !t.want.Paused && !t.Node.HostRecord().Paused:
-		t.record.Paused = false
-		return t.save("unpause")
-	case !t.Node.Paused() && t.want.Paused && !t.record.Unfinished:
-		t.record.Paused = true
-		return t.save("pause")
-	case !t.Node.Paused():
-		return Step{}
-	case t.want.Paused != t.record.Paused:
-		// The one write that a pause allows is its own undoing, and the operator's pause stays either way.
-		t.record.Paused = t.want.Paused
-		return t.save("record the claim's own pause")
-	case t.want.ID != t.record.ID || t.want.Detached != t.record.Detached:
-		return t.whilePaused("take this change")
-	}
-	return firstOf(func() Step { return t.unlessOnlyDrift(t.whilePaused("take this change")) }, func() Step { return finish("") })
-}
-
-// detach waits for the end of a Create, which could not install otherwise.
-func (t claimTurn) detach() Step {
-	if t.want.Detached == t.record.Detached || t.want.Detached && t.record.Unfinished {
-		if t.Node.HostRecord().Detached {
-			return Step{}
-		}
-		return t.syncDetachment()
-	}
-	if host, _ := t.Node.ID(); t.want.Detached && host.Namespace != t.want.ID.Namespace {
-		if t.Directory == nil {
-			return ask("read the deploy policies", ReadDirectory{Fresh: true})
-		}
-		if !t.Directory.rights(t.want.ID.Namespace, host.Namespace).detach {
-			return refused("detach", fmt.Sprintf("no deploy policy in namespace %s lets claims of %s detach a host", host.Namespace, t.want.ID.Namespace),
-				"Ask the operator to set allows_detached_mode = true on the policy that admits this namespace, or remove detached.")
-		}
-	}
-	t.record.Detached = t.want.Detached
-	return t.save("record the claim's own detachment")
-}
-
 // complete records that the run has reached its goal.
 func (t claimTurn) complete() Step {
-	before := t.record
-	t.record.Unfinished, t.record.Manager = false, t.want.Manager
-	if before.Installed == nil {
-		t.record.Power = t.want.Power.recorded(before.Power)
-	}
-	if same(before, t.record) {
+	if same(t.completed(), t.record) {
 		return Step{}
 	}
+	t.record = t.completed()
 	return t.save("record the result")
+}
+
+func (t claimTurn) completed() ClaimRecord {
+	record := t.record
+	record.Unfinished, record.Manager = false, t.want.Manager
+	if record.Installed == nil {
+		record.Power = t.want.Power.recorded(record.Power)
+	}
+	return record
 }
 
 // update carries the record, and the binding as a guard: Ironic refuses it if another has the host by now.

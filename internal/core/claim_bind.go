@@ -161,6 +161,15 @@ func (t claimTurn) rename() Step {
 		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
 		return do("allow another tool's binding to be dropped", SetMaintenance{Reason: briefReason})
 	}
+	if host, _ := n.ID(); t.want.ID.Namespace != t.record.ID.Namespace && t.needsPolicy(n) {
+		if t.Directory == nil {
+			return ask("read the deploy policies", ReadDirectory{Fresh: true})
+		}
+		if !t.Directory.rights(t.want.ID.Namespace, host.Namespace).bind {
+			return refused("move to its new namespace", fmt.Sprintf("no deploy policy in namespace %s admits %s", host.Namespace, t.want.ID.Namespace),
+				"Ask the operator for a baremetal_host_deploy_policy that does, or undo the change of namespace.")
+		}
+	}
 	t.record.ID, t.record.Renaming = t.want.ID, n.InstanceUUID != "" && n.InstanceUUID != binding
 	if t.record.Renaming {
 		return do("drop the old binding", UpdateNode{Claim: &t.record, InstanceUUID: new("")})

@@ -19,11 +19,32 @@ func (c Claim) Foresee(n *Node) ClaimForecast {
 	return foreseeUnblocked(c.Goal(), n)
 }
 
+// SparingOtherDisks holds a run to what its plan, made from the given node, has said of the disks beside the root.
+func (c Claim) SparingOtherDisks(n *Node) Claim {
+	c.SparesOtherDisks = c.Holds(n) && (!n.Cleans() || c.Foresee(n).Effect() == ErasesRootDisk)
+	return c
+}
+
+// ForeseeAnotherImage is what an install would erase, for a plan that does not know the image yet.
+func (c Claim) ForeseeAnotherImage(n *Node) Effect {
+	c.Workload = Workload{URL: "http://not.known/yet"}
+	if c.ReprovisionMode == ByCleaning {
+		return ErasesAllDisks
+	}
+	if forecast := c.Foresee(n); forecast.NeedsHost || forecast.Effect() == ErasesAllDisks {
+		return ErasesAllDisks
+	}
+	return ErasesRootDisk
+}
+
 // ForeseeRelease says what a destroy would do.
 func (c Claim) ForeseeRelease(n *Node) ClaimForecast {
 	c.MayErase = true
 	return foreseeUnblocked(c.ReleaseGoal(), n)
 }
+
+// AllDisksLost begins the ReleaseLoss of a host that is cleaned.
+const AllDisksLost = "all disks of host "
 
 // ReleaseLoss says what a release would erase once nothing stands in its way, or is empty.
 func (c Claim) ReleaseLoss(n *Node) string {
@@ -32,7 +53,7 @@ func (c Claim) ReleaseLoss(n *Node) string {
 	case t.tie == Unrelated || t.tie == Namesake || !t.holdsData() && t.record.Pending == nil:
 		return ""
 	case n.Cleans():
-		return "all disks of host " + n.Label() + " are erased"
+		return AllDisksLost + n.Label() + " are erased"
 	}
 	return "the system on host " + n.Label() + " is lost"
 }

@@ -65,7 +65,7 @@ func (t claimTurn) noteInstall() Step {
 	case n.pendingDone():
 		r.Installed, r.Pending, r.PendingSince, r.Dirty = r.Pending, nil, "", false
 		r.Power = t.want.Power.recorded(r.Power) // the install was a reboot
-		if r.Unfinished && t.work().Action == nil {
+		if r.Unfinished && t.work().Action == nil && !t.want.Detached && !t.want.Paused {
 			r.Unfinished = false
 		}
 		return t.save("record the install")
@@ -247,7 +247,7 @@ func (t claimTurn) deploy(verb Verb, rootDevice Settings) Step {
 func (t claimTurn) undeployAndKeep() Step {
 	switch n := t.Node; {
 	case n.Retired && !n.kept():
-		return refused("be reinstalled", "the host has been retired: "+n.RetiredReason,
+		return refused("be reinstalled", "the host has been retired: "+cmp.Or(n.RetiredReason, "no reason given"),
 			"Use reprovision_mode = \"rebuild\", or replace the claim to move to another host.")
 	case !n.kept():
 		update := t.update()

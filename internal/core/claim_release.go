@@ -16,7 +16,7 @@ func NextRelease(want Claim, seen Observed) Step {
 	t := newClaimTurn(want, seen)
 	return want.boundByPlan(firstOf(t.checkReadable, t.checkStillOurs, t.checkReleasable, t.cutInstallShort, func() Step {
 		return seen.whenAtRest(func(o Observed) Step { return newClaimTurn(want, o).release() })
-	}))
+	}), seen.Node)
 }
 
 // checkStillOurs only forgets a host that the claim no longer has.

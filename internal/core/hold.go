@@ -1,6 +1,9 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 const (
 	// MaxHolds leaves room for the other marks, and for the operator's own, among Ironic's 50 traits of a node.
@@ -16,7 +19,15 @@ type Hold struct {
 	HostUUID      string
 	Key           string
 	Mode          RebootMode
+	Manager       string
 	AdoptExisting bool
+	// PlacedOn is the UUID of the node on which state knows of this key.
+	PlacedOn string
+}
+
+// placingMark is on the node while the hold is being placed, so that a resumed create can tell its own from another's.
+func (h Hold) placingMark() string {
+	return placingTraitPrefix + strings.ToUpper(digest([]string{h.Manager, h.Key})[:16])
 }
 
 // ID is "namespace/host/key".
@@ -46,9 +57,9 @@ func NextHold(want Hold, seen Observed) Step {
 	switch {
 	case n == nil:
 		return refused(name, "there is no host "+want.Host.String(), "Check the host argument, or have the operator apply first.")
-	case want.On(n) && n.Power == PowerOff && want.HostUUID == "" && !seen.Run.Wrote && !want.AdoptExisting && len(seen.Run.Waited) == 0:
+	case want.On(n) && n.UUID != want.PlacedOn && !n.hasTrait(want.placingMark()) && !seen.Run.Wrote && !want.AdoptExisting:
 		return stop(Exists, "be created", "the host already has a hold with that key", ImportAdvice(holdType, want.Key, want.ID()))
-	case want.On(n) && n.Power == PowerOff && !n.Busy():
+	case want.On(n) && n.Power == PowerOff && !n.Busy() && !n.hasTrait(want.placingMark()):
 		return Step{}
 	case n.DisablePowerOff:
 		return refused(name, "the host has disable_power_off set", "Have its operator remove disable_power_off, or do without the hold.")
@@ -62,10 +73,14 @@ func NextHold(want Hold, seen Observed) Step {
 		func() Step {
 			return seen.whenAtRest(func(o Observed) Step {
 				switch {
+				case !want.On(o.Node) && !o.Node.hasTrait(want.placingMark()):
+					return do("begin the hold", AddTrait{Trait: want.placingMark()})
 				case !want.On(o.Node):
 					return do("place the hold", AddTrait{Trait: holdTrait(want.Key)})
 				case o.Node.Power != PowerOff:
 					return o.switchOff(want.Mode)
+				case o.Node.hasTrait(want.placingMark()):
+					return do("finish the hold", RemoveTrait{Trait: want.placingMark()})
 				}
 				return Step{}
 			})
@@ -82,6 +97,9 @@ func NextHoldLift(want Hold, seen Observed) Step {
 	}
 	if refusal := seen.whilePaused(name); refusal.Action != nil {
 		return refusal
+	}
+	if n.hasTrait(want.placingMark()) {
+		return do("give up placing the hold", RemoveTrait{Trait: want.placingMark()})
 	}
 	if want.On(n) {
 		return do("lift the hold", RemoveTrait{Trait: holdTrait(want.Key)})

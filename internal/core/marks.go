@@ -11,6 +11,7 @@ import (
 const (
 	releaseTraitPrefix = "CUSTOM_BAREMETAL_RELEASE_"
 	holdTraitPrefix    = "CUSTOM_BAREMETAL_HOLD_"
+	placingTraitPrefix = "CUSTOM_BAREMETAL_PLACING_"
 	// reclaimedTrait ends parking. The former claim sets it, since a claim may not write the host's record.
 	reclaimedTrait = "CUSTOM_BAREMETAL_RECLAIMED"
 	// failedTrait makes a host the last choice until an install succeeds on it.

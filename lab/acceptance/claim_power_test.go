@@ -2,6 +2,8 @@ package acceptance
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
 func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
@@ -25,7 +28,7 @@ func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
 	for round := range len(s.proxy.Writes()) {
 		began, runs, writes := time.Now().Truncate(time.Second), make(chan running, 1), 0
 		s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
-			if request.Method != "GET" {
+			if request.Method != http.MethodGet {
 				if writes++; writes == round+1 {
 					return faultproxy.AfterReply(func() { (<-runs).kill() })
 				}
@@ -43,6 +46,44 @@ func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
 		assert.WithinRange(t, last, began, time.Now())
 	}
 	s.planIsEmpty()
+
+	server.SetFaults(sim.Faults{BMCDown: true})
+	shown := s.applyFails(rebooting(-2))
+	assert.Contains(t, shown, "failed to power off")
+	shown += s.readFile("terraform.tfstate") + s.privateState("host_claim.web")
+	assert.NotContains(t, shown, server.RedfishURL()[strings.LastIndex(server.RedfishURL(), ":")+1:], "a claim shows no BMC details")
+}
+
+func TestAKilledHoldIsResumed(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	w.workspace().apply(fakeHost("a", "online = true"))
+	runs := make(chan running, 1)
+	s.proxy.SetRule(onFirst("power off", faultproxy.AfterReply(func() { (<-runs).kill() })))
+	run := s.startApply(hold("fence", w.id("a")))
+	runs <- run
+	run.wait()
+
+	s.converge()
+	assert.Equal(t, []any{"CUSTOM_BAREMETAL_HOLD_FENCE"}, w.node("a").get().at("traits"))
+}
+
+func TestAClaimsOwnFlagsComeLast(t *testing.T) {
+	w := shared(t)
+	s, node := w.workspace(), w.node("a")
+	w.workspace().apply(fakeHost("a"))
+	s.converge(w.claim("web", "paused = true", "detached = true", "protected = true"))
+	found := node.get()
+	assert.Equal(t, []string{"active", "true", "true"}, []string{found.text("provision_state"), found.text("maintenance"), found.text("protected")})
+
+	s.apply(w.claim("web"))
+	s.converge(w.claim("web", "paused = true", "online = false"))
+	assert.Equal(t, "power off", node.field("power_state"))
+
+	node.move("deleted", "available")
+	s.converge()
+	assert.Equal(t, "active", node.field("provision_state"))
+	assert.Equal(t, "False Paused", s.state("host_claim.web").condition("Synchronized"))
 }
 
 func TestPowerHoldsOfSeveralStates(t *testing.T) {
@@ -52,16 +93,19 @@ func TestPowerHoldsOfSeveralStates(t *testing.T) {
 	fencing.converge(hold("fencing", w.id("a")))
 	repair.converge(hold("repair", w.id("a")))
 	assert.Equal(t, "power off", node.field("power_state"))
-	assert.Contains(t, w.workspace().applyFails(hold("repair", w.id("a"))), "already has a hold with that key")
 	tenant.planIsEmpty()
 
 	node.power("power on")
+	assert.Contains(t, w.workspace().applyFails(hold("repair", w.id("a"))), "already has a hold with that key")
 	fencing.converge()
 	fencing.destroy()
 	tenant.converge()
 	assert.Equal(t, "power off", node.field("power_state"))
 	assert.Equal(t, "True PowerHeld", tenant.state("host_claim.web").condition("Synchronized"))
 
+	repair.converge(strings.Replace(hold("repair", w.id("a")), `key = "repair"`, `key = "fan"`, 1))
+	assert.Empty(t, repair.verbs(), "a new key does not let the machine boot")
+	assert.Equal(t, 1, node.get().count("traits"))
 	repair.destroy()
 	assert.Equal(t, "power on", node.field("power_state"))
 	tenant.planIsEmpty()

@@ -44,6 +44,7 @@ func TestPoliciesDecideWhoMayBind(t *testing.T) {
 	operator.apply(pool()...)
 	tenant.converge(w.claim("web"))
 	assert.Equal(t, "provisioned", tenant.state("host_claim.web").text("provisioning_state"), "removing a policy evicts nobody")
+	assert.Contains(t, tenant.applyFails(w.claim("web", `namespace = "stranger"`)), "No deploy policy in namespace "+w.namespace+" admits stranger")
 	tenant.destroy()
 	assert.Empty(t, w.node("a").field("instance_uuid"))
 }
@@ -65,7 +66,8 @@ func TestSelection(t *testing.T) {
 		w.reserve("in", matching(`key = "rack", operator = "in", values = ["r1", "r9"]`, `key = "gen", operator = "Lt", values = ["6"]`)),
 		w.reserve("gt", matching(`key = "gen", operator = "Gt", values = ["6"]`, `key = "rack", operator = "!=", values = ["r1"]`)),
 		w.reserve("gpu", matching(`key = "gpu", operator = "Exists"`, `key = "rack", operator = "NotIn", values = ["r1"]`)),
-		w.reserve("named", `name = "named"`),
+		w.reserve("named", `name = "named"`+"\n"+matching(`key = "rack", operator = "In", values = ["r3"]`,
+			`key = "rack", operator = "==", values = ["r3"]`, `key = "gpu", operator = "!"`)),
 		w.reserve("big", fmt.Sprintf(`hardware = { min_cpus = %d, min_ram_mebibytes = 1024, min_disk_gigabytes = 500, architecture = "amd64" }`, sim.CPUCount)),
 		w.reserve("west", noRack, `failure_domain = "west"`),
 		w.reserve("east", noRack, `failure_domain = "west"`, "depends_on = [baremetal_host_claim.west]"),

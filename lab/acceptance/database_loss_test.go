@@ -72,6 +72,7 @@ func TestClaimWaitsForItsLostHostRatherThanGuess(t *testing.T) {
 	w.node("a").lose()
 
 	assert.Contains(t, tenant.applyFails(), "Once its operator has applied, the claim takes it back untouched")
+	assert.Equal(t, "False HostMissing", tenant.state("host_claim.web").condition("Associated"))
 	operator.apply()
 	tenant.proxy.Reset()
 	tenant.converge()

@@ -6,16 +6,20 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
 
 func TestWrongChecksumThenTheRightOne(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
-	enrolled := host("a", server, `automated_cleaning_mode = "disabled"`)
+	enrolled := host("a", server, noCleaning)
 	output := s.applyFails(enrolled, w.claim("web", after("a"), image(w.ImageURL, strings.Repeat("0", 64))))
 	assert.Regexp(t, "on host "+w.id("a")+" failed to install "+w.ImageURL+" .*checksum", output)
 	assert.Equal(t, []string{"manage", "provide", "active"}, s.verbs())
 	assert.True(t, s.tainted("host_claim.web"))
+	assert.Equal(t, "False Failed", s.state("host_claim.web").condition("Provisioned"))
+	assert.Equal(t, "False Error", s.state("host_claim.web").condition("Ready"))
 
 	assert.Contains(t, s.converge(enrolled, w.claim("web", after("a"))), "will erase host "+w.id("a"))
 	assert.Equal(t, w.ImageURL, server.Disks()[0].Content)
@@ -63,4 +67,46 @@ func TestANewBMCAddressGetsAWarning(t *testing.T) {
 	plan := s.plan(host("a", server, loginTo(w.server("b")).String()), reserved)
 	assert.Contains(t, plan, "check that it is the same machine")
 	assert.Contains(t, plan, "releasing or reinstalling "+w.id("web")+" erases that machine")
+}
+
+func TestALateImageOnAReservedHostErasesAllDisks(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	s.apply(fakeHost("a"), w.claim("web", after("a"), "image = null"))
+	plan := s.plan(fakeHost("a"), fmt.Sprintf(`resource "terraform_data" "late" { input = %q }`, w.ImageURL),
+		w.claim("web", after("a"), fmt.Sprintf("image = { url = terraform_data.late.output, checksum = %q }", w.ImageChecksum)))
+	assert.Regexp(t, "may reinstall host "+w.id("a")+" .* Everything on all of its disks is lost", plan)
+}
+
+func TestCleaningThatWasEnabledAfterThePlanIsRefused(t *testing.T) {
+	w := shared(t)
+	operator, s := w.workspace(), w.workspace()
+	operator.apply(fakeHost("a", noCleaning))
+	s.apply(w.claim("web"))
+	assert.Contains(t, s.plan(w.claim("web", "image = null")), "its disks are not erased")
+	s.planExpecting(2, "-destroy", "-out=destroy.plan")
+	operator.apply(fakeHost("a"))
+
+	s.proxy.Reset()
+	saved := s.readFile("terraform.tfstate")
+	for _, plan := range []string{"saved.plan", "destroy.plan"} {
+		s.writeFile("terraform.tfstate", saved)
+		assert.Contains(t, s.expect(1, "apply", plan), "the plan said that only the root disk would be lost")
+	}
+	assert.Empty(t, s.proxy.Writes())
+	assert.Contains(t, s.converge(), "will erase all disks of host "+w.id("a"))
+}
+
+func TestAKilledCreateIsResumedWithoutItsImage(t *testing.T) {
+	w := shared(t)
+	s := w.workspace()
+	w.workspace().apply(fakeHost("a"))
+	runs := make(chan running, 1)
+	s.proxy.SetRule(onFirst(`"target":"active"`, faultproxy.AfterReply(func() { (<-runs).kill() })))
+	run := s.startApply(w.claim("web"))
+	runs <- run
+	run.wait()
+
+	assert.Contains(t, s.converge(w.claim("web", "image = null")), "will erase host "+w.id("a"))
+	assert.Equal(t, "available", s.state("host_claim.web").text("provisioning_state"))
 }
