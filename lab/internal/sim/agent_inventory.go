@@ -4,7 +4,7 @@ import "fmt"
 
 // inspectionReport is what the agent sends to Ironic's continue_inspection.
 func (s *Server) inspectionReport() object {
-	disks := s.Disks()
+	disks, _ := s.blockDevices()
 	report := object{
 		"boot_interface": s.MAC,
 		"root_disk":      disks[0],
@@ -27,7 +27,7 @@ func (s *Server) inspectionReport() object {
 				"manufacturer":  Manufacturer,
 				"product_name":  ProductName,
 				"serial_number": s.serialNumber(),
-				"firmware":      object{"vendor": Manufacturer, "version": FirmwareVersion, "build_date": "03/14/2025"},
+				"firmware":      object{"vendor": Manufacturer, "version": s.version("bios"), "build_date": "03/14/2025"},
 			},
 		},
 	}

@@ -24,6 +24,8 @@ var (
 	cleanSteps = []offeredStep{
 		{Interface: "deploy", Step: "erase_devices", Priority: 10, Abortable: true},
 		{Interface: "deploy", Step: "erase_devices_metadata", Priority: 99, Abortable: true},
+		{Interface: "raid", Step: "delete_configuration", Abortable: true},
+		{Interface: "raid", Step: "create_configuration", Abortable: true},
 	}
 	deploySteps = []offeredStep{
 		{Interface: "deploy", Step: "write_image"},
@@ -54,6 +56,10 @@ func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target no
 	switch step.Step {
 	case "erase_devices", "erase_devices_metadata":
 		return s.erase(ctx)
+	case "delete_configuration":
+		return s.deleteSoftwareRAID(ctx)
+	case "create_configuration":
+		return s.createSoftwareRAID(ctx, target.RAID)
 	case "write_image":
 		return s.writeImage(ctx, step, target)
 	case CustomStep:
@@ -109,7 +115,9 @@ func (s *Server) beginWrite(ctx context.Context, target node) (disk int, err err
 	if s.waitWhile(ctx, func(f Faults) bool { return f.StallWrite }).FailWrite {
 		return 0, errors.New("simulated write failure")
 	}
-	return target.rootDeviceHints().choose(s.Disks())
+	devices, holders := s.blockDevices()
+	device, err := target.rootDeviceHints().choose(devices)
+	return holders[device], err
 }
 
 // waitWhile returns the faults once stalled is false for them or ctx has ended.

@@ -22,6 +22,9 @@ func (s *Server) bmcHandler() http.Handler {
 	s.routeSessions(mux)
 	s.routeSystem(mux)
 	s.routeInventory(mux)
+	s.routeStorage(mux)
+	s.routeBIOS(mux)
+	s.routeUpdates(mux)
 	s.routeMedia(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, "There is no resource at "+r.URL.Path)
@@ -47,15 +50,19 @@ func (s *Server) routeService(mux *http.ServeMux) {
 		"Systems":        link(rootPath + "/Systems"),
 		"Managers":       link(rootPath + "/Managers"),
 		"SessionService": link(rootPath + "/SessionService"),
+		"UpdateService":  link(updateServicePath),
+		"Registries":     link(registriesPath),
 		"Links":          object{"Sessions": link(sessionsPath)},
 	})
 	serveCollection(mux, rootPath+"/Systems", systemPath)
 	serveCollection(mux, rootPath+"/Managers", managerPath)
-	serveFixed(mux, managerPath, object{
-		"ManagerType":     "BMC",
-		"FirmwareVersion": "2.0.1",
-		"VirtualMedia":    link(mediaPath),
-		"Links":           object{"ManagerForServers": links(systemPath)},
+	serve(mux, managerPath, func() object {
+		return object{
+			"ManagerType":     "BMC",
+			"FirmwareVersion": s.version("bmc"),
+			"VirtualMedia":    link(mediaPath),
+			"Links":           object{"ManagerForServers": links(systemPath)},
+		}
 	})
 }
 

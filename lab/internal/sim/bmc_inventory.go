@@ -7,36 +7,12 @@ import (
 
 const (
 	processorsPath = systemPath + "/Processors"
-	storagePath    = systemPath + "/Storage"
-	controllerPath = storagePath + "/1"
 	nicsPath       = systemPath + "/EthernetInterfaces"
 )
 
 func (s *Server) routeInventory(mux *http.ServeMux) {
 	serveCollection(mux, processorsPath, processorsPath+"/1")
 	mux.HandleFunc("GET "+processorsPath+"/1", s.describeProcessor)
-
-	var drives []string
-	for i, disk := range s.Disks() {
-		path := fmt.Sprintf("%s/Drives/%d", controllerPath, i)
-		drives = append(drives, path)
-		mediaType := "SSD"
-		if disk.Rotational {
-			mediaType = "HDD"
-		}
-		serveFixed(mux, path, object{
-			"Name":          disk.Name,
-			"Model":         disk.Model,
-			"Manufacturer":  disk.Vendor,
-			"SerialNumber":  disk.Serial,
-			"CapacityBytes": disk.SizeBytes,
-			"MediaType":     mediaType,
-			"Status":        healthy(),
-		})
-	}
-	serveCollection(mux, storagePath, controllerPath)
-	serveFixed(mux, controllerPath, object{"Drives": links(drives...), "Volumes": link(controllerPath + "/Volumes")})
-	serveCollection(mux, controllerPath+"/Volumes")
 
 	var nics []string
 	for card := range nicCount {

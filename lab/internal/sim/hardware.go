@@ -10,6 +10,7 @@ const (
 	Manufacturer    = "Lab Systems"
 	ProductName     = "Simulated Server"
 	FirmwareVersion = "1.4.2"
+	BMCVersion      = "2.0.1"
 	CPUModel        = "Simulated CPU @ 2.40GHz"
 	CPUCount        = 16
 	RAMMebibytes    = 64 << 10

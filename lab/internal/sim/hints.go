@@ -11,8 +11,9 @@ import (
 
 // node is the part of Ironic's node that the agent reads.
 type node struct {
-	Properties   hintHolder `json:"properties"`
-	InstanceInfo hintHolder `json:"instance_info"`
+	Properties   hintHolder      `json:"properties"`
+	InstanceInfo hintHolder      `json:"instance_info"`
+	RAID         json.RawMessage `json:"target_raid_config"`
 }
 
 type hintHolder struct {

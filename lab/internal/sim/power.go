@@ -88,6 +88,7 @@ func (s *Server) powerOn(ctx context.Context) {
 		return
 	}
 	s.poweredOn = true
+	s.applyPendingBIOSLocked()
 	once := s.firmware.Enabled == overrideOnce
 	if once {
 		s.firmware.Target, s.firmware.Enabled = targetNone, overrideDisabled

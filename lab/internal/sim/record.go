@@ -16,6 +16,12 @@ type Record struct {
 	Media  []MediaEvent `json:"media"`
 	// CustomSteps names the custom deploy steps that ran.
 	CustomSteps []string `json:"custom_steps"`
+	// RAID has entries such as "create hardware RAID 1" and "delete software RAID 0".
+	RAID []string `json:"raid"`
+	// BIOSChanges has an entry such as `AssetTag="r1" BootDelaySeconds=9` for each boot that took new settings.
+	BIOSChanges []string `json:"bios_changes"`
+	// Flashes has entries such as "bios 2.0".
+	Flashes []string `json:"flashes"`
 }
 
 // BootSource is the kind of thing that a server booted.

@@ -40,6 +40,12 @@ type Faults struct {
 	// IgnoreSoftPowerOff accepts them and does nothing, as a hung system would.
 	IgnoreSoftPowerOff bool
 	FailMediaInsert    bool
+	// FailRAID refuses to create a volume. IgnoreRAID has the controller accept one and not build it.
+	FailRAID, IgnoreRAID bool
+	// IgnoreBIOSSettings accepts settings and drops them at the next boot.
+	IgnoreBIOSSettings bool
+	// StallFlash keeps the task of a firmware update running.
+	StallFlash bool
 }
 
 // Server is a simulated machine. Its methods are safe for concurrent use.
@@ -68,7 +74,12 @@ type Server struct {
 	cd        *medium
 	disks     []Disk
 	bootDisk  int
-	record    Record
+	volumes   []Volume
+	bios      bios
+	versions  map[string]string
+	// updates has the outcome of each firmware update, by the number of its task.
+	updates []error
+	record  Record
 }
 
 // Start starts a server's BMC on two loopback ports. The server is powered off.
@@ -82,6 +93,8 @@ func Start(options Options) *Server {
 		faultsChanged: make(chan struct{}),
 		firmware:      firmware{Target: targetNone, Enabled: overrideDisabled, Mode: "UEFI"},
 		disks:         newDisks(options),
+		bios:          newBIOS(),
+		versions:      map[string]string{"bios": FirmwareVersion, "bmc": BMCVersion},
 	}
 	s.SetCredentials(s.Username, s.Password)
 

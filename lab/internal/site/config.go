@@ -119,6 +119,8 @@ func drivers(release Release) Config {
 func behaviour() Config {
 	return Config{
 		"DEFAULT": {"minimum_required_memory": "0"},
+		// Without this or fast track, Ironic 29 turns away an agent that it has booted for servicing.
+		"api": {"restrict_lookup": "false"},
 		"agent": {
 			"require_tls":         "false",
 			"deploy_logs_collect": "never",
