@@ -61,7 +61,7 @@ func preparationAttributes() attributes {
 		}),
 		"update_policy": optionalObject("When firmware may change. With `on_preparing`, only while the host is free. With `on_reboot`, "+
 			"also during the next reboot that the claim's `reboot_trigger` asks for, or an externally provisioned host's own. "+
-			"That needs Ironic API 1.87. Nothing here reboots a running system by itself.", attributes{
+			"That needs Ironic API 1.87, and on Ironic 29 fast track or `[api] restrict_lookup = false`. Nothing here reboots a running system by itself.", attributes{
 			"firmware_settings": optionalText(policy("`firmware_settings`")),
 			"firmware_updates":  optionalText(policy("`firmware_components`")),
 		}),

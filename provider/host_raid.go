@@ -101,7 +101,7 @@ func (m *raidModel) hardware(f *form, at path.Path, access core.Access) *core.RA
 		for _, disk := range entry.Disks {
 			volume.Disks = append(volume.Disks, strings.TrimSpace(value(disk)))
 		}
-		if !f.unknown("raid") {
+		if !f.unknown("raid") && volume.Level != "" {
 			checkHardwareVolume(f, at, volume, layout.Volumes, strings.HasSuffix(driver, "redfish"))
 			checkDiskCount(f, at, layout.Kind, volume.Level, entry.DiskCount, len(volume.Disks))
 		}
@@ -134,9 +134,6 @@ func checkHardwareVolume(f *form, at path.Path, volume core.Volume, earlier []co
 }
 
 func checkDiskCount(f *form, at path.Path, kind core.RAIDKind, level string, counted *int64, listed int) {
-	if level == "" && f.ok() {
-		f.reject(at, "a volume cannot be null")
-	}
 	if counted == nil && listed == 0 {
 		return
 	}

@@ -73,6 +73,8 @@ type FailedJob struct {
 	Reason string `json:"reason"`
 	// Maintenance is the digest of the reason that Ironic gave for maintenance, to tell it from a person's.
 	Maintenance string `json:"maintenance,omitempty"`
+	// Down says that Ironic left a serviced machine in the ramdisk. If no step had begun, it starts the system again.
+	Down bool `json:"down,omitempty"`
 }
 
 func (w Work) tenantView(n *Node) Work {
@@ -132,7 +134,7 @@ func (o Observed) review(job *Job) (jobResult, Step) {
 		result.settingsTook = true
 	}
 	if problem != "" {
-		result.failure = &FailedJob{Step: job.Step, Reason: problem, Maintenance: n.maintenanceDigest()}
+		result.failure = &FailedJob{Step: job.Step, Reason: problem, Maintenance: n.maintenanceDigest(), Down: n.Fault == ServiceFault}
 	}
 	return result, Step{}
 }

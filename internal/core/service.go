@@ -1,6 +1,9 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // servicing changes the firmware of a running system, in the middle of a reboot that was asked for. A claim does so
 // for its host, and an externally provisioned host for itself. What to change is always in the host's record.
@@ -56,11 +59,12 @@ func (t hostTurn) service() Step {
 }
 
 // withdrawFromClaim brings a claim's machine back once the operator has withdrawn all that its reboot failed at, so
-// that it need not wait for the tenant. A job that the claim has not settled is left alone: it would pass for done.
+// that it need not wait for the tenant. A system that is running is not ours to stop, and a job that the claim has not
+// settled would pass for done.
 func (t hostTurn) withdrawFromClaim() Step {
 	n := t.Node
 	s := servicing{Observed: t.Observed, work: n.boundClaim().Servicing}
-	if !s.broken() || s.work.Job != nil || len(n.Holds()) > 0 || n.releasing() || n.kept() || !s.dueTasks().empty() {
+	if !s.broken() || !s.work.Failed.Down || s.work.Job != nil || len(n.Holds()) > 0 || n.releasing() || n.kept() || !s.dueTasks().empty() {
 		return Step{}
 	}
 	return firstOf(s.leaveMaintenance, func() Step {
@@ -103,7 +107,7 @@ func (s servicing) next() Step {
 	var tasks Tasks
 	switch {
 	case failure != nil && s.tried(failure.Step):
-		return failed(failure.Step, failure.Reason, s.advice).recordedAs(ServicingError)
+		return failed(failure.Step, failure.Reason, s.adviceOn(failure.Reason)).recordedAs(ServicingError)
 	case s.broken() && len(n.Holds()) > 0:
 		return refused(tasks.name(), fmt.Sprintf("power holds %q keep the host off", n.Holds()), "Destroy the holds, then apply again.")
 	case !s.rebooting():
@@ -121,10 +125,19 @@ func (s servicing) next() Step {
 		return Step{}
 	case s.broken() && n.Maintenance:
 		return s.leaveMaintenance()
+	case s.broken() && !failure.Down && n.Power == PowerOn && !n.DisablePowerOff:
+		return s.switchOff(s.want.RebootMode).with(Reboots) // Ironic would cut the power
 	case !same(s.work.Job, job):
 		return s.save(job.announcement(), Work{Job: job, Failed: failure})
 	}
 	return do(job.Step, SetState{Verb: Service, Tasks: tasks}).with(Reboots)
+}
+
+func (s servicing) adviceOn(reason string) string {
+	if strings.Contains(reason, "Timeout reached while servicing") {
+		return s.advice + " Ironic 29 turns the ramdisk away during servicing unless it has fast track on, or [api] restrict_lookup = false."
+	}
+	return s.advice
 }
 
 // rebooting is true at the point of a reboot where the system has shut down, or else is about to be reset.

@@ -66,6 +66,9 @@ func TestMainPathOnIronic21(t *testing.T) {
 	mainPath(w, s, "fast")
 
 	assert.Contains(t, s.planFails(fakeHost("a", "disable_power_off = true")), "needs Ironic API 1.95, and this Ironic has 1.82")
+	output := s.planFails(fakeHost("a", components("bios", w.ImageURL), onReboot))
+	assert.Contains(t, output, "needs Ironic API 1.86")
+	assert.Contains(t, output, "needs Ironic API 1.87")
 	assert.Contains(t, s.planFails(dataImage("cfg", "a", w.ISOURL)), "needs Ironic API 1.89, and this Ironic has 1.82")
 }
 

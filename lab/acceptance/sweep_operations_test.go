@@ -12,7 +12,7 @@ import (
 )
 
 // sweptOperations are the changes that the fault sweep breaks at every write. To add one, add a row.
-var sweptOperations = []sweptOperation{
+var sweptOperations = append([]sweptOperation{
 	{
 		name: "enrol", creates: true, sample: killed, verbs: []string{"manage", "inspect"},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
@@ -109,7 +109,7 @@ var sweptOperations = []sweptOperation{
 			return sweptConfig{sweptHost{name: "a", lines: []string{"online = true"}, set: func(h *core.Host) { h.Power.Online = new(true) }}}, nil
 		},
 	},
-}
+}, sweptPreparations...)
 
 // eachRound changes a trigger from one round's value to the next.
 func eachRound(config func(trigger string) sweptConfig) func(*sweptWorld) (before, after sweptConfig) {

@@ -77,7 +77,11 @@ func (h sweptHost) destroy(ctx context.Context, p *process, saved savedResource)
 
 func (h sweptHost) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
 	seen, err := p.observe(ctx, saved, core.ListPorts{})
-	return core.Foresee(h.want(p, saved).Goal(), seen), err
+	want := h.want(p, saved)
+	if err == nil && len(want.Firmware.Settings) > 0 {
+		err = p.client.Answer(ctx, core.ReadBIOS{}, &seen)
+	}
+	return want.Foresee(seen), err
 }
 
 // sweptClaim is named "web", and installs the lab's image on any host of the world.

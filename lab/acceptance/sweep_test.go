@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -228,6 +229,9 @@ func (w *world) boundHost() (names string) {
 	return names
 }
 
+// roundDigest is the part of a firmware mark that stands for the image.
+var roundDigest = regexp.MustCompile(`_[0-9A-F]{16}\b`)
+
 // describeNodes leaves out what differs between worlds, and which of two equal hosts was chosen. It can then delete
 // the nodes, which would slow down other tests' listings.
 func (w *world) describeNodes(thenDelete bool) []string {
@@ -242,7 +246,7 @@ func (w *world) describeNodes(thenDelete bool) []string {
 			slices.Sorted(maps.Keys(found.object("instance_info"))), w.call(http.MethodGet, "/ports?node_uuid="+found.text("uuid"), nil).count("ports"))
 		for _, field := range strings.Fields(`provision_state power_state maintenance retired traits extra.baremetal.manager
 			extra.baremetal.taken_from extra.baremetal.unfinished extra.baremetal.unverified extra.baremetal.inspection`) {
-			text += " " + field + "=" + strings.ReplaceAll(found.text(field), w.namespace, "")
+			text += " " + field + "=" + roundDigest.ReplaceAllString(strings.ReplaceAll(found.text(field), w.namespace, ""), "")
 		}
 		if nodes = append(nodes, text); thenDelete {
 			n.lose()

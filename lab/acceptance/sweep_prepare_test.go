@@ -1,0 +1,78 @@
+package acceptance
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+)
+
+// sweptPreparations are the rows of the fault sweep for RAID and firmware.
+var sweptPreparations = []sweptOperation{
+	{
+		name: "change RAID", repeatable: true, sample: interrupted, verbs: []string{"clean"}, machine: &machineCounts{},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{stripedHost(w, w.round+1)}, sweptConfig{stripedHost(w, w.round+2)}
+		},
+		check: func(w *sweptWorld) {
+			assert.Len(w.t, w.machine.Record().RAID, 1+2*(w.round+1), "one delete and one create in each round")
+			assert.EqualValues(w.t, w.round+2, w.machine.Volumes()[0].Gibibytes)
+		},
+	},
+	{
+		name: "change BIOS settings", repeatable: true, verbs: []string{"clean"},
+		change: eachRound(func(round string) sweptConfig {
+			return sweptConfig{sweptHost{
+				name: "a", lines: []string{fmt.Sprintf("firmware_settings = { AssetTag = %q }", round)},
+				set: func(h *core.Host) { h.Firmware.Settings = core.Settings{"AssetTag": round} },
+			}}
+		}),
+	},
+	{
+		name: "flash", repeatable: true, verbs: []string{"clean"},
+		change: eachRound(func(round string) sweptConfig {
+			url := "http://127.0.0.1:1/bios-" + round // fake hardware fetches nothing
+			return sweptConfig{sweptHost{
+				name: "a", lines: []string{components("bios", url)},
+				set: func(h *core.Host) { h.Firmware.Components = []core.Component{core.NewComponent("bios", url)} },
+			}}
+		}),
+	},
+	{
+		name: "flash at a reboot", repeatable: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{flashedHost(w, w.round), rebootedClaim(strconv.Itoa(w.round))},
+				sweptConfig{flashedHost(w, w.round+1), rebootedClaim(strconv.Itoa(w.round + 1))}
+		},
+		check: func(w *sweptWorld) { assert.Len(w.t, w.machine.Record().Flashes, w.round+2) },
+	},
+}
+
+// bmcOnlyHost is bmcOnly in both forms. Its plan always allows a RAID change; the verbs show how many were made.
+func bmcOnlyHost(w *sweptWorld, set func(*core.Host), lines ...string) sweptHost {
+	return sweptHost{name: "a", lines: append(lines, bmcOnly(w.machine)), set: func(h *core.Host) {
+		h.Access.Interfaces = core.Settings{"raid": "redfish", "firmware": "redfish"}
+		h.Access.Secrets = core.Settings{"redfish_password": w.machine.Password}
+		h.Access.DriverInfo = core.Settings{
+			"redfish_address": w.machine.RedfishURL(), "redfish_system_id": w.machine.SystemPath(), "redfish_username": w.machine.Username,
+		}
+		h.MayErase, h.RAIDID = true, uuid.NewString()
+		set(h)
+	}}
+}
+
+func stripedHost(w *sweptWorld, size int) sweptHost {
+	return bmcOnlyHost(w, func(h *core.Host) {
+		h.RAID = &core.RAID{Kind: core.HardwareRAID, Volumes: []core.Volume{{Level: "0", SizeGibibytes: int64(size)}}}
+	}, fmt.Sprintf("raid = { hardware_volumes = [{ level = 0, size_gibibytes = %d }] }", size))
+}
+
+func flashedHost(w *sweptWorld, version int) sweptHost {
+	url := w.AddFirmware("bios", strconv.Itoa(version))
+	return bmcOnlyHost(w, func(h *core.Host) {
+		h.Firmware = core.FirmwareGoal{Components: []core.Component{core.NewComponent("bios", url)}, SettingsOnReboot: true, UpdatesOnReboot: true}
+	}, components("bios", url), onReboot)
+}
