@@ -101,7 +101,7 @@ func (b *backend) version(ctx context.Context, diags *diag.Diagnostics) ironic.V
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
 		if b.probed, b.probeErr = b.client.Probe(ctx); b.probeErr != nil {
-			diags.AddWarning("Ironic did not answer during the plan", core.Explain(context.WithoutCancel(ctx), "", b.probeErr).Detail())
+			diags.AddWarning("The plan could not connect to Ironic", core.Explain(context.WithoutCancel(ctx), "", b.probeErr).Detail())
 		}
 	})
 	return b.probed

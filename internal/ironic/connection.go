@@ -37,6 +37,7 @@ type connection struct {
 	config   Config
 	http     *gophercloud.ProviderClient
 	endpoint atomic.Pointer[string]
+	loggedIn atomic.Bool
 	session  atomic.Pointer[session]
 
 	// negotiating lets one resource log in for all, and guards refusal.
@@ -94,9 +95,20 @@ func (c *Client) ironic() server {
 	return server{name: "Ironic", url: *c.endpoint.Load(), setting: "endpoint", port: 6385}
 }
 
+// awaited is the server that must answer next for there to be a session.
+func (c *Client) awaited() server {
+	if c.config.Keystone != nil && !c.loggedIn.Load() {
+		return c.keystone()
+	}
+	return c.ironic()
+}
+
 // Connect waits for Ironic to answer, and returns the API version in use.
 func (c *Client) Connect(ctx context.Context) (Version, error) {
-	if err := retry(ctx, func() error { _, err := c.negotiate(ctx); return err }); err != nil {
+	err := retry(ctx, func() error { _, err := c.negotiate(ctx); return err })
+	if errors.Is(err, context.DeadlineExceeded) {
+		return 0, c.awaited().classifyTransport(err)
+	} else if err != nil {
 		return 0, err
 	}
 	return c.session.Load().version, nil
@@ -116,7 +128,7 @@ func (c *Client) negotiate(ctx context.Context) (*session, error) {
 		return s, nil
 	}
 	if err := c.negotiating.enter(ctx); err != nil {
-		return nil, c.ironic().unreachable(err.Error())
+		return nil, c.awaited().classifyTransport(err)
 	}
 	defer c.negotiating.leave()
 	if s := c.session.Load(); s != nil || c.refusal != nil {

@@ -39,7 +39,7 @@ type issuedToken interface {
 
 // logIn gets a token, unless there is one. gophercloud logs in again when Ironic answers 401, and repeats that request.
 func (c *Client) logIn(ctx context.Context) (issuedToken, error) {
-	if c.http.Token() == "" || c.http.EndpointLocator == nil {
+	if !c.loggedIn.Load() {
 		login := c.config.Keystone.Login
 		login.AllowReauth = login.TokenID == ""
 		if err := openstack.AuthenticateV3(ctx, c.http, &login, gophercloud.EndpointOpts{}); err != nil {
@@ -50,6 +50,7 @@ func (c *Client) logIn(ctx context.Context) (issuedToken, error) {
 	if !ok || c.http.Token() == "" {
 		return nil, c.keystone().impostor("its answer holds no token")
 	}
+	c.loggedIn.Store(true)
 	return token, nil
 }
 

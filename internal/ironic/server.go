@@ -1,6 +1,7 @@
 package ironic
 
 import (
+	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -65,12 +66,17 @@ func (s server) classifyTransport(err error) *Error {
 	// crypto/tls exports no type for the alerts that it receives.
 	case errors.As(err, &network) && network.Op == "remote error" && strings.Contains(network.Err.Error(), "certificate"):
 		return s.refusesClient(strings.TrimPrefix(network.Err.Error(), "tls: "))
+	case errors.As(err, &network) && network.Op == "remote error" && strings.Contains(network.Err.Error(), "handshake failure"):
+		return &Error{Kind: BadCertificate, Reason: fmt.Sprintf("%s at %s refused the TLS handshake", s.name, s.url),
+			advice: "With TLS 1.2 this often means that it wants a client certificate: set client_cert and client_key."}
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return s.wrongScheme("http")
 	case errors.As(err, &notTLS), strings.Contains(err.Error(), "malformed HTTP"):
 		return s.impostor("it does not speak HTTP")
 	case errors.As(err, &syntax), errors.As(err, &shape):
 		return s.impostor("its answer is not the JSON that " + s.name + " sends")
+	case errors.Is(err, context.DeadlineExceeded):
+		return s.unreachable("it timed out, as it would behind a firewall")
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return s.unreachable("nothing listens on that port (connection refused)")
 	}

@@ -93,5 +93,6 @@ func TestStrayOpenStackVariablesAreIgnored(t *testing.T) {
 	// Likewise, a cloud that the block names is not sent elsewhere by a variable.
 	s.writeFile("clouds.yaml", "clouds:\n  bifrost:\n    auth_type: none\n    endpoint: "+s.proxy.URL+"\n")
 	s.connecting(append(stray, "IRONIC_ENDPOINT="+other.URL, "IRONIC_USERNAME=someone"), `cloud = "bifrost"`).planIsEmpty()
+	s.connecting(append(stray, "IRONIC_CLOUD=bifrost")).planIsEmpty()
 	assert.Empty(t, other.Requests())
 }

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"crypto/tls"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tlsproxy"
 )
 
 // TestKeystone has one site for all its parts, since that costs a Keystone as well as an Ironic.
@@ -179,6 +181,10 @@ func refusalsAndTheCatalogue(w *world) {
 		`has 2 baremetal endpoints for interface public, and one is needed. It lists: public in region "far", public in region "lab"`)
 	assert.Contains(t, s.connecting(w.openrc(reader, "OS_INTERFACE=internalURL")).planFails(), `has 0 baremetal endpoints for interface internal in region "lab"`)
 	s.proxy.Reset()
-	s.connecting([]string{"OS_AUTH_URL=" + w.Keystone.URL, "OS_TOKEN=" + w.token(reader), "OS_REGION_NAME=far"}).planIsEmpty()
+	authority := tlsproxy.NewAuthority(t)
+	s.writeFile("ca.pem", authority.Certificate)
+	s.connecting([]string{
+		"OS_AUTH_URL=" + authority.Serve(keystone.URL, tls.NoClientCert), "OS_CACERT=ca.pem", "OS_TOKEN=" + w.token(reader), "OS_REGION_NAME=far",
+	}).planIsEmpty()
 	assert.NotEmpty(t, s.proxy.Requests())
 }
