@@ -26,8 +26,8 @@ func (a *actionBase) Configure(_ context.Context, req action.ConfigureRequest, _
 	a.backend = backendOf(req.ProviderData)
 }
 
-// perform drives a goal, and shows each step as progress.
-func (a *actionBase) perform(ctx context.Context, goal core.Goal, resp *action.InvokeResponse) (core.Outcome, *core.Failure) {
+// perform drives a goal, shows each step as progress, and reports a failure.
+func (a *actionBase) perform(ctx context.Context, goal core.Goal, resp *action.InvokeResponse) core.Outcome {
 	reconciler := *a.reconciler
 	reconciler.Log = func(ctx context.Context, object, step string) {
 		a.reconciler.Log(ctx, object, step)
@@ -38,7 +38,7 @@ func (a *actionBase) perform(ctx context.Context, goal core.Goal, resp *action.I
 	if failure != nil {
 		reportFailure(&resp.Diagnostics, failure)
 	}
-	return outcome, failure
+	return outcome
 }
 
 var actionTimeoutDescription = fmt.Sprintf("How long the action may take, such as `\"30s\"` or `\"2h\"`. Running out of time "+

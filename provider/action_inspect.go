@@ -59,7 +59,7 @@ func (a *inspectAction) Invoke(ctx context.Context, req action.InvokeRequest, re
 		return
 	}
 	request := core.InspectionRequest{Found: node, Manager: a.manager, HasBMC: ironic.Address(node) != ""}
-	if outcome, failure := a.perform(ctx, request.Goal(), resp); failure != nil && outcome.Seen.Run.Wrote && ctx.Err() == nil {
+	if outcome := a.perform(ctx, request.Goal(), resp); diags.HasError() && outcome.Seen.Run.Wrote && ctx.Err() == nil {
 		a.perform(ctx, request.WithdrawalGoal(), resp)
 	}
 }
