@@ -59,6 +59,7 @@ func serve(ctx context.Context, arguments []string) error {
 // populate adds servers to a lab, and describes it.
 func populate(lab *site.Site, count int) (manifest, map[string]*sim.Server) {
 	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
+	contents.FirmwareURL = lab.AddFirmware("bios", "2.0")
 	servers := map[string]*sim.Server{}
 	for i := range count {
 		server := lab.AddServer(fmt.Sprintf("server%d", i+1))

@@ -24,6 +24,7 @@ type manifest struct {
 	ImageURL       string           `json:"image_url"`
 	ImageChecksum  string           `json:"image_checksum"`
 	ISOURL         string           `json:"iso_url"`
+	FirmwareURL    string           `json:"firmware_url"`
 	Servers        []manifestServer `json:"servers"`
 	Kubeconfig     string           `json:"kubeconfig,omitempty"`
 }
