@@ -45,7 +45,10 @@ func (t hostTurn) syncSettings() Step {
 
 // checkEnabled comes before maintenance, in which an update that Ironic refuses would leave the node.
 func (t hostTurn) checkEnabled(interfaces Settings) Step {
-	if t.Driver == nil {
+	switch {
+	case t.want.Access.Driver == "fake-hardware":
+		return Step{} // it takes more interfaces than Ironic lists for it
+	case t.Driver == nil:
 		return ask("look up the driver", ReadDriver{Name: t.want.Access.Driver})
 	}
 	for _, kind := range sortedKeys(interfaces) {

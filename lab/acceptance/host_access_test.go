@@ -146,15 +146,15 @@ func TestIPMI(t *testing.T) {
 
 func TestRefusedInterfaceLeavesNoMaintenance(t *testing.T) {
 	w := shared(t)
-	s := w.workspace()
+	server, s := w.inService("a"), w.workspace()
 	using := func(kind, name string) string {
-		return fakeHost("a", "externally_provisioned = true", fmt.Sprintf(`ironic = { driver = "fake-hardware", interfaces = { %s = %q } }`, kind, name))
+		return host("a", server, "externally_provisioned = true", fmt.Sprintf(`ironic = { interfaces = { %s = %q } }`, kind, name))
 	}
-	s.apply(using("management", "fake"))
+	s.apply(using("raid", "redfish"))
 	assert.Contains(t, s.applyFails(using("boot", "pxe")), `Ironic has no boot interface "pxe"`)
 	assert.Equal(t, "false", w.node("a").field("maintenance"))
 
-	s.converge(using("management", "noop"))
-	assert.Equal(t, "noop", w.node("a").field("management_interface"))
+	s.converge(using("raid", "no-raid"))
+	assert.Equal(t, "no-raid", w.node("a").field("raid_interface"))
 	assert.Equal(t, "false", w.node("a").field("maintenance"))
 }

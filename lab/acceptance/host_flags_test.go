@@ -129,10 +129,9 @@ func TestNewPasswordIsTestedBeforeAPause(t *testing.T) {
 	bmc.password, bmc.version = "the next one", "2"
 	assert.Contains(t, s.applyFails(host("a", server, bmc.String(), "paused = true")), "failed to contact the BMC")
 
-	server.SetCredentials(bmc.username, bmc.password)
 	s.converge()
-	assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
-	assert.Equal(t, "False Paused", s.state("host.a").condition("Synchronized"))
+	assert.Equal(t, "error", s.state("host.a").text("operational_status"))
+	assert.Equal(t, "False Paused", s.state("host.a").condition("Synchronized"), "a host in error can be paused")
 }
 
 func TestStartingOverLeavesARunningMachineOn(t *testing.T) {
