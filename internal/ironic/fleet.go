@@ -146,9 +146,13 @@ func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*core.Node,
 	if err := c.updateFleet(ctx, maxAge); err != nil {
 		return nil, err
 	}
-	nodes := c.fleet.all()
+	return c.fleet.byName(), nil
+}
+
+func (f *fleet) byName() []*core.Node {
+	nodes := f.all()
 	slices.SortFunc(nodes, func(a, b *core.Node) int { return strings.Compare(a.Name, b.Name) })
-	return nodes, nil
+	return nodes
 }
 
 // probablyAbsent spares a process that registers many hosts a request for each. Ironic refuses a name that is taken

@@ -26,7 +26,12 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 				return fill(&seen.Node)(nil, err)
 			}
 		}
-		return fill(&seen.Node)(c.readBack(ctx, q.Ref))
+		err := fill(&seen.Node)(c.readBack(ctx, q.Ref))
+		if seen.Fleet != nil {
+			// A claim learns at no cost which hosts this process's other claims have taken meanwhile.
+			seen.Fleet = &core.Fleet{Nodes: c.fleet.byName(), Fresh: seen.Fleet.Fresh}
+		}
+		return err
 	case core.FindBinding:
 		if q.ToCreate && c.probablyUnbound(q.InstanceUUID) {
 			return nil

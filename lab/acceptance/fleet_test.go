@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
 
@@ -90,4 +92,31 @@ func TestHostThatAppearsAfterTheListingIsNotTakenOver(t *testing.T) {
 	assert.Contains(t, s.applyFails(append(hosts, fakeHost("late", after(names...)))...), "Ironic already has a node named "+w.namespace+"~late")
 	assert.Empty(t, w.node("late").field("extra.baremetal"))
 	assert.True(t, slices.ContainsFunc(s.proxy.Writes(), func(r faultproxy.Request) bool { return r.Status == http.StatusConflict }))
+}
+
+// checkSharedPolls needs an Ironic of its own, where no other test's changes crowd the nodes out of a poll.
+func checkSharedPolls(w *world) {
+	s := w.workspace()
+	client := ironic.New(ironic.Config{Endpoint: s.proxy.URL})
+	var nodes []node
+	for i := range 6 {
+		nodes = append(nodes, w.byHand(fmt.Sprint("polled", i), nil, nil))
+		nodes[i].set("/description", "changed")
+	}
+	nodes[0].lose()
+
+	var waits sync.WaitGroup
+	for i, n := range nodes {
+		waits.Go(func() {
+			seen, _, err := client.Await(w.t.Context(), n.ref)
+			if assert.NoError(w.t, err) && assert.Equal(w.t, i == 0, seen == nil) && seen != nil {
+				assert.Equal(w.t, fmt.Sprint("polled", i), seen.Name)
+			}
+		})
+	}
+	waits.Wait()
+	reads := s.readsByKind()
+	assert.Equal(w.t, 1, reads.single, "only a 404 shows that a node is gone")
+	assert.Positive(w.t, reads.sharedPolls)
+	assert.Zero(w.t, reads.listings)
 }
