@@ -121,7 +121,7 @@ func recordSnapshot(t *testing.T, folder string) {
 	}
 	writeJSON("terraform.tfvars.json", document{"lab": document{
 		"bmc_address": "redfish-virtualmedia+http://" + snapshotBMC + server.SystemPath(), "mac": server.MAC,
-		"image_url": w.ImageURL, "image_checksum": w.ImageChecksum, "iso_url": w.ISOURL,
+		"image_url": w.ImageURL, "image_checksum": w.ImageChecksum, "iso_url": w.ISOURL, "bios_url": w.AddFirmware("bios", "2.0"),
 	}})
 	s.expect(0, "apply", "-auto-approve")
 	s.refresh()

@@ -13,7 +13,7 @@ provider "baremetal" {
 }
 
 variable "lab" {
-  type = object({ bmc_address = string, mac = string, image_url = string, image_checksum = string, iso_url = string })
+  type = object({ bmc_address = string, mac = string, image_url = string, image_checksum = string, iso_url = string, bios_url = string })
 }
 
 variable "bmc_password" {
@@ -35,12 +35,18 @@ resource "baremetal_host" "server" {
   boot_mac_address  = var.lab.mac
   architecture      = "x86_64"
   labels            = { "example.com/rack" = "r1" }
-  root_device_hints = { rotational = false }
+  root_device_hints = { min_size_gigabytes = 100 }
   inspect_trigger   = "1"
   unpark_trigger    = "1"
   preprovisioning_network_data = provider::baremetal::network_data({
     links = [{ name = "eno1", mac_address = var.lab.mac, dhcp4 = true }]
   })
+
+  raid                = { hardware_volumes = [{ level = 1, name = "system", controller = 1, physical_disks = [0, 1] }] }
+  firmware_components = [{ component = "bios", url = var.lab.bios_url }]
+  update_policy       = { firmware_settings = "on_reboot" }
+  # A new simulated server's value, since the test loads the records onto one.
+  firmware_settings = { Hyperthreading = "Enabled" }
 }
 
 resource "baremetal_host" "fake" {
