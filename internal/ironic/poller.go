@@ -37,9 +37,10 @@ type poller struct {
 	crowdedAt time.Time
 	// next has not begun yet, so it will show each of its waits everything that came before the wait.
 	next *poll
-	// turn is held from the start of a poll to the end of the gap after it.
+	// turn is held through the gap before a poll and the poll itself. It guards what follows.
 	turn    gate
 	endedAt time.Time
+	took    time.Duration
 }
 
 // poll is one request. Its results are set once done is closed.
@@ -155,14 +156,16 @@ func (c *Client) makePoll(ctx context.Context, next *poll) error {
 	}
 	defer p.turn.leave()
 	gap := min(max(time.Duration(p.count(0))*gapPerWait, shortestGap), longestGap)
+	gap = max(gap, min(p.took, slowestPoll)) // an Ironic that is slow to answer is asked less often
 	if err := sleep(ctx, time.Until(p.endedAt.Add(gap))); err != nil {
 		return err
 	}
 
 	p.closeToJoiners()
 	defer close(next.done)
+	began := time.Now()
 	nodes, err := c.lastChanged(ctx, 2*p.count(0)+10)
-	p.endedAt = time.Now()
+	p.endedAt, p.took = time.Now(), time.Since(began)
 	if ctx.Err() != nil {
 		return ctx.Err() // the other waits have time left, and go on to the next poll
 	}

@@ -82,6 +82,7 @@ func (b *bench) growth(ctx context.Context) ([]figure, error) {
 	large := max(f.enrolRest.provider.megabytes, f.planAll.provider.megabytes)
 	return []figure{
 		linear("time to enrol", "s", f.enrolSmall.time.Seconds(), (f.enrolSmall.time + f.enrolRest.time).Seconds()),
+		linear("the provider's CPU time in that", "s", f.enrolSmall.provider.cpu.Seconds(), (f.enrolSmall.provider.cpu + f.enrolRest.provider.cpu).Seconds()),
 		linear("time of an empty plan", "s", f.planSmall.time.Seconds(), f.planAll.time.Seconds()),
 		linear("what that plan reads", "kB", float64(f.planSmall.requests.kilobytes()), float64(f.planAll.requests.kilobytes())),
 		{work, "the provider's memory grows at most linearly, and stays under 200 MB", fmt.Sprintf("%d to %d MB", small, large),
