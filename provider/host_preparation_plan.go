@@ -92,7 +92,7 @@ func planPreparation(plan *draft, f *form, want core.Host, seen core.Observed, f
 			"To have these carried out, apply once without them, then add them again.")
 	}
 	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy") {
-		f.diags.AddWarning(host+" is not changed yet", after.Waiting()+" Once the host is free, no claim can take it until that apply.")
+		f.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
 	}
 }
 
