@@ -40,7 +40,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"reboot_trigger": optionalText("Any text. A new value reboots the machine once, if no claim holds it; else it is only recorded."),
 		"reboot_mode":    rebootModeAttribute(),
 		"disable_power_off": flagWithDefault(false, "Makes Ironic reboot the machine wherever it would power it off. Needs Ironic "+
-			"API 1.95. A change does not touch the machine."),
+			"API 1.95. A change does not touch the machine. Ironic 29 reports success when a Redfish BMC refuses a soft reboot, so "+
+			"use `reboot_mode = \"hard\"` with such a BMC."),
 		"automated_cleaning_mode": textWithDefault(core.CleanMetadata, "`metadata` has Ironic clean the disks before a first "+
 			"install and at each release; `disabled` leaves them as they are. A change erases nothing."),
 		"inspection_mode": textWithDefault(core.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
