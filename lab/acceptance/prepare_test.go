@@ -43,7 +43,10 @@ func TestRAIDUnsetEmptyAndOneVolume(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspaceWith("terraform")
 	a := func(lines ...string) string { return fakeHost("a", append(lines, bmcOnly(server))...) }
-	assert.Contains(t, s.converge(a(mirror)), "Host "+w.id("a")+erasesAll)
+	server.SetFaults(sim.Faults{FailRAID: true})
+	assert.Contains(t, s.applyFails(a(mirror)), "Simulated RAID failure")
+	server.SetFaults(sim.Faults{})
+	assert.Contains(t, s.converge(), "Host "+w.id("a")+erasesAll)
 	assert.Equal(t, []sim.Volume{{Level: "1", Name: "system", Gibibytes: 240, Disks: []int{0, 1}}}, server.Volumes())
 	first := s.state("host.a").text("raid_id")
 	require.NotEmpty(t, first)
@@ -125,12 +128,8 @@ func TestRAIDSurvivesImportAndLoss(t *testing.T) {
 func TestSoftwareRAIDReplacesHardwareRAID(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
-	server.SetFaults(sim.Faults{FailRAID: true})
-	assert.Contains(t, s.applyFails(host("a", server, mirror)), "Simulated RAID failure")
-	server.SetFaults(sim.Faults{})
-	s.apply()
-
-	soft := host("a", server, softMirror, `inspection_mode = "agent"`)
+	s.apply(host("a", server, mirror))
+	soft := host("a", server, softMirror, `inspection_mode = "agent"`, `automated_cleaning_mode = "disabled"`)
 	s.converge(soft, w.claim("web", after("a"), `root_device_hints = { device_name = "/dev/md0" }`))
 	assert.Equal(t, []string{"create hardware RAID 1", "delete hardware RAID 1", "create software RAID 1", "create software RAID 0"}, server.Record().RAID)
 	assert.Equal(t, []sim.Volume{
@@ -149,6 +148,7 @@ func TestSoftwareRAIDReplacesHardwareRAID(t *testing.T) {
 func TestBIOSSettings(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
+	defer server.SetPower(false) // a failed cleaning leaves the agent calling Ironic
 	with := func(settings string) string { return host("a", server, "firmware_settings = { "+settings+" }") }
 	s.apply(host("a", server))
 	output := s.planFails(with(`BootDelaySeconds = "soon", hyperthreading = "Disabled", BoardRevision = "B", SetupKey = "x"`))

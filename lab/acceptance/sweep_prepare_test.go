@@ -13,7 +13,7 @@ import (
 // sweptPreparations are the rows of the fault sweep for RAID and firmware.
 var sweptPreparations = []sweptOperation{
 	{
-		name: "change RAID", repeatable: true, sample: interrupted, verbs: []string{"clean"}, machine: &machineCounts{},
+		name: "change RAID", repeatable: true, costly: true, verbs: []string{"clean"}, machine: &machineCounts{},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{stripedHost(w, w.round+1)}, sweptConfig{stripedHost(w, w.round+2)}
 		},
@@ -23,7 +23,7 @@ var sweptPreparations = []sweptOperation{
 		},
 	},
 	{
-		name: "change BIOS settings", repeatable: true, verbs: []string{"clean"},
+		name: "change BIOS settings", repeatable: true, costly: true, verbs: []string{"clean"},
 		change: eachRound(func(round string) sweptConfig {
 			return sweptConfig{sweptHost{
 				name: "a", lines: []string{fmt.Sprintf("firmware_settings = { AssetTag = %q }", round)},
@@ -32,7 +32,7 @@ var sweptPreparations = []sweptOperation{
 		}),
 	},
 	{
-		name: "flash", repeatable: true, verbs: []string{"clean"},
+		name: "flash", repeatable: true, costly: true, verbs: []string{"clean"},
 		change: eachRound(func(round string) sweptConfig {
 			url := "http://127.0.0.1:1/bios-" + round // fake hardware fetches nothing
 			return sweptConfig{sweptHost{
@@ -42,7 +42,7 @@ var sweptPreparations = []sweptOperation{
 		}),
 	},
 	{
-		name: "flash at a reboot", repeatable: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{},
+		name: "flash at a reboot", repeatable: true, costly: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{flashedHost(w, w.round), rebootedClaim(strconv.Itoa(w.round))},
 				sweptConfig{flashedHost(w, w.round+1), rebootedClaim(strconv.Itoa(w.round + 1))}

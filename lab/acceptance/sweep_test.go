@@ -32,6 +32,8 @@ type sweptOperation struct {
 	repeatable bool
 	// creates says that a kill after the last write loses the state of a finished object, which needs adopt_existing.
 	creates bool
+	// costly operations meet only the kill at each write, unless the whole sweep is asked for.
+	costly bool
 	// sample is the run through the CLI that is always made, if any: a kill after the last write, or Ctrl-C halfway.
 	sample sweptFault
 	// verbs are the provision and power requests that Ironic must accept, each exactly once.
@@ -80,6 +82,8 @@ func TestFaultSweep(t *testing.T) {
 			faults := []sweptFault{killed, requestDropped, replyDropped}
 			if *sweepThroughCLI {
 				whole.newApplier, faults = newCLIApplier, append(faults, interrupted)
+			} else if operation.costly {
+				faults = []sweptFault{killed}
 			}
 			undisturbed := whole.run(noFault, 0)
 			require.NotZero(t, undisturbed.writes)
