@@ -41,6 +41,9 @@ func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 		if want.Reboot || f.unknown("reboot") {
 			warnOfPossibleReboot(diags, want.Host, req.State.Raw.IsNull())
 		}
+		if old := state.image(stored(), r.settings); old.Reboot && seen.Node != nil && (old.Host != want.Host || !want.Reboot && plan.changes("host")) {
+			warnOfPossibleReboot(diags, old.Host, false)
+		}
 		return
 	}
 
@@ -77,6 +80,9 @@ func warnOfImagePlan(diags *diag.Diagnostics, want core.DataImage, goal core.Goa
 	switch {
 	case forecast.Failure != nil:
 		warnOfFailure(diags, forecast.Failure, changed)
+		if want.Reboot {
+			warnOfPossibleReboot(diags, want.Host, false) // the same apply may remove the obstacle
+		}
 	case forecast.Effect() != core.NoEffect:
 		diags.AddWarning("Host "+want.Host.String()+" will be "+powerOutcome(forecast)+" for its data image", stepList(forecast))
 	}

@@ -41,6 +41,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		config.checkNew(f, want)
 		planNewPreparation(plan, f, want)
 		warnOfFirstInspection(diags, want)
+		r.warnOfTakeOver(ctx, f, config, want)
 		return
 	}
 
@@ -130,6 +131,10 @@ func warnOfHostPlan(diags *diag.Diagnostics, want core.Host, node *core.Node, fo
 	}
 	if (node == nil || node.Parked()) && after != nil && !after.Parked() && !want.External {
 		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
+	}
+	if node != nil && !node.Parked() && after != nil && after.Parked() {
+		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
+			"until its unpark_trigger changes.")
 	}
 	if node != nil && node.Status("").Operational == core.StatusMaintenance {
 		diags.AddWarning(host+" is in maintenance", problemOf(node)+"The provider leaves the machine alone until whoever started the maintenance ends it.")

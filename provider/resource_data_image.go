@@ -52,7 +52,8 @@ func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 			"id":   computedText("The host's id."),
 			"host": requiredText("The host's id, usually a claim's `host`. A change ejects the image, and attaches it to that host."),
 			"url": requiredText("The ISO's HTTP or HTTPS URL. Ironic downloads it and serves the BMC a copy. A change ejects the " +
-				"old image, then attaches the new one. It is kept in state; messages leave out its credentials and query."),
+				"old image, then attaches the new one. It is kept in state. Messages leave out its credentials and query; wrap it in " +
+				"`sensitive()` to keep it out of plans too."),
 			"reboot": flagWithDefault(false, "Shuts a running host down for each attach and eject, a destroy's included, and powers "+
 				"it on afterwards. Otherwise the medium changes under the running system. A change by itself reboots nothing."),
 			"install_id": optionalText("The claim's `install_id`. A new value attaches the image again, so that it is back in the " +
@@ -216,7 +217,10 @@ func (r *dataImageResource) move(ctx context.Context, old, want core.DataImage, 
 	if node == nil || node.UUID == old.HostUUID {
 		return want
 	}
-	want.HostUUID, want.Prior = node.UUID, nil
+	// Under an unchanged name the record stays, to keep the image from a host that was enrolled anew for another tenant.
+	if want.HostUUID = node.UUID; want.Host != old.Host {
+		want.Prior = nil
+	}
 	failure := core.Foresee(want.Goal(), core.Observed{Node: node}).Failure
 	if failure == nil {
 		_, failure = r.run(ctx, old.RemovalGoal(), diags)

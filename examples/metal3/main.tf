@@ -25,6 +25,12 @@ variable "claims" {
   type        = bool
 }
 
+variable "new_hosts" {
+  description = "The ids of a later batch, for its first apply: they are enrolled, and the next apply imports their claims."
+  type        = set(string)
+  default     = []
+}
+
 variable "detached" {
   description = "True on the way back to Metal3, so that a destroy leaves every machine as it is."
   type        = bool
@@ -38,7 +44,7 @@ provider "baremetal" {
 
 locals {
   hosts   = { for h in yamldecode(file(var.hosts_file)).items : "${h.metadata.namespace}/${h.metadata.name}" => h }
-  secrets = { for s in yamldecode(file(var.secrets_file)).items : "${s.metadata.namespace}/${s.metadata.name}" => s.data }
+  secrets = { for s in yamldecode(file(var.secrets_file)).items : "${s.metadata.namespace}/${s.metadata.name}" => try(s.data, {}) }
 
   logins = { for id, h in local.hosts : id => local.secrets["${h.metadata.namespace}/${h.spec.bmc.credentialsName}"] }
   # The status has the hints that were used, including the ones that Metal3 filled in.
@@ -51,7 +57,7 @@ locals {
   }
   claimed = {
     for id, h in local.hosts : id => h
-    if var.claims && try(h.status.provisioning.state, "") == "provisioned"
+    if var.claims && !contains(var.new_hosts, id) && try(h.status.provisioning.state, "") == "provisioned"
   }
 
   config_drives = {

@@ -16,8 +16,8 @@ func NextDataImageRemoval(want DataImage, seen Observed) Step {
 	return firstOf(
 		func() Step { return unreadable(seen.Node) },
 		t.checkOursToEject,
-		t.abandon,
 		func() Step { return t.whilePaused(removeStep) },
+		t.abandon,
 		func() Step { return t.handsOff(removeStep) },
 		func() Step { return seen.whenAtRest(func(o Observed) Step { return newImageTurn(want, o).remove() }) },
 	)
@@ -45,7 +45,7 @@ func (t imageTurn) abandon() Step {
 	if !n.Detached() {
 		return Step{}
 	}
-	if t.want.On(n) && !t.record.Abandoned && !n.Paused() && n.State.AtRest() {
+	if t.want.On(n) && !t.record.Abandoned && n.State.AtRest() {
 		t.record.Abandoned, t.record.Restart = true, false
 		return t.save(abandonStep)
 	}

@@ -90,6 +90,8 @@ func (t hostTurn) changeManager() Step {
 	t.record.Manager, t.record.TakenFrom, t.record.Unfinished = t.want.Manager, from, t.want.creating()
 	t.record.Inspection.Mode, t.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	t.record.Power.Trigger, t.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
+	// Nor does its password_wo_version, so a password that this manager has is sent and tested.
+	t.record.Unverified = t.record.Unverified || len(t.want.Access.Secrets) > 0
 	t.record.Preparation.Assumed, t.record.Preparation.Former = t.want.asItStands(), t.Node.prepared()
 	return t.save(name)
 }

@@ -37,7 +37,7 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	).Replace(example("hosts.yaml"))
 	require.NotContains(t, manifests, "192.0.2.", "every address must be the lab's")
 	s.writeFile("main.tf", example("main.tf"))
-	s.writeFile("secrets.yaml", "items:\n"+
+	s.writeFile("secrets.yaml", "items:\n- metadata: {namespace: other, name: empty}\n"+
 		secretManifest(w.namespace, "worker-bmc", "username", worker.Username, "password", worker.Password+"\n")+
 		secretManifest(w.namespace, "spare-bmc", "username", spare.Username, "password", spare.Password)+
 		secretManifest(w.namespace, "worker-user-data", "value", "#cloud-config\n"))
@@ -50,7 +50,7 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	s.writeFile("hosts.yaml", strings.Replace(manifests, "operationalStatus: detached", "operationalStatus: OK", 1))
 	assert.Contains(t, s.planExpecting(1, "-var=claims=false"), "Metal3 still manages "+w.id("worker"))
 	s.writeFile("hosts.yaml", manifests)
-	apply("-var=claims=false")
+	apply("-var=claims=true", fmt.Sprintf("-var=new_hosts=[%q]", w.id("worker")))
 	assert.NotContains(t, apply("-var=claims=true"), "will erase")
 	s.planExpecting(0, "-var=claims=true")
 	assert.Contains(t, s.planExpecting(1, "-var=claims=false"), "prevent_destroy")
