@@ -23,7 +23,7 @@ type inspectModel struct {
 
 func (*inspectAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Inspects a free host again, as its `inspection_mode` says. **In mode `agent` that reboots it.** It " +
+		MarkdownDescription: "Inspects a free host again, as its `inspection_mode` says. **In mode `agent` that reboots it**, and leaves it off unless its `online` is true. It " +
 			"erases nothing, and the next refresh shows the new `hardware`. It refuses a host that is claimed, externally " +
 			"provisioned, paused, detached, in maintenance, held off, parked or another manager's. If the inspection fails, the " +
 			"host returns to the pool as it was; if the action is interrupted, the host's next apply finishes it. Needs " +

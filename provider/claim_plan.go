@@ -171,7 +171,12 @@ func (p claimPlan) purpose() string {
 	if p.want.Workload.IsZero() {
 		return "The claim no longer has an image, so its system is removed."
 	}
-	return fmt.Sprintf("The host will be installed with %s.", p.want.Workload)
+	purpose := fmt.Sprintf("The host will be installed with %s.", p.want.Workload)
+	// An import cannot recover the config drive, so a generated configuration lacks it.
+	if drive := p.want.ConfigDrive; drive.UserData == "" && drive.NetworkData == nil && !p.config.unknown("user_data_wo", "network_data") {
+		purpose += " The claim gives it no user data and no network data."
+	}
+	return purpose
 }
 
 func (p claimPlan) loss(effect core.Effect) string {

@@ -45,18 +45,21 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 				"**Another image reinstalls the host**, as `reprovision_mode` says, and **removing it erases all disks**. An image "+
 				"is known by its digest where `checksum` is one, and else by its URL.", attributes{
 				"url": requiredText("An `http://`, `https://`, `oci://` or `file://` URL. It is stored in state as it is written, " +
-					"with any signature in it. Messages and logs hide the signature."),
+					"with any signature in it. Messages and logs hide the signature. **A change reinstalls the host**, unless `checksum` is " +
+					"a digest and stays the same."),
 				"checksum": optionalText("The image's MD5, SHA-256 or SHA-512 digest, or the URL of a checksum file. Needed for a " +
-					"disk image over HTTP, and refused for an OCI image."),
-				"checksum_type": optionalText("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`."),
+					"disk image over HTTP, and refused for an OCI image. **Another digest reinstalls the host**, and so does going from a " +
+					"digest to a URL or back."),
+				"checksum_type": optionalText("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`. A change reinstalls nothing."),
 				"format": optionalText("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
-					"what Ironic detects."),
-				"pull_secret_wo": secretText("`user:password` for the registry of an OCI image. It is never stored."),
+					"what Ironic detects. **A change to or from `live-iso` reinstalls the host**, and no other does."),
+				"pull_secret_wo": secretText("`user:password` for the registry of an OCI image. It is never stored, and is sent with each install."),
 			}),
 			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{
-				"method": requiredText("Name of the deploy step."),
+				"method": requiredText("Name of the deploy step. **A change reinstalls the host.**"),
 			}),
-			"user_data_wo":         secretText("User data for the config drive, such as a cloud-init file, passed on as it is. It is never stored."),
+			"user_data_wo": secretText("User data for the config drive, such as a cloud-init file, passed on as it is. It is never stored, so " +
+				"a change plans nothing: the next install uses it as it then is. Defaults to none."),
 			"user_data_wo_version": optionalText("Any text, to show in a plan that `user_data_wo` has changed." + nextInstall),
 			"meta_data": optionalText("Meta data for the config drive, as JSON or YAML. Its keys override the defaults: `uuid`, " +
 				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host." + nextInstall),

@@ -47,7 +47,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"inspection_mode": textWithDefault(core.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
 		"inspect_trigger": optionalText("Any text. A new value inspects the host again at the first apply that finds it free. " +
-			"In mode `agent` that reboots it. It erases nothing."),
+			"In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
 		"root_device_hints": hintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
 		"preprovisioning_network_data": optionalText("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
 			"format, as JSON or YAML. A change applies to the ramdisk's next boot."),
@@ -63,8 +63,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
 		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
 			"does not touch the machine.", attributes{
-			"driver":      optionalText("Ironic's hardware type, such as `fake-hardware`."),
-			"interfaces":  optionalMap("Implementations by kind of interface: `boot`, `deploy`, `inspect`, `management`, `power`, `raid` and so on."),
+			"driver":      optionalText("Ironic's hardware type, such as `fake-hardware`. Defaults to what `bmc.address` implies."),
+			"interfaces":  optionalMap("Implementations by kind of interface: `boot`, `deploy`, `inspect`, `management`, `power`, `raid` and so on. Each defaults to what `bmc.address` implies, else to Ironic's choice."),
 			"driver_info": optionalMap("Entries of the node's `driver_info` that are no secret."),
 			"driver_info_wo": schema.MapAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true, ElementType: types.StringType,
@@ -72,8 +72,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			},
 			"driver_info_wo_version": optionalText("Any text. Change it to send `driver_info_wo` again."),
 			"properties":             optionalMap("Entries of the node's `properties`."),
-			"resource_class":         optionalText("The node's resource class. Ironic refuses a change while the node is deployed."),
-			"conductor_group":        optionalText("The group of conductors that manages the node."),
+			"resource_class":         optionalText("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
+			"conductor_group":        optionalText("The group of conductors that manages the node. Unset leaves it alone."),
 		}),
 		"timeouts": timeoutsAttribute(ctx, machineLimit),
 	}

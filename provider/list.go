@@ -49,7 +49,8 @@ func newClaimList() list.ListResource {
 		find: (*backend).claimOn, describe: (*backend).describeClaim,
 		about: "The claims of this provider's `manager`, and the systems that other tools have deployed.",
 		unmanaged: "Also lists each deployed node that has another tool's `instance_uuid`, as a claim named after the node. " +
-			"The first apply takes the node from that tool, and **destroying the claim then erases it**.",
+			"The first apply takes the node from that tool, and **destroying the claim then erases it**. A generated claim has " +
+			"no `host_selector`, `root_device_hints`, or user, meta or network data: add them before it is reinstalled.",
 	}
 }
 
@@ -96,7 +97,7 @@ func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *dia
 	if !ok {
 		return nil
 	}
-	nodes := l.matching(ctx, filter, unmanaged == nil || *unmanaged, diags)
+	nodes := l.withoutNamesakes(l.matching(ctx, filter, unmanaged == nil || *unmanaged, diags), diags)
 	if req.Limit > 0 && int64(len(nodes)) > req.Limit {
 		diags.AddWarning(fmt.Sprintf("Only %d of %d %s are listed", req.Limit, len(nodes), l.plural),
 			fmt.Sprintf("Set limit = %d in the list block to have them all.", len(nodes)))
@@ -144,6 +145,23 @@ func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bo
 			return true
 		}
 		return manager != l.manager && (manager != "" || !unmanaged)
+	})
+}
+
+// withoutNamesakes leaves out nodes named by hand whose names come to the same id, as Rack_1 and rack-1 do.
+func (l *nodeList) withoutNamesakes(nodes []*core.Node, diags *diag.Diagnostics) []*core.Node {
+	count := map[core.ID]int{}
+	for _, node := range nodes {
+		id, _, _ := l.find(l.backend, node)
+		count[id]++
+	}
+	return slices.DeleteFunc(nodes, func(node *core.Node) bool {
+		id, manager, _ := l.find(l.backend, node)
+		if _, named := node.ID(); count[id] == 1 || named || manager != "" {
+			return false
+		}
+		diags.AddWarning("Node "+node.Label()+" is left out of the "+l.plural, "It would have the id "+id.String()+", as would another. Rename it in Ironic.")
+		return true
 	})
 }
 

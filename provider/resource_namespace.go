@@ -16,7 +16,7 @@ func newNamespaceResource() resource.Resource {
 		Attributes: attributes{
 			"id":     computedText("The name."),
 			"name":   requiredText("A lower-case DNS label. A change replaces the resource."),
-			"labels": optionalMap("Labels, by Kubernetes' rules."),
+			"labels": optionalMap("Labels for policies to match, by Kubernetes' rules. Defaults to none. A change never evicts a claim."),
 		},
 	}}
 }

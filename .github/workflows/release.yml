@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version: stable
+          go-version: 1.26.x
           cache: false
       - id: key
         uses: crazy-max/ghaction-import-gpg@v6

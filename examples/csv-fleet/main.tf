@@ -28,8 +28,11 @@ variable "bmc_passwords" {
 
 locals {
   # Excel starts the file with a byte order mark, and pasted cells often end in spaces.
+  text = trimprefix(file(var.csv_file), "\uFEFF")
+  # Columns that were once used and are now empty have no heading, which csvdecode refuses.
+  unnamed = length(regex("^[^\r\n]*?(,*)\r?\n", local.text)[0])
   table = [
-    for row in csvdecode(trimprefix(file(var.csv_file), "\uFEFF")) :
+    for row in csvdecode(replace(local.text, "/(?m),{${local.unnamed}}\r?$/", "")) :
     { for heading, cell in row : lower(trimspace(heading)) => trimspace(cell) }
   ]
   # A cleared row is exported as a line of commas. Two rows with one name are an error here.

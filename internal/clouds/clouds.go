@@ -39,6 +39,9 @@ func Load(name string) (Cloud, error) {
 		entry[key] = cmp.Or(entry[key], variable(key))
 	}
 	config, err := settings{lookup: func(key string) string { return entry[key] }, spell: func(key string) string { return key }}.config()
+	if err != nil && entry["password"] == "" && variable("password") != "" {
+		err = fmt.Errorf("%w. OS_PASSWORD is not read for a cloud from a file: put the password in secure.yaml", err)
+	}
 	if err != nil {
 		return config, fmt.Errorf("in cloud %q, %w", name, err)
 	}

@@ -45,7 +45,6 @@ const (
 // Error is a failed request, with Ironic's reason as plain text and secrets removed.
 type Error struct {
 	Kind   Kind
-	Status int
 	Reason string
 	advice string
 }
@@ -105,7 +104,7 @@ func (c *Client) classify(err error) error {
 
 func (c *Client) classifyReply(status int, body []byte) *Error {
 	reason, fromIronic := parseErrorBody(body)
-	failure := &Error{Status: status, Reason: reason}
+	failure := &Error{Reason: reason}
 	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
 	if !fromIronic {
 		failure.Reason = fmt.Sprintf("%s answered %d %s", c.ironic().url, status, http.StatusText(status))

@@ -45,6 +45,9 @@ func (c *Client) logIn(ctx context.Context) (issuedToken, error) {
 		if err := openstack.AuthenticateV3(ctx, c.http, &login, gophercloud.EndpointOpts{}); err != nil {
 			return nil, c.classifyLogin(err)
 		}
+		if login.AllowReauth {
+			c.http.ReauthFunc = c.untilRefused(c.http.ReauthFunc)
+		}
 	}
 	token, ok := c.http.GetAuthResult().(issuedToken)
 	if !ok || c.http.Token() == "" {
@@ -52,6 +55,22 @@ func (c *Client) logIn(ctx context.Context) (issuedToken, error) {
 	}
 	c.loggedIn.Store(true)
 	return token, nil
+}
+
+// untilRefused stops renewing the token once Keystone has refused the credentials, which could lock the account.
+// gophercloud runs one renewal at a time.
+func (c *Client) untilRefused(renew func(context.Context) error) func(context.Context) error {
+	var refusal error
+	return func(ctx context.Context) error {
+		if refusal != nil {
+			return refusal
+		}
+		err := renew(ctx)
+		if err != nil && c.classifyLogin(err).Kind == Unauthorized {
+			refusal = err
+		}
+		return err
+	}
 }
 
 func (c *Client) keystone() server {
@@ -76,7 +95,7 @@ func (c *Client) classifyLogin(err error) *Error {
 		return keystone.impostor("it " + answered)
 	}
 	failure := &Error{
-		Kind: Unauthorized, Status: reply.Actual,
+		Kind:   Unauthorized,
 		Reason: fmt.Sprintf("Keystone at %s did not accept the credentials (%d): %s", keystone.url, reply.Actual, c.secrets.redact(reason)),
 		advice: "Check the user's name, domain and password, and that the user has a role on the system or in the project that is named.",
 	}

@@ -59,6 +59,10 @@ func (s server) classifyTransport(err error) *Error {
 		err = request.Err
 	}
 	switch {
+	case errors.As(err, &network) && network.Op == "proxyconnect":
+		failure := s.unreachable("the proxy cannot be reached: " + network.Err.Error())
+		failure.advice = fmt.Sprintf("Check HTTP_PROXY and HTTPS_PROXY, or add the host of %s to NO_PROXY.", s.name)
+		return failure
 	case errors.As(err, &certificate):
 		return &Error{Kind: BadCertificate,
 			Reason: fmt.Sprintf("the certificate of %s at %s is not trusted: %s", s.name, s.url, strings.TrimPrefix(certificate.Err.Error(), "x509: ")),
@@ -91,7 +95,7 @@ func (s server) classifyGateway(reply gophercloud.ErrUnexpectedResponseCode) *Er
 	}
 	switch location := reply.ResponseHeader.Get("Location"); {
 	case reply.Actual/100 == 3 && location != "":
-		return &Error{Kind: WrongServer, Status: reply.Actual,
+		return &Error{Kind: WrongServer,
 			Reason: fmt.Sprintf("the server at %s redirects (%d) to %s", s.url, reply.Actual, core.RedactURLs(location)),
 			advice: fmt.Sprintf("The provider follows no redirect, so that credentials go only where you sent them. If %s is "+
 				"there, change the %s.", s.name, s.setting)}

@@ -63,6 +63,9 @@ func (n network) reaches(gateway netip.Addr) bool {
 
 func (b *builder) addNetworks(i Interface) error {
 	for n, address := range i.Addresses {
+		if address.Addr().Is4() && address.Bits() < 31 && address == address.Masked() {
+			return fmt.Errorf("%s.addresses[%d]: %s is the subnet itself; give the interface's address in it", i.At, n, address)
+		}
 		if address.Addr().IsLinkLocalUnicast() {
 			continue // each interface may have the same one
 		}
@@ -79,6 +82,8 @@ func (b *builder) addNetworks(i Interface) error {
 		switch {
 		case family(r.To.Addr()) != family(r.Via):
 			return fmt.Errorf("%s.routes[%d]: one of %s and %s is IPv4, and the other IPv6", i.At, n, r.To, r.Via)
+		case slices.ContainsFunc(i.Addresses, func(own netip.Prefix) bool { return own.Addr() == r.Via }):
+			return fmt.Errorf("%s.routes[%d].via: %s is the address of %q itself, not of a gateway", i.At, n, r.Via, i.Name)
 		case through < 0:
 			return fmt.Errorf("%s.routes[%d].via: %s is in none of the subnets of %q", i.At, n, r.Via, i.Name)
 		}

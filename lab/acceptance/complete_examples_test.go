@@ -76,7 +76,7 @@ func TestCSVFleetExample(t *testing.T) {
 	assert.Equal(t, document{"example.com/rack": "r1"}, w.node("r1n1").get().object("extra.baremetal.labels"))
 	assert.Equal(t, "ipmi", w.node("r2n2").field("driver"))
 
-	s.writeFile("fleet.csv", strings.ReplaceAll(strings.TrimPrefix(csv, "\uFEFF"), "\r\n", "\n"))
+	s.writeFile("fleet.csv", strings.ReplaceAll(strings.TrimPrefix(csv, "\uFEFF"), "\r\n", ",,\n"))
 	s.planExpecting(0)
 	s.writeFile("fleet.csv", strings.Replace(csv, "525400AB0004", "5.254E+11", 1))
 	assert.Contains(t, s.planExpecting(1), `"5.254E+11" is not a MAC address`)
