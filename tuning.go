@@ -8,7 +8,7 @@ import (
 
 // headroom is never touched, so it takes no memory itself. It lets this much more garbage gather between collections:
 // the plugin framework makes megabytes of it for each resource, and the live heap is tiny.
-var headroom []byte
+var headroom []byte //nolint:unused // it only has to stay reachable
 
 // tune spares a large plan the work that nobody sees.
 func tune() error {
