@@ -12,7 +12,7 @@ var headroom []byte //nolint:unused // it only has to stay reachable
 
 // tune spares a large plan the work that nobody sees.
 func tune() error {
-	headroom = make([]byte, 32<<20)
+	headroom = make([]byte, 16<<20)
 
 	// By default the framework traces every attribute, only for the CLI to parse the lines and drop them.
 	if slices.ContainsFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") }) {
