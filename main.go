@@ -2,11 +2,12 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider"
 )
@@ -21,8 +22,14 @@ func main() {
 		log.Fatal(err)
 	}
 
-	options := providerserver.ServeOpts{Address: "registry.terraform.io/terraformproviderbaremetal/baremetal", Debug: *debug}
-	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	server := func() tfprotov6.ProviderServer {
+		return forgetfulServer{providerserver.NewProtocol6(provider.New(version)())().(frameworkServer)}
+	}
+	if err := tf6server.Serve("registry.terraform.io/terraformproviderbaremetal/baremetal", server, options...); err != nil {
 		log.Fatal(err)
 	}
 }

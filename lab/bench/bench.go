@@ -110,7 +110,7 @@ func (s state) apply(ctx context.Context, blocks ...string) (cost, error) {
 	return s.run(ctx, "apply", "-auto-approve")
 }
 
-// emptyPlan is the quickest of three, as a plan is short enough for any other process to disturb it.
+// emptyPlan is the quickest of three if the plan is short enough for any other process to disturb it.
 func (s state) emptyPlan(ctx context.Context) (cost, error) {
 	var best cost
 	for range 3 {
@@ -120,6 +120,9 @@ func (s state) emptyPlan(ctx context.Context) (cost, error) {
 		}
 		if best.time == 0 || plan.time < best.time {
 			best = plan
+		}
+		if plan.time > 10*time.Second {
+			break
 		}
 	}
 	return best, nil
