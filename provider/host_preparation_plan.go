@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -86,13 +87,21 @@ func planPreparation(plan *draft, f *form, want core.Host, seen core.Observed, f
 		plan.set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
 	}
 
-	if forecast.Assumes(seen.Node) {
-		f.diags.AddWarning(host+" keeps its RAID and firmware as they are", "It is imported, taken over or registered again, so raid and "+
-			"firmware_components are only recorded, and not checked against the machine. A later change to them is carried out. "+
-			"To have these carried out, apply once without them, then add them again.")
+	warnOfAssumptions(f.diags, host, forecast, seen.Node)
+	if seen.Node != nil && f.unknown("firmware_components", "firmware_settings") {
+		f.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
+			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}
 	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy") {
 		f.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
+	}
+}
+
+func warnOfAssumptions(diags *diag.Diagnostics, host string, forecast core.Forecast, before *core.Node) {
+	if forecast.Assumes(before) {
+		diags.AddWarning(host+" keeps its RAID and firmware as they are", "It is imported, taken over or registered again, so raid and "+
+			"firmware_components are only recorded, and not checked against the machine. A later change to them is carried out. "+
+			"To have these carried out, apply once without them, then add them again.")
 	}
 }
 

@@ -24,6 +24,7 @@ func (r *hostResource) warnOfTakeOver(ctx context.Context, f *form, config hostM
 	forecast := want.Foresee(core.Observed{Node: node, Ports: ports, Directory: present})
 	if forecast.Failure == nil {
 		warnOfHostPlan(f.diags, want, node, forecast, true)
+		warnOfAssumptions(f.diags, "Host "+want.ID.String(), forecast, node)
 	}
 	if current, err := ironic.ParseBMC(ironic.Address(node)); err == nil && config.BMC != nil && !config.bmc(stored()).SameMachine(current) {
 		warnOfNewAddress(f.diags, want.ID, node)

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -92,7 +93,7 @@ func (t hostTurn) changeManager() Step {
 	t.record.Power.Trigger, t.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
 	// Nor does its password_wo_version, so a password that this manager has is sent and tested.
 	t.record.Unverified = t.record.Unverified || len(t.want.Access.Secrets) > 0
-	t.record.Preparation.Assumed, t.record.Preparation.Former = t.want.asItStands(), t.Node.prepared()
+	t.record.Preparation.Assumed, t.record.Preparation.Former = slices.DeleteFunc(t.want.asItStands(), t.Node.awaits), t.Node.prepared()
 	return t.save(name)
 }
 

@@ -39,6 +39,12 @@ func (t hostTurn) wantedPreparation() Preparation {
 		p.Former = nil
 	}
 	p.RAID, p.FirmwareGoal = t.want.RAID, t.want.Firmware
+	if p.RAID == nil && p.Built == "" {
+		p.BuiltKind = "" // a failed change is withdrawn, and deleting its volumes might fail for good
+	}
+	if p.raidDue() && p.Built == "" && p.BuiltKind == "" {
+		return p // the disks are still as they were assumed to be, should this change be taken back
+	}
 	p.Assumed = slices.DeleteFunc(t.want.asItStands(), func(declared string) bool { return !slices.Contains(p.Assumed, declared) })
 	return p
 }

@@ -146,16 +146,26 @@ func (n *Node) jobProblem() string {
 		return n.MaintenanceReason // Ironic has tripped over its own first error
 	case n.State.Failed():
 		return n.cause()
-	case strings.Contains(n.LastError, "sync_power_state"):
-		return "" // a later outage of the BMC
+	case strings.Contains(n.LastError, "sync_power_state"), strings.HasPrefix(n.LastError, "Failed to change power state"):
+		return "" // later trouble with the BMC
 	}
 	return n.LastError // a cleaning whose BIOS settings did not take still ends in manageable
 }
 
 // flashedBefore goes by the step that Ironic's reason names, as Ironic keeps no other note of how far it got.
 func (j *Job) flashedBefore(problem string) []Component {
-	if i := slices.IndexFunc(j.Flash, func(c Component) bool { return strings.Contains(problem, c.URL) }); i >= 0 {
-		return j.Flash[:i]
+	// One URL can be part of another, or the same once redacted, so the name counts first and then the longest URL.
+	failed := slices.IndexFunc(j.Flash, func(c Component) bool { return strings.Contains(problem, "'component': '"+c.Name+"'") })
+	if failed >= 0 {
+		return j.Flash[:failed]
+	}
+	for i, c := range j.Flash {
+		if strings.Contains(problem, c.URL) && (failed < 0 || len(c.URL) > len(j.Flash[failed].URL)) {
+			failed = i
+		}
+	}
+	if failed >= 0 {
+		return j.Flash[:failed]
 	}
 	if strings.Contains(problem, "apply_configuration") && !strings.Contains(problem, "does not support") {
 		return j.Flash

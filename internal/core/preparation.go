@@ -103,7 +103,9 @@ type Preparation struct {
 func (p Preparation) IsZero() bool { return same(p, Preparation{}) }
 
 // HasResults reports whether work has been done that a new enrolment would do again.
-func (p Preparation) HasResults() bool { return p.Built != "" || len(p.Flashed) > 0 }
+func (p Preparation) HasResults() bool {
+	return p.Built != "" || len(p.Flashed) > 0 || p.Job != nil && len(p.Job.Flash) > 0
+}
 
 func (p Preparation) raidDue() bool {
 	return p.RAID != nil && shortDigest(p.RAID) != p.Built && !slices.Contains(p.Assumed, shortDigest(p.RAID))
@@ -111,6 +113,10 @@ func (p Preparation) raidDue() bool {
 
 // afterLoss is the record for a node that has lost its marks, and with them what reboots have flashed.
 func (p Preparation) afterLoss() Preparation {
+	if p.Job != nil && p.Job.RAID != nil {
+		p.Built, p.BuiltKind = "", p.Job.RAID.Kind // nobody knows how far it got
+	}
+	p.Begun, p.Work = false, Work{}
 	if p.UpdatesOnReboot {
 		p.Assumed = slices.Concat(p.Assumed, digestsOf(nil, p.Components))
 	}
@@ -124,6 +130,12 @@ func (n *Node) prepared() []string {
 		p.RAID = nil
 	}
 	return digestsOf(p.RAID, slices.DeleteFunc(slices.Clone(p.Components), func(c Component) bool { return slices.Contains(due, c) }))
+}
+
+// awaits reports whether the digest is of something that is declared and known not to be done.
+func (n *Node) awaits(digest string) bool {
+	p := n.HostRecord().Preparation
+	return slices.Contains(digestsOf(p.RAID, p.Components), digest) && !slices.Contains(n.prepared(), digest)
 }
 
 // handedBack keeps the former manager from doing again what it had done, whatever was declared in between.

@@ -175,11 +175,12 @@ func (s servicing) dueTasks() Tasks {
 }
 
 // leaveMaintenance ends only what Ironic began when the job failed. A person's maintenance keeps Ironic's fault.
+// The operator's attempt to end the failure is not on record, but if it fails, Ironic gives its error as the reason.
 func (s servicing) leaveMaintenance() Step {
 	switch n := s.Node; {
 	case !n.Maintenance:
 		return Step{}
-	case n.maintenanceDigest() != s.work.Failed.Maintenance:
+	case n.maintenanceDigest() != s.work.Failed.Maintenance && (n.LastError == "" || n.MaintenanceReason != n.LastError):
 		byHand := *n
 		byHand.Fault = ""
 		return Observed{Node: &byHand}.handsOff(Tasks{}.name())

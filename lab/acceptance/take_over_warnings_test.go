@@ -16,7 +16,8 @@ func TestTakeOverShowsWhatTheSuccessorsSettingsDo(t *testing.T) {
 	}
 
 	assert.Contains(t, s.plan(taking("externally_provisioned = true", "online = false")...), "Host "+w.id("a")+" will be powered off")
-	plan := s.plan(taking(loginTo(w.server("b")).String())...)
+	plan := s.plan(taking(loginTo(w.server("b")).String(), "raid = { hardware_volumes = [] }")...)
+	assert.Contains(t, plan, "keeps its RAID and firmware as they are")
 	assert.Contains(t, plan, "Host "+w.id("a")+" will be parked")
 	assert.Contains(t, plan, "check that it is the same machine")
 
