@@ -23,7 +23,7 @@ const (
 
 	// A shared poll costs Ironic more for each wait that it serves, so the gap between two grows with their number.
 	gapPerWait      = 30 * time.Millisecond
-	shortestGap     = 300 * time.Millisecond
+	shortestGap     = 400 * time.Millisecond
 	longestGap      = time.Second
 	shortestAbsence = 10 * time.Second
 )
