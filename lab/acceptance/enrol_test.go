@@ -22,8 +22,7 @@ import (
 
 // This test is not parallel: terraform-plugin-testing takes its settings from the environment.
 func TestFakeHardwareLifeCycle(t *testing.T) {
-	require.NoError(t, startSite())
-	w := newWorld(t, sharedSite)
+	w := newWorld(t, nextSharedSite(t))
 	cli, err := build.CLI(t.Context(), "tofu")
 	require.NoError(t, err)
 	for name, setting := range map[string]string{

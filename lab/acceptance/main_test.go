@@ -18,14 +18,29 @@ import (
 )
 
 var (
-	build      tfcli.Build
-	sharedSite *site.Site
-	startSite  = sync.OnceValue(func() (err error) {
-		sharedSite, err = site.Start(context.Background(), site.Options{})
-		return err
-	})
-	worlds atomic.Int64
+	build tfcli.Build
+	// sharedSites are two, because one Ironic can use only one core.
+	sharedSites   [2]lazySite
+	turns, worlds atomic.Int64
 )
+
+// lazySite starts when a test first needs it.
+type lazySite struct {
+	once sync.Once
+	site *site.Site
+	err  error
+}
+
+func nextSharedSite(t *testing.T) *site.Site {
+	t.Helper()
+	next := &sharedSites[turns.Add(1)%int64(len(sharedSites))]
+	next.once.Do(func() {
+		// Polling the power of the nodes that finished tests leave behind would take a growing part of the CPU.
+		next.site, next.err = site.Start(context.Background(), site.Options{Config: site.Config{"conductor": {"sync_power_state_interval": "0"}}})
+	})
+	require.NoError(t, next.err)
+	return next.site
+}
 
 func TestMain(m *testing.M) { os.Exit(runTests(m)) }
 
@@ -40,8 +55,10 @@ func runTests(m *testing.M) int {
 		return 1
 	}
 	defer func() {
-		if sharedSite != nil {
-			sharedSite.Close()
+		for i := range sharedSites {
+			if started := sharedSites[i].site; started != nil {
+				started.Close()
+			}
 		}
 	}()
 	return m.Run()
@@ -61,12 +78,11 @@ func newWorld(t *testing.T, lab *site.Site) *world {
 	return &world{Site: lab, t: t, namespace: fmt.Sprintf("%.12s%d", name, worlds.Add(1))}
 }
 
-// shared runs the test in parallel with others, on the Ironic that they share.
+// shared runs the test in parallel with others, on an Ironic that they share.
 func shared(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	require.NoError(t, startSite())
-	return newWorld(t, sharedSite)
+	return newWorld(t, nextSharedSite(t))
 }
 
 // private is for a test that stops Ironic, sets it up differently, or counts all its nodes.

@@ -63,7 +63,7 @@ var sweptOperations = append([]sweptOperation{
 		},
 	},
 	{
-		name: "swap a data image", repeatable: true, sample: interrupted,
+		name: "swap a data image", repeatable: true, costly: true, sample: interrupted,
 		verbs: []string{"soft power off", "power on"}, machine: &machineCounts{boots: 1, media: 2},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{runningHost(w), sweptImage{url: w.iso(w.round), reboot: true}},

@@ -94,7 +94,7 @@ func (s *workspace) start(arguments ...string) running {
 	run := running{t: s.t, output: &bytes.Buffer{}}
 	run.command = s.cli.Command(s.t.Context(), s.dir, append([]string{arguments[0], "-no-color"}, arguments[1:]...)...)
 	// Making keys for the socket between the CLI and the provider is half the cost of a small run.
-	run.command.Env = append(append(run.command.Env, "TF_DISABLE_PLUGIN_TLS=1"), s.env...)
+	run.command.Env = append(append(run.command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400"), s.env...)
 	run.command.Stdout, run.command.Stderr = run.output, run.output
 	run.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	run.command.Cancel = func() error { run.kill(); return nil }

@@ -17,11 +17,23 @@ const startTimeout = 3 * time.Minute
 
 // ironicCommand calls one of Ironic's entry points; Debian's python3-ironic
 // installs no scripts for them.
+// economies cut Ironic's use of the CPU, and change nothing that it does. oslo.db opens SQLite anew for every query,
+// where it would pool the connections to any other database; and Python collects garbage far more often than needed.
+const economies = `import sqlalchemy.pool
+gc.freeze()
+gc.enable()
+gc.set_threshold(30000, 20, 100)
+class Pool(sqlalchemy.pool.QueuePool):
+    def __init__(self, creator, **options):
+        super().__init__(creator, **{**options, "pool_size": 20, "max_overflow": -1})
+sqlalchemy.pool.NullPool = Pool
+`
+
 func ironicCommand(module string, arguments ...string) []string {
 	return append([]string{
 		// eventlet's own resolver is slow to load and ignores the root's settings.
 		"env", "EVENTLET_NO_GREENDNS=yes",
-		"python3", "-W", "ignore", "-c", "import sys; from ironic.cmd." + module + " import main; sys.exit(main())",
+		"python3", "-W", "ignore", "-c", "import gc, sys\ngc.disable()\nfrom ironic.cmd." + module + " import main\n" + economies + "sys.exit(main())",
 		"--config-file", inSandbox(configFile),
 	}, arguments...)
 }
