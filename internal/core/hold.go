@@ -95,7 +95,7 @@ func NextHoldLift(want Hold, seen Observed) Step {
 	if n == nil {
 		return Step{}
 	}
-	if refusal := seen.whilePaused(name); refusal.Action != nil {
+	if refusal := firstOf(func() Step { return unreadable(n) }, func() Step { return seen.whilePaused(name) }); refusal.Action != nil {
 		return refusal
 	}
 	if n.hasTrait(want.placingMark()) {

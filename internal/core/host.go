@@ -72,7 +72,7 @@ func (h Host) goal(next func(Host, Observed) Step) Goal {
 // Goal is for Create and Update.
 func (h Host) Goal() Goal {
 	goal := h.goal(NextHost)
-	goal.Registers = h.creating()
+	goal.Registers = h.creating() && !h.takingOver()
 	return goal
 }
 

@@ -10,6 +10,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 )
 
+// policyAge is how old the policies may be by which a claim binds. It lets the claims of one apply share a listing.
+const policyAge = 3 * time.Second
+
 // EntryKind is a kind of object that belongs to no node.
 type EntryKind string
 
@@ -64,6 +67,7 @@ func (c *Client) Entry(ctx context.Context, kind EntryKind, id string) (*Entry, 
 
 // CreateEntry returns the entry that Ironic then holds, which is another's if its UID differs.
 func (c *Client) CreateEntry(ctx context.Context, entry Entry) (*Entry, error) {
+	defer c.directory.expire()
 	var body patch
 	body.set("/uuid", entryUUID(entry.Kind, entry.ID))
 	body.set("/description", fmt.Sprintf("%.255s", "terraform-provider-baremetal "+string(entry.Kind)+" "+entry.ID))
@@ -83,6 +87,7 @@ func (c *Client) CreateEntry(ctx context.Context, entry Entry) (*Entry, error) {
 
 // UpdateEntry replaces an entry's record.
 func (c *Client) UpdateEntry(ctx context.Context, entry Entry) error {
+	defer c.directory.expire()
 	body := patch{{"add", "/extra/" + extraKey, storedEntry{currentVersion, entry}}}
 	return retry(ctx, func() error {
 		return c.send(ctx, request{method: http.MethodPatch, path: []string{"chassis", entryUUID(entry.Kind, entry.ID)}, body: body})
@@ -91,6 +96,7 @@ func (c *Client) UpdateEntry(ctx context.Context, entry Entry) error {
 
 // DeleteEntry succeeds for an entry that is gone already.
 func (c *Client) DeleteEntry(ctx context.Context, kind EntryKind, id string) error {
+	defer c.directory.expire()
 	err := retry(ctx, func() error {
 		return c.send(ctx, request{method: http.MethodDelete, path: []string{"chassis", entryUUID(kind, id)}})
 	})

@@ -63,7 +63,11 @@ func FuzzStoredRecords(f *testing.F) {
 		claim.Conditions(node)
 		want := core.Host{ID: id, UUID: "n", Manager: "default", Access: core.Access{Driver: "redfish"}}
 		image := core.DataImage{Host: id, UID: "u", HostUUID: "n", URL: "http://192.0.2.1/a.iso"}
-		for _, goal := range []core.Goal{want.Goal(), want.RemovalGoal(), claim.Goal(), claim.ReleaseGoal(), image.Goal(), image.RemovalGoal()} {
+		hold := core.Hold{Host: id, HostUUID: "n", Key: "fence"}
+		node.Traits = append(node.Traits, "CUSTOM_BAREMETAL_HOLD_FENCE")
+		for _, goal := range []core.Goal{
+			want.Goal(), want.RemovalGoal(), claim.Goal(), claim.ReleaseGoal(), image.Goal(), image.RemovalGoal(), hold.Goal(), hold.LiftGoal(),
+		} {
 			if forecast := core.Foresee(goal, core.Observed{Node: node}); node.Unreadable != "" {
 				require.Empty(t, forecast.Steps, goal.Object)
 			}

@@ -7,13 +7,19 @@ import (
 	"net/url"
 )
 
+const maxRestarts = 3
+
 // list reads every page of a collection. Ironic's "next" links drop the filters, so it takes only the marker from them.
 func list[T any](ctx context.Context, c *Client, collection string, query url.Values) ([]T, error) {
 	var all []T
 	query = maps.Clone(query)
-	for {
+	for restarts := 0; ; {
 		page, err := get[map[string]json.RawMessage](ctx, c, query, collection)
-		if err != nil {
+		if isKind(err, NotFound) && query.Has("marker") && restarts < maxRestarts {
+			all, restarts = nil, restarts+1 // the last item of the previous page has been deleted
+			query.Del("marker")
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		var items []T

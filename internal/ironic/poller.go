@@ -26,6 +26,8 @@ const (
 	shortestGap     = 400 * time.Millisecond
 	longestGap      = time.Second
 	shortestAbsence = 10 * time.Second
+	// pollTimeout keeps one dead connection from stalling every wait.
+	pollTimeout = 30 * time.Second
 )
 
 // poller lets all waits of a process share their polls. A shared poll lists the nodes that have changed last, so its
@@ -98,7 +100,8 @@ func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Durati
 		node, err = c.awaitShared(ctx, ref, began)
 		return err
 	})
-	if node == nil && err == nil {
+	// Whatever is wrong with the listing need not be wrong with this node.
+	if node == nil && (err == nil || ctx.Err() == nil) {
 		node, err = c.Node(ctx, ref)
 	}
 	return node, time.Since(began), err
@@ -164,7 +167,9 @@ func (c *Client) makePoll(ctx context.Context, next *poll) error {
 	p.closeToJoiners()
 	defer close(next.done)
 	began := time.Now()
-	nodes, err := c.lastChanged(ctx, 2*p.count(0)+10)
+	polling, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	nodes, err := c.lastChanged(polling, 2*p.count(0)+10)
 	p.endedAt, p.took = time.Now(), time.Since(began)
 	if ctx.Err() != nil {
 		return ctx.Err() // the other waits have time left, and go on to the next poll

@@ -45,7 +45,7 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 		nodes, err := c.Nodes(ctx, maxAge(q.Fresh))
 		return fill(&seen.Fleet)(&core.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
 	case core.ReadDirectory:
-		return fill(&seen.Directory)(c.Directory(ctx, maxAge(q.Fresh)))
+		return fill(&seen.Directory)(c.Directory(ctx, min(maxAge(q.Fresh), policyAge)))
 	case core.ListPorts:
 		return fill(&seen.Ports)(c.ports(ctx, seen.Node.UUID))
 	case core.ReadInventory:

@@ -3,6 +3,7 @@ package ironic
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -43,7 +44,11 @@ type cached[T any] struct {
 	gate      gate
 	value     T
 	fetchedAt time.Time
+	expiredAt atomic.Pointer[time.Time]
 }
+
+// expire outdates the value, and a fetch that is under way.
+func (c *cached[T]) expire() { c.expiredAt.Store(new(time.Now())) }
 
 // get returns a value whose fetch began at most maxAge before the call.
 func (c *cached[T]) get(ctx context.Context, maxAge time.Duration, fetch func() (T, error)) (T, error) {
@@ -52,7 +57,7 @@ func (c *cached[T]) get(ctx context.Context, maxAge time.Duration, fetch func() 
 		return *new(T), err
 	}
 	defer c.gate.leave()
-	if c.fetchedAt.After(oldest) {
+	if expired := c.expiredAt.Load(); c.fetchedAt.After(oldest) && (expired == nil || c.fetchedAt.After(*expired)) {
 		return c.value, nil
 	}
 	began := time.Now()
