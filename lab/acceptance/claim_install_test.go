@@ -105,7 +105,7 @@ func TestOCIImage(t *testing.T) {
 func TestHintsAndConfigDriveOnAnotherNamespacesHost(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace(`namespace = "`+w.namespace+`-web"`)
-	w.workspace().apply(host("a", server, noCleaning, `inspection_mode = "agent"`), policy("all", "host_claim_namespaces = {}"))
+	w.workspace().apply(host("a", server, noCleaning, `inspection_mode = "agent"`), w.admittingWeb())
 
 	output := s.applyFails(w.claim("web", `root_device_hints = { serial_number = "S9" }`))
 	assert.Regexp(t, "match none of the host's disks: .*"+server.Disks()[0].Serial+".*"+server.Disks()[1].Serial, output)

@@ -51,7 +51,8 @@ func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
 	shown := s.applyFails(rebooting(-2))
 	assert.Contains(t, shown, "failed to power off")
 	shown += s.readFile("terraform.tfstate") + s.privateState("host_claim.web")
-	assert.NotContains(t, shown, server.RedfishURL()[strings.LastIndex(server.RedfishURL(), ":")+1:], "a claim shows no BMC details")
+	port := server.RedfishURL()[strings.LastIndex(server.RedfishURL(), ":")+1:]
+	assert.NotRegexp(t, `\b`+port+`\b`, shown, "a claim shows no BMC details")
 }
 
 func TestAKilledHoldIsResumed(t *testing.T) {
@@ -120,7 +121,7 @@ func TestClaimDetachesAndPauses(t *testing.T) {
 	w := shared(t)
 	operator, tenant := w.workspace(`manager = "ops"`), w.workspace(`namespace = "`+w.namespace+`-web"`)
 	pool := func(allowed bool, lines ...string) []string {
-		return []string{fakeHost("a", lines...), policy("all", "host_claim_namespaces = {}", fmt.Sprintf("allows_detached_mode = %t", allowed))}
+		return []string{fakeHost("a", lines...), w.admittingWeb(fmt.Sprintf("allows_detached_mode = %t", allowed))}
 	}
 	detached := func() bool { return w.node("a").field("maintenance") == "true" }
 	operator.apply(pool(false)...)

@@ -35,7 +35,7 @@ func TestPoliciesDecideWhoMayBind(t *testing.T) {
 	assert.Regexp(t, `1 not allowed by policy.* need a baremetal_host_deploy_policy there that admits "`+web, tenant.applyFails())
 	assert.Empty(t, tenant.proxy.Writes())
 
-	for _, rules := range []string{"", names + "name_matches = \"-web$\"\n" + `has_labels = [{ name = "tier" }]`} {
+	for _, rules := range []string{names, names + "name_matches = \"-web$\"\n" + `has_labels = [{ name = "tier" }]`} {
 		tenant.destroy()
 		operator.apply(pool(append(refusing, admitting("web", rules))...)...)
 		tenant.apply()

@@ -68,6 +68,11 @@ func image(url, checksum string) string {
 
 func policy(name string, lines ...string) string { return block("host_deploy_policy", name, lines...) }
 
+// admittingWeb admits only the test's own tenant. An open policy would let other tests' claims take its hosts.
+func (w *world) admittingWeb(lines ...string) string {
+	return policy("web", append(lines, fmt.Sprintf("host_claim_namespaces = { names = [%q] }", w.namespace+"-web"))...)
+}
+
 func hold(key, host string) string {
 	return fmt.Sprintf("resource \"baremetal_power_hold\" %q {\n  key = %[1]q\n  host = \"%s\"\n}\n", key, host)
 }

@@ -33,7 +33,8 @@ func (s *workspace) refusedAsOverloaded() int {
 func TestApplyOutlastsATroubledIronic(t *testing.T) {
 	const workers = 4
 	base := private(t, site.Options{Config: site.Config{
-		"conductor": {"workers_pool_size": fmt.Sprint(workers), "max_concurrent_deploy": "1"},
+		// A power sync that got the last worker would keep it, waiting for others of its own.
+		"conductor": {"workers_pool_size": fmt.Sprint(workers), "max_concurrent_deploy": "1", "sync_power_state_interval": "0"},
 		"fake":      {"inspect_delay": "3600"},
 	}})
 
