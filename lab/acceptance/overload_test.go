@@ -33,8 +33,7 @@ func (s *workspace) refusedAsOverloaded() int {
 func TestApplyOutlastsATroubledIronic(t *testing.T) {
 	const workers = 4
 	base := private(t, site.Options{Config: site.Config{
-		// A power sync that got the last worker would keep it, waiting for others of its own.
-		"conductor": {"workers_pool_size": fmt.Sprint(workers), "max_concurrent_deploy": "1", "sync_power_state_interval": "0"},
+		"conductor": {"workers_pool_size": fmt.Sprint(workers), "max_concurrent_deploy": "1"},
 		"fake":      {"inspect_delay": "3600"},
 	}})
 
@@ -73,11 +72,17 @@ func TestApplyOutlastsATroubledIronic(t *testing.T) {
 			fillers = append(fillers, w.byHand(fmt.Sprint("filler", i), nil, nil))
 			fillers[i].move("manage", "manageable")
 		}
+		// Ironic keeps one worker for itself and queues one job. Its own periodic tasks may take that place for good.
+		refusals := 0
 		w.eventually("the pool to be full", func() bool {
-			return !slices.ContainsFunc(fillers, func(n node) bool {
-				n.request("PUT", n.path()+"/states/provision", document{"target": "inspect"})
-				return n.field("provision_state") != "inspecting"
+			fillers = slices.DeleteFunc(fillers, func(n node) bool {
+				status, _ := n.request("PUT", n.path()+"/states/provision", document{"target": "inspect"})
+				return status == http.StatusAccepted
 			})
+			if len(fillers) <= 1 {
+				refusals++
+			}
+			return len(fillers) == 0 || refusals > 10
 		})
 
 		a.proxy().Reset()
