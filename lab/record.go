@@ -16,7 +16,7 @@ import (
 
 type serverReport struct {
 	PoweredOn bool `json:"powered_on"`
-	// Disks maps each disk's name to its content.
+	// Disks maps each disk's name in the ramdisk's first boot to its content.
 	Disks         map[string]string `json:"disks"`
 	InsertedMedia string            `json:"inserted_media"`
 	FailedLogins  int               `json:"failed_logins"`
@@ -64,6 +64,8 @@ func recordHandler(servers map[string]*sim.Server) http.Handler {
 			FailedLogins:  server.FailedLogins(),
 			Record:        server.Record(),
 		}
+		// A list even when empty, so that scripts can count it.
+		report.EraseKinds = append([]sim.EraseKind{}, report.EraseKinds...)
 		for _, disk := range server.Disks() {
 			report.Disks[disk.Name] = disk.Content
 		}

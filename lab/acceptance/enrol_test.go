@@ -85,7 +85,7 @@ func TestInspectionModes(t *testing.T) {
 	assert.Equal(t, fmt.Sprint(sim.CPUCount), hardware.text("cpu.count"))
 	assert.Equal(t, agent.Disks()[1].Serial, hardware.text("storage.1.serial_number"))
 	assert.Equal(t, []string{"SSD", "HDD"}, []string{hardware.text("storage.0.type"), hardware.text("storage.1.type")})
-	assert.Equal(t, agent.MAC, hardware.text("nics.0.mac"))
+	assert.Equal(t, agent.MAC, hardware.text("nics.1.mac"))
 	assert.Contains(t, w.node("agent").macs(), agent.MAC)
 	assert.Equal(t, []sim.Boot{{Source: sim.BootRamdisk}}, agent.Record().Boots)
 	assert.Equal(t, w.ISOURL, agent.Record().Media[0].Image)

@@ -16,7 +16,7 @@ const (
 	stripe     = `raid = { hardware_volumes = [{ level = 0, size_gibibytes = 100, rotational = true }] }`
 	noVolumes  = `raid = { hardware_volumes = [] }`
 	softMirror = `raid = { software_volumes = [{ level = 1, size_gibibytes = 50, root_volume = true },
-		{ level = 0, physical_disks = [{ rotational = true }, { device_name = "/dev/sda" }] }] }`
+		{ level = 0, physical_disks = [{ rotational = true }, { device_name = "/dev/disk/by-path/pci-0000:00:05.0-scsi-0:0:0:0" }] }] }`
 	erasesAll = " will have all its disks erased"
 )
 
@@ -135,7 +135,7 @@ func TestSoftwareRAIDReplacesHardwareRAID(t *testing.T) {
 	assert.Equal(t, []sim.Volume{
 		{Software: true, Level: "1", Gibibytes: 50, Disks: []int{0, 1}}, {Software: true, Level: "0", Gibibytes: 190, Disks: []int{1, 0}},
 	}, server.Volumes())
-	assert.Equal(t, "/dev/md0", s.state("host.a").text("hardware.storage.0.name"), "the host is inspected again")
+	assert.Equal(t, "/dev/md0", s.state("host.a").text("hardware.storage.1.name"), "the host is inspected again")
 	assert.Len(t, server.Record().Writes, 1)
 
 	before := server.Record()

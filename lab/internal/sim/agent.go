@@ -51,6 +51,7 @@ type agent struct {
 func (s *Server) startAgentLocked(booted *medium) {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopAgent = stop
+	s.ramdiskBoots++
 	a := &agent{server: s, medium: booted, progress: make(chan struct{}, 1), token: booted.parameters["ipa-agent-token"]}
 	s.agents.Go(func() { a.run(ctx) })
 }
@@ -148,7 +149,7 @@ func (a *agent) lookUp(ctx context.Context) error {
 
 func (a *agent) sendInventory(ctx context.Context) error {
 	path := "/v1/continue_inspection?" + a.identity().Encode()
-	return a.send(ctx, http.MethodPost, path, inspectionAPIVersion, a.server.inspectionReport(), nil)
+	return a.send(ctx, http.MethodPost, path, inspectionAPIVersion, a.server.inspectionReport(a.medium), nil)
 }
 
 func (a *agent) send(ctx context.Context, method, path, version string, body object, reply *lookupReply) error {

@@ -22,8 +22,9 @@ type offeredStep struct {
 // The priorities are the real agent's. Ironic's configuration overrides them.
 var (
 	cleanSteps = []offeredStep{
-		{Interface: "deploy", Step: "erase_devices", Priority: 10, Abortable: true},
-		{Interface: "deploy", Step: "erase_devices_metadata", Priority: 99, Abortable: true},
+		{Interface: "deploy", Step: stepEraseFull, Priority: 10, Abortable: true},
+		{Interface: "deploy", Step: stepEraseMetadata, Priority: 99, Abortable: true},
+		{Interface: "deploy", Step: stepEraseExpress, Abortable: true},
 		{Interface: "raid", Step: "delete_configuration", Abortable: true},
 		{Interface: "raid", Step: "create_configuration", Abortable: true},
 	}
@@ -53,9 +54,10 @@ func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target no
 	if err := json.Unmarshal(encoded, &step); err != nil {
 		return err
 	}
+	if kind, erases := eraseKinds[step.Step]; erases {
+		return s.erase(ctx, kind, target.Cleaning)
+	}
 	switch step.Step {
-	case "erase_devices", "erase_devices_metadata":
-		return s.erase(ctx)
 	case "delete_configuration":
 		return s.deleteSoftwareRAID(ctx)
 	case "create_configuration":
@@ -67,18 +69,6 @@ func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target no
 	default:
 		return fmt.Errorf("unknown step %q", step.Step)
 	}
-}
-
-func (s *Server) erase(ctx context.Context) error {
-	if s.waitWhile(ctx, func(f Faults) bool { return f.StallErase }).FailErase {
-		return errors.New("simulated erase failure")
-	}
-	return s.changeDisks(ctx, func() {
-		for i := range s.disks {
-			s.disks[i].Content = ""
-		}
-		s.record.Erases++
-	})
 }
 
 func (s *Server) writeImage(ctx context.Context, step requestedStep, target node) error {
@@ -115,9 +105,8 @@ func (s *Server) beginWrite(ctx context.Context, target node) (disk int, err err
 	if s.waitWhile(ctx, func(f Faults) bool { return f.StallWrite }).FailWrite {
 		return 0, errors.New("simulated write failure")
 	}
-	devices, holders := s.blockDevices()
-	device, err := target.rootDeviceHints().choose(devices)
-	return holders[device], err
+	device, err := target.rootDeviceHints().choose(s.blockDevices())
+	return device.holder, err
 }
 
 // waitWhile returns the faults once stalled is false for them or ctx has ended.

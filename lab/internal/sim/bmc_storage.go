@@ -27,7 +27,7 @@ func (s *Server) routeStorage(mux *http.ServeMux) {
 			mediaType = "HDD"
 		}
 		serveFixed(mux, path, object{
-			"Name":          disk.Name,
+			"Name":          fmt.Sprintf("Drive %d", i),
 			"Model":         disk.Model,
 			"Manufacturer":  disk.Vendor,
 			"SerialNumber":  disk.Serial,

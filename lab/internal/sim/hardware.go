@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // The hardware that every server has.
@@ -19,22 +20,33 @@ const (
 	nicCount     = 2
 )
 
-// Disk is a disk, in the form that the agent reports it.
+// Hardware is what can differ between servers.
+type Hardware struct {
+	// EqualDisks makes the second disk the same model and size as the first.
+	EqualDisks bool
+}
+
+// Disk is a physical disk or a RAID volume.
 type Disk struct {
-	Name               string `json:"name"`
-	ByPath             string `json:"by_path"`
-	Serial             string `json:"serial"`
-	WWN                string `json:"wwn"`
-	WWNWithExtension   string `json:"wwn_with_extension"`
-	WWNVendorExtension string `json:"wwn_vendor_extension"`
-	Model              string `json:"model"`
-	Vendor             string `json:"vendor"`
-	HCTL               string `json:"hctl"`
-	SizeBytes          int64  `json:"size"`
-	Rotational         bool   `json:"rotational"`
+	// Name changes between boots. Server.Disks gives the name of the ramdisk's first boot.
+	Name   string
+	ByPath string
+	// Serial and WWN are what lsblk prints, and go into the agent's inventory.
+	Serial string
+	WWN    string
+	// UdevSerial and UdevWWN are in no inventory, but the agent matches hints against them too.
+	UdevSerial         string
+	UdevWWN            string
+	WWNWithExtension   string
+	WWNVendorExtension string
+	Model              string
+	Vendor             string
+	HCTL               string
+	SizeBytes          int64
+	Rotational         bool
 	// Content is the URL of the image written, the name of the custom step that
 	// wrote the disk, a marker from SetDiskContent, or empty for a blank disk.
-	Content string `json:"-"`
+	Content string
 }
 
 // MAC returns the address of a network card of the server with this number.
@@ -44,24 +56,39 @@ func MAC(number, card int) string {
 
 func newDisks(options Options) []Disk {
 	disks := []Disk{
-		{Name: "/dev/sda", Model: "Lab SSD 240", SizeBytes: 240 << 30},
-		{Name: "/dev/sdb", Model: "Lab HDD 2000", SizeBytes: 2000 << 30, Rotational: true},
+		{Model: "Lab SSD 240", SizeBytes: 240 << 30},
+		{Model: "Lab HDD 2000", SizeBytes: 2000 << 30, Rotational: true},
+	}
+	if options.Hardware.EqualDisks {
+		disks[1] = disks[0]
 	}
 	for i := range disks {
-		disk := &disks[i]
-		disk.Vendor = "LAB"
-		disk.Serial = fmt.Sprintf("%s-disk%d", options.Name, i)
-		disk.HCTL = fmt.Sprintf("0:0:%d:0", i)
-		disk.ByPath = "/dev/disk/by-path/pci-0000:00:05.0-scsi-" + disk.HCTL
-		disk.WWN = fmt.Sprintf("0x5000000%07x%02x", options.Number, i)
-		disk.WWNVendorExtension = fmt.Sprintf("0x%016x", i+1)
-		disk.WWNWithExtension = disk.WWN + disk.WWNVendorExtension[len("0x"):]
+		disks[i].Name = scsiDiskName(i)
+		disks[i].identify(options, fmt.Sprintf("disk%d", i), i)
 	}
 	return disks
 }
 
-// Disks returns the server's two disks: a small solid-state one, where an image
-// goes if no hint says otherwise, and a large rotational one.
+// identify gives a disk the identifiers that it keeps across boots. target is unique in the server.
+func (d *Disk) identify(options Options, label string, target int) {
+	d.Vendor = "LAB"
+	d.Serial = options.Name + "-" + label
+	d.UdevSerial = strings.ReplaceAll(d.Model, " ", "_") + "_" + d.Serial
+	d.HCTL = fmt.Sprintf("0:0:%d:0", target)
+	d.ByPath = "/dev/disk/by-path/pci-0000:00:05.0-scsi-" + d.HCTL
+	d.UdevWWN = fmt.Sprintf("0x6000000%07x%02x", options.Number, target)
+	d.WWNVendorExtension = fmt.Sprintf("0x%016x", target+1)
+	d.WWNWithExtension = d.UdevWWN + strings.TrimPrefix(d.WWNVendorExtension, "0x")
+	// lsblk prints the long form of a WWN that has one.
+	d.WWN = d.WWNWithExtension
+}
+
+func scsiDiskName(position int) string {
+	return fmt.Sprintf("/dev/sd%c", 'a'+position)
+}
+
+// Disks returns the server's physical disks, always in the same order: a small
+// solid-state one and a large rotational one, unless Hardware makes them equal.
 func (s *Server) Disks() []Disk {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ type node struct {
 	Properties   hintHolder      `json:"properties"`
 	InstanceInfo hintHolder      `json:"instance_info"`
 	RAID         json.RawMessage `json:"target_raid_config"`
+	Cleaning     cleaning        `json:"driver_internal_info"`
 }
 
 type hintHolder struct {
@@ -44,32 +46,48 @@ func (n node) rootDeviceHints() hints {
 	return n.Properties.RootDevice
 }
 
-// choose returns the first disk that meets every hint. With no hints that is
-// the smallest, which is also the real agent's choice.
-func (h hints) choose(disks []Disk) (int, error) {
-	index := slices.IndexFunc(disks, h.match)
-	if index < 0 {
-		return 0, fmt.Errorf("no suitable device was found for deployment using these hints: %v", h)
+// minRootDiskBytes is the size below which the agent takes no disk unless a hint names it.
+const minRootDiskBytes = 4 << 30
+
+// choose returns the first device that meets every hint.
+func (h hints) choose(devices []blockDevice) (blockDevice, error) {
+	if len(h) == 0 {
+		return guessRootDisk(devices)
 	}
-	return index, nil
+	index := slices.IndexFunc(devices, func(d blockDevice) bool { return h.match(d.Disk) })
+	if index < 0 {
+		return blockDevice{}, fmt.Errorf("no suitable device was found for deployment using these hints: %v", h)
+	}
+	return devices[index], nil
+}
+
+// guessRootDisk takes the smallest device that is large enough, and among equals the first by name.
+func guessRootDisk(devices []blockDevice) (blockDevice, error) {
+	large := slices.DeleteFunc(slices.Clone(devices), func(d blockDevice) bool { return d.SizeBytes < minRootDiskBytes })
+	if len(large) == 0 {
+		return blockDevice{}, errors.New("no suitable device was found for deployment: there are no hints, and all devices are smaller than 4 GiB")
+	}
+	return slices.MinFunc(large, func(a, b blockDevice) int {
+		return cmp.Or(cmp.Compare(a.SizeBytes, b.SizeBytes), cmp.Compare(a.Name, b.Name))
+	}), nil
 }
 
 func (h hints) match(disk Disk) bool {
-	properties := map[string]string{
-		"name":                 disk.Name,
-		"by_path":              disk.ByPath,
-		"serial":               disk.Serial,
-		"wwn":                  disk.WWN,
-		"wwn_with_extension":   disk.WWNWithExtension,
-		"wwn_vendor_extension": disk.WWNVendorExtension,
-		"model":                disk.Model,
-		"vendor":               disk.Vendor,
-		"hctl":                 disk.HCTL,
-		"size":                 strconv.FormatInt(disk.SizeBytes>>30, 10),
-		"rotational":           strconv.FormatBool(disk.Rotational),
+	properties := map[string][]string{
+		"name":                 {disk.Name},
+		"by_path":              {disk.ByPath},
+		"serial":               {disk.Serial, disk.UdevSerial},
+		"wwn":                  {disk.WWN, disk.UdevWWN},
+		"wwn_with_extension":   {disk.WWNWithExtension},
+		"wwn_vendor_extension": {disk.WWNVendorExtension},
+		"model":                {disk.Model},
+		"vendor":               {disk.Vendor},
+		"hctl":                 {disk.HCTL},
+		"size":                 {strconv.FormatInt(disk.SizeBytes>>30, 10)},
+		"rotational":           {strconv.FormatBool(disk.Rotational)},
 	}
 	for name, wanted := range h {
-		if actual, known := properties[name]; !known || !wanted.holds(strings.ToLower(actual)) {
+		if !slices.ContainsFunc(properties[name], func(actual string) bool { return actual != "" && wanted.holds(strings.ToLower(actual)) }) {
 			return false
 		}
 	}

@@ -64,7 +64,7 @@ func newHasher(algorithm, digest string) (hash.Hash, error) {
 	return nil, fmt.Errorf("cannot verify checksum %q of type %q", digest, algorithm)
 }
 
-// fetchDigest reads a file that holds one bare digest, or sha256sum's output.
+// fetchDigest reads a file that holds one bare digest, or sha256sum's output with or without --tag.
 func fetchDigest(ctx context.Context, listURL, imageURL string) (string, error) {
 	list, err := fetchHead(ctx, listURL)
 	if err != nil {
@@ -79,8 +79,12 @@ func fetchDigest(ctx context.Context, listURL, imageURL string) (string, error) 
 	}
 	name := path.Base(parsed.Path)
 	for line := range strings.Lines(string(list)) {
-		if words := strings.Fields(line); len(words) == 2 && strings.TrimPrefix(words[1], "*") == name {
+		switch words := strings.Fields(line); {
+		case strings.HasPrefix(line, "#"):
+		case len(words) == 2 && strings.TrimPrefix(words[1], "*") == name:
 			return words[0], nil
+		case len(words) == 4 && words[1] == "("+name+")":
+			return words[3], nil
 		}
 	}
 	return "", fmt.Errorf("checksum file %s does not contain the name %s", listURL, name)

@@ -30,6 +30,8 @@ type medium struct {
 	image string
 	// parameters are the agent's, from the kernel command line that Ironic wrote.
 	parameters map[string]string
+	// overNetwork is set for a boot script, which tells the agent the card that booted.
+	overNetwork bool
 }
 
 // NewISO returns a small ISO that servers know by url wherever they fetch it.
@@ -59,7 +61,7 @@ func fetchBootScript(ctx context.Context, url string) (*medium, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &medium{url: url, image: url, parameters: agentParameters(script)}, nil
+	return &medium{url: url, image: url, parameters: agentParameters(script), overNetwork: true}, nil
 }
 
 var agentParameter = regexp.MustCompile(`(ipa-[a-z-]+)=([^\s"\x00]+)`)

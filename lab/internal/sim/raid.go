@@ -59,30 +59,6 @@ func (s *Server) changeVolumeLocked(action string, volume Volume) {
 	s.record.RAID = append(s.record.RAID, fmt.Sprintf("%s %s RAID %s", action, kind, volume.Level))
 }
 
-// blockDevices are what the agent sees: the volumes, then the disks that are in none. holders has, for each, the
-// index of the disk that holds its content.
-func (s *Server) blockDevices() (devices []Disk, holders []int) {
-	disks, used, arrays := s.Disks(), map[int]bool{}, 0
-	for _, volume := range s.Volumes() {
-		device := disks[volume.Disks[0]]
-		device.Model, device.SizeBytes = "Lab RAID "+volume.Level, volume.Gibibytes<<30
-		if volume.Software {
-			device = Disk{Name: fmt.Sprintf("/dev/md%d", arrays), SizeBytes: device.SizeBytes}
-			arrays++
-		}
-		devices, holders = append(devices, device), append(holders, volume.Disks[0])
-		for _, disk := range volume.Disks {
-			used[disk] = true
-		}
-	}
-	for i, disk := range disks {
-		if !used[i] {
-			devices, holders = append(devices, disk), append(holders, i)
-		}
-	}
-	return devices, holders
-}
-
 // raidTarget is a node's target_raid_config, as far as the agent reads it.
 type raidTarget struct {
 	LogicalDisks []struct {
@@ -114,7 +90,7 @@ func (s *Server) createSoftwareRAID(ctx context.Context, encoded json.RawMessage
 	var volumes []Volume
 	var taken int64
 	for _, wanted := range target.LogicalDisks {
-		members, err := chooseMembers(disks, wanted.Disks)
+		members, err := chooseMembers(s.blockDevices(), wanted.Disks)
 		if err != nil || wanted.Controller != "software" {
 			return errors.Join(errors.New("this is no software RAID that these disks allow"), err)
 		}
@@ -132,21 +108,24 @@ func (s *Server) createSoftwareRAID(ctx context.Context, encoded json.RawMessage
 }
 
 // chooseMembers takes one disk for each set of hints, or all disks if there are none.
-func chooseMembers(disks []Disk, encoded json.RawMessage) (members []int, err error) {
-	wanted := make([]hints, len(disks))
-	if encoded != nil {
-		if err := json.Unmarshal(encoded, &wanted); err != nil {
-			return nil, err
+func chooseMembers(devices []blockDevice, encoded json.RawMessage) (members []int, err error) {
+	if encoded == nil {
+		for _, device := range devices {
+			members = append(members, device.holder)
 		}
+		slices.Sort(members)
+		return members, nil
+	}
+	var wanted []hints
+	if err := json.Unmarshal(encoded, &wanted); err != nil {
+		return nil, err
 	}
 	for _, hint := range wanted {
-		i := slices.IndexFunc(disks, func(d Disk) bool {
-			return hint.match(d) && !slices.ContainsFunc(members, func(member int) bool { return disks[member] == d })
-		})
+		i := slices.IndexFunc(devices, func(d blockDevice) bool { return hint.match(d.Disk) && !slices.Contains(members, d.holder) })
 		if i < 0 {
 			return nil, fmt.Errorf("no disk matches %v", hint)
 		}
-		members = append(members, i)
+		members = append(members, devices[i].holder)
 	}
 	return members, nil
 }

@@ -10,10 +10,12 @@ import (
 type Record struct {
 	Boots     []Boot     `json:"boots"`
 	PowerOffs []PowerOff `json:"power_offs"`
-	// Erases counts the times that all disks were erased.
-	Erases int          `json:"erases"`
-	Writes []Write      `json:"writes"`
-	Media  []MediaEvent `json:"media"`
+	// Erases counts the cleanings that erased all disks, however many steps did so.
+	Erases int `json:"erases"`
+	// EraseKinds has the most thorough kind of erase in each of those cleanings.
+	EraseKinds []EraseKind  `json:"erase_kinds"`
+	Writes     []Write      `json:"writes"`
+	Media      []MediaEvent `json:"media"`
 	// CustomSteps names the custom deploy steps that ran.
 	CustomSteps []string `json:"custom_steps"`
 	// RAID has entries such as "create hardware RAID 1" and "delete software RAID 0".
@@ -49,6 +51,16 @@ type PowerOff string
 const (
 	SoftPowerOff PowerOff = "soft"
 	HardPowerOff PowerOff = "hard"
+)
+
+// EraseKind says how thoroughly disks were erased.
+type EraseKind string
+
+// A metadata erase removes partition tables and signatures, and leaves the data
+// readable. A full one overwrites everything.
+const (
+	EraseMetadata EraseKind = "metadata"
+	EraseFull     EraseKind = "full"
 )
 
 // Write is one image written to a disk, with its config drive.

@@ -19,6 +19,7 @@ type Options struct {
 	IronicEndpoint string
 	// NetworkBootURL is Ironic's HTTP root, which a DHCP server would name.
 	NetworkBootURL string
+	Hardware       Hardware
 }
 
 // Faults makes a server misbehave. The zero value is a healthy server.
@@ -29,6 +30,8 @@ type Faults struct {
 	FailWrite      bool
 	FailErase      bool
 	FailInspection bool
+	// FailNextErase fails one erase step, and with it one cleaning, and then clears itself.
+	FailNextErase bool
 	// StallAgent keeps the agent from calling Ironic, so that the node stays in
 	// its wait state. Like the other stalls, it ends when it is cleared.
 	StallAgent bool
@@ -70,13 +73,14 @@ type Server struct {
 	firmware      firmware
 	poweredOn     bool
 	// stopAgent is nil unless the deploy ramdisk is booted.
-	stopAgent func()
-	cd        *medium
-	disks     []Disk
-	bootDisk  int
-	volumes   []Volume
-	bios      bios
-	versions  map[string]string
+	stopAgent    func()
+	ramdiskBoots int
+	cd           *medium
+	disks        []Disk
+	bootDisk     int
+	volumes      []Volume
+	bios         bios
+	versions     map[string]string
 	// updates has the outcome of each firmware update, by the number of its task.
 	updates []error
 	record  Record

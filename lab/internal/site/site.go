@@ -149,7 +149,13 @@ func (s *Site) writePasswordFile() error {
 
 // AddServer adds a powered-off Redfish server that Ironic does not know yet.
 func (s *Site) AddServer(name string) *sim.Server {
+	return s.AddServerWith(name, sim.Hardware{})
+}
+
+// AddServerWith is AddServer with a choice of hardware.
+func (s *Site) AddServerWith(name string, hardware sim.Hardware) *sim.Server {
 	server := sim.Start(sim.Options{
+		Hardware:       hardware,
 		Name:           name,
 		Number:         s.nextServerNumber(),
 		IronicEndpoint: s.Endpoint,
