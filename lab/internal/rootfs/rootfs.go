@@ -21,6 +21,8 @@ type Spec struct {
 	// Suite is a Debian code name, such as "trixie".
 	Suite    string
 	Packages []string
+	// Hooks are shell commands that mmdebstrap runs last, with the root's path as $1.
+	Hooks []string
 }
 
 // Root is a finished root folder. Nothing writes to it.
@@ -48,15 +50,18 @@ func (s Spec) stamp() string {
 // Debian's packages byte-compile their Python as they install, which a
 // read-only root relies on to start quickly.
 func (s Spec) bootstrapArguments() []string {
-	return []string{
+	arguments := []string{
 		"--variant=minbase", "--format=tar", "--skip=output/dev",
 		`--aptopt=Acquire::Languages "none"`,
 		"--dpkgopt=path-exclude=/usr/share/doc/*",
 		"--dpkgopt=path-exclude=/usr/share/man/*",
 		"--dpkgopt=path-exclude=/usr/share/locale/*",
 		"--include=" + strings.Join(s.Packages, ","),
-		s.Suite, "-",
 	}
+	for _, hook := range s.Hooks {
+		arguments = append(arguments, "--customize-hook="+hook)
+	}
+	return append(arguments, s.Suite, "-")
 }
 
 // build goes through a tar stream because, for a user other than root,
