@@ -100,9 +100,7 @@ func (a *agent) callIronic(ctx context.Context, callbackURL string) error {
 			return err
 		}
 	}
-	if a.inspected {
-		return nil
-	}
+	// The agent goes on after an inspection. With fast track, Ironic leaves it running and gives it the next job.
 	if a.nodeUUID == "" {
 		if err := a.lookUp(ctx); err != nil {
 			return err
