@@ -26,7 +26,7 @@ var commands = []command{
 	{"demo", "", "apply, plan and destroy examples/demo on a lab of its own", demo},
 	{"record", "NAME", "show a server's power, disks and what was done to it", record},
 	{"tool", "NAME", "print the path of a tool, installing it if need be", tool},
-	{"prepare", "", "build both Ironic root folders and install both CLIs", prepare},
+	{"prepare", "", "install every Ironic, MariaDB and the tools that the tests use", prepare},
 	{serveCommand, "", "", serve},
 }
 

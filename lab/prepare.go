@@ -32,6 +32,7 @@ func prepare(ctx context.Context, _ []string) error {
 	for _, release := range site.Releases() {
 		jobs = append(jobs, func() error { _, err := release.Prepare(ctx); return err })
 	}
+	jobs = append(jobs, func() error { return site.MariaDB.Prepare(ctx) })
 	failures := make([]error, len(jobs))
 	var running sync.WaitGroup
 	for i, job := range jobs {

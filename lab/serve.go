@@ -21,7 +21,7 @@ func serve(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	lab, err := site.Start(ctx, site.Options{Release: wanted.Release, Uncorrected: wanted.Uncorrected, Dir: labDir})
+	lab, err := site.Start(ctx, wanted.options())
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,9 @@ func up(ctx context.Context, arguments []string) error {
 	if _, err := wanted.Release.Prepare(ctx); err != nil {
 		return err
 	}
+	if err := wanted.Database.Prepare(ctx); err != nil {
+		return err
+	}
 	if err := startDaemon(ctx, arguments); err != nil {
 		return err
 	}

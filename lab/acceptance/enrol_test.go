@@ -22,7 +22,7 @@ import (
 
 // This test is not parallel: terraform-plugin-testing takes its settings from the environment.
 func TestFakeHardwareLifeCycle(t *testing.T) {
-	w := newWorld(t, nextSharedSite(t))
+	w := newWorld(t, sharedSite(t, setup{}))
 	cli, err := build.CLI(t.Context(), "tofu")
 	require.NoError(t, err)
 	for name, setting := range map[string]string{

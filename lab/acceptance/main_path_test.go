@@ -60,8 +60,13 @@ func TestMainPath(t *testing.T) {
 	}
 }
 
+func TestMainPathOnOtherSetups(t *testing.T) {
+	others := []setup{{Profile: site.Metal3}, {Profile: site.Bifrost}, {Release: site.Ironic29}}
+	onEach(t, others, func(w *world, _ setup) { mainPath(w, w.workspace(), "agent") })
+}
+
 func TestMainPathOnIronic21(t *testing.T) {
-	w := private(t, site.Options{Release: site.Ironic21})
+	w := sharedOn(t, setup{Release: site.Ironic21})
 	s := w.workspace()
 	mainPath(w, s, "fast")
 	checkSharedPolls(w)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -18,29 +17,9 @@ import (
 )
 
 var (
-	build tfcli.Build
-	// sharedSites are two, because one Ironic can use only one core.
-	sharedSites   [2]lazySite
-	turns, worlds atomic.Int64
+	build  tfcli.Build
+	worlds atomic.Int64
 )
-
-// lazySite starts when a test first needs it.
-type lazySite struct {
-	once sync.Once
-	site *site.Site
-	err  error
-}
-
-func nextSharedSite(t *testing.T) *site.Site {
-	t.Helper()
-	next := &sharedSites[turns.Add(1)%int64(len(sharedSites))]
-	next.once.Do(func() {
-		// Polling the power of the nodes that finished tests leave behind would take a growing part of the CPU.
-		next.site, next.err = site.Start(context.Background(), site.Options{Config: site.Config{"conductor": {"sync_power_state_interval": "0"}}})
-	})
-	require.NoError(t, next.err)
-	return next.site
-}
 
 func TestMain(m *testing.M) { os.Exit(runTests(m)) }
 
@@ -54,13 +33,7 @@ func runTests(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
-	defer func() {
-		for i := range sharedSites {
-			if started := sharedSites[i].site; started != nil {
-				started.Close()
-			}
-		}
-	}()
+	defer closeSharedSites()
 	return m.Run()
 }
 
@@ -81,8 +54,7 @@ func newWorld(t *testing.T, lab *site.Site) *world {
 // shared runs the test in parallel with others, on an Ironic that they share.
 func shared(t *testing.T) *world {
 	t.Helper()
-	t.Parallel()
-	return newWorld(t, nextSharedSite(t))
+	return sharedOn(t, setup{})
 }
 
 // private is for a test that stops Ironic, sets it up differently, or counts all its nodes.

@@ -18,7 +18,7 @@ type Sandbox struct {
 	Root Root
 	// Dir is the one host folder that commands can write to.
 	Dir string
-	// Replacements maps a file's path in the root to a host file to show instead.
+	// Replacements maps the path of a file or folder in the root to the host's to show instead.
 	Replacements map[string]string
 }
 

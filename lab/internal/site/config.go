@@ -28,8 +28,15 @@ func inSandbox(name string) string {
 }
 
 func (s *Site) config() Config {
+	o := s.options
+	return merge(s.placement(), drivers(o), o.Profile.config(o.Release), intervals(), concessions(o.Release),
+		s.mariaDB.config(), s.keystoneClient(), o.Config)
+}
+
+// merge lets a later layer override an earlier one.
+func merge(layers ...Config) Config {
 	config := Config{}
-	for _, layer := range []Config{s.placement(), drivers(s.options.Release), behaviour(), s.keystoneClient(), s.options.Config} {
+	for _, layer := range layers {
 		for section, settings := range layer {
 			if config[section] == nil {
 				config[section] = map[string]string{}
@@ -87,16 +94,15 @@ func (s *Site) placement() Config {
 	}
 }
 
-// drivers names no default interface but the network's, so that each hardware
-// type gets the first one that it supports: fake for fake-hardware, direct
-// deploy for the others.
-func drivers(release Release) Config {
+// drivers names no default interface but the network's, so that each hardware type gets the first enabled one that
+// it supports. For deploying, that is autodetect where there is one, else direct, and fake for fake-hardware.
+func drivers(options Options) Config {
 	enabled := map[string]string{
 		"enabled_hardware_types":        "fake-hardware,redfish,ipmi,idrac",
 		"enabled_bios_interfaces":       "fake,no-bios,redfish,idrac-redfish",
 		"enabled_boot_interfaces":       "fake,ipxe,redfish-virtual-media,idrac-redfish-virtual-media",
 		"enabled_console_interfaces":    "fake,no-console",
-		"enabled_deploy_interfaces":     "fake,direct,ramdisk,custom-agent",
+		"enabled_deploy_interfaces":     "fake,direct,ramdisk",
 		"enabled_inspect_interfaces":    "fake,no-inspect,redfish,idrac-redfish",
 		"enabled_management_interfaces": "fake,noop,redfish,idrac-redfish,ipmitool",
 		"enabled_network_interfaces":    "noop",
@@ -107,7 +113,13 @@ func drivers(release Release) Config {
 		"enabled_vendor_interfaces":     "fake,no-vendor,redfish,idrac-redfish,ipmitool",
 		"default_network_interface":     "noop",
 	}
-	if release != Ironic21 {
+	if options.Release.fromPyPI() && options.Profile != Bifrost {
+		enabled["enabled_deploy_interfaces"] += ",autodetect,bootc"
+	}
+	if options.CustomDeploy || options.Profile == Metal3 {
+		enabled["enabled_deploy_interfaces"] += ",custom-agent"
+	}
+	if options.Release != Ironic21 {
 		enabled["enabled_boot_interfaces"] += ",redfish-https"
 		enabled["enabled_inspect_interfaces"] += ",agent"
 		enabled["enabled_firmware_interfaces"] = "fake,no-firmware,redfish"
@@ -115,37 +127,40 @@ func drivers(release Release) Config {
 	return Config{"DEFAULT": enabled}
 }
 
-// behaviour suits tests on little CPU: quick to fail, and idle between requests.
-func behaviour() Config {
+// intervals shortens the waits that would make a test take minutes.
+func intervals() Config {
 	return Config{
-		"DEFAULT": {"minimum_required_memory": "0"},
-		// Without this or fast track, Ironic 29 turns away an agent that it has booted for servicing.
-		"api": {"restrict_lookup": "false"},
-		"agent": {
-			"require_tls":         "false",
-			"deploy_logs_collect": "never",
-			"post_deploy_get_power_state_retry_interval": "1",
-			"command_wait_interval":                      "1",
-		},
+		"agent": {"post_deploy_get_power_state_retry_interval": "1", "command_wait_interval": "1"},
 		"conductor": {
-			"automated_clean": "true",
-			// A pressed power button must show as drift, not be undone.
-			"force_power_state_during_sync":   "false",
 			"sync_power_state_interval":       "30",
 			"power_failure_recovery_interval": "10",
 			"soft_power_off_timeout":          "10",
 			"power_state_change_timeout":      "20",
 		},
-		"deploy": {
-			"fast_track":                      "false",
-			"erase_devices_priority":          "0",
-			"erase_devices_metadata_priority": "10",
+		"ipmi": {"command_retry_timeout": "3", "min_command_interval": "1"},
+		"redfish": {
+			"connection_attempts":       "2",
+			"connection_retry_interval": "1",
+			// Ironic 29 looks whether a firmware update has ended at the first interval, and later releases at the second.
+			"firmware_update_fail_interval":   "3",
+			"firmware_update_status_interval": "3",
 		},
-		"inspector": {"hooks": "$default_hooks,memory"},
-		"ipmi":      {"command_retry_timeout": "3", "min_command_interval": "1", "cipher_suite_versions": "3"},
-		// Despite its name, the last is how often Ironic looks whether a firmware update has ended.
-		"redfish": {"connection_attempts": "2", "connection_retry_interval": "1", "firmware_update_fail_interval": "3"},
 	}
+}
+
+// concessions are the settings, other than times, without which something could not work in the lab.
+func concessions(release Release) Config {
+	config := Config{
+		// The simulated agent serves plain HTTP.
+		"agent": {"require_tls": "false"},
+		// ipmi_sim cannot list its cipher suites.
+		"ipmi": {"cipher_suite_versions": "3"},
+	}
+	if release == Ironic29 {
+		// Without this or fast track, it turns away an agent that it has booted for servicing.
+		config["api"] = map[string]string{"restrict_lookup": "false"}
+	}
+	return config
 }
 
 func (c Config) render() []byte {

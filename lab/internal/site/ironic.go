@@ -2,119 +2,114 @@ package site
 
 import (
 	"context"
+	_ "embed" // for the launcher
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 )
 
-const startTimeout = 3 * time.Minute
+const (
+	startTimeout = 3 * time.Minute
+	launcherFile = "launcher.py"
+)
 
-// ironicCommand calls one of Ironic's entry points; Debian's python3-ironic
-// installs no scripts for them.
-// economies cut Ironic's use of the CPU, and change nothing that it does. oslo.db opens SQLite anew for every query,
-// where it would pool the connections to any other database; and Python collects garbage far more often than needed.
-const economies = `import sqlalchemy.pool
-gc.freeze()
-gc.enable()
-gc.set_threshold(30000, 20, 100)
-class Pool(sqlalchemy.pool.QueuePool):
-    def __init__(self, creator, **options):
-        super().__init__(creator, **{**options, "pool_size": 20, "max_overflow": -1})
-sqlalchemy.pool.NullPool = Pool
-`
+//go:embed launcher.py
+var launcher []byte
 
-func ironicCommand(module string, arguments ...string) []string {
-	return append([]string{
-		// eventlet's own resolver is slow to load and ignores the root's settings.
-		"env", "EVENTLET_NO_GREENDNS=yes",
-		"python3", "-W", "ignore", "-c", "import gc, sys\ngc.disable()\nfrom ironic.cmd." + module + " import main\n" + economies + "sys.exit(main())",
-		"--config-file", inSandbox(configFile),
-	}, arguments...)
+// writeIronicFiles writes what every command of Ironic needs.
+func writeIronicFiles(dir string, config Config) error {
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, configFile), config.render(), 0o644),
+		os.WriteFile(filepath.Join(dir, launcherFile), launcher, 0o644),
+	)
 }
 
-// StartIronic starts Ironic again after StopIronic, on the same port and
-// database, and waits until it answers. It does nothing if Ironic is running.
-func (s *Site) StartIronic(ctx context.Context) error {
-	s.ironicMu.Lock()
-	defer s.ironicMu.Unlock()
-	if s.ironic != nil {
+// service is a process that can be killed and started again.
+type service struct {
+	name    string
+	sandbox rootfs.Sandbox
+	command []string
+	log     *os.File
+	ready   func(context.Context) bool
+
+	mu      sync.Mutex
+	process *rootfs.Process
+}
+
+// start waits until the service is ready. It does nothing if the service is running.
+func (s *service) start(ctx context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.process != nil {
 		return nil
 	}
-	process, err := s.sandbox.Start(s.log, ironicCommand("singleprocess")...)
+	process, err := s.sandbox.Start(s.log, s.command...)
 	if err != nil {
 		return err
 	}
-	if err := waitUntil(ctx, process, s.ironicAnswers); err != nil {
+	if err := waitUntil(ctx, process, s.ready); err != nil {
 		process.Kill()
-		return fmt.Errorf("waiting for Ironic: %w\n%s", err, endOfFile(s.LogPath()))
+		return fmt.Errorf("waiting for %s: %w\n%s", s.name, err, endOfFile(s.log.Name()))
 	}
-	s.ironic = process
+	s.process = process
 	return nil
 }
 
-// StopIronic kills Ironic, as a crash would. Servers and images stay up.
+func (s *service) kill() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.process != nil {
+		s.process.Kill()
+		s.process = nil
+	}
+}
+
+// defineServices says which processes make up Ironic.
+func (s *Site) defineServices() error {
+	api := &service{name: "Ironic", sandbox: s.sandbox, log: s.log, ready: s.ironicAnswers}
+	if s.options.Database == SQLite {
+		// One process starts its API only after its conductor.
+		api.command = s.installed.command("singleprocess")
+		s.services = []*service{api}
+		return nil
+	}
+	for _, name := range s.Conductors() {
+		conductor, err := s.defineConductor(name)
+		if err != nil {
+			return err
+		}
+		s.services = append(s.services, conductor)
+	}
+	api.command = s.installed.command("api")
+	s.services = append(s.services, api)
+	return nil
+}
+
+// StartIronic starts Ironic again after StopIronic, on the same port and
+// database, and waits until it answers. It leaves running processes alone.
+func (s *Site) StartIronic(ctx context.Context) error {
+	failures := make([]error, len(s.services))
+	var starting sync.WaitGroup
+	for i, service := range s.services {
+		starting.Go(func() { failures[i] = service.start(ctx) })
+	}
+	starting.Wait()
+	return errors.Join(failures...)
+}
+
+// StopIronic kills Ironic, as a crash would. Servers, images and MariaDB stay up.
 func (s *Site) StopIronic() {
-	s.ironicMu.Lock()
-	defer s.ironicMu.Unlock()
-	if s.ironic != nil {
-		s.ironic.Kill()
-		s.ironic = nil
+	for _, service := range s.services {
+		service.kill()
 	}
 }
 
-// EmptyDatabase loses Ironic's database: it stops Ironic if need be, and leaves
-// it running with no nodes. Servers keep their power and their disks.
-func (s *Site) EmptyDatabase(ctx context.Context) error {
-	s.StopIronic()
-	if err := s.resetDatabase(ctx); err != nil {
-		return err
-	}
-	return s.StartIronic(ctx)
-}
-
-// resetDatabase copies a cached empty database, which takes seconds to create.
-func (s *Site) resetDatabase(ctx context.Context) error {
-	template, err := cache.Ensure(ctx, filepath.Base(s.sandbox.Root.Dir)+"-database", func(staging string) error {
-		return createDatabase(ctx, rootfs.Sandbox{Root: s.sandbox.Root, Dir: staging})
-	})
-	if err != nil {
-		return err
-	}
-	empty, err := os.ReadFile(filepath.Join(template, databaseFile))
-	if err != nil {
-		return err
-	}
-	database := filepath.Join(s.Dir, databaseFile)
-	return errors.Join(os.RemoveAll(database+"-wal"), os.RemoveAll(database+"-shm"), os.WriteFile(database, empty, 0o644))
-}
-
-func createDatabase(ctx context.Context, sandbox rootfs.Sandbox) error {
-	config := Config{"database": {"connection": "sqlite:///" + inSandbox(databaseFile), "sqlite_synchronous": "false"}}
-	if err := os.Mkdir(sandbox.Dir, 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(sandbox.Dir, configFile), config.render(), 0o644); err != nil {
-		return err
-	}
-	if err := sandbox.Run(ctx, ironicCommand("dbsync", "create_schema")...); err != nil {
-		return err
-	}
-	// With a write-ahead log, readers do not block the writer. 21.4 does not ask for one.
-	const useLog = `import sqlite3, sys
-database = sqlite3.connect(sys.argv[1])
-database.execute("PRAGMA journal_mode=WAL")
-database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-database.close()`
-	return sandbox.Run(ctx, "python3", "-c", useLog, databaseFile)
-}
-
-// ironicAnswers is enough to go on: the API starts only after the conductor.
 func (s *Site) ironicAnswers(ctx context.Context) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.Endpoint+"/v1/", nil)
 	if err != nil {

@@ -45,8 +45,8 @@ func (s *Site) startKeystone(ctx context.Context) error {
 	if !s.options.Keystone {
 		return nil
 	}
-	if s.options.Release != Ironic29 || s.options.BasicAuth != nil {
-		return errors.New("only Ironic 29 without basic authentication can use Keystone")
+	if s.options.Release == Ironic21 || s.options.BasicAuth != nil {
+		return errors.New("the lab has no Keystone for Ironic 21.4, or together with basic authentication")
 	}
 	template, err := cache.Ensure(ctx, filepath.Base(s.sandbox.Root.Dir)+"-keystone", func(staging string) error {
 		return bootstrapKeystone(ctx, rootfs.Sandbox{Root: s.sandbox.Root, Dir: staging})

@@ -1,81 +1,141 @@
 package site
 
 import (
-	"bytes"
 	"context"
+	"crypto/sha256"
+	_ "embed" // for the requirements
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tools"
 )
 
-// Release is a version of Ironic that Debian ships.
+// Release is a version of Ironic.
 type Release string
 
 // The releases that the lab can run.
 const (
-	// Ironic29 is Debian 13's, with API 1.96. It is the default.
+	// IronicNewest is the one from PyPI that requirements.txt pins. It is the default.
+	IronicNewest Release = "newest"
+	// Ironic38 is 38.0.0 from PyPI, the last whose deploy interface autodetect cleans without erasing anything.
+	Ironic38 Release = "38"
+	// Ironic29 is Debian 13's, with API 1.96.
 	Ironic29 Release = "29"
 	// Ironic21 is Debian 12's 21.4, with API 1.82.
 	Ironic21 Release = "21.4"
 )
 
+//go:embed requirements.txt
+var requirements string
+
+// wheelsMount is where a sandbox sees the packages from PyPI.
+const wheelsMount = "/opt"
+
 // Releases lists the releases, newest first.
 func Releases() []Release {
-	return []Release{Ironic29, Ironic21}
+	return []Release{IronicNewest, Ironic38, Ironic29, Ironic21}
 }
 
-// Prepare builds the release's root folder, unless it is cached already.
+// fromPyPI is true of the releases after Debian's. They have the deploy interface autodetect.
+func (r Release) fromPyPI() bool {
+	return r == IronicNewest || r == Ironic38
+}
+
+var ironicPin = regexp.MustCompile(`(?m)^ironic==.*$`)
+
+// requirements gives Ironic 38 the same dependencies as the newest, which it accepts.
+func (r Release) requirements() string {
+	if r == Ironic38 {
+		return ironicPin.ReplaceAllString(requirements, "ironic==38.0.0")
+	}
+	return requirements
+}
+
+// Prepare installs the release, unless it is cached already, and returns the root folder that it runs in.
 func (r Release) Prepare(ctx context.Context) (rootfs.Root, error) {
-	suite, known := map[Release]string{Ironic29: "trixie", Ironic21: "bookworm"}[r]
-	if !known {
-		return rootfs.Root{}, fmt.Errorf("unknown Ironic release %q: choose %s or %s", r, Ironic29, Ironic21)
+	installed, err := r.install(ctx)
+	return installed.root, err
+}
+
+// installation is a release in the cache.
+type installation struct {
+	root rootfs.Root
+	// wheels is the folder of the packages from PyPI. It is empty for a release that the root folder holds.
+	wheels string
+}
+
+func (r Release) install(ctx context.Context) (installed installation, err error) {
+	if err := oneOf("Ironic release", r, Releases()); err != nil {
+		return installed, err
 	}
 	packages := []string{"python3-ironic", "python3-sushy", "xorriso", "qemu-utils", "ipmitool", "openipmi", "dosfstools", "mtools"}
-	if r == Ironic29 {
-		packages = append(packages, "python3-keystone")
+	spec := rootfs.Spec{Suite: "trixie", Packages: append(packages, "python3-keystone")}
+	if r == Ironic21 {
+		spec = rootfs.Spec{Suite: "bookworm", Packages: packages}
 	}
-	return rootfs.Ensure(ctx, rootfs.Spec{Suite: suite, Packages: packages})
-}
-
-// correction replaces one line of Debian's Ironic 29.
-type correction struct{ file, faulty, corrected string }
-
-const pythonPackages = "/usr/lib/python3/dist-packages/"
-
-var corrections = []correction{
-	// Every PATCH of a node makes it its own parent: the function in this
-	// condition returns the node itself when no parent is named.
-	{
-		file:      "ironic/api/controllers/v1/node.py",
-		faulty:    "rpc_node, patch, 'parent_node'):\n            corrected_values['parent_node'] = parent_node.uuid\n",
-		corrected: "rpc_node, patch, 'parent_node'):\n            if parent_node is not rpc_node: corrected_values['parent_node'] = parent_node.uuid\n",
-	},
-	// The package leaves out a folder that sushy lists before it reads a BIOS
-	// registry or a task.
-	{
-		file:      "sushy/main.py",
-		faulty:    ".joinpath(STANDARD_REGISTRY_PATH)\n            .iterdir()\n",
-		corrected: ".joinpath(STANDARD_REGISTRY_PATH)\n            .glob('*')\n",
-	},
-}
-
-// correct shows the sandbox a corrected copy of each file that is faulty.
-func correct(sandbox *rootfs.Sandbox) error {
-	sandbox.Replacements = map[string]string{}
-	for _, c := range corrections {
-		source, err := os.ReadFile(filepath.Join(sandbox.Root.Dir, pythonPackages, c.file))
+	if r.fromPyPI() {
+		digest := sha256.Sum256([]byte(r.requirements()))
+		installed.wheels, err = cache.Ensure(ctx, fmt.Sprintf("ironic-%s-%x", r, digest[:5]), func(staging string) error {
+			return r.installWheels(ctx, staging)
+		})
 		if err != nil {
-			return err
-		} else if !bytes.Contains(source, []byte(c.faulty)) {
-			continue
+			return installed, err
 		}
-		corrected := filepath.Join(sandbox.Dir, "corrected-"+filepath.Base(c.file))
-		sandbox.Replacements[pythonPackages+c.file] = corrected
-		if err := os.WriteFile(corrected, bytes.Replace(source, []byte(c.faulty), []byte(c.corrected), 1), 0o644); err != nil {
-			return err
-		}
+	}
+	installed.root, err = rootfs.Ensure(ctx, spec)
+	return installed, err
+}
+
+// installWheels runs on the host, so that the user's own settings for PyPI apply. It uses a Python of the same version
+// as Debian 13's, to choose the wheels and to compile them for a sandbox that cannot write.
+func (r Release) installWheels(ctx context.Context, dir string) error {
+	uv, err := tools.Path(ctx, "uv")
+	if err != nil {
+		return err
+	}
+	python, err := tools.Path(ctx, "python3.13")
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "lab: installing Ironic %s from PyPI\n", r)
+	cmd := exec.CommandContext(ctx, uv, "pip", "install", "--quiet", "--python", python, "--target", dir,
+		"--no-cache", "--no-deps", "--only-binary", ":all:", "--compile-bytecode", "--requirements", "-")
+	cmd.Stdin = strings.NewReader(r.requirements())
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("uv could not install Ironic %s: %w\n%s", r, err, output)
 	}
 	return nil
+}
+
+// name starts the names of the cache entries that are made with this installation.
+func (i installation) name() string {
+	if i.wheels != "" {
+		return filepath.Base(i.wheels)
+	}
+	return filepath.Base(i.root.Dir)
+}
+
+func (i installation) sandbox(dir string) rootfs.Sandbox {
+	sandbox := rootfs.Sandbox{Root: i.root, Dir: dir}
+	if i.wheels != "" {
+		sandbox.Replacements = map[string]string{wheelsMount: i.wheels}
+	}
+	return sandbox
+}
+
+// command calls one of Ironic's entry points, in a folder that writeIronicFiles has filled.
+func (i installation) command(entryPoint string, arguments ...string) []string {
+	// eventlet's own resolver is slow to load and ignores the root's settings.
+	python := []string{"env", "EVENTLET_NO_GREENDNS=yes", "LAB_ENTRY_POINT=ironic.cmd." + entryPoint, "python3"}
+	if i.wheels != "" {
+		// -S hides Debian's own Python packages, among which is Ironic 29.
+		python = []string{"env", "PYTHONPATH=" + wheelsMount, "LAB_ENTRY_POINT=ironic.command." + entryPoint, "python3", "-S"}
+	}
+	return append(append(python, "-W", "ignore", inSandbox(launcherFile), "--config-file", inSandbox(configFile)), arguments...)
 }

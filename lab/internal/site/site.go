@@ -1,9 +1,8 @@
-// Package site runs a real Ironic from Debian's packages, with a web server for
+// Package site runs a real Ironic, from PyPI or Debian, with a web server for
 // images and any number of simulated servers, all on loopback.
 package site
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,29 +15,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
-
-// Credentials are for HTTP basic authentication.
-type Credentials struct {
-	Username string
-	Password string
-}
-
-// Options chooses an Ironic. The zero value is Ironic 29, corrected, with no
-// authentication.
-type Options struct {
-	Release Release
-	// Uncorrected keeps the fault in Debian's Ironic 29 that makes every patched
-	// node its own parent.
-	Uncorrected bool
-	BasicAuth   *Credentials
-	// Keystone starts one, and has Ironic ask it about every request.
-	Keystone bool
-	// Dir holds the configuration, the log and the database, which starts empty.
-	// The default is a temporary folder that Close removes.
-	Dir string
-	// Config adds to and overrides the lab's ironic.conf.
-	Config Config
-}
 
 // Site is a running lab. Its methods are safe for concurrent use.
 type Site struct {
@@ -57,14 +33,17 @@ type Site struct {
 	// Keystone is nil unless Options asks for it.
 	Keystone *Keystone
 
-	options Options
-	sandbox rootfs.Sandbox
-	port    port
-	files   *fileServer
-	log     *os.File
+	options   Options
+	installed installation
+	sandbox   rootfs.Sandbox
+	port      port
+	files     *fileServer
+	log       *os.File
 
-	ironicMu sync.Mutex
-	ironic   *rootfs.Process
+	// services are Ironic's processes. The last one serves the API.
+	services []*service
+	// mariaDB is nil on SQLite.
+	mariaDB *mariaDB
 
 	serversMu   sync.Mutex
 	serverCount int
@@ -74,8 +53,11 @@ type Site struct {
 // Start starts a site and waits until Ironic answers. The context bounds only
 // that wait: the site runs until Close, or until this process ends.
 func Start(ctx context.Context, options Options) (*Site, error) {
-	options.Release = cmp.Or(options.Release, Ironic29)
-	root, err := options.Release.Prepare(ctx)
+	options = options.WithDefaults()
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	installed, err := options.Release.install(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +65,7 @@ func Start(ctx context.Context, options Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{Dir: dir, options: options, sandbox: rootfs.Sandbox{Root: root, Dir: dir}}
+	s := &Site{Dir: dir, options: options, installed: installed, sandbox: installed.sandbox(dir)}
 	if err := s.start(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("starting Ironic %s: %w", options.Release, err)
@@ -115,14 +97,18 @@ func (s *Site) start(ctx context.Context) (err error) {
 	if err := s.startKeystone(ctx); err != nil {
 		return err
 	}
-	if !s.options.Uncorrected {
+	if err := s.startMariaDB(ctx); err != nil {
+		return err
+	}
+	if s.options.Release == Ironic29 && !s.options.Uncorrected {
 		if err := correct(&s.sandbox); err != nil {
 			return err
 		}
 	}
 	err = errors.Join(
 		os.MkdirAll(filepath.Join(s.Dir, stateFolder, "tftp"), 0o755),
-		os.WriteFile(filepath.Join(s.Dir, configFile), s.config().render(), 0o644),
+		writeIronicFiles(s.Dir, s.config()),
+		s.defineServices(),
 		s.writePasswordFile(),
 	)
 	if err != nil {

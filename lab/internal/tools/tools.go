@@ -38,6 +38,8 @@ var known = map[string]tool{
 	"goreleaser":     {condaSpec: "goreleaser>=2"},
 	"actionlint":     {condaSpec: "actionlint"},
 	"jq":             {condaSpec: "jq"},
+	"uv":             {condaSpec: "uv"},
+	"python3.13":     {condaSpec: "python=3.13", usable: runs},
 	"etcd":           {condaSpec: "etcd"},
 	"kube-apiserver": {condaSpec: "kubernetes-server"},
 }
@@ -84,6 +86,11 @@ func install(ctx context.Context, name, spec, prefix string) error {
 		return fmt.Errorf("conda-forge's %s lacks %s, so put it on PATH yourself: %w", spec, name, err)
 	}
 	return nil
+}
+
+// runs turns down a version manager's shim for a version that is not selected.
+func runs(ctx context.Context, path string) bool {
+	return exec.CommandContext(ctx, path, "--version").Run() == nil
 }
 
 var cliVersion = regexp.MustCompile(`(?m)^(?:Terraform|OpenTofu) v(\d+)\.(\d+)`)

@@ -1,0 +1,32 @@
+"""Runs the entry point of Ironic that LAB_ENTRY_POINT names, with two savings of CPU that change nothing it does.
+
+The savings are outside the test of __name__, so that the worker processes which Ironic spawns get them too.
+"""
+
+import gc
+import importlib
+import os
+import sys
+from collections.abc import Callable
+
+# By default Python collects garbage far more often than Ironic needs.
+gc.disable()
+entry_point = importlib.import_module(os.environ["LAB_ENTRY_POINT"])
+gc.freeze()
+gc.enable()
+gc.set_threshold(30000, 20, 100)
+
+import sqlalchemy.pool
+
+
+class Pool(sqlalchemy.pool.QueuePool):
+    """oslo.db opens SQLite anew for every query, where it would pool the connections to any other database."""
+
+    def __init__(self, creator: Callable[..., object], **options: object) -> None:
+        super().__init__(creator, **{**options, "pool_size": 20, "max_overflow": -1})
+
+
+sqlalchemy.pool.NullPool = Pool
+
+if __name__ == "__main__":
+    sys.exit(entry_point.main())
