@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -89,10 +91,15 @@ type running struct {
 	output  *bytes.Buffer
 }
 
+// longestRun fails one test whose CLI hangs, where the provider's own limits would let it hold up them all.
+const longestRun = 4 * time.Minute
+
 func (s *workspace) start(arguments ...string) running {
 	s.t.Helper()
 	run := running{t: s.t, output: &bytes.Buffer{}}
-	run.command = s.cli.Command(s.t.Context(), s.dir, append([]string{arguments[0], "-no-color"}, arguments[1:]...)...)
+	ctx, cancel := context.WithTimeout(s.t.Context(), longestRun)
+	s.t.Cleanup(cancel)
+	run.command = s.cli.Command(ctx, s.dir, append([]string{arguments[0], "-no-color"}, arguments[1:]...)...)
 	// Making keys for the socket between the CLI and the provider is half the cost of a small run.
 	run.command.Env = append(append(run.command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400"), s.env...)
 	run.command.Stdout, run.command.Stderr = run.output, run.output
