@@ -77,7 +77,7 @@ const (
 
 var (
 	parseBootMode       = core.OneOf(core.UEFI, core.UEFISecureBoot, core.Legacy)
-	parseCleaningMode   = core.OneOf(core.CleanMetadata, core.CleanDisabled)
+	parseCleaningMode   = core.OneOf(core.CleanMetadata, core.CleanFull, core.CleanDisabled)
 	parseInspectionMode = core.OneOf(core.InspectAgent, core.InspectFast, core.InspectDisabled)
 	// settingKey is what Ironic accepts in the path of a patch.
 	settingKey = regexp.MustCompile(`^[\w-]{1,255}$`)

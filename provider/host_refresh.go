@@ -26,11 +26,7 @@ func (m *hostModel) refresh(node *core.Node, ports []core.Port, s settings) {
 	if _, overridden := want.Properties[core.ArchitectureProperty]; m.Architecture != nil && !overridden {
 		refresh(&m.Architecture, want.Architecture, node.Properties[core.ArchitectureProperty])
 	}
-	cleaning := core.CleanMetadata
-	if !node.Cleans() {
-		cleaning = core.CleanDisabled
-	}
-	refresh(&m.CleaningMode, want.Cleaning, cleaning)
+	refresh(&m.CleaningMode, want.Cleaning, node.CleaningMode())
 	m.DisablePowerOff = &node.DisablePowerOff
 	if !slices.ContainsFunc(ports, func(port core.Port) bool { return port.MAC == want.BootMAC }) {
 		m.BootMAC = nil

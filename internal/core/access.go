@@ -35,7 +35,7 @@ func (o Observed) whilePaused(step string) Step {
 // syncDetachment makes Ironic's maintenance follow the two detached flags, which are the truth.
 func (o Observed) syncDetachment() Step {
 	switch n := o.Node; {
-	case n.Detached() && (!n.Maintenance || n.MaintenanceReason == briefReason):
+	case n.Detached() && (!n.Maintenance || n.MaintenanceReason == briefReason || n.awaitsErase()):
 		return do("detach", SetMaintenance{Reason: detachedReason})
 	case !n.Detached() && n.ownMaintenance():
 		return do("attach", SetMaintenance{})

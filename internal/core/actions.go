@@ -48,6 +48,8 @@ type (
 	ReadDriver struct {
 		question
 		Name string
+		// IfAllowed takes every interface to be enabled where the credentials may not read drivers.
+		IfAllowed bool
 	}
 )
 
@@ -146,6 +148,8 @@ type UpdateNode struct {
 	Claim        *ClaimRecord
 	// Deployment replaces the image settings in instance_info.
 	Deployment *Deployment
+	// DeployInterface overrides the node's own, in instance_info.
+	DeployInterface *string
 	// ClearInstance removes the claim's record and image settings, and the data image's record.
 	ClearInstance  bool
 	DataImage      *DataImageRecord

@@ -15,12 +15,15 @@ const (
 	Legacy         BootMode = "legacy"
 )
 
-// CleaningMode says whether Ironic erases disk metadata between claims.
+// CleaningMode says how the disks are erased between claims.
 type CleaningMode string
 
 // Cleaning modes.
 const (
+	// CleanMetadata wipes partition tables and file system signatures. The data stays readable on the raw disk.
 	CleanMetadata CleaningMode = "metadata"
+	// CleanFull overwrites every disk, or has it erase itself securely.
+	CleanFull     CleaningMode = "full"
 	CleanDisabled CleaningMode = "disabled"
 )
 

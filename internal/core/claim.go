@@ -160,7 +160,7 @@ func (t claimTurn) checkReadable() Step {
 
 // work is everything that involves the machine.
 func (t claimTurn) work() Step {
-	step := firstOf(t.adopt, t.service, t.protect(false), t.install, t.protect(true), t.power)
+	step := firstOf(t.adopt, t.service, t.protect(false), t.install, t.endErase, t.protect(true), t.power)
 	if _, isQuestion := step.Action.(Question); step.Action == nil || isQuestion {
 		return step
 	}

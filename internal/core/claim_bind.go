@@ -101,7 +101,7 @@ func (t claimTurn) restoreRecord() Step {
 			rootDevice = t.hints(n).RootDevice() // Ironic adopted the system, so only the hints say where it is
 		}
 		t.record.Installed = t.newInstall(rootDevice)
-		t.record.Installed.ID = t.want.Imported.InstallID
+		t.record.Installed.ID, t.record.Installed.AnyDisk = t.want.Imported.InstallID, n.Deployment.IsZero() && len(rootDevice) == 0
 	}
 	return do("write its record", UpdateNode{Claim: &t.record})
 }
@@ -114,9 +114,9 @@ func (t claimTurn) confirmBinding() Step {
 	if t.Directory == nil && t.needsPolicy(t.Node) {
 		return ask("read the deploy policies", ReadDirectory{})
 	}
-	unbound := t.Node.launched(UpdateNode{InstanceUUID: new(""), ClearInstance: true})
+	unbound := t.Node.launched(unbinding)
 	if t.judge(unbound).reason != "" {
-		return unbind("let go of a host that is no longer eligible")
+		return do("let go of a host that is no longer eligible", unbinding)
 	}
 	t.record.Tentative = false
 	t.Node = t.Node.launched(t.update())
@@ -145,9 +145,7 @@ func (t claimTurn) endParking() Step {
 	return Step{}
 }
 
-func unbind(name string) Step {
-	return do(name, UpdateNode{InstanceUUID: new(""), ClearInstance: true})
-}
+var unbinding = UpdateNode{InstanceUUID: new(""), ClearInstance: true}
 
 // rename swaps the binding in two writes. Renaming keeps our other claims away in between.
 func (t claimTurn) rename() Step {

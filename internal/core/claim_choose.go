@@ -67,7 +67,7 @@ func (n *Node) availability() verdict {
 		return verdict{reason: "retired"}
 	case n.foreignMaintenance():
 		return verdict{reason: "in maintenance"}
-	case n.Maintenance || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.OnHold():
+	case n.Maintenance && !n.awaitsErase() || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.OnHold():
 		return verdict{reason: "in error"}
 	case len(n.Holds()) > 0:
 		return verdict{reason: "under a power hold"}

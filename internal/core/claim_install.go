@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -69,7 +70,7 @@ func (t claimTurn) noteInstall() Step {
 			r.Unfinished = false
 		}
 		return t.save("record the install")
-	case r.Dirty && n.State == Available:
+	case r.Dirty && n.State == Available && !t.owesErase():
 		r.Dirty = false
 		return t.save("record the cleaning")
 	case r.Pending != nil && t.isWanted(r.Installed) && (n.State.Running() || n.State.idle()):
@@ -77,7 +78,7 @@ func (t claimTurn) noteInstall() Step {
 		return t.save("withdraw the install")
 	case r.Installed != nil && r.Pending == nil && t.isWanted(r.Installed):
 		current := t.newInstall(r.Installed.RootDevice)
-		current.ID = r.Installed.ID
+		current.ID, current.AnyDisk = r.Installed.ID, r.Installed.AnyDisk
 		if !same(current, r.Installed) {
 			r.Installed = current
 			return t.save("record the image's new source")
@@ -166,7 +167,21 @@ func (t claimTurn) erasing(next func() Step) Step {
 			fmt.Sprintf("the root device hints %s match none of the host's disks: %s", encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
 			"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
 	}
-	return next()
+	return firstOf(t.checkDeployInterface, next)
+}
+
+// checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.
+func (t claimTurn) checkDeployInterface() Step {
+	needed := t.want.Workload.DeployInterface()
+	switch {
+	case needed == "" || !t.Node.hasAgent():
+	case t.Driver == nil:
+		return ask("look up the driver", ReadDriver{Name: t.Node.Driver, IfAllowed: true})
+	case !t.Driver.Assumed && !slices.Contains(t.Driver.Enabled["deploy"], needed):
+		return refused("install "+t.want.Workload.String(), fmt.Sprintf("that needs the deploy interface %q, and Ironic has only %q", needed, t.Driver.Enabled["deploy"]),
+			"Nothing was erased. Have the operator add it to enabled_deploy_interfaces in Ironic's configuration.")
+	}
+	return Step{}
 }
 
 func (t claimTurn) writesDisk() bool {
@@ -178,15 +193,15 @@ func (t claimTurn) rebuilding() bool {
 }
 
 func (t claimTurn) installOnFreeHost() Step {
-	switch n := t.Node; {
-	case n.State == Available:
-		return t.deploy(Deploy, t.hints(n).RootDevice())
-	case t.tried(cleanStep):
-		return failed(cleanStep, n.cause(), cleanAdvice)
-	case n.State == Manageable:
-		return send(cleanStep, Provide).with(ErasesAllDisks)
-	}
-	return t.leaveFailure()
+	return firstOf(t.erase, func() Step {
+		switch n := t.Node; {
+		case n.State == Available:
+			return t.deploy(Deploy, n.installDisk(t.hints(n)))
+		case n.State == Manageable || t.tried(cleanStep):
+			return t.provide()
+		}
+		return t.leaveFailure()
+	})
 }
 
 func (t claimTurn) reinstall() Step {
@@ -195,11 +210,13 @@ func (t claimTurn) reinstall() Step {
 	case n.State == DeployFailed && t.tried(installStep):
 		return t.deploy(Deploy, nil)
 	case n.State == DeployFailed && installed == nil && !workload.IsZero():
-		return t.deploy(Deploy, t.hints(n).RootDevice())
+		return t.deploy(Deploy, n.installDisk(t.hints(n)))
 	case !t.rebuilding():
 		return t.undeployAndKeep()
-	case n.State == DeployFailed:
-		return t.deploy(Deploy, installed.RootDevice)
+	}
+	rootDevice, _ := n.rebuildDisk(*installed, t.want.RootDeviceHints)
+	if n.State == DeployFailed {
+		return t.deploy(Deploy, rootDevice)
 	}
 
 	obstacle := ""
@@ -211,7 +228,7 @@ func (t claimTurn) reinstall() Step {
 	case n.State != Active:
 		obstacle = fmt.Sprintf("Ironic cannot rebuild a node in state %q", n.State)
 	default:
-		return t.deploy(Rebuild, installed.RootDevice)
+		return t.deploy(Rebuild, rootDevice)
 	}
 	return stop(Invalid, "be rebuilt", obstacle, "Set reprovision_mode = \"clean\", which erases every disk of the host, or undo the change.")
 }
@@ -221,6 +238,9 @@ func (t claimTurn) deploy(verb Verb, rootDevice Settings) Step {
 	n, workload := t.Node, t.want.Workload
 	if t.tried(installStep) {
 		return failed("install "+workload.String(), n.cause(), installAdvice)
+	}
+	if step := t.endErase(); step.Action != nil {
+		return step
 	}
 	const announce = "prepare the install"
 	install := t.newInstall(rootDevice)
@@ -240,7 +260,7 @@ func (t claimTurn) deploy(verb Verb, rootDevice Settings) Step {
 	if workload.DeployInterface() != "ramdisk" {
 		request.ConfigDrive = t.want.ConfigDrive.forHost(n)
 	}
-	return do(installStep, request).with(ErasesRootDisk)
+	return firstOf(t.stopOtherSystem, func() Step { return do(installStep, request).with(ErasesRootDisk) })
 }
 
 // undeployAndKeep retires the node first. Undeploying drops the binding, and a retired node is nobody's to take.
@@ -258,7 +278,11 @@ func (t claimTurn) undeployAndKeep() Step {
 }
 
 func (t claimTurn) undeploy() Step {
-	return t.ejectBefore(t.once(send(undeployStep, Undeploy).with(ErasesAllDisks), operatorAdvice), operatorAdvice)
+	if t.tried(undeployStep) {
+		return failed(undeployStep, t.Node.cause(), operatorAdvice)
+	}
+	return firstOf(func() Step { return t.ejectData(operatorAdvice) }, t.dropEraseMark, t.leaveAutodetect, t.suspendCleaning, t.keepOutOfPool,
+		func() Step { return send(undeployStep, Undeploy).with(ErasesAllDisks) })
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.
@@ -278,7 +302,7 @@ func (t claimTurn) takeBackKept() Step {
 		})
 	}
 	t.record = t.firstRecord()
-	t.record.Dirty = n.State == CleanFailed
+	t.record.Dirty = n.State == CleanFailed || n.erasesByAgent()
 	update := t.update()
 	update.RetiredReason = new("")
 	return do(name, update)

@@ -95,7 +95,7 @@ func (t claimTurn) release() Step {
 	case !t.holdsData() && n.State == CleanFailed:
 		return firstOf(func() Step { return t.clearFault(operatorAdvice) }, t.leaveFailure)
 	case !t.holdsData():
-		return unbind("let go of its host")
+		return t.letGo()
 	case !n.hasTrait(releaseTrait(t.want.UID)):
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return do("mark the release", AddTrait{Trait: releaseTrait(t.want.UID)}).with(ErasesAllDisks)
@@ -103,36 +103,49 @@ func (t claimTurn) release() Step {
 	return t.finishRelease()
 }
 
-// finishRelease cleans a host that bears the claim's release mark, then removes the mark.
+// finishRelease erases a host that bears the claim's release mark, then removes the mark.
 func (t claimTurn) finishRelease() Step {
 	n := t.Node
 	if refusal := firstOf(func() Step { return t.whilePaused(releaseStep) }, func() Step { return t.handsOff(releaseStep) }); refusal.Action != nil {
 		return refusal
 	}
-	cleaned := n.State == Available || n.State == Manageable && n.Retired && !n.kept() && t.tie != Bound
-	switch {
-	case t.tie != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative):
-		// Another tool took the host the moment it was available.
-		return do("finish the release", RemoveTrait{Trait: releaseTrait(t.want.UID)})
-	case n.State == CleanFailed && (t.tried(cleanStep) || t.tried(undeployStep) || n.Retired && !n.kept()):
-		return failed(cleanStep, n.cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
+	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
+	staysManageable := n.Retired && t.tie != Bound || n.erasesByAgent() && (n.Retired || n.cleansByItself() && t.tried(suspendStep))
+	switch taken := t.tie != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
+	case taken && n.State.idle() && t.owesErase():
+		return refused(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
+			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
+	case taken:
+		return t.letGo() // another tool took the host the moment it was available
+	case n.State == CleanFailed && (t.tried(eraseStep) || t.tried(cleanStep) || t.tried(undeployStep) || n.Retired && !n.kept() && !n.erasesByAgent()):
+		return failed(eraseStep, n.cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
 	case n.kept():
 		return do("drop the unfinished reinstall", UpdateNode{RetiredReason: new("")})
-	case cleaned && t.tie == Bound:
-		return unbind("let go of its host")
-	case cleaned:
-		return do("finish the release", RemoveTrait{Trait: releaseTrait(t.want.UID)})
+	case !t.owesErase() && (n.State == Available || n.State == Manageable && staysManageable):
+		return t.letGo()
 	}
 	return firstOf(func() Step { return t.clearFault(operatorAdvice) }, func() Step {
 		switch {
 		case n.State.deployed():
 			return t.undeploy()
 		case n.State == Enroll:
-			return failed(cleanStep, "the host is not registered yet", operatorAdvice)
+			return failed(eraseStep, "the host is not registered yet", operatorAdvice)
+		case t.owesErase():
+			return t.erase()
 		case n.State == Manageable:
-			return t.once(send(cleanStep, Provide).with(ErasesAllDisks), cleanAdvice)
+			return t.provide()
 		}
 		return t.leaveFailure()
+	})
+}
+
+// letGo leaves nothing of the claim on the host but the proof of its erase.
+func (t claimTurn) letGo() Step {
+	return firstOf(t.endErase, t.returnToAutodetect, func() Step {
+		if t.tie == Bound {
+			return do("let go of its host", unbinding)
+		}
+		return do("finish the release", RemoveTrait{Trait: releaseTrait(t.want.UID)})
 	})
 }
 

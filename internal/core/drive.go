@@ -107,13 +107,13 @@ func (o Observed) insert(url string) Step {
 	})
 }
 
-// ejectBefore is for a step that makes Ironic forget the data image's record, and may leave the medium for the
-// machine's next user. Without a record it costs no request.
-func (o Observed) ejectBefore(next Step, advice string) Step {
-	if o.Node.DataImage == nil || o.tried(next.Name) {
-		return next
+// ejectData comes before an undeploy, which makes Ironic forget the data image's record, and may leave the medium for
+// the machine's next user. Without a record it costs no request.
+func (o Observed) ejectData(advice string) Step {
+	if o.Node.DataImage == nil {
+		return Step{}
 	}
-	return firstOf(func() Step { return o.eject(advice) }, func() Step { return next })
+	return o.eject(advice)
 }
 
 // driveAfter is the drive once Ironic has carried out the write.

@@ -76,7 +76,7 @@ func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
 	case ReadBIOS:
 		seen.BIOS = m.bios
 	case ReadDriver:
-		seen.Driver = &Driver{assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(agentInspectors, fastInspectors)}}
+		seen.Driver = &Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(agentInspectors, fastInspectors)}}
 	case ReadDirectory:
 		seen.Directory = m.directory
 		if m.directory == nil {

@@ -74,6 +74,9 @@ type Disk struct {
 // gigabytes counts as Ironic's size hint does, in units of 2^30 bytes.
 func (d Disk) gigabytes() int64 { return d.SizeBytes >> 30 }
 
+// seenByAgent is false for a drive that a BMC listed.
+func (d Disk) seenByAgent() bool { return strings.HasPrefix(d.Name, "/dev/") }
+
 func (d Disk) String() string {
 	text := fmt.Sprintf("%s (%d GiB", cmp.Or(d.Name, "unnamed"), d.gigabytes())
 	for _, detail := range [][2]string{{"serial", d.SerialNumber}, {"model", d.Model}, {"wwn", d.WWN}} {

@@ -76,26 +76,49 @@ func (h Hints) RootDevice() Settings {
 	return device
 }
 
-// couldMatch gives a disk the benefit of the doubt on whatever inspection did not see.
-func (h Hints) couldMatch(d Disk) bool {
-	if d.SizeBytes > 0 && d.gigabytes() < h.MinSizeGigabytes {
-		return false
-	}
-	if seenByAgent := strings.HasPrefix(d.Name, "/dev/"); !seenByAgent {
-		return true
-	}
-	if h.Rotational != nil && d.Rotational != nil && *h.Rotational != *d.Rotational {
+// matches compares the hints with a disk as the agent listed it.
+func (h Hints) matches(d Disk) bool {
+	if d.SizeBytes > 0 && d.gigabytes() < h.MinSizeGigabytes || h.Rotational != nil && d.Rotational != nil && *h.Rotational != *d.Rotational {
 		return false
 	}
 	return !slices.ContainsFunc(h.against(d), func(hint textHint) bool {
 		if hint.substring {
-			return !strings.Contains(strings.ToLower(hint.found), strings.ToLower(hint.wanted))
+			return !containsFold(hint.found, hint.wanted)
 		}
 		return !strings.EqualFold(hint.found, hint.wanted)
 	})
 }
 
+// couldMatch also allows for udev's forms of a serial number and a WWN, which the agent matches and does not list:
+// the serial number behind the model's name, the WWN as a serial number, and the WWN without its extension.
+func (h Hints) couldMatch(d Disk) bool {
+	wwn := strings.TrimPrefix(d.WWN, "0x")
+	if containsFold(h.SerialNumber, d.SerialNumber) || containsFold(h.SerialNumber, wwn) {
+		h.SerialNumber = ""
+	}
+	if containsFold(d.WWN, h.WWN) || containsFold(h.WWN, wwn) {
+		h.WWN = ""
+	}
+	return h.matches(d)
+}
+
+func containsFold(text, part string) bool {
+	return part != "" && strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
 // fit is false only when the host was inspected and none of its disks can match.
 func (h Hints) fit(hardware *Hardware) bool {
-	return hardware == nil || len(hardware.Storage) == 0 || slices.ContainsFunc(hardware.Storage, h.couldMatch)
+	if hardware == nil || len(hardware.Storage) == 0 {
+		return true
+	}
+	// A BMC lists drives by size only, and a RAID volume can be as large as all of them together.
+	var drives Disk
+	for _, d := range hardware.Storage {
+		if d.seenByAgent() && h.couldMatch(d) || !d.seenByAgent() && d.SizeBytes == 0 {
+			return true
+		} else if !d.seenByAgent() {
+			drives.SizeBytes += d.SizeBytes
+		}
+	}
+	return drives.SizeBytes > 0 && drives.gigabytes() >= h.MinSizeGigabytes
 }

@@ -162,6 +162,9 @@ func (t hostTurn) prepare() Step {
 			return step.with(ErasesAllDisks)
 		}
 	}
+	if step := firstOf(t.leaveAutodetect, t.stopOtherSystem); step.Action != nil {
+		return step
+	}
 	if !same(p.Job, job) {
 		p.Work = Work{Job: job}
 		return t.save(job.announcement()).with(tasks.effect())
@@ -191,6 +194,9 @@ func (t hostTurn) endPreparation() Step {
 	p := &t.record.Preparation
 	if !p.Begun && p.Work == (Work{}) {
 		return Step{}
+	}
+	if step := t.returnToAutodetect(); t.Node.workLocked() && step.Action != nil {
+		return step
 	}
 	p.Begun, p.Work = false, Work{}
 	update := UpdateNode{Host: &t.record}

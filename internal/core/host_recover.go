@@ -24,7 +24,7 @@ func (n *Node) abandoned() bool { return n.InstanceUUID == "" && (n.releasing() 
 func (t hostTurn) unparking() bool {
 	n := t.Node
 	return fires(t.want.UnparkTrigger, t.record.UnparkTrigger) && !t.want.External && !t.record.External &&
-		(n.Parked() || n.abandoned() && n.State.Failed() || n.LastInstallFailed() && !n.inUse() || t.record.Parked != "" && !n.inUse())
+		(n.Parked() || n.abandoned() && (n.State.Failed() || n.hasTrait(suspendedTrait)) || n.LastInstallFailed() && !n.inUse() || t.record.Parked != "" && !n.inUse())
 }
 
 // unpark returns a host to the pool and erases nothing. It ends in manageable, so the next claim cleans first.
@@ -34,6 +34,7 @@ func (t hostTurn) unpark() Step {
 	}
 	n := t.Node
 	trait, releasing := n.releaseMark()
+	_, erasing := n.eraseMark()
 	switch {
 	case t.record.Parked == "" || n.hasTrait(reclaimedTrait):
 		// Without this, the host would look free between the undeploy and the manage, with its disks not cleaned.
@@ -48,10 +49,17 @@ func (t hostTurn) unpark() Step {
 		return do("drop an unfinished reinstall", UpdateNode{RetiredReason: new("")})
 	case n.LastInstallFailed():
 		return do("forget the failed install", RemoveTrait{Trait: failedTrait})
-	case n.State.deployed() && n.Cleans():
+	case erasing:
+		return t.dropEraseMark()
+	case n.awaitsErase():
+		return do("end the maintenance", SetMaintenance{})
+	case n.State.deployed() && n.cleansByItself():
 		return refused("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
 	case n.State.deployed():
-		return t.ejectBefore(t.once(send("shut down the parked system", Undeploy).with(ChangesPower), powerAdvice), driveAdvice)
+		return firstOf(func() Step { return t.ejectData(driveAdvice) }, t.leaveAutodetect,
+			func() Step {
+				return t.once(send("shut down the parked system", Undeploy).with(ChangesPower), powerAdvice)
+			})
 	case n.State != Manageable:
 		return t.leaveFailure()
 	}

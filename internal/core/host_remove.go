@@ -69,7 +69,7 @@ func (t hostTurn) remove() Step {
 		if step := t.waitUpTo(markPatience, "wait for its claim to finish the release"); step.Action != nil {
 			return step
 		}
-		if !n.State.idle() || n.InstanceUUID != "" {
+		if !n.State.idle() || n.InstanceUUID != "" || n.erasesByAgent() && !n.erased(n.CleaningMode()) {
 			return refused(removeStep, "a claim has not finished releasing it: "+n.cause(), "Destroy that claim again. "+detachAdvice)
 		}
 	}

@@ -27,6 +27,9 @@ func (t hostTurn) syncSettings() Step {
 	if record.Parked != t.record.Parked && n.hasTrait(reclaimedTrait) {
 		return do("park", RemoveTrait{Trait: reclaimedTrait})
 	}
+	if n.hasTrait(suspendedTrait) && !t.leavesCleaningSuspended() && update.AutomatedClean == nil {
+		return do("take automated cleaning back from the claim", RemoveTrait{Trait: suspendedTrait})
+	}
 	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 || t.accessDiffers()
 	if record.CredentialsVersion != t.record.CredentialsVersion || record.AccessDigest != t.record.AccessDigest || t.tried(updateStep) {
 		record.Paused = t.record.Paused // new BMC details are tested first, and the end of the run pauses
@@ -52,7 +55,7 @@ func (t hostTurn) checkEnabled(interfaces Settings) Step {
 		return ask("look up the driver", ReadDriver{Name: t.want.Access.Driver})
 	}
 	for _, kind := range sortedKeys(interfaces) {
-		if enabled := t.Driver.Enabled[kind]; !t.Driver.assumed && !slices.Contains(enabled, interfaces[kind]) {
+		if enabled := t.Driver.Enabled[kind]; !t.Driver.Assumed && !slices.Contains(enabled, interfaces[kind]) {
 			return refused(updateStep, fmt.Sprintf("Ironic has no %s interface %q for driver %s", kind, interfaces[kind], t.want.Access.Driver),
 				fmt.Sprintf("It has %q. Choose one of those, or enable the interface in Ironic.", enabled))
 		}
@@ -64,6 +67,7 @@ func (t hostTurn) checkEnabled(interfaces Settings) Step {
 func (t hostTurn) wantedRecord() HostRecord {
 	want, r := t.want, t.record
 	r.Labels, r.RootDeviceHints, r.Detached = want.Labels, want.RootDeviceHints, want.Detached
+	r.FullErase = want.Cleaning == CleanFull
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = Owned{
@@ -126,10 +130,15 @@ func (t hostTurn) settingsUpdate() UpdateNode {
 	}
 	// Leaving parking goes through an undeploy, which must not clean.
 	cleans := want.Cleaning != CleanDisabled && (!t.unparking() || !n.State.deployed())
-	if n.AutomatedClean == nil || *n.AutomatedClean != cleans {
+	if (n.AutomatedClean == nil || *n.AutomatedClean != cleans) && !t.leavesCleaningSuspended() {
 		update.AutomatedClean = &cleans
 	}
 	return update
+}
+
+// leavesCleaningSuspended is true while a claim has automated_clean off for an erase that the operator still wants.
+func (t hostTurn) leavesCleaningSuspended() bool {
+	return t.Node.hasTrait(suspendedTrait) && t.Node.inUse() && t.want.Cleaning != CleanDisabled
 }
 
 func (t hostTurn) driverInfoEdits() Edits {

@@ -9,12 +9,15 @@ import (
 // Tasks are what one cleaning or servicing does, in this order. Ironic's Redfish driver goes on to the next step
 // after BIOS settings have failed, so nothing may follow those in one request.
 type Tasks struct {
+	Erase    CleaningMode
 	RAID     *RAID
 	Flash    []Component
 	Settings []BIOSChange
 }
 
-func (t Tasks) empty() bool { return t.RAID == nil && len(t.Flash) == 0 && len(t.Settings) == 0 }
+func (t Tasks) empty() bool {
+	return t.Erase == "" && t.RAID == nil && len(t.Flash) == 0 && len(t.Settings) == 0
+}
 
 // name is the step's: "flash the bios firmware and apply the BIOS settings".
 func (t Tasks) name() string {

@@ -115,7 +115,7 @@ func (n *Node) ownMaintenance() bool {
 
 // foreignMaintenance reports whether a person or another tool put the node into maintenance.
 func (n *Node) foreignMaintenance() bool {
-	if !n.Maintenance || n.ownMaintenance() {
+	if !n.Maintenance || n.ownMaintenance() || n.awaitsErase() {
 		return false
 	}
 	// A person who sets maintenance after Ironic has done so changes the reason, and leaves the fault.

@@ -87,11 +87,21 @@ func (n *Node) update(u UpdateNode) {
 		n.Retired, n.RetiredReason = *u.RetiredReason != "", *u.RetiredReason
 	}
 	if u.ClearInstance {
-		n.Claim = nil
+		n.Claim, u.DeployInterface = nil, new("")
+	}
+	if u.Deployment != nil {
+		u.DeployInterface = new(u.Deployment.DeployInterface())
+	}
+	if u.DeployInterface != nil {
+		n.overrideDeploy(*u.DeployInterface)
 	}
 	if n.DataImage = cmp.Or(u.DataImage, n.DataImage); u.ClearDataImage || u.ClearInstance {
 		n.DataImage = nil
 	}
+}
+
+func (n *Node) overrideDeploy(name string) {
+	n.DeployOverride, n.Autodetects = name, name == "" && n.Interfaces["deploy"] == "autodetect"
 }
 
 // settled is the node once Ironic has finished what it is doing.
@@ -115,18 +125,21 @@ func (n *Node) settled() *Node {
 			after.State = Active
 		}
 	}
-	if after.State == Available && n.Retired && n.Cleans() {
+	if after.State == Available && n.Retired && n.cleansByItself() {
 		after.State = Manageable
 	}
 	switch n.State {
 	case Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, PowerOff
+		after.overrideDeploy("")
 	case Cleaning, CleanWait:
-		after.Power = PowerOff
+		if n.TargetState == Manageable || n.cleansByItself() {
+			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = PowerOff, n.Receipts.Clean.later(), false
+		}
 	case Inspecting, InspectWait:
 		after.InspectedAt = n.InspectedAt.later()
 	case Deploying, DeployWait:
-		after.Power = PowerOn
+		after.Power, after.Receipts.Deploy = PowerOn, n.Receipts.Deploy.later()
 	case Servicing, ServiceWait:
 		after.Power, after.PowerChangedAt = PowerOn, n.PowerChangedAt.later()
 	case Verifying:

@@ -49,6 +49,13 @@ type Node struct {
 	// HasSoftwareRAID is what Ironic has been told, and goes by when it installs a boot loader.
 	HasSoftwareRAID bool `json:"has_software_raid,omitempty"`
 
+	Receipts Receipts `json:"receipts,omitzero"`
+	// AgentRuns says that an agent has called Ironic since the machine was last powered off.
+	AgentRuns bool `json:"agent_runs,omitempty"`
+	// Autodetects says that the deploy interface in effect is autodetect. DeployOverride is the one in instance_info.
+	Autodetects    bool   `json:"autodetects,omitempty"`
+	DeployOverride string `json:"deploy_override,omitempty"`
+
 	// InstanceKeys lists the keys of instance_info, because Ironic refuses to remove one that is absent.
 	InstanceKeys []string `json:"-"`
 	// Deployment is what instance_info says is installed. It is trusted only for a node that has no claim record.
@@ -59,6 +66,15 @@ type Node struct {
 	DataImage *DataImageRecord `json:"data_image,omitempty"`
 	// Unreadable says why a record of ours on this node cannot be used.
 	Unreadable string `json:"unreadable,omitempty"`
+}
+
+// Receipts are traces that Ironic leaves only when it really does a piece of work. A request that it refuses leaves none.
+type Receipts struct {
+	// Clean and Deploy are when an agent was last asked for its steps of that kind.
+	Clean  Instant `json:"clean,omitempty"`
+	Deploy Instant `json:"deploy,omitempty"`
+	// CleaningCutShort says that the last cleaning did not reach its end.
+	CleaningCutShort bool `json:"cleaning_cut_short,omitempty"`
 }
 
 // Settings are the entries of one of a node's JSON fields, as text.
@@ -120,9 +136,6 @@ func (n *Node) HostRecord() HostRecord {
 	}
 	return *n.Host
 }
-
-// Cleans reports whether Ironic erases the disks when the node is released.
-func (n *Node) Cleans() bool { return n.AutomatedClean == nil || *n.AutomatedClean }
 
 func (n *Node) hasTrait(trait string) bool { return slices.Contains(n.Traits, trait) }
 

@@ -22,6 +22,8 @@ type HostRecord struct {
 	Labels          map[string]string `json:"labels,omitempty"`
 	RootDeviceHints Hints             `json:"root_device_hints,omitzero"`
 	BootMAC         string            `json:"boot_mac,omitempty"`
+	// FullErase is automated_cleaning_mode "full". The node's automated_clean tells the other two modes apart.
+	FullErase bool `json:"full_erase,omitempty"`
 	// Ports are the MAC addresses of the ports that inspection left.
 	Ports []string `json:"ports,omitempty"`
 	Owned Owned    `json:"owned,omitzero"`
@@ -143,6 +145,8 @@ type Install struct {
 	Workload Workload `json:"workload,omitzero"`
 	// RootDevice is kept so that a rebuild writes the same disk, whatever the hints have become.
 	RootDevice Settings `json:"root_device,omitempty"`
+	// AnyDisk marks an imported system of which nobody has said where it is.
+	AnyDisk bool `json:"any_disk,omitempty"`
 }
 
 // same compares as stored, where nil and empty are one.

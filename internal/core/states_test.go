@@ -11,36 +11,36 @@ import (
 // one with the core's, and "bind" the choice of a new host.
 var stories = map[State]struct{ host, removal, claim, release string }{
 	Enroll:         {"manage", "delete", "refuse", "refuse"},
-	Verifying:      {"", "delete", "adopt", "provide"},
-	Manageable:     {"", "delete", "adopt", "provide"},
-	Inspecting:     {"", "delete", "adopt", "provide"},
-	InspectWait:    {"", "abort manage delete", "adopt", "provide"},
-	InspectFailed:  {"manage", "manage delete", "manage adopt", "manage provide"},
-	Cleaning:       {"", "delete", "manage adopt", ""},
-	CleanWait:      {"", "delete", "manage adopt", ""},
+	Verifying:      {"", "delete", "adopt", "clean provide"},
+	Manageable:     {"", "delete", "adopt", "clean provide"},
+	Inspecting:     {"", "delete", "adopt", "clean provide"},
+	InspectWait:    {"", "abort manage delete", "adopt", "clean provide"},
+	InspectFailed:  {"manage", "manage delete", "manage adopt", "manage clean provide"},
+	Cleaning:       {"", "delete", "manage adopt", "manage clean provide"},
+	CleanWait:      {"", "delete", "manage adopt", "manage clean provide"},
 	CleanHold:      {"", "refuse", "refuse", "refuse"},
-	CleanFailed:    {"manage", "delete", "manage adopt", "manage provide"},
-	Available:      {"", "delete", "manage adopt", ""},
-	Deploying:      {"", "refuse", "", "deleted"},
-	DeployWait:     {"", "refuse", "", "deleted"},
+	CleanFailed:    {"manage", "delete", "manage adopt", "manage clean provide"},
+	Available:      {"", "delete", "manage adopt", "manage clean provide"},
+	Deploying:      {"", "refuse", "", "deleted manage clean provide"},
+	DeployWait:     {"", "refuse", "", "deleted manage clean provide"},
 	DeployHold:     {"", "refuse", "", "refuse"},
-	DeployFailed:   {"cause", "delete", "active", "deleted"},
-	Active:         {"", "refuse", "", "deleted"},
+	DeployFailed:   {"cause", "delete", "active", "deleted manage clean provide"},
+	Active:         {"", "refuse", "", "deleted manage clean provide"},
 	Deleting:       {"", "delete", "bind", ""},
-	TeardownFailed: {"cause", "delete", "refuse", "deleted"},
-	Adopting:       {"", "refuse", "", "deleted"},
-	AdoptFailed:    {"manage", "delete", "adopt", "manage provide"},
-	Rescuing:       {"", "refuse", "", "deleted"},
-	RescueWait:     {"", "refuse", "", "deleted"},
-	Rescue:         {"", "refuse", "", "deleted"},
-	RescueFailed:   {"cause", "refuse", "cause", "deleted"},
-	Unrescuing:     {"", "refuse", "", "deleted"},
-	UnrescueFailed: {"cause", "refuse", "cause", "deleted"},
-	Servicing:      {"", "refuse", "", "deleted"},
-	ServiceWait:    {"", "refuse", "", "deleted"},
+	TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean provide"},
+	Adopting:       {"", "refuse", "", "deleted manage clean provide"},
+	AdoptFailed:    {"manage", "delete", "adopt", "manage clean provide"},
+	Rescuing:       {"", "refuse", "", "deleted manage clean provide"},
+	RescueWait:     {"", "refuse", "", "deleted manage clean provide"},
+	Rescue:         {"", "refuse", "", "deleted manage clean provide"},
+	RescueFailed:   {"cause", "refuse", "cause", "deleted manage clean provide"},
+	Unrescuing:     {"", "refuse", "", "deleted manage clean provide"},
+	UnrescueFailed: {"cause", "refuse", "cause", "deleted manage clean provide"},
+	Servicing:      {"", "refuse", "", "deleted manage clean provide"},
+	ServiceWait:    {"", "refuse", "", "deleted manage clean provide"},
 	ServiceHold:    {"", "refuse", "", "refuse"},
-	ServiceFailed:  {"cause", "refuse", "cause", "deleted"},
-	unknownState:   {"", "delete", "", "deleted"},
+	ServiceFailed:  {"cause", "refuse", "cause", "deleted manage clean provide"},
+	unknownState:   {"", "delete", "", "deleted manage clean provide"},
 }
 
 func TestEveryState(t *testing.T) {
@@ -74,7 +74,7 @@ func TestReleaseWaitsThroughStatesThatItDoesNotKnow(t *testing.T) {
 	for _, state := range []State{Deleting, Cleaning, CleanWait, unknownState} {
 		assert.Equal(t, Wait{}, NextRelease(claim, Observed{Node: inState(node, state)}).Action, state)
 	}
-	assert.Equal(t, RemoveTrait{Trait: releaseTrait(claim.UID)}, NextRelease(claim, Observed{Node: inState(node, Available)}).Action)
+	assert.Equal(t, "manage clean provide", story(claim.ForeseeRelease(inState(node, Available)).Forecast), "available is no proof of an erase")
 }
 
 func TestNothingErasesThatThePlanDidNotShow(t *testing.T) {

@@ -99,8 +99,8 @@ type BMCCheck struct{ Problem string }
 // Driver lists the implementations that Ironic has enabled for each kind of interface.
 type Driver struct {
 	Enabled map[string][]string
-	// assumed is set in a forecast, which takes every interface to be enabled.
-	assumed bool
+	// Assumed takes every interface to be enabled, where Ironic cannot be asked.
+	Assumed bool
 }
 
 // Progress is what this run has done. It bounds retries and waits, and is never needed to resume.

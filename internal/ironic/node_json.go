@@ -137,6 +137,14 @@ func (c *Client) decodeNode(j nodeJSON) *core.Node {
 		DriverInfo: j.DriverInfo.settings(), Properties: j.Properties.settings(),
 		InstanceKeys: slices.Sorted(maps.Keys(j.InstanceInfo)), Deployment: decodeDeployment(j.InstanceInfo),
 	}
+	node.Receipts = core.Receipts{
+		Clean: utc(j.Internal.text("agent_cached_clean_steps_refreshed")), Deploy: utc(j.Internal.text("agent_cached_deploy_steps_refreshed")),
+		CleaningCutShort: j.Internal.text("clean_steps") != "",
+	}
+	node.AgentRuns, node.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
+	node.Autodetects = cmp.Or(node.DeployOverride, j.Deploy) == "autodetect"
+	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.
+	node.Interfaces["deploy"] = cmp.Or(j.Internal.text("original_deploy_interface"), j.Deploy)
 	node.RAIDVolumes, node.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
 	if len(j.NetworkData) > 0 {
 		// Through the parser that configuration goes through, so that the two compare as text.

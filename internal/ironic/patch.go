@@ -121,6 +121,7 @@ func (p *patch) instance(node *core.Node, u core.UpdateNode) error {
 			p.remove(field + key)
 		}
 	}
+	p.text(field+"deploy_interface", u.DeployInterface)
 	if u.Claim != nil {
 		stored, err := encodeOpaque(u.Claim.ID.String(), u.Claim)
 		if err != nil {

@@ -36,12 +36,25 @@ type taskSettingJSON struct {
 	URL       string          `json:"url,omitempty"`
 }
 
-func taskSteps(tasks core.Tasks) []taskJSON {
+var eraseSteps = map[core.CleaningMode]string{core.CleanMetadata: "erase_devices_metadata", core.CleanFull: "erase_devices"}
+
+// ramdiskSteps are steps of the agent's that write to no disk. Without one, Ironic 35 and later change BIOS settings
+// and firmware with no ramdisk: they flash a machine that is off, boot whatever its disk holds, and cut that system's
+// power between steps. erase_pstore drops old kernel crash logs, and inject_files is given no files.
+var ramdiskSteps = map[core.Verb]string{core.Clean: "erase_pstore", core.Service: "inject_files"}
+
+func taskSteps(node *core.Node, w core.SetState, version Version) []taskJSON {
+	tasks := w.Tasks
 	var steps []taskJSON
 	add := func(kind, name string, settings ...taskSettingJSON) {
 		step := taskJSON{Interface: kind, Step: name}
 		step.Args.Settings = settings
 		steps = append(steps, step)
+	}
+	if tasks.Erase != "" {
+		add("deploy", eraseSteps[tasks.Erase])
+	} else if tasks.RAID == nil && version > ramdiskAlwaysVersion && node.Interfaces["deploy"] != "fake" {
+		add("deploy", ramdiskSteps[w.Verb])
 	}
 	if layout := tasks.RAID; layout != nil {
 		add("raid", "delete_configuration")

@@ -58,7 +58,11 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 	case core.ReadBIOS:
 		return fill(&seen.BIOS)(c.BIOS(ctx, seen.Node))
 	case core.ReadDriver:
-		return fill(&seen.Driver)(c.drivers.of(q.Name).get(ctx, time.Hour, func() (*core.Driver, error) { return c.driver(ctx, q.Name) }))
+		driver, err := c.drivers.of(q.Name).get(ctx, time.Hour, func() (*core.Driver, error) { return c.driver(ctx, q.Name) })
+		if q.IfAllowed && isKind(err, Forbidden) {
+			driver, err = &core.Driver{Assumed: true}, nil
+		}
+		return fill(&seen.Driver)(driver, err)
 	}
 	return fmt.Errorf("no request is known for %T", q)
 }

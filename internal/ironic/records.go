@@ -9,8 +9,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 )
 
-// RecordVersion is the format of every record that this provider stores in Ironic.
-const RecordVersion = 1
+// RecordVersion is the newest format of record that this provider reads. It writes format 1, which earlier providers
+// read too, unless the record asks for something that they would silently leave out.
+const RecordVersion = 2
 
 const (
 	// extraKey is in the "extra" of a node or chassis, and claimKey in a node's "instance_info".
@@ -22,7 +23,15 @@ type versioned struct {
 	Version int `json:"version"`
 }
 
-var currentVersion = versioned{RecordVersion}
+var currentVersion = versioned{1}
+
+// versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully.
+func versionOf(record core.HostRecord) versioned {
+	if record.FullErase {
+		return versioned{2}
+	}
+	return currentVersion
+}
 
 type storedHost struct {
 	versioned

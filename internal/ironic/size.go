@@ -79,7 +79,7 @@ func fitted(record core.HostRecord) (storedHost, error) {
 		}
 		record.Hardware = &hardware
 	}
-	return storedHost{currentVersion, record}, nil
+	return storedHost{versionOf(record), record}, nil
 }
 
 // clipped keeps both ends of a long reason, since the cause comes first in some and last in others.

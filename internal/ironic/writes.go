@@ -55,8 +55,12 @@ func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*cor
 	case core.DeleteNode:
 		r = under(http.MethodDelete)
 	case core.SetState:
+		version, err := c.Connect(ctx)
+		if err != nil {
+			return nil, err
+		}
 		r = under(http.MethodPut, "states", "provision")
-		r.body = c.provisionBody(w)
+		r.body = c.provisionBody(node, w, version)
 	case core.SetRAIDTarget:
 		r = under(http.MethodPut, "states", "raid")
 		r.body = raidTarget(w.RAID)
@@ -92,16 +96,16 @@ func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*cor
 	return nil, c.send(ctx, r)
 }
 
-func (c *Client) provisionBody(w core.SetState) provisionBody {
+func (c *Client) provisionBody(node *core.Node, w core.SetState, version Version) provisionBody {
 	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive}
 	if w.ConfigDrive != nil {
 		c.secrets.add(w.ConfigDrive.UserData)
 	}
 	switch w.Verb {
 	case core.Clean:
-		body.CleanSteps = taskSteps(w.Tasks)
+		body.CleanSteps = taskSteps(node, w, version)
 	case core.Service:
-		body.ServiceSteps = taskSteps(w.Tasks)
+		body.ServiceSteps = taskSteps(node, w, version)
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}

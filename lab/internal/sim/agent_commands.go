@@ -64,11 +64,13 @@ func (a *agent) execute(ctx context.Context, request commandRequest) (command, b
 	case "get_deploy_steps":
 		result = offer("deploy", deploySteps)
 	case "get_service_steps":
-		result = offer("service", nil)
+		result = offer("service", serviceSteps)
 	case "execute_clean_step":
 		return a.startStep(ctx, "clean", request), true
 	case "execute_deploy_step":
 		return a.startStep(ctx, "deploy", request), true
+	case "execute_service_step":
+		return a.startStep(ctx, "service", request), true
 	case "get_partition_uuids":
 		result = object{"root uuid": "0x1ab1ab00"}
 	case "collect_system_logs":

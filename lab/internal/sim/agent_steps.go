@@ -25,10 +25,12 @@ var (
 		{Interface: "deploy", Step: stepEraseFull, Priority: 10, Abortable: true},
 		{Interface: "deploy", Step: stepEraseMetadata, Priority: 99, Abortable: true},
 		{Interface: "deploy", Step: stepEraseExpress, Abortable: true},
+		{Interface: "deploy", Step: "erase_pstore", Abortable: true},
 		{Interface: "raid", Step: "delete_configuration", Abortable: true},
 		{Interface: "raid", Step: "create_configuration", Abortable: true},
 	}
-	deploySteps = []offeredStep{
+	serviceSteps = []offeredStep{{Interface: "deploy", Step: "inject_files"}}
+	deploySteps  = []offeredStep{
 		{Interface: "deploy", Step: "write_image"},
 		{Interface: "deploy", Step: CustomStep},
 	}
@@ -62,6 +64,8 @@ func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target no
 		return s.deleteSoftwareRAID(ctx)
 	case "create_configuration":
 		return s.createSoftwareRAID(ctx, target.RAID)
+	case "erase_pstore", "inject_files":
+		return nil // a simulated server has no crash logs, and nobody gives it files
 	case "write_image":
 		return s.writeImage(ctx, step, target)
 	case CustomStep:
