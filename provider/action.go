@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // actionBase gives an action its name and backend.
@@ -27,11 +29,11 @@ func (a *actionBase) Configure(_ context.Context, req action.ConfigureRequest, _
 }
 
 // perform drives a goal, shows each step as progress, and reports a failure.
-func (a *actionBase) perform(ctx context.Context, goal core.Goal, resp *action.InvokeResponse) core.Outcome {
+func (a *actionBase) perform(ctx context.Context, goal step.Goal, resp *action.InvokeResponse) core.Outcome {
 	reconciler := *a.reconciler
-	reconciler.Log = func(ctx context.Context, object, step string) {
-		a.reconciler.Log(ctx, object, step)
-		resp.SendProgress(action.InvokeProgressEvent{Message: core.Capitalise(object) + ": " + step})
+	reconciler.Log = func(ctx context.Context, object, next string) {
+		a.reconciler.Log(ctx, object, next)
+		resp.SendProgress(action.InvokeProgressEvent{Message: spec.Capitalise(object) + ": " + next})
 	}
 	outcome, failure := reconciler.Run(ctx, goal)
 	warnOfNotice(&resp.Diagnostics, goal, outcome)
@@ -44,7 +46,7 @@ func (a *actionBase) perform(ctx context.Context, goal core.Goal, resp *action.I
 var actionTimeoutDescription = fmt.Sprintf("How long the action may take, such as `\"30s\"` or `\"2h\"`. Running out of time "+
 	"undoes nothing. Defaults to %.0f minutes.", machineLimit.total.Minutes())
 
-func (f *form) actionLimit(timeout *string) timeLimit {
+func (f *configReader) actionLimit(timeout *string) timeLimit {
 	if timeout == nil {
 		return machineLimit
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -29,14 +29,14 @@ func (*inspectAction) Schema(_ context.Context, _ action.SchemaRequest, resp *ac
 			"host returns to the pool as it was; if the action is interrupted, the host's next apply finishes it. Needs " +
 			"Terraform 1.14 or later; `inspect_trigger` on the host works everywhere.",
 		Attributes: map[string]schema.Attribute{
-			"host":    requiredText("The host's id."),
-			"timeout": optionalText(actionTimeoutDescription),
+			"host":    requiredString("The host's id."),
+			"timeout": optionalString(actionTimeoutDescription),
 		},
 	}
 }
 
 func (a *inspectAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	if config, f := readForm[inspectModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[inspectModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		f.hostID(config.Host, a.settings)
 		f.actionLimit(config.Timeout)
 	}
@@ -44,21 +44,21 @@ func (a *inspectAction) ValidateConfig(ctx context.Context, req action.ValidateC
 
 func (a *inspectAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[inspectModel](ctx, req.Config, diags)
-	host, limit := f.hostID(config.Host, a.settings), f.actionLimit(config.Timeout)
+	config, f := readConfig[inspectModel](ctx, req.Config, diags)
+	h, limit := f.hostID(config.Host, a.settings), f.actionLimit(config.Timeout)
 	if !f.ok() {
 		return
 	}
-	ctx, cancel, ok := a.begin(ctx, "host "+host.String(), limit, diags)
+	ctx, cancel, ok := a.begin(ctx, "host "+h.String(), limit, diags)
 	defer cancel()
 	if !ok {
 		return
 	}
-	node := a.findHost(ctx, host.String(), diags)
+	node := a.findHost(ctx, h.String(), diags)
 	if node == nil {
 		return
 	}
-	request := core.InspectionRequest{Found: node, Manager: a.manager, HasBMC: ironic.Address(node) != ""}
+	request := host.InspectionRequest{Found: node, Manager: a.manager, HasBMC: ironic.Address(node) != ""}
 	if outcome := a.perform(ctx, request.Goal(), resp); diags.HasError() && outcome.Seen.Run.Wrote && ctx.Err() == nil {
 		a.perform(ctx, request.WithdrawalGoal(), resp)
 	}

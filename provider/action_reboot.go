@@ -10,7 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 type rebootAction struct{ actionBase }
@@ -33,38 +35,38 @@ func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 			"paused, detached, in maintenance, held off, parked, in a failed state or another manager's, and leaves a machine that is off as it is. " +
 			"Needs Terraform 1.14 or later; `reboot_trigger` on a host or claim works everywhere.",
 		Attributes: map[string]schema.Attribute{
-			"host":  optionalText("The id of a host that no claim holds. Set this or `claim`."),
-			"claim": optionalText("The id of a claim with a system installed. Set this or `host`."),
-			"mode": optionalText("`soft` asks the system to shut down, cuts the power if that is refused or takes 3 minutes, and " +
+			"host":  optionalString("The id of a host that no claim holds. Set this or `claim`."),
+			"claim": optionalString("The id of a claim with a system installed. Set this or `host`."),
+			"mode": optionalString("`soft` asks the system to shut down, cuts the power if that is refused or takes 3 minutes, and " +
 				"powers the machine on. Interrupted in between, it leaves the machine off until an apply with `online = true`. " +
 				"`hard` resets it at once. Defaults to `soft`."),
-			"timeout": optionalText(actionTimeoutDescription),
+			"timeout": optionalString(actionTimeoutDescription),
 		},
 	}
 }
 
 // request still lacks its node.
-func (m rebootModel) request(f *form, s settings) (request core.RebootRequest, host core.ID, limit timeLimit) {
+func (m rebootModel) request(f *configReader, s settings) (request host.RebootRequest, h spec.ID, limit timeLimit) {
 	if (m.Host == nil) == (m.Claim == nil) && !f.unknown("host", "claim") {
 		f.reject(path.Root("host"), "set either host or claim")
 	}
-	return core.RebootRequest{
-		Manager: s.manager, Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), core.Soft),
-		Claim: parse(f, path.Root("claim"), m.Claim, func(text string) (core.ID, error) {
-			return core.ParseID(text, cmp.Or(s.namespace, defaultName))
+	return host.RebootRequest{
+		Manager: s.manager, Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
+		Claim: parse(f, path.Root("claim"), m.Claim, func(text string) (spec.ID, error) {
+			return spec.ParseID(text, cmp.Or(s.namespace, defaultName))
 		}),
 	}, f.hostID(m.Host, s), f.actionLimit(m.Timeout)
 }
 
 func (a *rebootAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	if config, f := readForm[rebootModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[rebootModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.request(f, a.settings)
 	}
 }
 
 func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[rebootModel](ctx, req.Config, diags)
+	config, f := readConfig[rebootModel](ctx, req.Config, diags)
 	request, host, limit := config.request(f, a.settings)
 	if !f.ok() {
 		return
@@ -85,7 +87,7 @@ func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 }
 
 // findBound never takes a claim's id for a host's, as an import does.
-func (b *backend) findBound(ctx context.Context, claim core.ID, diags *diag.Diagnostics) *core.Node {
+func (b *backend) findBound(ctx context.Context, claim spec.ID, diags *diag.Diagnostics) *node.Node {
 	node, err := b.client.BoundNode(ctx, claim.Binding())
 	switch {
 	case err != nil:

@@ -6,45 +6,45 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // The framework takes a resource's attributes in a data source's or provider's schema too, so these serve all three.
 
 type attributes = map[string]schema.Attribute
 
-func requiredText(description string) schema.StringAttribute {
+func requiredString(description string) schema.StringAttribute {
 	return schema.StringAttribute{Required: true, MarkdownDescription: description}
 }
 
-func optionalText(description string) schema.StringAttribute {
+func optionalString(description string) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
 }
 
-func computedText(description string) schema.StringAttribute {
+func computedString(description string) schema.StringAttribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 }
 
-func textWithDefault[T ~string](fallback T, description string) schema.StringAttribute {
+func stringWithDefault[T ~string](fallback T, description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, Computed: true, Default: stringdefault.StaticString(string(fallback)),
 		MarkdownDescription: description + " Defaults to `" + string(fallback) + "`.",
 	}
 }
 
-func secretText(description string) schema.StringAttribute {
+func secretString(description string) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, Sensitive: true, WriteOnly: true, MarkdownDescription: description}
 }
 
-func optionalFlag(description string) schema.BoolAttribute {
+func optionalBool(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 }
 
-func computedFlag(description string) schema.BoolAttribute {
+func computedBool(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Computed: true, MarkdownDescription: description}
 }
 
-func flagWithDefault(fallback bool, description string) schema.BoolAttribute {
+func boolWithDefault(fallback bool, description string) schema.BoolAttribute {
 	suffix := " Defaults to `false`."
 	if fallback {
 		suffix = " Defaults to `true`."
@@ -68,7 +68,7 @@ func computedMap(description string) schema.MapAttribute {
 	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
 }
 
-func optionalTexts(description string) schema.ListAttribute {
+func optionalStrings(description string) schema.ListAttribute {
 	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
 }
 
@@ -88,7 +88,7 @@ func computedObjects(description string, nested attributes) schema.ListNestedAtt
 	return schema.ListNestedAttribute{Computed: true, NestedObject: schema.NestedAttributeObject{Attributes: nested}, MarkdownDescription: description}
 }
 
-func idAttribute() schema.StringAttribute { return computedText("`namespace/name`.") }
+func idAttribute() schema.StringAttribute { return computedString("`namespace/name`.") }
 
 func namespaceAttribute(onChange string) schema.StringAttribute {
 	return schema.StringAttribute{
@@ -98,17 +98,17 @@ func namespaceAttribute(onChange string) schema.StringAttribute {
 }
 
 func rebootModeAttribute() schema.StringAttribute {
-	return textWithDefault(core.Soft, "How the machine is powered off: `soft` asks its system to shut down, and cuts the power "+
+	return stringWithDefault(spec.Soft, "How the machine is powered off: `soft` asks its system to shut down, and cuts the power "+
 		"if that is refused or takes 3 minutes; `hard` cuts it at once. A change by itself reboots nothing.")
 }
 
-var parseRebootMode = core.OneOf(core.Soft, core.Hard)
+var parseRebootMode = spec.OneOf(spec.Soft, spec.Hard)
 
 func conditionsAttribute(kinds string) schema.ListNestedAttribute {
 	return computedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", attributes{
-		"type":    computedText("Name of the condition."),
-		"status":  computedText("`True` or `False`."),
-		"reason":  computedText("The cause, in one word."),
-		"message": computedText("The cause, and what to do about it."),
+		"type":    computedString("Name of the condition."),
+		"status":  computedString("`True` or `False`."),
+		"reason":  computedString("The cause, in one word."),
+		"message": computedString("The cause, and what to do about it."),
 	})
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -77,7 +80,7 @@ func (b *backend) begin(ctx context.Context, object string, limit timeLimit, dia
 	ctx, cancel := context.WithTimeout(ctx, limit.total)
 	if b.client == nil {
 		diags.AddError("The connection to Ironic is not known yet",
-			core.Capitalise(object)+" must be read during the plan, but the provider's endpoint or credentials are known only "+
+			spec.Capitalise(object)+" must be read during the plan, but the provider's endpoint or credentials are known only "+
 				"after apply. Make a data source depend on the resource that provides them, or apply that one first with -target.")
 		return ctx, cancel, false
 	}
@@ -107,7 +110,7 @@ func (b *backend) version(ctx context.Context, diags *diag.Diagnostics) ironic.V
 	return b.probed
 }
 
-func reportFailure(diags *diag.Diagnostics, failure *core.Failure) {
+func reportFailure(diags *diag.Diagnostics, failure *step.Failure) {
 	diags.AddError(failure.Summary(), failure.Detail())
 }
 
@@ -118,7 +121,7 @@ func reportError(ctx context.Context, diags *diag.Diagnostics, object, step stri
 }
 
 // run drives a goal, and reports a notice. The caller reports the failure, which a Create treats in its own way.
-func (b *backend) run(ctx context.Context, goal core.Goal, diags *diag.Diagnostics) (core.Outcome, *core.Failure) {
+func (b *backend) run(ctx context.Context, goal step.Goal, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
 	outcome, failure := b.reconciler.Run(ctx, goal)
 	warnOfNotice(diags, goal, outcome)
 	warnOfOwnParent(diags, outcome.Seen.Node)
@@ -126,13 +129,13 @@ func (b *backend) run(ctx context.Context, goal core.Goal, diags *diag.Diagnosti
 }
 
 // Terraform shows one warning for each summary, so the object's name goes there.
-func warnOfNotice(diags *diag.Diagnostics, goal core.Goal, outcome core.Outcome) {
+func warnOfNotice(diags *diag.Diagnostics, goal step.Goal, outcome core.Outcome) {
 	if outcome.Notice != "" {
-		diags.AddWarning(core.Capitalise(goal.Object)+": the machine is left as it is", outcome.Notice)
+		diags.AddWarning(spec.Capitalise(goal.Object)+": the machine is left as it is", outcome.Notice)
 	}
 }
 
-func warnOfOwnParent(diags *diag.Diagnostics, node *core.Node) {
+func warnOfOwnParent(diags *diag.Diagnostics, node *node.Node) {
 	if node != nil && node.OwnParent {
 		diags.AddWarning("Ironic has made a node its own parent",
 			"Node "+node.Label()+" has itself as parent_node. Debian's build of Ironic 29.0.5 does this to every node that is "+
@@ -143,13 +146,13 @@ func warnOfOwnParent(diags *diag.Diagnostics, node *core.Node) {
 
 // failedCreate reports why a Create failed, and whether to save state. Terraform taints what is saved with an
 // error, and the next apply destroys it, so only what may be thrown away is saved that way.
-func failedCreate(diags *diag.Diagnostics, failure *core.Failure, begun, valuable bool, importBlock string) (save bool) {
+func failedCreate(diags *diag.Diagnostics, failure *step.Failure, begun, valuable bool, importBlock string) (save bool) {
 	switch {
 	case !begun:
-	case failure.Kind == core.Interrupted:
+	case failure.Kind == step.Interrupted:
 		diags.AddWarning(failure.Summary(), failure.Detail())
 		return true
-	case failure.Kind == core.TimedOut || valuable:
+	case failure.Kind == step.TimedOut || valuable:
 		failure.Advice += "\n\nIt is not in state yet, but Ironic has it marked as unfinished, and the next apply resumes it. " +
 			"To give up instead, import it and then destroy it:\n\n" + importBlock
 	default:

@@ -8,7 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 type hostDataSource struct{ dataSourceBase }
@@ -37,17 +38,17 @@ type hostView struct {
 func hostViewAttributes() attributes {
 	all := attributes{
 		"id":                     idAttribute(),
-		"uuid":                   computedText("The UUID of the host's node in Ironic."),
-		"namespace":              computedText("The host's namespace."),
-		"name":                   computedText("The host's name."),
-		"description":            computedText("Its description."),
+		"uuid":                   computedString("The UUID of the host's node in Ironic."),
+		"namespace":              computedString("The host's namespace."),
+		"name":                   computedString("The host's name."),
+		"description":            computedString("Its description."),
 		"labels":                 computedMap("Its labels."),
-		"boot_mac_address":       computedText("MAC address of the interface that it boots from, if one is configured."),
-		"boot_mode":              computedText("`UEFI`, `UEFISecureBoot` or `legacy`."),
-		"architecture":           computedText("CPU architecture, as configured or inspected."),
-		"externally_provisioned": computedFlag("Whether it runs a system installed by other means."),
-		"detached":               computedFlag("Whether its operator or its claim has detached it."),
-		"paused":                 computedFlag("Whether its operator or its claim has paused it."),
+		"boot_mac_address":       computedString("MAC address of the interface that it boots from, if one is configured."),
+		"boot_mode":              computedString("`UEFI`, `UEFISecureBoot` or `legacy`."),
+		"architecture":           computedString("CPU architecture, as configured or inspected."),
+		"externally_provisioned": computedBool("Whether it runs a system installed by other means."),
+		"detached":               computedBool("Whether its operator or its claim has detached it."),
+		"paused":                 computedBool("Whether its operator or its claim has paused it."),
 	}
 	maps.Copy(all, hostStatusAttributes())
 	return all
@@ -62,12 +63,12 @@ func forDataSource(all attributes) map[string]schema.Attribute {
 	return converted
 }
 
-func (b *backend) hostView(ctx context.Context, node *core.Node) hostView {
+func (b *backend) hostView(ctx context.Context, node *node.Node) hostView {
 	record := node.HostRecord()
 	view := hostView{
 		ID: node.Label(), UUID: node.UUID, Name: orNull(node.Name), Description: orNull(node.Description),
 		Labels: map[string]string{}, BootMAC: orNull(record.BootMAC), BootMode: string(node.BootMode()),
-		Architecture: orNull(node.Properties[core.ArchitectureProperty]),
+		Architecture: orNull(node.Properties[spec.ArchitectureProperty]),
 		External:     record.External, Detached: node.Detached(), Paused: node.Paused(),
 		hostStatusModel: b.hostStatus(ctx, node.TenantView()),
 	}
@@ -81,7 +82,7 @@ func (b *backend) hostView(ctx context.Context, node *core.Node) hostView {
 func (*hostDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := hostViewAttributes()
 	maps.Copy(all, firmwareViewAttributes())
-	all["id"] = requiredText("The host's id, `namespace/name`, or the name or UUID of its node.")
+	all["id"] = requiredString("The host's id, `namespace/name`, or the name or UUID of its node.")
 	resp.Schema = schema.Schema{Attributes: forDataSource(all), MarkdownDescription: "One host, without its BMC details."}
 }
 

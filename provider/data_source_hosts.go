@@ -10,7 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 type hostsDataSource struct{ dataSourceBase }
@@ -35,8 +36,8 @@ type hostFilterModel struct {
 
 func hostFilterAttributes() attributes {
 	return attributes{
-		"namespace":      optionalText("Only hosts of this namespace. Defaults to all namespaces."),
-		"label_selector": optionalText("Only hosts whose labels match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`."),
+		"namespace":      optionalString("Only hosts of this namespace. Defaults to all namespaces."),
+		"label_selector": optionalString("Only hosts whose labels match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`."),
 	}
 }
 
@@ -45,9 +46,9 @@ type hostFilter struct {
 	selector  labels.Selector
 }
 
-func (m hostFilterModel) filter(f *form) hostFilter {
+func (m hostFilterModel) filter(f *configReader) hostFilter {
 	return hostFilter{
-		namespace: parse(f, path.Root("namespace"), m.Namespace, checked(core.CheckNamespace)),
+		namespace: parse(f, path.Root("namespace"), m.Namespace, checked(spec.CheckNamespace)),
 		selector: parse(f, path.Root("label_selector"), m.LabelSelector, func(text string) (labels.Selector, error) {
 			selector, err := labels.Parse(text)
 			if err != nil {
@@ -60,12 +61,12 @@ func (m hostFilterModel) filter(f *form) hostFilter {
 
 // listHosts leaves out other tools' nodes. It lists afresh, as a data source that is read during apply must see that
 // apply's work.
-func (b *backend) listHosts(ctx context.Context, filter hostFilter, diags *diag.Diagnostics) []*core.Node {
+func (b *backend) listHosts(ctx context.Context, filter hostFilter, diags *diag.Diagnostics) []*node.Node {
 	nodes, err := b.client.Nodes(ctx, 0)
 	if err != nil {
 		reportError(ctx, diags, "the hosts", "be listed", err)
 	}
-	var hosts []*core.Node
+	var hosts []*node.Node
 	for _, node := range nodes {
 		id, named := node.ID()
 		switch {
@@ -80,7 +81,7 @@ func (b *backend) listHosts(ctx context.Context, filter hostFilter, diags *diag.
 
 func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := hostFilterAttributes()
-	all["provisioning_state"] = optionalText("Only hosts in this state, such as `available`.")
+	all["provisioning_state"] = optionalString("Only hosts in this state, such as `available`.")
 	all["hosts"] = computedObjects("The hosts, by namespace and name.", hostViewAttributes())
 	resp.Schema = schema.Schema{
 		Attributes:          forDataSource(all),
@@ -88,12 +89,12 @@ func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 	}
 }
 
-func (m hostsModel) state(f *form) core.ProvisioningState {
-	return parse(f, path.Root("provisioning_state"), m.ProvisioningState, core.OneOf(core.ProvisioningStates...))
+func (m hostsModel) state(f *configReader) node.ProvisioningState {
+	return parse(f, path.Root("provisioning_state"), m.ProvisioningState, spec.OneOf(node.ProvisioningStates...))
 }
 
 func (*hostsDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readForm[hostsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[hostsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.filter(f)
 		config.state(f)
 	}
@@ -101,7 +102,7 @@ func (*hostsDataSource) ValidateConfig(ctx context.Context, req datasource.Valid
 
 func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[hostsModel](ctx, req.Config, diags)
+	model, f := readConfig[hostsModel](ctx, req.Config, diags)
 	filter, state := model.filter(f), model.state(f)
 	if !f.ok() {
 		return

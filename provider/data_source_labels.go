@@ -36,14 +36,14 @@ func (*labelsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 }
 
 func (*labelsDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readForm[labelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[labelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.sync(f)
 	}
 }
 
 func (d *labelsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[labelsModel](ctx, req.Config, diags)
+	model, f := readConfig[labelsModel](ctx, req.Config, diags)
 	sync := model.sync(f)
 	if !f.ok() {
 		return

@@ -38,11 +38,11 @@ type skipView struct {
 
 func (*nodeSyncDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := forDataSource(labelSyncAttributes(""))
-	all["in_sync"] = computedFlag("Whether no Node in `nodes` has a label to set or remove. What is skipped does not count.")
+	all["in_sync"] = computedBool("Whether no Node in `nodes` has a label to set or remove. What is skipped does not count.")
 	all["nodes"] = schema.MapNestedAttribute{
 		Computed: true, MarkdownDescription: "Each Node that has a host and is not skipped, by name.",
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"host": computedText("The host's id."),
+			"host": computedString("The host's id."),
 			"set":  computedMap("The host's labels that the Node lacks, or has with another value."),
 			"remove": schema.ListAttribute{
 				Computed: true, ElementType: types.StringType,
@@ -51,10 +51,10 @@ func (*nodeSyncDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 		}},
 	}
 	all["skipped"] = computedObjects("The Nodes that a sync leaves as they are, then the hosts that have no Node.", attributes{
-		"node":    computedText("The Node's name, or null for a host that has none."),
-		"host":    computedText("The host's id, or null unless exactly one matches."),
-		"reason":  computedText("`NoNode`, `NoHost`, `NotSelected`, `Paused`, `HostMissing`, `NoRecord` or `Ambiguous`."),
-		"message": computedText("The cause, and what to do about it."),
+		"node":    computedString("The Node's name, or null for a host that has none."),
+		"host":    computedString("The host's id, or null unless exactly one matches."),
+		"reason":  computedString("`NoNode`, `NoHost`, `NotSelected`, `Paused`, `HostMissing`, `NoRecord` or `Ambiguous`."),
+		"message": computedString("The cause, and what to do about it."),
 	})
 	resp.Schema = schema.Schema{
 		Attributes: all,
@@ -64,14 +64,14 @@ func (*nodeSyncDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 }
 
 func (*nodeSyncDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readForm[nodeSyncModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[nodeSyncModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.sync(f)
 	}
 }
 
 func (d *nodeSyncDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[nodeSyncModel](ctx, req.Config, diags)
+	model, f := readConfig[nodeSyncModel](ctx, req.Config, diags)
 	sync := model.sync(f)
 	if !f.ok() {
 		return

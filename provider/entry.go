@@ -12,14 +12,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // entryModel is the model of an object that belongs to no node.
 type entryModel[M any] interface {
 	// entry is what the configuration asks for. Its ID is empty while unknown.
-	entry(f *form, s settings) ironic.Entry
+	entry(f *configReader, s settings) ironic.Entry
 	// refreshed is the model with the entry's id, and with its content where that differs.
 	refreshed(found ironic.Entry) M
 }
@@ -40,7 +40,7 @@ func (r *entryResource[M]) Schema(_ context.Context, _ resource.SchemaRequest, r
 func (r *entryResource[M]) object(id string) string { return string(r.kind) + " " + id }
 
 func (r *entryResource[M]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[M](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[M](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.entry(f, r.settings)
 	}
 }
@@ -49,9 +49,9 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	config, f := readForm[M](ctx, req.Config, &resp.Diagnostics)
+	config, f := readConfig[M](ctx, req.Config, &resp.Diagnostics)
 	entry := config.entry(f, r.settings)
-	plan := newDraft(req, resp)
+	plan := newPlanEditor(req, resp)
 	defer plan.finish()
 	if entry.Policy != nil {
 		plan.setID(entry.Policy.ID)
@@ -68,7 +68,7 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 func (r *entryResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[M](ctx, req.Config, diags)
+	model, f := readConfig[M](ctx, req.Config, diags)
 	entry := model.entry(f, r.settings)
 	entry.Kind, entry.Manager, entry.UID = r.kind, r.manager, uuid.NewString()
 	r.connected(ctx, entry.ID, quickLimit, "be created", diags, func(ctx context.Context) error {
@@ -78,10 +78,10 @@ func (r *entryResource[M]) Create(ctx context.Context, req resource.CreateReques
 		}
 		if found.UID != entry.UID && (!r.adoptExisting || !sameEntry(*found, entry)) {
 			name := entry.ID[strings.LastIndex(entry.ID, "/")+1:]
-			reportFailure(diags, &core.Failure{
-				Kind: core.Exists, Object: r.object(entry.ID), Step: "be created",
+			reportFailure(diags, &step.Failure{
+				Kind: step.Exists, Object: r.object(entry.ID), Step: "be created",
 				Reason: fmt.Sprintf("it exists already, made by manager %q", found.Manager),
-				Advice: core.ImportAdvice("baremetal_"+r.name, name, entry.ID),
+				Advice: step.ImportAdvice("baremetal_"+r.name, name, entry.ID),
 			})
 			return nil
 		}
@@ -104,7 +104,7 @@ func sameJSON[T any](a, b T) bool {
 
 func (r *entryResource[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, _ := readForm[M](ctx, req.State, diags)
+	model, _ := readConfig[M](ctx, req.State, diags)
 	var id string
 	if diags.Append(req.State.GetAttribute(ctx, path.Root("id"), &id)...); r.client == nil {
 		return
@@ -122,7 +122,7 @@ func (r *entryResource[M]) Read(ctx context.Context, req resource.ReadRequest, r
 
 func (r *entryResource[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[M](ctx, req.Config, diags)
+	model, f := readConfig[M](ctx, req.Config, diags)
 	entry := model.entry(f, r.settings)
 	entry.Kind, entry.Manager, entry.UID = r.kind, r.manager, uuid.NewString()
 	r.connected(ctx, entry.ID, quickLimit, "be updated", diags, func(ctx context.Context) error {

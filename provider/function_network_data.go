@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/networkdata"
 )
 
@@ -55,8 +55,8 @@ func (networkDataFunction) Run(ctx context.Context, req function.RunRequest, res
 }
 
 var (
-	parseBondMode   = core.OneOf("active-backup", "802.3ad", "balance-rr", "balance-xor", "broadcast", "balance-tlb", "balance-alb")
-	parseHashPolicy = core.OneOf("layer2", "layer2+3", "layer3+4", "encap2+3", "encap3+4", "vlan+srcmac")
+	parseBondMode   = spec.OneOf("active-backup", "802.3ad", "balance-rr", "balance-xor", "broadcast", "balance-tlb", "balance-alb")
+	parseHashPolicy = spec.OneOf("layer2", "layer2+3", "layer3+4", "encap2+3", "encap3+4", "vlan+srcmac")
 )
 
 // defaultMIIMon is set because with the kernel's default of 0, a bond never notices that a link is down.
@@ -74,7 +74,7 @@ func readNetwork(a argument) networkdata.Config {
 func readInterface(a argument, further ...string) (networkdata.Interface, func(string) argument) {
 	field := a.object(append(further, "name", "mac_address", "mtu", "addresses", "dhcp4", "dhcp6", "slaac", "routes")...)
 	return networkdata.Interface{
-		At: a.at, Name: field("name").text(), MAC: optional(field("mac_address"), core.ParseMAC),
+		At: a.at, Name: field("name").text(), MAC: optional(field("mac_address"), spec.ParseMAC),
 		MTU:       optional(field("mtu"), between(68, 65535)),
 		Addresses: entries(field("addresses"), func(a argument) netip.Prefix { return required(a, networkdata.ParseAddress) }),
 		DHCP4:     optional(field("dhcp4"), parseFlag), DHCP6: optional(field("dhcp6"), parseFlag), SLAAC: optional(field("slaac"), parseFlag),

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 type hintsModel struct {
@@ -29,24 +29,26 @@ func hintsAttribute(description string) schema.SingleNestedAttribute {
 
 func hintAttributes() attributes {
 	return attributes{
-		"device_name":          optionalText("A name directly under `/dev/` or `/dev/disk/by-path/`. Names such as `/dev/sda` can change between boots."),
-		"hctl":                 optionalText("SCSI address, such as `0:0:0:0`."),
-		"model":                optionalText("Part of the model's name."),
-		"vendor":               optionalText("Part of the vendor's name."),
-		"serial_number":        optionalText("The whole serial number."),
-		"wwn":                  optionalText("World wide name."),
-		"wwn_with_extension":   optionalText("World wide name with the vendor's extension."),
-		"wwn_vendor_extension": optionalText("The vendor's extension alone."),
+		"device_name":          optionalString("A name directly under `/dev/` or `/dev/disk/by-path/`. Names such as `/dev/sda` can change between boots."),
+		"hctl":                 optionalString("SCSI address, such as `0:0:0:0`."),
+		"model":                optionalString("Part of the model's name."),
+		"vendor":               optionalString("Part of the vendor's name."),
+		"serial_number":        optionalString("The whole serial number."),
+		"wwn":                  optionalString("World wide name."),
+		"wwn_with_extension":   optionalString("World wide name with the vendor's extension."),
+		"wwn_vendor_extension": optionalString("The vendor's extension alone."),
 		"min_size_gigabytes":   optionalNumber("Least size, in GiB."),
-		"rotational":           optionalFlag("`true` for a spinning disk, `false` for solid state."),
+		"rotational":           optionalBool("`true` for a spinning disk, `false` for solid state."),
 	}
 }
 
-func (m *hintsModel) hints(f *form) core.Hints { return m.hintsAt(f, path.Root("root_device_hints")) }
+func (m *hintsModel) hints(f *configReader) spec.Hints {
+	return m.hintsAt(f, path.Root("root_device_hints"))
+}
 
-func (m *hintsModel) hintsAt(f *form, at path.Path) core.Hints {
+func (m *hintsModel) hintsAt(f *configReader, at path.Path) spec.Hints {
 	if m == nil {
-		return core.Hints{}
+		return spec.Hints{}
 	}
 	text := func(name string, hint *string) string {
 		trimmed := strings.TrimSpace(f.shortText(at.AtName(name), hint))
@@ -55,8 +57,8 @@ func (m *hintsModel) hintsAt(f *form, at path.Path) core.Hints {
 		}
 		return trimmed
 	}
-	return core.Hints{
-		DeviceName: parse(f, at.AtName("device_name"), m.DeviceName, core.ParseDeviceName),
+	return spec.Hints{
+		DeviceName: parse(f, at.AtName("device_name"), m.DeviceName, spec.ParseDeviceName),
 		HCTL:       text("hctl", m.HCTL), Model: text("model", m.Model), Vendor: text("vendor", m.Vendor),
 		SerialNumber: text("serial_number", m.SerialNumber), WWN: text("wwn", m.WWN),
 		WWNWithExtension:   text("wwn_with_extension", m.WWNWithExtension),
@@ -65,8 +67,8 @@ func (m *hintsModel) hintsAt(f *form, at path.Path) core.Hints {
 	}
 }
 
-func newHintsModel(h core.Hints) *hintsModel {
-	if h == (core.Hints{}) {
+func newHintsModel(h spec.Hints) *hintsModel {
+	if h == (spec.Hints{}) {
 		return nil
 	}
 	return &hintsModel{

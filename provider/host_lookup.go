@@ -8,16 +8,17 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // lookUpHost accepts a host's id, a bare name in the provider's namespace, a node's name, or its UUID.
-func (b *backend) lookUpHost(ctx context.Context, text string) (*core.Node, error) {
+func (b *backend) lookUpHost(ctx context.Context, text string) (*node.Node, error) {
 	text = strings.TrimSpace(text)
 	if parsed, err := uuid.Parse(text); err == nil {
 		return b.client.Refresh(ctx, parsed.String())
 	}
-	if id, err := core.ParseID(text, b.namespace); err == nil {
+	if id, err := spec.ParseID(text, b.namespace); err == nil {
 		if node, err := b.client.Node(ctx, id.NodeName()); node != nil || err != nil {
 			return node, err
 		}
@@ -36,7 +37,7 @@ func isInvalidName(err error) bool {
 }
 
 // findHost is lookUpHost, with an error for a host that is not there.
-func (b *backend) findHost(ctx context.Context, text string, diags *diag.Diagnostics) *core.Node {
+func (b *backend) findHost(ctx context.Context, text string, diags *diag.Diagnostics) *node.Node {
 	node, err := b.lookUpHost(ctx, text)
 	switch {
 	case err != nil:
@@ -49,7 +50,7 @@ func (b *backend) findHost(ctx context.Context, text string, diags *diag.Diagnos
 }
 
 // findHostAndHardware asks Ironic for the inventory of a node that has no record of ours.
-func (b *backend) findHostAndHardware(ctx context.Context, text string, diags *diag.Diagnostics) (*core.Node, *core.Hardware) {
+func (b *backend) findHostAndHardware(ctx context.Context, text string, diags *diag.Diagnostics) (*node.Node, *spec.Hardware) {
 	node := b.findHost(ctx, text, diags)
 	if node == nil {
 		return nil, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
@@ -24,7 +24,7 @@ const (
 // labelSyncModel is what the two data sources and the resource of label sync share.
 type labelSyncModel struct {
 	hostFilterModel
-	Prefixes textList `tfsdk:"prefixes"`
+	Prefixes stringList `tfsdk:"prefixes"`
 }
 
 func labelSyncAttributes(onChange string) attributes {
@@ -37,9 +37,9 @@ func labelSyncAttributes(onChange string) attributes {
 	return all
 }
 
-func (m labelSyncModel) sync(f *form) core.LabelSync {
+func (m labelSyncModel) sync(f *configReader) labelsync.Spec {
 	at, filter := path.Root("prefixes"), m.filter(f)
-	sync := core.LabelSync{Namespace: filter.namespace, Selector: filter.selector}
+	sync := labelsync.Spec{Namespace: filter.namespace, Selector: filter.selector}
 	switch {
 	case len(m.Prefixes) > maxPrefixes:
 		f.reject(at, fmt.Sprintf("there are %d prefixes, and the limit is %d", len(m.Prefixes), maxPrefixes))
@@ -51,41 +51,41 @@ func (m labelSyncModel) sync(f *form) core.LabelSync {
 		f.reject(at, "a prefix cannot be null")
 	}
 	for i, text := range m.Prefixes {
-		if prefix := parse(f, at.AtListIndex(i), text, checked(core.CheckPrefix)); prefix != "" && !slices.Contains(sync.Prefixes, prefix) {
+		if prefix := parse(f, at.AtListIndex(i), text, checked(labelsync.CheckPrefix)); prefix != "" && !slices.Contains(sync.Prefixes, prefix) {
 			sync.Prefixes = append(sync.Prefixes, prefix)
 		}
 	}
 	return sync
 }
 
-func labelSyncID(sync core.LabelSync) string { return strings.Join(sync.Prefixes, ",") }
+func labelSyncID(sync labelsync.Spec) string { return strings.Join(sync.Prefixes, ",") }
 
-func labelSyncObject(sync core.LabelSync) string { return "label sync of " + labelSyncID(sync) }
+func labelSyncObject(sync labelsync.Spec) string { return "label sync of " + labelSyncID(sync) }
 
 // compareLabels lists both sides afresh. The cluster is nil after an error: half a listing is never compared.
-func (b *backend) compareLabels(ctx context.Context, sync core.LabelSync, limit timeLimit, diags *diag.Diagnostics) (core.LabelComparison, *kube.Cluster) {
+func (b *backend) compareLabels(ctx context.Context, sync labelsync.Spec, limit timeLimit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
 	object := labelSyncObject(sync)
 	if b.kubernetes == nil {
 		diags.AddError("The connection to Kubernetes is not known yet",
 			"The Nodes must be read during the plan, but the provider's kubernetes attribute is known only after apply. Make "+
 				"the data source depend on the resource that creates the cluster, or apply that one first with -target.")
-		return core.LabelComparison{}, nil
+		return labelsync.Comparison{}, nil
 	}
 	cluster, err := kube.Open(*b.kubernetes)
 	if err != nil {
 		reportError(ctx, diags, object, "connect to Kubernetes", err)
-		return core.LabelComparison{}, nil
+		return labelsync.Comparison{}, nil
 	}
 	nodes, err := cluster.Nodes(ctx, limit.firstAnswer)
 	if err != nil {
 		reportError(ctx, diags, object, "list the Nodes at "+cluster.Address, err)
-		return core.LabelComparison{}, nil
+		return labelsync.Comparison{}, nil
 	}
 	// The hosts come second, so that a wait for the cluster does not age their labels.
 	hosts, err := b.client.Nodes(ctx, 0)
 	if err != nil {
 		reportError(ctx, diags, object, "list the hosts", err)
-		return core.LabelComparison{}, nil
+		return labelsync.Comparison{}, nil
 	}
 	return sync.Compare(hosts, nodes), cluster
 }

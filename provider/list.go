@@ -12,7 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // nodeList lists the hosts or the claims that this provider could import. Each is found on one node.
@@ -23,9 +24,9 @@ type nodeList struct {
 	// about and unmanaged describe the list, and what include_unmanaged adds to it.
 	about, unmanaged string
 	// find reports false for a node with no such object. The manager is empty for another tool's object.
-	find func(b *backend, node *core.Node) (id core.ID, manager string, found bool)
+	find func(b *backend, node *node.Node) (id spec.ID, manager string, found bool)
 	// describe fills in the resource as an import would.
-	describe func(b *backend, ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics)
+	describe func(b *backend, ctx context.Context, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics)
 }
 
 var _ list.ListResourceWithValidateConfig = (*nodeList)(nil)
@@ -63,15 +64,15 @@ func (l *nodeList) ListResourceConfigSchema(_ context.Context, _ list.ListResour
 	resp.Schema = schema.Schema{
 		MarkdownDescription: l.about + listAdvice,
 		Attributes: map[string]schema.Attribute{
-			"namespace":         optionalText("Only " + l.plural + " of this namespace. Defaults to all namespaces."),
-			"label_selector":    optionalText("What the host's labels must match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`. Defaults to any."),
-			"include_unmanaged": optionalFlag(l.unmanaged + " Defaults to `true`."),
+			"namespace":         optionalString("Only " + l.plural + " of this namespace. Defaults to all namespaces."),
+			"label_selector":    optionalString("What the host's labels must match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`. Defaults to any."),
+			"include_unmanaged": optionalBool(l.unmanaged + " Defaults to `true`."),
 		},
 	}
 }
 
 func (*nodeList) ValidateListResourceConfig(ctx context.Context, req list.ValidateConfigRequest, resp *list.ValidateConfigResponse) {
-	if config, f := readForm[*nodeListModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[*nodeListModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		value(config).filter(f)
 	}
 }
@@ -87,7 +88,7 @@ func (l *nodeList) List(ctx context.Context, req list.ListRequest, stream *list.
 }
 
 func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *diag.Diagnostics) []list.ListResult {
-	config, f := readForm[*nodeListModel](ctx, req.Config, diags)
+	config, f := readConfig[*nodeListModel](ctx, req.Config, diags)
 	filter, unmanaged := value(config).filter(f), value(config).Unmanaged
 	if !f.ok() {
 		return nil
@@ -128,18 +129,18 @@ func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *dia
 	return results
 }
 
-func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bool, diags *diag.Diagnostics) []*core.Node {
+func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bool, diags *diag.Diagnostics) []*node.Node {
 	nodes, err := l.client.Nodes(ctx, 0)
 	if err != nil {
 		reportError(ctx, diags, "the "+l.plural, "be listed", err)
 	}
-	return slices.DeleteFunc(nodes, func(node *core.Node) bool {
+	return slices.DeleteFunc(nodes, func(node *node.Node) bool {
 		id, manager, found := l.find(l.backend, node)
 		switch {
 		case !found || filter.namespace != "" && id.Namespace != filter.namespace:
 			return true
 		case node.Unreadable != "":
-			diags.AddWarning("Node "+node.Label()+" is left out of the "+l.plural, core.Capitalise(node.Unreadable)+".")
+			diags.AddWarning("Node "+node.Label()+" is left out of the "+l.plural, spec.Capitalise(node.Unreadable)+".")
 			return true
 		case filter.selector != nil && !filter.selector.Matches(labels.Set(node.HostRecord().Labels)):
 			return true
@@ -149,13 +150,13 @@ func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bo
 }
 
 // withoutNamesakes leaves out nodes named by hand whose names come to the same id, as Rack_1 and rack-1 do.
-func (l *nodeList) withoutNamesakes(nodes []*core.Node, diags *diag.Diagnostics) []*core.Node {
-	count := map[core.ID]int{}
+func (l *nodeList) withoutNamesakes(nodes []*node.Node, diags *diag.Diagnostics) []*node.Node {
+	count := map[spec.ID]int{}
 	for _, node := range nodes {
 		id, _, _ := l.find(l.backend, node)
 		count[id]++
 	}
-	return slices.DeleteFunc(nodes, func(node *core.Node) bool {
+	return slices.DeleteFunc(nodes, func(node *node.Node) bool {
 		id, manager, _ := l.find(l.backend, node)
 		if _, named := node.ID(); count[id] == 1 || named || manager != "" {
 			return false
@@ -165,30 +166,30 @@ func (l *nodeList) withoutNamesakes(nodes []*core.Node, diags *diag.Diagnostics)
 	})
 }
 
-func (b *backend) hostOn(node *core.Node) (core.ID, string, bool) {
+func (b *backend) hostOn(node *node.Node) (spec.ID, string, bool) {
 	return importedID(node, b.namespace), node.HostRecord().Manager, true
 }
 
 // claimOn leaves out a system that was deployed with no instance_uuid: its host imports as externally provisioned.
-func (b *backend) claimOn(node *core.Node) (core.ID, string, bool) {
+func (b *backend) claimOn(node *node.Node) (spec.ID, string, bool) {
 	record := importedRecord(node, b.namespace)
 	return record.ID, record.Manager, node.Consumer() != "" && (node.Claim != nil || node.State.Running())
 }
 
-func (b *backend) describeHost(ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics) {
+func (b *backend) describeHost(ctx context.Context, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics) {
 	seen, err := b.observeHost(ctx, node.UUID)
 	if err != nil {
 		reportError(ctx, diags, "host "+node.Label(), "be listed", err)
 		return
 	}
-	model, _ := readForm[hostModel](ctx, *state, diags)
+	model, _ := readConfig[hostModel](ctx, *state, diags)
 	model.describe(node, value(seen.Ports), b.settings)
 	model.hostStatusModel = b.hostStatus(ctx, node)
 	diags.Append(state.Set(ctx, model)...)
 }
 
-func (b *backend) describeClaim(ctx context.Context, node *core.Node, state *tfsdk.State, diags *diag.Diagnostics) {
-	model, _ := readForm[claimModel](ctx, *state, diags)
+func (b *backend) describeClaim(ctx context.Context, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics) {
+	model, _ := readConfig[claimModel](ctx, *state, diags)
 	model.describe(importedRecord(node, b.namespace))
 	model.Host, model.ProvisioningState, model.PoweredOn = new(node.Label()), new(string(node.ProvisioningState())), poweredOn(node)
 	model.Hardware = hardwareModel(node.HostRecord().Hardware)

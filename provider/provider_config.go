@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
@@ -38,8 +39,8 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Enrols, claims and installs bare metal hosts through Ironic's API, version 1.82 or later.",
 		Attributes: map[string]schema.Attribute{
-			"namespace": optionalText("Namespace of the objects that name none. Defaults to `default`."),
-			"manager": optionalText("Who this state is. An interrupted create is resumed only by its own manager, and a host " +
+			"namespace": optionalString("Namespace of the objects that name none. Defaults to `default`."),
+			"manager": optionalString("Who this state is. An interrupted create is resumed only by its own manager, and a host " +
 				"is changed only by its own. Give each state its own, and keep it. Defaults to `default`."),
 			"adopt_existing": schema.BoolAttribute{
 				Optional: true,
@@ -50,11 +51,11 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 				Optional:            true,
 				MarkdownDescription: "How many installs, cleanings and inspections one apply has under way at once. Defaults to 50.",
 			},
-			"deploy_iso": optionalText("URL of the deploy ramdisk as an ISO, for hosts that boot from virtual media or UEFI HTTP. " +
+			"deploy_iso": optionalString("URL of the deploy ramdisk as an ISO, for hosts that boot from virtual media or UEFI HTTP. " +
 				"Defaults to Ironic's own setting. A change updates hosts in place, with no reboot."),
-			"deploy_kernel": optionalText("URL of the deploy ramdisk's kernel, for hosts that `deploy_iso` does not serve. Needs " +
+			"deploy_kernel": optionalString("URL of the deploy ramdisk's kernel, for hosts that `deploy_iso` does not serve. Needs " +
 				"`deploy_ramdisk`. Defaults to Ironic's own setting."),
-			"deploy_ramdisk": optionalText("URL of the deploy ramdisk's initramfs. Needs `deploy_kernel`. Defaults to Ironic's own setting."),
+			"deploy_ramdisk": optionalString("URL of the deploy ramdisk's initramfs. Needs `deploy_kernel`. Defaults to Ironic's own setting."),
 			"kubernetes":     kubernetesAttribute(),
 		},
 	}
@@ -62,14 +63,14 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 }
 
 func (baremetalProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
-	if config, f := readForm[providerModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.settings(f)
 		config.checkConnection(f)
 	}
 }
 
 func (p baremetalProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	config, f := readForm[providerModel](ctx, req.Config, &resp.Diagnostics)
+	config, f := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics)
 	if !f.ok() {
 		return
 	}
@@ -99,11 +100,11 @@ type settings struct {
 	kubernetes *kube.Config
 }
 
-func (m providerModel) settings(f *form) settings {
-	ramdiskURL := func(text string) (string, error) { return core.ParseURL(text, "http", "https", "file") }
+func (m providerModel) settings(f *configReader) settings {
+	ramdiskURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https", "file") }
 	s := settings{
-		namespace:     cmp.Or(parse(f, path.Root("namespace"), m.Namespace, checked(core.CheckNamespace)), defaultName),
-		manager:       cmp.Or(parse(f, path.Root("manager"), m.Manager, checked(core.CheckName)), defaultName),
+		namespace:     cmp.Or(parse(f, path.Root("namespace"), m.Namespace, checked(spec.CheckNamespace)), defaultName),
+		manager:       cmp.Or(parse(f, path.Root("manager"), m.Manager, checked(spec.CheckName)), defaultName),
 		adoptExisting: value(m.AdoptExisting),
 		deployISO:     parse(f, path.Root("deploy_iso"), m.DeployISO, ramdiskURL),
 		deployKernel:  parse(f, path.Root("deploy_kernel"), m.DeployKernel, ramdiskURL),

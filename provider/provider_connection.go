@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/clouds"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -32,30 +32,30 @@ func connectionAttributes() map[string]schema.Attribute {
 		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
 	}
 	return map[string]schema.Attribute{
-		"endpoint": optionalText("Ironic's URL, with or without `/v1`. It may be unknown until apply. Defaults to " +
+		"endpoint": optionalString("Ironic's URL, with or without `/v1`. It may be unknown until apply. Defaults to " +
 			"`IRONIC_ENDPOINT`, or with a cloud to the one in Keystone's catalogue."),
-		"username": optionalText("User name for HTTP basic authentication. Defaults to `IRONIC_USERNAME`, else no authentication."),
+		"username": optionalString("User name for HTTP basic authentication. Defaults to `IRONIC_USERNAME`, else no authentication."),
 		"password": secret("Password for HTTP basic authentication. Defaults to `IRONIC_PASSWORD`."),
-		"cloud": optionalText("A cloud in `clouds.yaml`, or `envvars` for the one that the `OS_*` variables describe. This is how " +
+		"cloud": optionalString("A cloud in `clouds.yaml`, or `envvars` for the one that the `OS_*` variables describe. This is how " +
 			"to use Keystone. Defaults to `IRONIC_CLOUD`. With no endpoint or user name either, it defaults to `OS_CLOUD`, " +
 			"else to `envvars` if `OS_AUTH_URL` is set."),
-		"ca_cert": optionalText("The authorities to trust for Ironic and Keystone, as PEM text or a file's path. Defaults to " +
+		"ca_cert": optionalString("The authorities to trust for Ironic and Keystone, as PEM text or a file's path. Defaults to " +
 			"`IRONIC_CA_CERT`, else the cloud's, else the system's."),
-		"client_cert": optionalText("Certificate to present to Ironic and Keystone, as PEM text or a file's path. Defaults to " +
+		"client_cert": optionalString("Certificate to present to Ironic and Keystone, as PEM text or a file's path. Defaults to " +
 			"`IRONIC_CLIENT_CERT`, else the cloud's, else none."),
 		"client_key": secret("Unencrypted key of `client_cert`, as PEM text or a file's path. Defaults to `IRONIC_CLIENT_KEY`, " +
 			"else a key within `client_cert`."),
-		"insecure": optionalFlag("Accepts any certificate from Ironic and Keystone, so that whoever is in between can read " +
+		"insecure": optionalBool("Accepts any certificate from Ironic and Keystone, so that whoever is in between can read " +
 			"passwords. Defaults to `IRONIC_INSECURE`, else the cloud's setting, else `false`."),
 	}
 }
 
-func connectionUnknown(f *form) bool {
+func connectionUnknown(f *configReader) bool {
 	return f.unknown(slices.Collect(maps.Keys(connectionAttributes()))...)
 }
 
 // checkConnection reads neither files nor the environment, which validation may have to do without.
-func (m connectionModel) checkConnection(f *form) {
+func (m connectionModel) checkConnection(f *configReader) {
 	if trimmed(m.Endpoint) != "" {
 		parse(f, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
 	}
@@ -65,12 +65,12 @@ func (m connectionModel) checkConnection(f *form) {
 }
 
 // connect makes a client, or adds an error and returns nil.
-func (m connectionModel) connect(f *form, userAgent string) *ironic.Client {
+func (m connectionModel) connect(f *configReader, userAgent string) *ironic.Client {
 	site := m.site(f)
 	tlsConfig, err := m.tls(f, site.Certificates).Load()
 	if err != nil {
 		// No attribute is named, because the CLI would print its source, which may be a key.
-		f.diags.AddError("Invalid TLS settings", core.Capitalise(err.Error())+".")
+		f.diags.AddError("Invalid TLS settings", spec.Capitalise(err.Error())+".")
 	}
 	if !f.ok() {
 		return nil
@@ -80,7 +80,7 @@ func (m connectionModel) connect(f *form, userAgent string) *ironic.Client {
 }
 
 // site says where Ironic is and how to log in. What the block chooses, no variable overturns.
-func (m connectionModel) site(f *form) (config clouds.Cloud) {
+func (m connectionModel) site(f *configReader) (config clouds.Cloud) {
 	endpoint, cloud := trimmed(m.Endpoint), trimmed(m.Cloud)
 	if cloud == "" {
 		endpoint = orEnvironment(m.Endpoint, "IRONIC_ENDPOINT")
@@ -117,7 +117,7 @@ func (m connectionModel) site(f *form) (config clouds.Cloud) {
 }
 
 // tls lays the provider's own settings over the cloud's.
-func (m connectionModel) tls(f *form, settings clouds.TLS) clouds.TLS {
+func (m connectionModel) tls(f *configReader, settings clouds.TLS) clouds.TLS {
 	settings.CACert = cmp.Or(orEnvironment(m.CACert, "IRONIC_CA_CERT"), settings.CACert)
 	key := orEnvironment(m.ClientKey, "IRONIC_CLIENT_KEY")
 	if certificate := orEnvironment(m.ClientCert, "IRONIC_CLIENT_CERT"); certificate != "" {

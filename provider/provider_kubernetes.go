@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
@@ -35,21 +35,21 @@ func kubernetesAttribute() schema.Attribute {
 		MarkdownDescription: "The cluster of `baremetal_node_labels` and `baremetal_node_sync`; nothing else contacts it. It may be " +
 			"unknown until apply. Defaults to what kubectl would use: `KUBECONFIG`, else `~/.kube/config`, else the pod's service account.",
 		Attributes: map[string]schema.Attribute{
-			"config_path":    optionalText("Path of a kubeconfig file; `~/` is the home folder. The attributes beside it override what it says."),
-			"config_context": optionalText("The kubeconfig's context. Defaults to its current context."),
-			"host": optionalText("The API server's URL, such as `https://192.0.2.1:6443`. With it, no kubeconfig is read unless " +
+			"config_path":    optionalString("Path of a kubeconfig file; `~/` is the home folder. The attributes beside it override what it says."),
+			"config_context": optionalString("The kubeconfig's context. Defaults to its current context."),
+			"host": optionalString("The API server's URL, such as `https://192.0.2.1:6443`. With it, no kubeconfig is read unless " +
 				"`config_path` or `config_context` is set."),
 			"token":                  secret("A bearer token. Defaults to the kubeconfig's credentials."),
-			"cluster_ca_certificate": optionalText("The cluster's CA, as PEM text. Defaults to the kubeconfig's, else the system's."),
-			"client_certificate":     optionalText("A client certificate, as PEM text. Needs `client_key`. Defaults to the kubeconfig's credentials."),
+			"cluster_ca_certificate": optionalString("The cluster's CA, as PEM text. Defaults to the kubeconfig's, else the system's."),
+			"client_certificate":     optionalString("A client certificate, as PEM text. Needs `client_key`. Defaults to the kubeconfig's credentials."),
 			"client_key":             secret("The key of `client_certificate`, as PEM text."),
-			"insecure":               optionalFlag("Accepts any certificate from the API server. Defaults to `false`."),
+			"insecure":               optionalBool("Accepts any certificate from the API server. Defaults to `false`."),
 		},
 	}
 }
 
 // connection is nil while any part of it is unknown. It reads no file, as the same apply may have yet to write that.
-func (m *kubernetesModel) connection(f *form) *kube.Config {
+func (m *kubernetesModel) connection(f *configReader) *kube.Config {
 	model, at := value(m), path.Root("kubernetes").AtName
 	config := &kube.Config{
 		Path:              parse(f, at("config_path"), model.ConfigPath, filled(parseKubeconfigPath)),
@@ -105,7 +105,7 @@ func parseAPIServer(text string) (string, error) {
 	if strings.ContainsAny(text, "@?") {
 		return "", errors.New("the URL cannot hold credentials or a query: use token")
 	}
-	return core.ParseURL(text, "https", "http")
+	return spec.ParseURL(text, "https", "http")
 }
 
 func checkBearerToken(token string) error {

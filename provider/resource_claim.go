@@ -8,7 +8,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 type claimResource struct{ resourceBase }
@@ -24,29 +27,29 @@ func newClaimResource() resource.Resource {
 }
 
 func (r *claimResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[claimModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.claim(f, r.settings)
 	}
 }
 
 // existingClaim adds what state knows to what the configuration wants.
-func existingClaim(want core.Claim, state claimModel, m memory) core.Claim {
+func existingClaim(want claim.Spec, state claimModel, m privateState) claim.Spec {
 	want.UID, want.HostUUID, want.Prior, want.Imported = value(state.UID), value(state.HostUUID), m.Claim, m.Imported
-	want.ID = core.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
+	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
 	want.Manager = cmp.Or(want.Manager, value(m.Claim).Manager)
 	return want
 }
 
 // asPlanned allows a run what the plan has shown, and no more.
-func asPlanned(want core.Claim, plan *form) core.Claim {
+func asPlanned(want claim.Spec, plan *configReader) claim.Spec {
 	want.MayErase, want.MayMove, want.InstallID = plan.unknown("install_id"), plan.unknown("host_uuid"), uuid.NewString()
 	return want
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[claimModel](ctx, req.Config, diags)
-	model, plan := readForm[claimModel](ctx, req.Plan, diags)
+	config, f := readConfig[claimModel](ctx, req.Config, diags)
+	model, plan := readConfig[claimModel](ctx, req.Plan, diags)
 	want := asPlanned(config.claim(f, r.settings), plan)
 	want.UID = uuid.NewString()
 	if !f.ok() {
@@ -63,9 +66,9 @@ func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, 
 	node := outcome.Seen.Node
 	if failure != nil {
 		// A resumed create that runs out of time may not have written its own uid yet.
-		begun := want.Holds(node) || failure.Kind == core.TimedOut && want.TieTo(node) == core.Namesake
+		begun := want.Owns(node) || failure.Kind == step.TimedOut && want.RelationTo(node) == claim.Namesake
 		valuable := begun && (node.Installed() != nil || node.State.Running())
-		if !failedCreate(diags, failure, begun, valuable, core.ImportBlock("baremetal_host_claim", want.ID.Name, want.ID.String())) {
+		if !failedCreate(diags, failure, begun, valuable, step.ImportBlock("baremetal_host_claim", want.ID.Name, want.ID.String())) {
 			return
 		}
 	}
@@ -76,13 +79,13 @@ func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, 
 	}
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
-	memory{}.ofClaim(want, node).store(ctx, resp.Private, diags)
+	privateState{}.ofClaim(want, node).store(ctx, resp.Private, diags)
 }
 
 func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[claimModel](ctx, req.State, diags)
-	before := recall(ctx, req.Private, diags)
+	model, f := readConfig[claimModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, diags)
 	if !f.ok() || r.client == nil {
 		return
 	}
@@ -100,7 +103,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 
 	model.observe(want, node)
-	if record := want.Record(node); record != nil && want.Holds(node) {
+	if record := want.Record(node); record != nil && want.Owns(node) {
 		model.setID(record.ID)
 		if !record.Unfinished {
 			model.Detached, model.Paused = &record.Detached, &record.Paused
@@ -114,9 +117,9 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 }
 
 // observeClaim reads the host that state names, unless an interrupted apply has bound another.
-func (b *backend) observeClaim(ctx context.Context, want core.Claim) (*core.Node, error) {
+func (b *backend) observeClaim(ctx context.Context, want claim.Spec) (*node.Node, error) {
 	node, err := b.client.Refresh(ctx, want.HostUUID)
-	if err != nil || want.TieTo(node) != core.Unrelated {
+	if err != nil || want.RelationTo(node) != claim.Unrelated {
 		return node, err
 	}
 	bound, err := b.client.BoundNode(ctx, want.ID.Binding())
@@ -125,10 +128,10 @@ func (b *backend) observeClaim(ctx context.Context, want core.Claim) (*core.Node
 
 func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[claimModel](ctx, req.Config, diags)
-	model, plan := readForm[claimModel](ctx, req.Plan, diags)
-	state, _ := readForm[claimModel](ctx, req.State, diags)
-	before := recall(ctx, req.Private, diags)
+	config, f := readConfig[claimModel](ctx, req.Config, diags)
+	model, plan := readConfig[claimModel](ctx, req.Plan, diags)
+	state, _ := readConfig[claimModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, diags)
 	want := asPlanned(existingClaim(config.claim(f, r.settings), state, before), plan).SparingOtherDisks(before.Node)
 	if !f.ok() {
 		return
@@ -149,7 +152,7 @@ func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	ctx = context.WithoutCancel(ctx)
 	model.claimStatusModel = state.claimStatusModel
-	if want.Holds(node) {
+	if want.Owns(node) {
 		model.observe(want, node)
 		before.ofClaim(want, node).store(ctx, resp.Private, diags)
 	}
@@ -168,8 +171,8 @@ func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, 
 
 func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readForm[claimModel](ctx, req.State, diags)
-	seen := recall(ctx, req.Private, diags)
+	state, f := readConfig[claimModel](ctx, req.State, diags)
+	seen := loadPrivate(ctx, req.Private, diags)
 	if !f.ok() {
 		return
 	}
@@ -177,6 +180,6 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
 	// state of a tainted claim, whose plan has shown on_release instead.
 	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases() || seen.withheld() && state.OnRelease != nil
-	want.SparesOtherDisks = !strings.HasPrefix(value(state.OnRelease), core.AllDisksLost)
+	want.SparesOtherDisks = !strings.HasPrefix(value(state.OnRelease), claim.AllDisksLost)
 	r.remove(ctx, want.ReleaseGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
 }

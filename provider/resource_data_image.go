@@ -13,6 +13,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // maxImageURLLength allows for a long signature.
@@ -49,57 +52,57 @@ func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 			"to read. The host does not boot from it, and has one at most. It needs a Redfish BMC and Ironic API 1.89. Releasing " +
 			"the host's claim, or destroying a host that is not detached, ejects it too. It erases nothing.",
 		Attributes: attributes{
-			"id":   computedText("The host's id."),
-			"host": requiredText("The host's id, usually a claim's `host`. A change ejects the image, and attaches it to that host."),
-			"url": requiredText("The ISO's HTTP or HTTPS URL. Ironic downloads it and serves the BMC a copy. A change ejects the " +
+			"id":   computedString("The host's id."),
+			"host": requiredString("The host's id, usually a claim's `host`. A change ejects the image, and attaches it to that host."),
+			"url": requiredString("The ISO's HTTP or HTTPS URL. Ironic downloads it and serves the BMC a copy. A change ejects the " +
 				"old image, then attaches the new one. It is kept in state. Messages leave out its credentials and query; wrap it in " +
 				"`sensitive()` to keep it out of plans too."),
-			"reboot": flagWithDefault(false, "Shuts a running host down for each attach and eject, a destroy's included, and powers "+
+			"reboot": boolWithDefault(false, "Shuts a running host down for each attach and eject, a destroy's included, and powers "+
 				"it on afterwards. Otherwise the medium changes under the running system. A change by itself reboots nothing."),
-			"install_id": optionalText("The claim's `install_id`. A new value attaches the image again, so that it is back in the " +
+			"install_id": optionalString("The claim's `install_id`. A new value attaches the image again, so that it is back in the " +
 				"same apply that reinstalls the host or replaces the claim. If unset, the next plan shows that as drift."),
-			"uid":       computedText("Tells this data image from any earlier or later one on the same host."),
-			"host_uuid": computedText("The UUID of the host's node in Ironic."),
-			"attached": computedFlag("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
+			"uid":       computedString("Tells this data image from any earlier or later one on the same host."),
+			"host_uuid": computedString("The UUID of the host's node in Ironic."),
+			"attached": computedBool("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
 				"the BMC, given Ironic API 1.93 and a host that is not paused, detached or in maintenance."),
 			"timeouts": timeoutsAttribute(ctx, machineLimit),
 		},
 	}
 }
 
-func (m dataImageModel) image(f *form, s settings) core.DataImage {
+func (m dataImageModel) image(f *configReader, s settings) dataimage.Spec {
 	at := path.Root("url")
-	parseURL := func(text string) (string, error) { return core.ParseURL(text, "http", "https") }
+	parseURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https") }
 	url := m.URL
 	if len(value(url)) > maxImageURLLength {
 		url = orNull(parse(f, at, url, atMost(maxImageURLLength)))
 	}
-	return core.DataImage{
+	return dataimage.Spec{
 		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
 		URL: parse(f, at, url, parseURL), InstallID: f.shortText(path.Root("install_id"), m.InstallID), Reboot: value(m.Reboot),
 	}
 }
 
 // existingImage adds what state knows to what the configuration wants.
-func existingImage(want core.DataImage, state dataImageModel, m memory) core.DataImage {
+func existingImage(want dataimage.Spec, state dataImageModel, m privateState) dataimage.Spec {
 	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), m.DataImage, value(state.UID)
 	want.Manager = cmp.Or(want.Manager, value(m.DataImage).Manager)
 	return want
 }
 
-// imageMemory is the memory after seeing a data image's host.
-func imageMemory(want core.DataImage, seen core.Observed) memory {
-	return memory{Node: seen.Node.TenantView(), Drive: seen.Drive, DataImage: want.Record(seen.Node)}
+// imagePrivateState is the memory after seeing a data image's host.
+func imagePrivateState(want dataimage.Spec, seen step.Observed) privateState {
+	return privateState{Node: seen.Node.TenantView(), Drive: seen.Drive, DataImage: want.Record(seen.Node)}
 }
 
 func (r *dataImageResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[dataImageModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[dataImageModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.image(f, r.settings)
 	}
 }
 
 // attach lets one data image at a time work on a host, so that the second of two in one apply meets the first.
-func (r *dataImageResource) attach(ctx context.Context, want core.DataImage, diags *diag.Diagnostics) (core.Outcome, *core.Failure) {
+func (r *dataImageResource) attach(ctx context.Context, want dataimage.Spec, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
 	turn, _ := r.drives.LoadOrStore(want.Host, &sync.Mutex{})
 	turn.(*sync.Mutex).Lock()
 	defer turn.(*sync.Mutex).Unlock()
@@ -118,7 +121,7 @@ func (r *dataImageResource) connect(ctx context.Context, object string, limit ti
 
 func (r *dataImageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[dataImageModel](ctx, req.Plan, diags)
+	model, f := readConfig[dataImageModel](ctx, req.Plan, diags)
 	want := model.image(f, r.settings)
 	want.UID = uuid.NewString()
 	if !f.ok() {
@@ -138,13 +141,13 @@ func (r *dataImageResource) Create(ctx context.Context, req resource.CreateReque
 	model.ID, model.UID, model.HostUUID, model.Attached = new(want.Host.String()), &want.UID, &node.UUID, new(want.Attached(outcome.Seen))
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
-	imageMemory(want, outcome.Seen).store(ctx, resp.Private, diags)
+	imagePrivateState(want, outcome.Seen).store(ctx, resp.Private, diags)
 }
 
 func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[dataImageModel](ctx, req.State, diags)
-	want := existingImage(model.image(stored(), r.settings), model, recall(ctx, req.Private, diags))
+	model, f := readConfig[dataImageModel](ctx, req.State, diags)
+	want := existingImage(model.image(stored(), r.settings), model, loadPrivate(ctx, req.Private, diags))
 	if !f.ok() || r.client == nil {
 		return
 	}
@@ -154,7 +157,7 @@ func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, 
 	if !ok {
 		return
 	}
-	var seen core.Observed
+	var seen step.Observed
 	var err error
 	if seen.Node, err = r.client.Refresh(ctx, want.HostUUID); want.WatchesDrive(seen.Node) {
 		seen.Drive, err = r.client.Drive(ctx, seen.Node)
@@ -165,19 +168,19 @@ func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, 
 	}
 	// One dead BMC must not block the plan of a whole fleet.
 	if problem := seen.DriveProblem(); problem != "" {
-		diags.AddWarning(core.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
+		diags.AddWarning(spec.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
 		seen.Drive = nil
 	}
 	model.Attached = new(want.Attached(seen))
 	diags.Append(resp.State.Set(ctx, model)...)
-	imageMemory(want, seen).store(ctx, resp.Private, diags)
+	imagePrivateState(want, seen).store(ctx, resp.Private, diags)
 }
 
 func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[dataImageModel](ctx, req.Plan, diags)
-	state, _ := readForm[dataImageModel](ctx, req.State, diags)
-	before := recall(ctx, req.Private, diags)
+	model, f := readConfig[dataImageModel](ctx, req.Plan, diags)
+	state, _ := readConfig[dataImageModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, diags)
 	want := existingImage(model.image(f, r.settings), state, before)
 	if !f.ok() {
 		return
@@ -207,12 +210,12 @@ func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateReque
 	model.ID, model.HostUUID, model.Attached = state.ID, state.HostUUID, new(want.Attached(outcome.Seen))
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
-	imageMemory(want, outcome.Seen).store(ctx, resp.Private, diags)
+	imagePrivateState(want, outcome.Seen).store(ctx, resp.Private, diags)
 }
 
 // move points the image at the host that the configuration names. If that is another machine, and one that will take
 // it, the image is ejected from the old one.
-func (r *dataImageResource) move(ctx context.Context, old, want core.DataImage, diags *diag.Diagnostics) core.DataImage {
+func (r *dataImageResource) move(ctx context.Context, old, want dataimage.Spec, diags *diag.Diagnostics) dataimage.Spec {
 	node := r.findHost(ctx, want.Host.String(), diags)
 	if node == nil || node.UUID == old.HostUUID {
 		return want
@@ -221,7 +224,7 @@ func (r *dataImageResource) move(ctx context.Context, old, want core.DataImage, 
 	if want.HostUUID = node.UUID; want.Host != old.Host {
 		want.Prior = nil
 	}
-	failure := core.Foresee(want.Goal(), core.Observed{Node: node}).Failure
+	failure := core.Foresee(want.Goal(), step.Observed{Node: node}).Failure
 	if failure == nil {
 		_, failure = r.run(ctx, old.RemovalGoal(), diags)
 	}
@@ -233,8 +236,8 @@ func (r *dataImageResource) move(ctx context.Context, old, want core.DataImage, 
 
 func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readForm[dataImageModel](ctx, req.State, diags)
-	goal := existingImage(state.image(stored(), r.settings), state, recall(ctx, req.Private, diags)).RemovalGoal()
+	state, f := readConfig[dataImageModel](ctx, req.State, diags)
+	goal := existingImage(state.image(stored(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
 	if f.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
 	}
@@ -247,7 +250,7 @@ func (r *dataImageResource) ImportState(ctx context.Context, req resource.Import
 	if !ok {
 		return
 	}
-	seen := core.Observed{Node: r.findHost(ctx, req.ID, diags)}
+	seen := step.Observed{Node: r.findHost(ctx, req.ID, diags)}
 	if seen.Node == nil {
 		return
 	}
@@ -258,7 +261,7 @@ func (r *dataImageResource) ImportState(ctx context.Context, req resource.Import
 			return
 		}
 	}
-	record, failure := core.ImportedDataImage(seen, uuid.NewString())
+	record, failure := dataimage.Imported(seen, uuid.NewString())
 	if failure != nil {
 		reportFailure(diags, failure)
 		return
@@ -270,5 +273,5 @@ func (r *dataImageResource) ImportState(ctx context.Context, req resource.Import
 		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("reboot"), record.Reboot)...)
-	memory{DataImage: record}.store(ctx, resp.Private, diags)
+	privateState{DataImage: record}.store(ctx, resp.Private, diags)
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // maxHoldKeyLength keeps the hold's trait within Ironic's 255 characters.
@@ -47,33 +49,33 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"last one to go restores the power that the claim, or else the host, asks for. A held host is not claimed, " +
 			"inspected, installed or released. It erases nothing.",
 		Attributes: attributes{
-			"id":         computedText("`namespace/host/key`."),
-			"host":       requiredText("The host's id. A change moves the hold to that host."),
-			"key":        requiredText("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
+			"id":         computedString("`namespace/host/key`."),
+			"host":       requiredString("The host's id. A change moves the hold to that host."),
+			"key":        requiredString("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
 			"mode":       rebootModeAttribute(),
-			"host_uuid":  computedText("The UUID of the host's node in Ironic."),
-			"powered_on": computedFlag("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
+			"host_uuid":  computedString("The UUID of the host's node in Ironic."),
+			"powered_on": computedBool("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
 			"timeouts":   timeoutsAttribute(ctx, machineLimit),
 		},
 	}
 }
 
-func (m holdModel) hold(f *form, s settings) core.Hold {
-	key := parse(f, path.Root("key"), m.Key, checked(core.CheckName))
-	return core.Hold{
+func (m holdModel) hold(f *configReader, s settings) hold.Spec {
+	key := parse(f, path.Root("key"), m.Key, checked(spec.CheckName))
+	return hold.Spec{
 		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
 		Key:  parse(f, path.Root("key"), &key, atMost(maxHoldKeyLength)),
-		Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), core.Soft),
+		Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
 	}
 }
 
 // hostID reads a "host" argument.
-func (f *form) hostID(host *string, s settings) core.ID {
-	return parse(f, path.Root("host"), host, func(text string) (core.ID, error) { return core.ParseID(text, cmp.Or(s.namespace, defaultName)) })
+func (f *configReader) hostID(host *string, s settings) spec.ID {
+	return parse(f, path.Root("host"), host, func(text string) (spec.ID, error) { return spec.ParseID(text, cmp.Or(s.namespace, defaultName)) })
 }
 
 func (r *holdResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[holdModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[holdModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.hold(f, r.settings)
 	}
 }
@@ -84,11 +86,11 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.supplyChanges.Store(true)
 		return
 	}
-	config, f := readForm[holdModel](ctx, req.Config, diags)
+	config, f := readConfig[holdModel](ctx, req.Config, diags)
 	want := config.hold(f, r.settings)
 	if !req.State.Raw.IsNull() {
-		state, _ := readForm[holdModel](ctx, req.State, diags)
-		plan := newDraft(req, resp)
+		state, _ := readConfig[holdModel](ctx, req.State, diags)
+		plan := newPlanEditor(req, resp)
 		defer plan.finish()
 		plan.keep("id", "host_uuid", "powered_on")
 		if plan.changes("key") {
@@ -115,14 +117,14 @@ func (r *holdResource) Create(ctx context.Context, req resource.CreateRequest, r
 }
 
 func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	before, _ := readForm[holdModel](ctx, req.State, &resp.Diagnostics)
+	before, _ := readConfig[holdModel](ctx, req.State, &resp.Diagnostics)
 	r.place(ctx, req.Plan, &before, &resp.State, &resp.Diagnostics)
 }
 
 // place is Create and Update. A changed hold is placed before the old one is lifted: replacing it for a new key, or
 // when its host is renamed, would let the machine boot in between.
 func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdModel, state *tfsdk.State, diags *diag.Diagnostics) {
-	model, f := readForm[holdModel](ctx, plan, diags)
+	model, f := readConfig[holdModel](ctx, plan, diags)
 	want, limit := model.hold(f, r.settings), machineLimit.configured(model.Timeouts, "create")
 	if before != nil {
 		want.HostUUID, limit = value(model.HostUUID), machineLimit.configured(model.Timeouts, "update")
@@ -146,8 +148,8 @@ func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdM
 		return
 	}
 	// A hold is never tainted: destroying it to create it again would power the host on.
-	if failure != nil && !failedCreate(diags, failure, want.On(node) && failure.Kind != core.Exists, true,
-		core.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
+	if failure != nil && !failedCreate(diags, failure, want.On(node) && failure.Kind != step.Exists, true,
+		step.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
 		return
 	}
 	if before != nil && want.PlacedOn != node.UUID {
@@ -159,7 +161,7 @@ func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdM
 	diags.Append(state.Set(context.WithoutCancel(ctx), model)...)
 }
 
-func (m holdModel) existing(s settings) core.Hold {
+func (m holdModel) existing(s settings) hold.Spec {
 	hold := m.hold(stored(), s)
 	hold.HostUUID = value(m.HostUUID)
 	return hold
@@ -167,7 +169,7 @@ func (m holdModel) existing(s settings) core.Hold {
 
 func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[holdModel](ctx, req.State, diags)
+	model, f := readConfig[holdModel](ctx, req.State, diags)
 	if !f.ok() || r.client == nil {
 		return
 	}
@@ -189,7 +191,7 @@ func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 }
 
 func (r *holdResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state, f := readForm[holdModel](ctx, req.State, &resp.Diagnostics); f.ok() {
+	if state, f := readConfig[holdModel](ctx, req.State, &resp.Diagnostics); f.ok() {
 		r.remove(ctx, state.existing(r.settings).LiftGoal(), machineLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
 	}
 }
@@ -210,7 +212,7 @@ func (r *holdResource) ImportState(ctx context.Context, req resource.ImportState
 	if node := r.findHost(ctx, id[:slash], diags); node != nil {
 		key := id[slash+1:]
 		for name, text := range map[string]string{
-			"id": node.Label() + "/" + key, "host": node.Label(), "key": key, "mode": string(core.Soft), "host_uuid": node.UUID,
+			"id": node.Label() + "/" + key, "host": node.Label(), "key": key, "mode": string(spec.Soft), "host_uuid": node.UUID,
 		} {
 			diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 		}

@@ -9,7 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -24,27 +27,27 @@ var (
 func newHostResource() resource.Resource { return &hostResource{resourceBase{&backend{}, "host"}} }
 
 func (r *hostResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config, f := readForm[hostModel](ctx, req.Config, &resp.Diagnostics)
+	config, f := readConfig[hostModel](ctx, req.Config, &resp.Diagnostics)
 	if !f.ok() {
 		return
 	}
 	if err := ironic.CheckSize(config.host(f, r.settings)); err != nil && f.ok() {
-		resp.Diagnostics.AddError("The host's settings are too large", core.Capitalise(err.Error())+".")
+		resp.Diagnostics.AddError("The host's settings are too large", spec.Capitalise(err.Error())+".")
 	}
 }
 
 // existingHost adds what state knows to what the configuration wants.
-func existingHost(want core.Host, state hostModel, m memory) core.Host {
+func existingHost(want host.Spec, state hostModel, m privateState) host.Spec {
 	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), m.hostRecord(), m.Node == nil
-	want.ID = core.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
+	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
 	want.Manager = cmp.Or(want.Manager, value(state.Manager))
 	return want
 }
 
 func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[hostModel](ctx, req.Config, diags)
-	model, plan := readForm[hostModel](ctx, req.Plan, diags)
+	config, f := readConfig[hostModel](ctx, req.Config, diags)
+	model, plan := readConfig[hostModel](ctx, req.Plan, diags)
 	want := allowRAID(config.host(f, r.settings), plan)
 	if !f.ok() {
 		return
@@ -61,7 +64,7 @@ func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, r
 	if failure != nil {
 		begun := node != nil && node.HostRecord().Manager == want.Manager && node.Host.Unfinished
 		valuable := begun && node.Host.Preparation.HasResults()
-		if !failedCreate(diags, failure, begun, valuable, core.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
+		if !failedCreate(diags, failure, begun, valuable, step.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
 			return
 		}
 	}
@@ -72,13 +75,13 @@ func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, r
 	}
 	ctx = context.WithoutCancel(ctx)
 	diags.Append(resp.State.Set(ctx, model)...)
-	memory{}.ofHost(outcome.Seen, r.manager).store(ctx, resp.Private, diags)
+	privateState{}.ofHost(outcome.Seen, r.manager).store(ctx, resp.Private, diags)
 }
 
 func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[hostModel](ctx, req.State, diags)
-	before := recall(ctx, req.Private, diags)
+	model, f := readConfig[hostModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, diags)
 	if !f.ok() || r.client == nil {
 		return
 	}
@@ -97,54 +100,54 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		return
 	}
 
-	switch node := seen.Node; {
-	case node == nil && model.ID == nil:
+	switch n := seen.Node; {
+	case n == nil && model.ID == nil:
 		resp.State.RemoveResource(ctx) // deleted in the middle of its import
 		return
-	case node == nil:
-		model.set(core.MissingStatus(core.ProvisioningState(value(model.ProvisioningState))))
+	case n == nil:
+		model.set(node.MissingStatus(node.ProvisioningState(value(model.ProvisioningState))))
 		model.PoweredOn = nil
 	default:
 		if model.ID == nil {
-			model.describe(node, *seen.Ports, r.settings)
-		} else if node.Paused() && !r.ownedByAnother(node) {
-			model.Paused = new(node.HostRecord().Paused) // other drift cannot be repaired yet, and would keep every plan from being empty
-		} else if !r.ownedByAnother(node) {
-			model.refresh(node, *seen.Ports, r.settings)
+			model.describe(n, *seen.Ports, r.settings)
+		} else if n.Paused() && !r.ownedByAnother(n) {
+			model.Paused = new(n.HostRecord().Paused) // other drift cannot be repaired yet, and would keep every plan from being empty
+		} else if !r.ownedByAnother(n) {
+			model.refresh(n, *seen.Ports, r.settings)
 			model.refreshSettings(seen)
 		}
-		model.observeRAID(node)
+		model.observeRAID(n)
 		hardware := model.Hardware
-		if model.hostStatusModel = r.hostStatus(ctx, node); node.Host == nil {
+		if model.hostStatusModel = r.hostStatus(ctx, n); n.Host == nil {
 			model.Hardware = hardware
 		}
-		warnOfOwnParent(diags, node)
+		warnOfOwnParent(diags, n)
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
 	before.ofHost(seen, r.manager).store(ctx, resp.Private, diags)
 }
 
-func (b *backend) ownedByAnother(node *core.Node) bool {
+func (b *backend) ownedByAnother(node *node.Node) bool {
 	return node.Host != nil && b.manager != "" && node.Host.Manager != b.manager
 }
 
 // observeHost reads all that a plan of the host rests on.
-func (b *backend) observeHost(ctx context.Context, uuid string) (seen core.Observed, err error) {
+func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Observed, err error) {
 	if seen.Node, err = b.client.Refresh(ctx, uuid); seen.Node == nil {
 		return seen, err
 	}
 	if seen.Ports, err = b.client.RefreshPorts(ctx, uuid); err == nil && b.ownedByAnother(seen.Node) {
-		seen.Directory, err = b.client.Directory(ctx, ironic.Recent)
+		seen.Registry, err = b.client.Registry(ctx, ironic.Recent)
 	}
 	return seen, err
 }
 
 func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	config, f := readForm[hostModel](ctx, req.Config, diags)
-	model, plan := readForm[hostModel](ctx, req.Plan, diags)
-	state, _ := readForm[hostModel](ctx, req.State, diags)
-	before := recall(ctx, req.Private, diags)
+	config, f := readConfig[hostModel](ctx, req.Config, diags)
+	model, plan := readConfig[hostModel](ctx, req.Plan, diags)
+	state, _ := readConfig[hostModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, diags)
 	want := allowRAID(existingHost(config.host(f, r.settings), state, before), plan)
 	if !f.ok() {
 		return
@@ -180,15 +183,15 @@ func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, r
 
 func (r *hostResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readForm[hostModel](ctx, req.State, diags)
-	goal := existingHost(state.host(stored(), r.settings), state, recall(ctx, req.Private, diags)).RemovalGoal()
+	state, f := readConfig[hostModel](ctx, req.State, diags)
+	goal := existingHost(state.host(stored(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
 	if f.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
 	}
 }
 
 // remove drives the goal of a Delete.
-func (b *backend) remove(ctx context.Context, goal core.Goal, limit timeLimit, diags *diag.Diagnostics) {
+func (b *backend) remove(ctx context.Context, goal step.Goal, limit timeLimit, diags *diag.Diagnostics) {
 	ctx, cancel, ok := b.begin(ctx, goal.Object, limit, diags)
 	defer cancel()
 	if !ok {
@@ -211,7 +214,7 @@ func (r *hostResource) ImportState(ctx context.Context, req resource.ImportState
 	case node == nil:
 		return
 	case node.Unreadable != "":
-		diags.AddError("Host "+node.Label()+" cannot be imported", core.Capitalise(node.Unreadable)+".")
+		diags.AddError("Host "+node.Label()+" cannot be imported", spec.Capitalise(node.Unreadable)+".")
 	case r.ownedByAnother(node):
 		diags.AddError("Host "+node.Label()+" belongs to another manager", fmt.Sprintf("Its manager is %[1]q, and this provider's is %[2]q. "+
 			"If this state is that manager's, set manager = %[1]q on the provider. To move the host here, declare it with "+

@@ -6,7 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -17,7 +18,7 @@ func newManagerResource() resource.Resource {
 		MarkdownDescription: "Says that the provider's `manager` is present. Only a manager that is present takes hosts over with " +
 			"`take_over_from`, and those hosts should depend on this resource. Destroying it lets their former manager take " +
 			"them back at its next apply. It touches no machine.",
-		Attributes: attributes{"id": computedText("The provider's `manager`. A change of that replaces the resource.")},
+		Attributes: attributes{"id": computedString("The provider's `manager`. A change of that replaces the resource.")},
 	}}}
 }
 
@@ -25,7 +26,9 @@ type managerModel struct {
 	ID *string `tfsdk:"id"`
 }
 
-func (managerModel) entry(_ *form, s settings) ironic.Entry { return ironic.Entry{ID: s.manager} }
+func (managerModel) entry(_ *configReader, s settings) ironic.Entry {
+	return ironic.Entry{ID: s.manager}
+}
 
 func (managerModel) refreshed(found ironic.Entry) managerModel { return managerModel{ID: &found.ID} }
 
@@ -37,9 +40,9 @@ func (r *managerResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 }
 
 // withArrival is what a host will see once this plan's baremetal_manager, if it has a new one, is created.
-func (b *backend) withArrival(seen core.Observed) core.Observed {
-	if seen.Directory != nil && b.managerArrives.Load() {
-		seen.Directory = &core.Directory{Entries: append([]string{core.ManagerEntry(b.manager)}, seen.Directory.Entries...)}
+func (b *backend) withArrival(seen step.Observed) step.Observed {
+	if seen.Registry != nil && b.managerArrives.Load() {
+		seen.Registry = &spec.Registry{Entries: append([]string{spec.ManagerEntry(b.manager)}, seen.Registry.Entries...)}
 	}
 	return seen
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -14,22 +14,22 @@ func newNamespaceResource() resource.Resource {
 		MarkdownDescription: "Gives a namespace labels, for a deploy policy's `has_labels` to match. A namespace needs no " +
 			"resource otherwise. Changing or destroying it touches no host and evicts no claim.",
 		Attributes: attributes{
-			"id":     computedText("The name."),
-			"name":   requiredText("A lower-case DNS label. A change replaces the resource."),
+			"id":     computedString("The name."),
+			"name":   requiredString("A lower-case DNS label. A change replaces the resource."),
 			"labels": optionalMap("Labels for policies to match, by Kubernetes' rules. Defaults to none. A change never evicts a claim."),
 		},
 	}}
 }
 
 type namespaceModel struct {
-	ID     *string `tfsdk:"id"`
-	Name   *string `tfsdk:"name"`
-	Labels textMap `tfsdk:"labels"`
+	ID     *string   `tfsdk:"id"`
+	Name   *string   `tfsdk:"name"`
+	Labels stringMap `tfsdk:"labels"`
 }
 
-func (m namespaceModel) entry(f *form, _ settings) ironic.Entry {
-	name := parse(f, path.Root("name"), m.Name, checked(core.CheckNamespace))
-	return ironic.Entry{ID: name, Namespace: &core.Namespace{Name: name, Labels: f.labels(path.Root("labels"), m.Labels)}}
+func (m namespaceModel) entry(f *configReader, _ settings) ironic.Entry {
+	name := parse(f, path.Root("name"), m.Name, checked(spec.CheckNamespace))
+	return ironic.Entry{ID: name, Namespace: &spec.Namespace{Name: name, Labels: f.labels(path.Root("labels"), m.Labels)}}
 }
 
 func (m namespaceModel) refreshed(found ironic.Entry) namespaceModel {

@@ -17,6 +17,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
 
@@ -44,7 +46,7 @@ type labelDrift map[string][]string
 type nodeLabelsModel struct {
 	labelSyncModel
 	ID              *string        `tfsdk:"id"`
-	Triggers        textMap        `tfsdk:"triggers"`
+	Triggers        stringMap      `tfsdk:"triggers"`
 	Paused          *bool          `tfsdk:"paused"`
 	RemoveOnDestroy *bool          `tfsdk:"remove_on_destroy"`
 	Drift           labelDrift     `tfsdk:"drift"`
@@ -53,11 +55,11 @@ type nodeLabelsModel struct {
 
 func (*nodeLabelsResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	all := labelSyncAttributes(" The labels of a prefix that is taken off the list stay on the Nodes.")
-	all["id"] = computedText("The prefixes, joined by commas.")
+	all["id"] = computedString("The prefixes, joined by commas.")
 	all["triggers"] = optionalMap("Any change runs the sync. Put the hosts' labels here, so that a change to them reaches the " +
 		"Nodes in the same apply, and not in the next.")
-	all["paused"] = flagWithDefault(false, "Stops the sync: nothing is read from the cluster or written to it, even by a destroy.")
-	all["remove_on_destroy"] = flagWithDefault(false, "Makes a destroy remove the labels under the prefixes from the Nodes "+
+	all["paused"] = boolWithDefault(false, "Stops the sync: nothing is read from the cluster or written to it, even by a destroy.")
+	all["remove_on_destroy"] = boolWithDefault(false, "Makes a destroy remove the labels under the prefixes from the Nodes "+
 		"that are not skipped. Apply it before the destroy.")
 	all["drift"] = schema.MapAttribute{
 		Computed: true, ElementType: types.ListType{ElemType: types.StringType},
@@ -72,7 +74,7 @@ func (*nodeLabelsResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 }
 
 func (r *nodeLabelsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readForm[nodeLabelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
+	if config, f := readConfig[nodeLabelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
 		config.sync(f)
 	}
 }
@@ -82,17 +84,17 @@ func (r *nodeLabelsResource) ValidateConfig(ctx context.Context, req resource.Va
 func (r *nodeLabelsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
-		if state, _ := readForm[nodeLabelsModel](ctx, req.State, diags); state.withdraws() {
+		if state, _ := readConfig[nodeLabelsModel](ctx, req.State, diags); state.withdraws() {
 			diags.AddWarning("Labels under "+value(state.ID)+" will be removed from the Nodes", "remove_on_destroy is set. The hosts keep theirs.")
 		}
 		return
 	}
-	config, f := readForm[nodeLabelsModel](ctx, req.Config, diags)
+	config, f := readConfig[nodeLabelsModel](ctx, req.Config, diags)
 	sync := config.sync(f)
 	if !f.ok() {
 		return
 	}
-	plan := newDraft(req, resp)
+	plan := newPlanEditor(req, resp)
 	if plan.unknown("id"); !f.unknown("prefixes") {
 		plan.set("id", new(labelSyncID(sync)))
 	}
@@ -110,7 +112,7 @@ func (r *nodeLabelsResource) ModifyPlan(ctx context.Context, req resource.Modify
 }
 
 // preview tells what a new or changed sync will do, which no refresh has looked at yet.
-func (r *nodeLabelsResource) preview(ctx context.Context, sync core.LabelSync, diags *diag.Diagnostics) {
+func (r *nodeLabelsResource) preview(ctx context.Context, sync labelsync.Spec, diags *diag.Diagnostics) {
 	if r.kubernetes == nil || r.version(ctx, diags) == 0 {
 		return
 	}
@@ -130,7 +132,7 @@ func (r *nodeLabelsResource) preview(ctx context.Context, sync core.LabelSync, d
 		}
 	}
 	if len(lines) > 0 {
-		diags.AddWarning(core.Capitalise(labelSyncObject(sync))+" changes "+countOfNodes(len(differing)),
+		diags.AddWarning(spec.Capitalise(labelSyncObject(sync))+" changes "+countOfNodes(len(differing)),
 			"As things stand, it corrects these in the cluster at "+cluster.Address+":\n\n"+listed(lines))
 	}
 }
@@ -146,7 +148,7 @@ func (r *nodeLabelsResource) Update(ctx context.Context, req resource.UpdateRequ
 }
 
 func (r *nodeLabelsResource) apply(ctx context.Context, plan tfsdk.Plan, operation string, state *tfsdk.State, diags *diag.Diagnostics) {
-	model, f := readForm[nodeLabelsModel](ctx, plan, diags)
+	model, f := readConfig[nodeLabelsModel](ctx, plan, diags)
 	sync := model.sync(f)
 	if f.ok() && !value(model.Paused) {
 		r.patchNodes(ctx, sync, quickLimit.configured(model.Timeouts, operation), diags)
@@ -158,7 +160,7 @@ func (r *nodeLabelsResource) apply(ctx context.Context, plan tfsdk.Plan, operati
 }
 
 // patchNodes compares again, since the plan may be old and this apply may have changed the hosts.
-func (r *nodeLabelsResource) patchNodes(ctx context.Context, sync core.LabelSync, limit timeLimit, diags *diag.Diagnostics) {
+func (r *nodeLabelsResource) patchNodes(ctx context.Context, sync labelsync.Spec, limit timeLimit, diags *diag.Diagnostics) {
 	object := labelSyncObject(sync)
 	ctx, cancel, ok := r.begin(ctx, object, limit, diags)
 	defer cancel()
@@ -191,22 +193,22 @@ func reportFailedPatches(ctx context.Context, diags *diag.Diagnostics, object st
 		tried-len(failed), tried, listed(lines), strings.Join(advice, " ")))
 }
 
-func warnOfSkippedNodes(diags *diag.Diagnostics, sync core.LabelSync, comparison core.LabelComparison) {
+func warnOfSkippedNodes(diags *diag.Diagnostics, sync labelsync.Spec, comparison labelsync.Comparison) {
 	var lines []string
 	for _, skip := range comparison.Skipped {
 		// No later apply comes back for the labels that a destroy leaves on a paused host's Node.
-		if skip.Reason.NeedsAttention() || sync.Withdraw && skip.Reason == core.SkipPaused {
+		if skip.Reason.NeedsAttention() || sync.Withdraw && skip.Reason == labelsync.SkipPaused {
 			lines = append(lines, skip.Node+": "+skip.Message)
 		}
 	}
 	if len(lines) > 0 {
-		diags.AddWarning(core.Capitalise(labelSyncObject(sync))+" skips "+countOfNodes(len(lines)), "These keep the labels that they have:\n\n"+listed(lines))
+		diags.AddWarning(spec.Capitalise(labelSyncObject(sync))+" skips "+countOfNodes(len(lines)), "These keep the labels that they have:\n\n"+listed(lines))
 	}
 }
 
 func (r *nodeLabelsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readForm[nodeLabelsModel](ctx, req.State, diags)
+	model, f := readConfig[nodeLabelsModel](ctx, req.State, diags)
 	if !f.ok() || value(model.Paused) || r.client == nil || r.kubernetes == nil {
 		return
 	}
@@ -231,7 +233,7 @@ func (r *nodeLabelsResource) Read(ctx context.Context, req resource.ReadRequest,
 func (m nodeLabelsModel) withdraws() bool { return value(m.RemoveOnDestroy) && !value(m.Paused) }
 
 func (r *nodeLabelsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state, f := readForm[nodeLabelsModel](ctx, req.State, &resp.Diagnostics); f.ok() && state.withdraws() {
+	if state, f := readConfig[nodeLabelsModel](ctx, req.State, &resp.Diagnostics); f.ok() && state.withdraws() {
 		sync := state.sync(stored())
 		sync.Withdraw = true
 		r.patchNodes(ctx, sync, quickLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -25,18 +25,18 @@ func newPolicyResource() resource.Resource {
 			"enforces it, not Ironic: it stops mistakes, not somebody who holds Ironic credentials.",
 		Attributes: attributes{
 			"id":        idAttribute(),
-			"name":      requiredText("A lower-case DNS name. " + replaces),
+			"name":      requiredString("A lower-case DNS name. " + replaces),
 			"namespace": namespaceAttribute("It is the namespace of the hosts. " + replaces),
 			"host_claim_namespaces": optionalObject("The namespaces whose claims are admitted. All parts that are given must hold, so "+
 				"`{}` admits all. Left out, it admits nobody.", attributes{
-				"names":        optionalTexts("The namespace must be one of these. An empty list is refused, as it would admit all."),
-				"name_matches": optionalText("A regular expression (RE2) that must match somewhere in its name. Anchor it with `^` and `$`."),
+				"names":        optionalStrings("The namespace must be one of these. An empty list is refused, as it would admit all."),
+				"name_matches": optionalString("A regular expression (RE2) that must match somewhere in its name. Anchor it with `^` and `$`."),
 				"has_labels": optionalObjects("Labels that its `baremetal_namespace` must have.", attributes{
-					"name":  requiredText("The label."),
-					"value": optionalText("Its value. Defaults to any."),
+					"name":  requiredString("The label."),
+					"value": optionalString("Its value. Defaults to any."),
 				}),
 			}),
-			"allows_detached_mode": flagWithDefault(false, "Lets the admitted claims set `detached`."),
+			"allows_detached_mode": boolWithDefault(false, "Lets the admitted claims set `detached`."),
 		},
 	}}
 }
@@ -50,7 +50,7 @@ type policyModel struct {
 }
 
 type admissionModel struct {
-	Names       textList          `tfsdk:"names"`
+	Names       stringList        `tfsdk:"names"`
 	NameMatches *string           `tfsdk:"name_matches"`
 	HasLabels   []*labelRuleModel `tfsdk:"has_labels"`
 }
@@ -60,12 +60,12 @@ type labelRuleModel struct {
 	Value *string `tfsdk:"value"`
 }
 
-func (m policyModel) entry(f *form, s settings) ironic.Entry {
+func (m policyModel) entry(f *configReader, s settings) ironic.Entry {
 	id := f.id(m.Namespace, m.Name, s.namespace)
-	return ironic.Entry{ID: id.String(), Policy: &core.Policy{ID: id, Claims: m.Claims.admission(f), AllowsDetached: value(m.AllowsDetached)}}
+	return ironic.Entry{ID: id.String(), Policy: &spec.Policy{ID: id, Claims: m.Claims.admission(f), AllowsDetached: value(m.AllowsDetached)}}
 }
 
-func (m *admissionModel) admission(f *form) *core.Admission {
+func (m *admissionModel) admission(f *configReader) *spec.Admission {
 	if m == nil {
 		return nil
 	}
@@ -78,16 +78,16 @@ func (m *admissionModel) admission(f *form) *core.Admission {
 		f.reject(at.AtName("names"), "an empty list could mean nobody or everybody: leave out host_claim_namespaces to admit "+
 			"nobody, or leave out names to admit any name")
 	}
-	admission := &core.Admission{
+	admission := &spec.Admission{
 		Names:       m.Names.values(),
-		NameMatches: parse(f, at.AtName("name_matches"), orNull(f.shortText(at.AtName("name_matches"), m.NameMatches)), core.ParseNamePattern),
+		NameMatches: parse(f, at.AtName("name_matches"), orNull(f.shortText(at.AtName("name_matches"), m.NameMatches)), spec.ParseNamePattern),
 	}
 	for i, name := range m.Names {
-		parse(f, at.AtName("names").AtListIndex(i), name, checked(core.CheckNamespace))
+		parse(f, at.AtName("names").AtListIndex(i), name, checked(spec.CheckNamespace))
 	}
 	for i, entry := range m.HasLabels {
-		rule := core.LabelRule{Name: value(value(entry).Name), Value: value(value(entry).Value)}
-		if err := core.CheckLabel(rule.Name, rule.Value); err != nil && !f.unknown("host_claim_namespaces.has_labels") {
+		rule := spec.LabelRule{Name: value(value(entry).Name), Value: value(value(entry).Value)}
+		if err := spec.CheckLabel(rule.Name, rule.Value); err != nil && !f.unknown("host_claim_namespaces.has_labels") {
 			f.reject(at.AtName("has_labels").AtListIndex(i), err.Error())
 		}
 		admission.HasLabels = append(admission.HasLabels, rule)
@@ -97,7 +97,7 @@ func (m *admissionModel) admission(f *form) *core.Admission {
 
 func (m policyModel) refreshed(found ironic.Entry) policyModel {
 	policy := value(found.Policy)
-	id, _ := core.ParseID(found.ID, "")
+	id, _ := spec.ParseID(found.ID, "")
 	m.ID, m.Namespace, m.Name, m.AllowsDetached = &found.ID, &id.Namespace, &id.Name, &policy.AllowsDetached
 	if sameJSON(m.Claims.admission(stored()), policy.Claims) {
 		return m

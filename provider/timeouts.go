@@ -53,7 +53,7 @@ func (v positiveDuration) MarkdownDescription(ctx context.Context) string { retu
 
 func (v positiveDuration) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if limit, err := time.ParseDuration(req.ConfigValue.ValueString()); err == nil && limit <= 0 {
-		(&form{diags: &resp.Diagnostics}).reject(req.Path, v.Description(ctx))
+		(&configReader{diags: &resp.Diagnostics}).reject(req.Path, v.Description(ctx))
 	}
 }
 

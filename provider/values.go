@@ -18,11 +18,11 @@ func orNull[T comparable](v T) *T {
 	return &v
 }
 
-// textMap is a map(string), whose entries may be null.
-type textMap map[string]*string
+// stringMap is a map(string), whose entries may be null.
+type stringMap map[string]*string
 
 // values leaves out the null entries.
-func (m textMap) values() map[string]string {
+func (m stringMap) values() map[string]string {
 	values := map[string]string{}
 	for key, text := range m {
 		if text != nil {
@@ -33,24 +33,24 @@ func (m textMap) values() map[string]string {
 }
 
 // refreshed keeps the user's spelling of a map, such as {} for null, unless it differs from what was found.
-func (m textMap) refreshed(found map[string]string) textMap {
+func (m stringMap) refreshed(found map[string]string) stringMap {
 	if maps.Equal(m.values(), found) {
 		return m
 	}
 	if len(found) == 0 {
 		return nil
 	}
-	refreshed := textMap{}
+	refreshed := stringMap{}
 	for key, text := range found {
 		refreshed[key] = &text
 	}
 	return refreshed
 }
 
-// textList is a list(string), whose entries may be null.
-type textList []*string
+// stringList is a list(string), whose entries may be null.
+type stringList []*string
 
-func (l textList) values() []string {
+func (l stringList) values() []string {
 	var values []string
 	for _, text := range l {
 		if text != nil {

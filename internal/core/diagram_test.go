@@ -1,4 +1,4 @@
-package core
+package core_test
 
 import (
 	"context"
@@ -13,70 +13,81 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // life is one host, and the claim on it if there is one.
 type life struct {
-	host  Host
-	claim *Claim
-	node  *Node
+	host  host.Spec
+	claim *claim.Spec
+	node  *node.Node
 }
 
 // tracer is the forecast's model, and notes each change of provisioning state.
 type tracer struct {
-	*optimist
+	*core.Model
 	edges map[string]bool
 }
 
-func (r *tracer) note(before *Node) {
-	name := func(n *Node) string {
+func (r *tracer) note(before *node.Node) {
+	name := func(n *node.Node) string {
 		if n == nil {
 			return "[*]"
 		}
 		return strings.ReplaceAll(string(n.ProvisioningState()), " ", "_")
 	}
-	if name(before) != name(r.node) {
-		r.edges[name(before)+" --> "+name(r.node)] = true
+	if name(before) != name(r.Node) {
+		r.edges[name(before)+" --> "+name(r.Node)] = true
 	}
 }
 
-func (r *tracer) Answer(ctx context.Context, q Question, seen *Observed) error {
-	if _, listing := q.(ListFleet); listing {
-		seen.Fleet = &Fleet{Nodes: without([]*Node{r.node}, nil), Fresh: true}
+func (r *tracer) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
+	if _, listing := q.(step.ListFleet); listing {
+		seen.Fleet = &step.Fleet{Nodes: spec.Without([]*node.Node{r.Node}, nil), Fresh: true}
 		return nil
 	}
-	return r.optimist.Answer(ctx, q, seen)
+	return r.Model.Answer(ctx, q, seen)
 }
 
-func (r *tracer) Write(ctx context.Context, seen *Node, w Write) (*Node, error) {
-	defer r.note(r.node)
-	return r.optimist.Write(ctx, seen, w)
+func (r *tracer) Write(ctx context.Context, seen *node.Node, w step.Write) (*node.Node, error) {
+	defer r.note(r.Node)
+	return r.Model.Write(ctx, seen, w)
 }
 
-func (r *tracer) Await(ctx context.Context, ref string) (*Node, time.Duration, error) {
-	defer r.note(r.node)
-	return r.optimist.Await(ctx, ref)
+func (r *tracer) Await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
+	defer r.note(r.Node)
+	return r.Model.Await(ctx, ref)
 }
 
 // changes are what people can do next. Each returns the goals that the following apply runs.
-var changes = []func(*life) []Goal{
-	func(l *life) []Goal { return []Goal{l.host.Goal()} },
-	func(l *life) []Goal { l.host.External = !l.host.External; return []Goal{l.host.Goal()} },
-	func(l *life) []Goal { l.host.UnparkTrigger += "x"; return []Goal{l.host.Goal()} },
-	func(l *life) []Goal {
-		l.host.Inspection, l.host.InspectTrigger = InspectAgent, l.host.InspectTrigger+"x"
-		return []Goal{l.host.Goal()}
+var changes = []func(*life) []step.Goal{
+	func(l *life) []step.Goal { return []step.Goal{l.host.Goal()} },
+	func(l *life) []step.Goal { l.host.External = !l.host.External; return []step.Goal{l.host.Goal()} },
+	func(l *life) []step.Goal { l.host.UnparkTrigger += "x"; return []step.Goal{l.host.Goal()} },
+	func(l *life) []step.Goal {
+		l.host.Inspection, l.host.InspectTrigger = spec.InspectAgent, l.host.InspectTrigger+"x"
+		return []step.Goal{l.host.Goal()}
 	},
-	func(l *life) []Goal {
-		l.host.RAID, l.host.RAIDID, l.host.MayErase = &RAID{Kind: HardwareRAID}, "raid-1", true
-		return []Goal{l.host.Goal()}
+	func(l *life) []step.Goal {
+		l.host.RAID, l.host.RAIDID, l.host.MayErase = &spec.RAID{Kind: spec.HardwareRAID}, "raid-1", true
+		return []step.Goal{l.host.Goal()}
 	},
-	func(l *life) []Goal { l.node = nil; return []Goal{l.host.Goal()} },
-	func(l *life) []Goal { return []Goal{l.host.RemovalGoal()} },
-	claiming(func(*Claim) {}),
-	claiming(func(c *Claim) { c.ReprovisionTrigger, c.ReprovisionMode = c.ReprovisionTrigger+"x", ByRebuild }),
-	claiming(func(c *Claim) { c.ReprovisionTrigger, c.ReprovisionMode = c.ReprovisionTrigger+"x", ByCleaning }),
-	func(l *life) (goals []Goal) {
+	func(l *life) []step.Goal { l.node = nil; return []step.Goal{l.host.Goal()} },
+	func(l *life) []step.Goal { return []step.Goal{l.host.RemovalGoal()} },
+	claiming(func(*claim.Spec) {}),
+	claiming(func(c *claim.Spec) {
+		c.ReprovisionTrigger, c.ReprovisionMode = c.ReprovisionTrigger+"x", spec.ByRebuild
+	}),
+	claiming(func(c *claim.Spec) {
+		c.ReprovisionTrigger, c.ReprovisionMode = c.ReprovisionTrigger+"x", spec.ByCleaning
+	}),
+	func(l *life) (goals []step.Goal) {
 		if l.claim != nil {
 			goals, l.claim = append(goals, l.claim.ReleaseGoal()), nil
 		}
@@ -84,31 +95,31 @@ var changes = []func(*life) []Goal{
 	},
 }
 
-func claiming(change func(*Claim)) func(*life) []Goal {
-	return func(l *life) []Goal {
+func claiming(change func(*claim.Spec)) func(*life) []step.Goal {
+	return func(l *life) []step.Goal {
 		claim := testClaim()
 		if claim.ReprovisionTrigger = "x"; l.claim != nil {
 			claim = *l.claim
 		}
 		change(&claim)
 		l.claim = &claim
-		return []Goal{claim.Goal()}
+		return []step.Goal{claim.Goal()}
 	}
 }
 
 // applied is the life after an apply, as state then knows it.
-func (l life) applied(goals []Goal, edges map[string]bool) (life, bool) {
-	model := &tracer{newOptimist(Observed{Node: l.node}), edges}
+func (l life) applied(goals []step.Goal, edges map[string]bool) (life, bool) {
+	model := &tracer{core.NewModel(step.Observed{Node: l.node}), edges}
 	for _, goal := range goals {
-		if _, failure := (&Reconciler{Ironic: model}).Run(context.Background(), goal); failure != nil || model.node == nil {
+		if _, failure := (&core.Reconciler{Ironic: model}).Run(context.Background(), goal); failure != nil || model.Node == nil {
 			return l, false
 		}
 	}
-	if l.node = model.node; l.node == nil {
+	if l.node = model.Node; l.node == nil {
 		return l, false
 	}
 	l.host.UUID, l.host.Prior = l.node.UUID, l.node.Host
-	if l.claim != nil && l.claim.Holds(l.node) {
+	if l.claim != nil && l.claim.Owns(l.node) {
 		claim := *l.claim
 		claim.HostUUID, claim.Prior = l.node.UUID, l.node.Claim
 		l.claim = &claim

@@ -1,75 +1,84 @@
-package core
+package core_test
 
-import "strings"
+import (
+	"strings"
 
-var allStates = []State{
-	Enroll, Verifying, Manageable, Inspecting, InspectWait, InspectFailed, Cleaning, CleanWait, CleanHold, CleanFailed,
-	Available, Deploying, DeployWait, DeployHold, DeployFailed, Active, Deleting, TeardownFailed, Adopting, AdoptFailed,
-	Rescuing, RescueWait, Rescue, RescueFailed, Unrescuing, UnrescueFailed, Servicing, ServiceWait, ServiceHold,
-	ServiceFailed, unknownState,
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+var allStates = []node.State{
+	node.Enroll, node.Verifying, node.Manageable, node.Inspecting, node.InspectWait, node.InspectFailed, node.Cleaning, node.CleanWait, node.CleanHold, node.CleanFailed,
+	node.Available, node.Deploying, node.DeployWait, node.DeployHold, node.DeployFailed, node.Active, node.Deleting, node.TeardownFailed, node.Adopting, node.AdoptFailed,
+	node.Rescuing, node.RescueWait, node.Rescue, node.RescueFailed, node.Unrescuing, node.UnrescueFailed, node.Servicing, node.ServiceWait, node.ServiceHold,
+	node.ServiceFailed, unknownState,
 }
 
-const unknownState State = "polishing"
+const unknownState node.State = "polishing"
 
 const nodeUUID = "11111111-1111-4111-8111-111111111111"
 
 // targetOf is the target that Ironic shows in a transitional state.
-func targetOf(state State) State {
+func targetOf(state node.State) node.State {
 	switch {
 	case state.AtRest() || state == unknownState:
 		return ""
-	case state.In(Verifying, Inspecting, InspectWait):
-		return Manageable
-	case state.In(Cleaning, CleanWait, CleanHold, Deleting):
-		return Available
-	case state.In(Rescuing, RescueWait):
-		return Rescue
+	case state.In(node.Verifying, node.Inspecting, node.InspectWait):
+		return node.Manageable
+	case state.In(node.Cleaning, node.CleanWait, node.CleanHold, node.Deleting):
+		return node.Available
+	case state.In(node.Rescuing, node.RescueWait):
+		return node.Rescue
 	}
-	return Active
+	return node.Active
 }
 
-func testHost() Host {
-	return Host{
-		ID: ID{"infra", "a"}, Manager: "ops", BootMode: UEFI, Cleaning: CleanMetadata, Inspection: InspectDisabled,
+func testHost() host.Spec {
+	return host.Spec{
+		ID: spec.ID{Namespace: "infra", Name: "a"}, Manager: "ops", BootMode: spec.UEFI, Cleaning: spec.CleanMetadata, Inspection: spec.InspectDisabled,
 		Labels: map[string]string{"rack": "r1"},
-		Access: Access{
+		Access: host.Access{
 			Driver: "redfish", HasBMC: true, CredentialsVersion: "1",
-			DriverInfo: Settings{"redfish_address": "https://bmc.example"}, Secrets: Settings{"redfish_password": "secret"},
+			DriverInfo: spec.Settings{"redfish_address": "https://bmc.example"}, Secrets: spec.Settings{"redfish_password": "secret"},
 		},
 	}
 }
 
-func testImage(digit string) Workload {
-	return Workload{URL: "http://images.example/" + digit, Checksum: strings.Repeat(digit, 64)}
+func testImage(digit string) spec.Workload {
+	return spec.Workload{URL: "http://images.example/" + digit, Checksum: strings.Repeat(digit, 64)}
 }
 
-func testClaim() Claim {
-	return Claim{
-		ID: ID{"infra", "web"}, UID: "uid-1", Manager: "web", InstallID: "install-1", MayErase: true, MayMove: true,
-		Workload: testImage("1"), ReprovisionMode: ByRebuild, Power: PowerGoal{Online: new(true), RebootMode: Soft},
+func testClaim() claim.Spec {
+	return claim.Spec{
+		ID: spec.ID{Namespace: "infra", Name: "web"}, UID: "uid-1", Manager: "web", InstallID: "install-1", MayErase: true, MayMove: true,
+		Workload: testImage("1"), ReprovisionMode: spec.ByRebuild, Power: spec.Power{Online: new(true), RebootMode: spec.Soft},
 	}
 }
 
 // enrolled is a finished, free host, and the wish that it fulfils.
-func enrolled() (Host, *Node) {
+func enrolled() (host.Spec, *node.Node) {
 	want := testHost()
-	node := Foresee(want.Goal(), Observed{}).Seen.Node
-	node.UUID, node.Power = nodeUUID, PowerOff
-	want.UUID, want.Prior = nodeUUID, node.Host
-	return want, node
+	n := core.Foresee(want.Goal(), step.Observed{}).Seen.Node
+	n.UUID, n.Power = nodeUUID, node.PowerOff
+	want.UUID, want.Prior = nodeUUID, n.Host
+	return want, n
 }
 
 // installed is a host with a finished claim on it, and that claim.
-func installed() (Claim, *Node) {
-	_, node := enrolled()
+func installed() (claim.Spec, *node.Node) {
+	_, n := enrolled()
 	want := testClaim()
-	bind := NextClaim(want, Observed{Node: node, Fleet: &Fleet{Nodes: []*Node{node}}, SearchedBinding: true})
-	node = Foresee(want.Goal(), Observed{Node: node.launched(bind.Action.(Write))}).Seen.Node
-	want.HostUUID, want.Prior, want.InstallID = nodeUUID, node.Claim, "install-2"
-	return want, node
+	bind := claim.Next(want, step.Observed{Node: n, Fleet: &step.Fleet{Nodes: []*node.Node{n}}, SearchedBinding: true})
+	n = core.Foresee(want.Goal(), step.Observed{Node: step.Accepted(n, bind.Action.(step.Write))}).Seen.Node
+	want.HostUUID, want.Prior, want.InstallID = nodeUUID, n.Claim, "install-2"
+	return want, n
 }
 
-func inState(n *Node, state State) *Node {
+func inState(n *node.Node, state node.State) *node.Node {
 	after := *n
 	after.State, after.TargetState = state, targetOf(state)
 	if state.Failed() {
@@ -79,13 +88,13 @@ func inState(n *Node, state State) *Node {
 }
 
 // story is a forecast in a few words: the verbs, then how it ends.
-func story(f Forecast) string {
+func story(f core.Forecast) string {
 	var words []string
-	for _, step := range f.Steps {
-		switch action := step.Action.(type) {
-		case SetState:
+	for _, next := range f.Steps {
+		switch action := next.Action.(type) {
+		case step.SetState:
 			words = append(words, string(action.Verb))
-		case DeleteNode:
+		case step.DeleteNode:
 			words = append(words, "delete")
 		}
 	}

@@ -6,21 +6,25 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // Forecast is what a run would do if every step succeeded.
 type Forecast struct {
 	Outcome
 	// Failure is where the run would stop, if it would.
-	Failure *Failure
+	Failure *step.Failure
 	// NeedsHost says that a claim would go on to choose a host, which a forecast cannot follow.
 	NeedsHost bool
 }
 
 // Foresee runs a goal against a model of the observed node. It contacts nothing, so a plan made again at apply
 // comes out the same.
-func Foresee(goal Goal, seen Observed) Forecast {
-	model := newOptimist(seen)
+func Foresee(goal step.Goal, seen step.Observed) Forecast {
+	model := NewModel(seen)
 	outcome, failure := (&Reconciler{Ironic: model}).resume(context.Background(), goal, &seen)
 	if model.askedForFleet {
 		return Forecast{Outcome: outcome, NeedsHost: true}
@@ -32,70 +36,70 @@ func Foresee(goal Goal, seen Observed) Forecast {
 func (f Forecast) Idle() bool { return len(f.Steps) == 0 && f.Failure == nil && !f.NeedsHost }
 
 // Effect is the gravest effect of any step.
-func (f Forecast) Effect() Effect {
-	gravest := NoEffect
+func (f Forecast) Effect() step.Effect {
+	gravest := step.NoEffect
 	for _, step := range f.Steps {
 		gravest = max(gravest, step.Effect)
 	}
 	return gravest
 }
 
-// optimist is an Ironic in which everything works, at once.
-type optimist struct {
-	node          *Node
-	ports         []Port
-	directory     *Directory
-	drive         *Drive
-	bios          *BIOSConfig
+// Model is an Ironic in which everything works, at once.
+type Model struct {
+	Node          *node.Node
+	Ports         []node.Port
+	directory     *spec.Registry
+	Drive         *step.Drive
+	BIOS          *spec.BIOSConfig
 	askedForFleet bool
 }
 
-func newOptimist(seen Observed) *optimist {
-	model := &optimist{node: seen.Node, directory: seen.Directory, drive: cmp.Or(seen.Drive, &Drive{}), bios: cmp.Or(seen.BIOS, &BIOSConfig{})}
+func NewModel(seen step.Observed) *Model {
+	model := &Model{Node: seen.Node, directory: seen.Registry, Drive: cmp.Or(seen.Drive, &step.Drive{}), BIOS: cmp.Or(seen.BIOS, &spec.BIOSConfig{})}
 	if seen.Ports != nil {
-		model.ports = *seen.Ports
+		model.Ports = *seen.Ports
 	}
 	return model
 }
 
-func (m *optimist) Answer(_ context.Context, q Question, seen *Observed) error {
+func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) error {
 	switch q.(type) {
-	case ReadNode:
-		seen.Node = m.node
-	case ListFleet:
+	case step.ReadNode:
+		seen.Node = m.Node
+	case step.ListFleet:
 		m.askedForFleet = true
 		return errors.New("a forecast knows one node only")
-	case ListPorts:
-		seen.Ports = new(slices.Clone(m.ports))
-	case ReadInventory:
-		seen.Inventory = &Inventory{}
-	case CheckBMC:
-		seen.BMC = &BMCCheck{}
-	case ReadDrive:
-		seen.Drive = m.drive
-	case ReadBIOS:
-		seen.BIOS = m.bios
-	case ReadDriver:
-		seen.Driver = &Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(agentInspectors, fastInspectors)}}
-	case ReadDirectory:
-		seen.Directory = m.directory
+	case step.ListPorts:
+		seen.Ports = new(slices.Clone(m.Ports))
+	case step.ReadInventory:
+		seen.Inventory = &step.Inventory{}
+	case step.CheckBMC:
+		seen.BMC = &step.BMCCheck{}
+	case step.ReadDrive:
+		seen.Drive = m.Drive
+	case step.ReadBIOS:
+		seen.BIOS = m.BIOS
+	case step.ReadDriver:
+		seen.Driver = &step.Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(step.AgentInspectors, step.FastInspectors)}}
+	case step.ReadRegistry:
+		seen.Registry = m.directory
 		if m.directory == nil {
-			id, _ := m.node.ID()
-			seen.Directory = &Directory{Policies: []Policy{{ID: id, Claims: &Admission{}, AllowsDetached: true}}}
+			id, _ := m.Node.ID()
+			seen.Registry = &spec.Registry{Policies: []spec.Policy{{ID: id, Claims: &spec.Admission{}, AllowsDetached: true}}}
 		}
 	}
 	return nil
 }
 
-func (m *optimist) Write(_ context.Context, _ *Node, w Write) (*Node, error) {
-	m.node, m.ports = m.node.launched(w), portsAfter(m.ports, w)
-	m.drive, m.bios = driveAfter(m.drive, w), m.bios.after(w)
-	return m.node, nil
+func (m *Model) Write(_ context.Context, _ *node.Node, w step.Write) (*node.Node, error) {
+	m.Node, m.Ports = step.Accepted(m.Node, w), step.PortsAfter(m.Ports, w)
+	m.Drive, m.BIOS = step.DriveAfter(m.Drive, w), step.BIOSAfter(m.BIOS, w)
+	return m.Node, nil
 }
 
-func (m *optimist) Await(context.Context, string) (*Node, time.Duration, error) {
-	if m.node != nil {
-		m.node = m.node.settled()
+func (m *Model) Await(context.Context, string) (*node.Node, time.Duration, error) {
+	if m.Node != nil {
+		m.Node = step.Finished(m.Node)
 	}
-	return m.node, time.Hour, nil
+	return m.Node, time.Hour, nil
 }

@@ -1,4 +1,4 @@
-package core
+package core_test
 
 import (
 	"fmt"
@@ -7,6 +7,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // handOffCase is a claimed host that managers a and b both declare. Manager c takes no part.
@@ -29,17 +35,17 @@ func everyHandOffCase() (cases []handOffCase) {
 	return cases
 }
 
-func (c handOffCase) observed() Observed {
+func (c handOffCase) observed() step.Observed {
 	_, node := installed()
 	node.Host.Manager, node.Host.TakenFrom = c.mark, c.takenFrom
-	directory := &Directory{}
+	directory := &spec.Registry{}
 	for _, manager := range c.present {
-		directory.Entries = append(directory.Entries, ManagerEntry(manager))
+		directory.Entries = append(directory.Entries, spec.ManagerEntry(manager))
 	}
-	return Observed{Node: node, Directory: directory}
+	return step.Observed{Node: node, Registry: directory}
 }
 
-func (c handOffCase) host(manager string, n *Node) Host {
+func (c handOffCase) host(manager string, n *node.Node) host.Spec {
 	want := testHost()
 	want.UUID, want.Prior, want.Manager, want.TakeOverFrom = nodeUUID, n.Host, manager, c.takeOverFrom[manager]
 	want.Labels, want.InspectTrigger, want.Power.RebootTrigger = map[string]string{"by": manager}, manager, manager
@@ -58,12 +64,12 @@ func TestHandOffInEveryCombination(t *testing.T) {
 	for _, c := range everyHandOffCase() {
 		seen := c.observed()
 		want := c.host("a", seen.Node)
-		update, removal := Foresee(want.Goal(), seen), Foresee(want.RemovalGoal(), seen)
+		update, removal := core.Foresee(want.Goal(), seen), core.Foresee(want.RemovalGoal(), seen)
 		want.UUID, want.Prior = "", nil
-		create := Foresee(want.Goal(), seen)
+		create := core.Foresee(want.Goal(), seen)
 
 		require.Nil(t, update.Failure, c)
-		assert.Equal(t, NoEffect, max(update.Effect(), create.Effect(), removal.Effect()), c)
+		assert.Equal(t, step.NoEffect, max(update.Effect(), create.Effect(), removal.Effect()), c)
 		if c.mark == "a" {
 			require.NotNil(t, create.Failure, c)
 			assert.Equal(t, c.takeOverFrom["a"] == "", removal.Failure != nil, "a claimed host can only be handed back: %v", c)
@@ -91,9 +97,9 @@ func TestTwoManagersNeverFight(t *testing.T) {
 		claim := seen.Node.Claim
 		for round := range 5 {
 			for _, manager := range []string{"a", "b"} {
-				forecast := Foresee(c.host(manager, seen.Node).Goal(), seen)
+				forecast := core.Foresee(c.host(manager, seen.Node).Goal(), seen)
 				require.Nil(t, forecast.Failure, c)
-				require.Equal(t, NoEffect, forecast.Effect(), c)
+				require.Equal(t, step.NoEffect, forecast.Effect(), c)
 				require.True(t, round < 2 || forecast.Idle(), "%s still writes in round %d of %v", manager, round, c)
 				seen.Node = forecast.Seen.Node
 			}

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 const (
@@ -22,30 +25,17 @@ const (
 // Ironic is all that the loop needs of the outside world.
 type Ironic interface {
 	// Answer puts what the question asks for into seen. It retries until the context ends.
-	Answer(ctx context.Context, q Question, seen *Observed) error
+	Answer(ctx context.Context, q step.Question, seen *step.Observed) error
 	// Write sends one request and never repeats it. It returns the node if the reply holds it.
-	Write(ctx context.Context, node *Node, w Write) (*Node, error)
+	Write(ctx context.Context, node *node.Node, w step.Write) (*node.Node, error)
 	// Await lets a poll interval pass, and returns the node as it then is and the time that took.
-	Await(ctx context.Context, nodeRef string) (*Node, time.Duration, error)
-}
-
-// Goal is one object's wish.
-type Goal struct {
-	// Object names it in messages: "host infra/r1n1".
-	Object string
-	// NodeRef is the UUID or name of the node to look at first, if any.
-	NodeRef string
-	// Registers says that the run creates that node if there is none.
-	Registers bool
-	Next      func(Observed) Step
-	// Tenant keeps BMC details out of messages.
-	Tenant bool
+	Await(ctx context.Context, nodeRef string) (*node.Node, time.Duration, error)
 }
 
 // Outcome is how far a run got. It is meaningful after a failure too.
 type Outcome struct {
-	Seen  Observed
-	Steps []Step
+	Seen  step.Observed
+	Steps []step.Step
 	// Notice is a warning about a run that succeeded.
 	Notice string
 }
@@ -66,29 +56,29 @@ func DefaultBackoff() wait.Backoff {
 }
 
 // Run takes steps until the goal is reached, the core stops, or the context ends.
-func (r *Reconciler) Run(ctx context.Context, goal Goal) (Outcome, *Failure) {
+func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (Outcome, *step.Failure) {
 	return r.resume(ctx, goal, nil)
 }
 
 // resume starts from the given observation, or else by reading the goal's node.
-func (r *Reconciler) resume(ctx context.Context, goal Goal, from *Observed) (Outcome, *Failure) {
+func (r *Reconciler) resume(ctx context.Context, goal step.Goal, from *step.Observed) (Outcome, *step.Failure) {
 	x := run{Reconciler: r, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[string]int{}}
 	defer x.leaveSlot()
 	if from != nil {
 		x.Seen = *from
 	}
-	x.Seen.Run = Progress{Tried: map[string]int{}, Waited: map[string]time.Duration{}}
+	x.Seen.Run = step.Run{Tried: map[string]int{}, Waited: map[string]time.Duration{}}
 
-	step := ask("read the node", ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
+	next := step.Ask("read the node", step.ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
 	if from != nil || goal.NodeRef == "" {
-		step = goal.Next(x.Seen)
+		next = goal.Next(x.Seen)
 	}
-	for ; !step.Done(); step = goal.Next(x.Seen) {
-		if err := x.take(ctx, step); err != nil {
-			return x.Outcome, x.explain(ctx, step, err)
+	for ; !next.Done(); next = goal.Next(x.Seen) {
+		if err := x.take(ctx, next); err != nil {
+			return x.Outcome, x.explain(ctx, next, err)
 		}
 	}
-	if end, ok := step.Action.(Finish); ok {
+	if end, ok := next.Action.(step.Finish); ok {
 		x.Notice = end.Notice
 	}
 	return x.Outcome, nil
@@ -97,7 +87,7 @@ func (r *Reconciler) resume(ctx context.Context, goal Goal, from *Observed) (Out
 type run struct {
 	*Reconciler
 	Outcome
-	goal Goal
+	goal step.Goal
 	// ref finds the node in focus, also while Ironic has none.
 	ref       string
 	backoff   wait.Backoff
@@ -110,29 +100,29 @@ type run struct {
 	inSlot   bool
 }
 
-func (x *run) take(ctx context.Context, step Step) error {
-	if failure, ok := step.Action.(*Failure); ok {
+func (x *run) take(ctx context.Context, next step.Step) error {
+	if failure, ok := next.Action.(*step.Failure); ok {
 		return failure
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if x.Log != nil && step.Name != x.logged {
-		x.logged = step.Name
-		x.Log(ctx, x.subject(), step.Name)
+	if x.Log != nil && next.Name != x.logged {
+		x.logged = next.Name
+		x.Log(ctx, x.subject(), next.Name)
 	}
-	switch action := step.Action.(type) {
-	case Question:
+	switch action := next.Action.(type) {
+	case step.Question:
 		return x.answer(ctx, action)
-	case Write:
-		return x.write(ctx, step, action)
+	case step.Write:
+		return x.write(ctx, next, action)
 	default:
 		x.countWait()
 		waited, err := x.await(ctx)
-		x.Seen.Run.Waited[step.Name] += waited
+		x.Seen.Run.Waited[next.Name] += waited
 		// Whatever was waited for may have changed these too.
 		x.Seen.BIOS = nil
-		x.Seen.Fleet, x.Seen.Directory = nil, nil
+		x.Seen.Fleet, x.Seen.Registry = nil, nil
 		return err
 	}
 }
@@ -145,17 +135,17 @@ func (x *run) subject() string {
 	return x.goal.Object
 }
 
-func (x *run) answer(ctx context.Context, q Question) error {
-	if read, ok := q.(ReadNode); ok {
+func (x *run) answer(ctx context.Context, q step.Question) error {
+	if read, ok := q.(step.ReadNode); ok {
 		x.ref = read.Ref
 	}
 	if err := x.Ironic.Answer(ctx, q, &x.Seen); err != nil {
 		return err
 	}
 	switch q.(type) {
-	case ReadNode:
+	case step.ReadNode:
 		x.focus(x.Seen.Node)
-	case FindBinding:
+	case step.FindBinding:
 		x.Seen.SearchedBinding = true
 		x.focus(x.Seen.Node)
 	}
@@ -171,30 +161,30 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 }
 
 // focus takes in a new observation of the node, and corrects the listing with it.
-func (x *run) focus(node *Node) {
-	if before := x.Seen.Node; before == nil || node == nil || !before.StateChangedAt.Same(node.StateChangedAt) {
+func (x *run) focus(found *node.Node) {
+	if before := x.Seen.Node; before == nil || found == nil || !before.StateChangedAt.Same(found.StateChangedAt) {
 		x.Seen.Drive = nil // Ironic uses the drive itself on the way from one state to another
 	}
-	x.Seen.Node = node
-	if node != nil {
-		x.ref = node.UUID
-		x.Seen.Run.Launched = x.Seen.Run.Launched && node.Busy()
+	x.Seen.Node = found
+	if found != nil {
+		x.ref = found.UUID
+		x.Seen.Run.Launched = x.Seen.Run.Launched && found.Busy()
 	}
 	if fleet := x.Seen.Fleet; fleet != nil {
-		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(n *Node) bool { return n.UUID == x.ref })
-		if node != nil {
-			nodes = append(nodes, node)
+		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(n *node.Node) bool { return n.UUID == x.ref })
+		if found != nil {
+			nodes = append(nodes, found)
 		}
-		x.Seen.Fleet = &Fleet{Nodes: nodes, Fresh: fleet.Fresh}
+		x.Seen.Fleet = &step.Fleet{Nodes: nodes, Fresh: fleet.Fresh}
 	}
 }
 
-func (x *run) write(ctx context.Context, step Step, w Write) error {
-	if x.Seen.Run.Tried[step.Name] >= maxRepeats+x.putOff {
-		return &Failure{Step: step.Name, Reason: fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
+func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
+	if x.Seen.Run.Tried[next.Name] >= maxRepeats+x.putOff {
+		return &step.Failure{Step: next.Name, Reason: fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
 			Advice: "Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host."}
 	}
-	if change, ok := w.(SetState); ok && change.Verb.bootsRamdisk() {
+	if change, ok := w.(step.SetState); ok && change.Verb.BootsRamdisk() {
 		if queued, err := x.enterSlot(ctx); err != nil {
 			return err
 		} else if queued {
@@ -203,73 +193,73 @@ func (x *run) write(ctx context.Context, step Step, w Write) error {
 	}
 
 	ports := x.Seen.Ports
-	node, err := x.Ironic.Write(ctx, x.Seen.Node, w)
+	n, err := x.Ironic.Write(ctx, x.Seen.Node, w)
 	x.forget(w)
 	if err != nil {
-		return x.retry(ctx, step, err)
+		return x.retry(ctx, next, err)
 	}
-	x.Steps = append(x.Steps, step)
-	x.Seen.Run.Tried[step.Name]++
+	x.Steps = append(x.Steps, next)
+	x.Seen.Run.Tried[next.Name]++
 	x.Seen.Run.Wrote = true
-	if x.obstacle = nil; x.Seen.Run.Tried[step.Name] == 1 {
+	if x.obstacle = nil; x.Seen.Run.Tried[next.Name] == 1 {
 		x.backoff = x.Backoff // a step that had to be taken again is no sign that Ironic has room now
 	}
 
 	switch w.(type) {
-	case CreateNode:
-		x.Seen.Ports = &[]Port{}
-		x.focus(node)
-	case UpdateNode, DeleteNode:
-		x.focus(node)
-	case CreatePort:
+	case step.CreateNode:
+		x.Seen.Ports = &[]node.Port{}
+		x.focus(n)
+	case step.UpdateNode, step.DeleteNode:
+		x.focus(n)
+	case step.CreatePort:
 		if ports != nil {
-			x.Seen.Ports = new(portsAfter(*ports, w))
+			x.Seen.Ports = new(step.PortsAfter(*ports, w))
 		}
-	case EnablePXE, DeletePort:
-	case AddTrait, RemoveTrait, SetRAIDTarget, SetMaintenance:
+	case step.EnablePXE, step.DeletePort:
+	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.SetMaintenance:
 		return x.reread(ctx)
 	default:
 		x.Seen.Run.Launched = true
 		if _, err = x.await(ctx); err != nil {
-			x.Seen.Node = x.Seen.Node.launched(w) // the best guess, for an interrupted Create to save
+			x.Seen.Node = step.Accepted(x.Seen.Node, w) // the best guess, for an interrupted Create to save
 		}
 	}
 	return err
 }
 
 // forget drops the answers that a write may have outdated.
-func (x *run) forget(w Write) {
+func (x *run) forget(w step.Write) {
 	switch w := w.(type) {
-	case CreatePort, EnablePXE, DeletePort:
+	case step.CreatePort, step.EnablePXE, step.DeletePort:
 		x.Seen.Ports = nil
-	case InsertMedium, EjectMedium:
+	case step.InsertMedium, step.EjectMedium:
 		x.Seen.Drive = nil
-	case SetState:
+	case step.SetState:
 		x.Seen.BIOS = nil
-		if w.Verb == Inspect {
+		if w.Verb == node.Inspect {
 			x.Seen.Ports, x.Seen.Inventory = nil, nil
 		}
-	case UpdateNode:
-		if !w.DriverInfo.empty() || len(w.Secrets) > 0 {
+	case step.UpdateNode:
+		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
 			x.Seen.BMC = nil
 		}
 	}
 }
 
 // retry never sends a write again as it was: it observes, and the next decision may or may not be the same.
-func (x *run) retry(ctx context.Context, step Step, err error) error {
+func (x *run) retry(ctx context.Context, next step.Step, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return err
-	case errors.Is(err, ErrNoAnswer):
+	case errors.Is(err, step.ErrNoAnswer):
 		x.Seen.Run.Wrote = true
-	case errors.Is(err, ErrBusy):
+	case errors.Is(err, step.ErrBusy):
 		x.putOff++
-	case errors.Is(err, ErrConflict) && x.conflicts[step.Name+x.ref] < maxConflicts:
-		x.conflicts[step.Name+x.ref]++
+	case errors.Is(err, step.ErrConflict) && x.conflicts[next.Name+x.ref] < maxConflicts:
+		x.conflicts[next.Name+x.ref]++
 		x.Seen.SearchedBinding = false
-	case step.Optional:
-		x.Seen.Run.Tried[step.Name]++
+	case next.Optional:
+		x.Seen.Run.Tried[next.Name]++
 		return nil
 	default:
 		return err
@@ -283,7 +273,7 @@ func (x *run) retry(ctx context.Context, step Step, err error) error {
 	}
 }
 
-func (x *run) reread(ctx context.Context) error { return x.answer(ctx, ReadNode{Ref: x.ref}) }
+func (x *run) reread(ctx context.Context) error { return x.answer(ctx, step.ReadNode{Ref: x.ref}) }
 
 func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
 	if x.Slots == nil || x.inSlot {
@@ -309,7 +299,7 @@ func (x *run) countWait() {
 	switch n := x.Seen.Node; {
 	case n == nil || !n.Busy():
 		x.leaveSlot()
-	case !x.inSlot && !n.State.AtRest() && n.State != Verifying:
+	case !x.inSlot && !n.State.AtRest() && n.State != node.Verifying:
 		select {
 		case x.Slots <- struct{}{}:
 			x.inSlot = true
@@ -328,19 +318,19 @@ func (x *run) leaveSlot() {
 // Adviser is an error that knows what to do about it.
 type Adviser interface{ Advice() string }
 
-func (x *run) explain(ctx context.Context, step Step, err error) *Failure {
-	var failure *Failure
+func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Failure {
+	var failure *step.Failure
 	if !errors.As(err, &failure) {
 		if bare := err == ctx.Err(); bare && x.obstacle != nil { //nolint:errorlint // a wrapped one already tells its cause
 			err = x.obstacle
 		} else if bare {
 			err = errors.New(x.standing())
 		}
-		failure = Explain(ctx, step.Name, err)
+		failure = Explain(ctx, next.Name, err)
 	}
 	failure.Object = x.goal.Object
 	if n := x.Seen.Node; x.goal.Tenant && n != nil {
-		failure.Reason = n.hideBMC(failure.Reason)
+		failure.Reason = n.HideBMC(failure.Reason)
 		if host := " host " + n.Label(); (len(x.Steps) > 0 || n.UUID == x.goal.NodeRef) && !strings.HasSuffix(failure.Object, host) {
 			failure.Object += " on" + host
 		}
@@ -356,13 +346,13 @@ func (x *run) standing() string {
 }
 
 // Explain turns an error from Ironic into a failure of the named step. The caller fills in the object.
-func Explain(ctx context.Context, step string, err error) *Failure {
-	failure := &Failure{Step: step, Reason: err.Error(), Advice: "Correct the cause, then apply again."}
+func Explain(ctx context.Context, next string, err error) *step.Failure {
+	failure := &step.Failure{Step: next, Reason: err.Error(), Advice: "Correct the cause, then apply again."}
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
-		failure.Kind, failure.Advice = Interrupted, "Ironic carries on with what it has begun. Apply again to continue."
+		failure.Kind, failure.Advice = step.Interrupted, "Ironic carries on with what it has begun. Apply again to continue."
 	case ctx.Err() != nil:
-		failure.Kind = TimedOut
+		failure.Kind = step.TimedOut
 		failure.Advice = "Ironic carries on with what it has begun. Apply again to continue, with longer timeouts if need be."
 	}
 	var adviser Adviser

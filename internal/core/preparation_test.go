@@ -1,4 +1,4 @@
-package core
+package core_test
 
 import (
 	"testing"
@@ -6,36 +6,64 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
+func TestAWaitingRAIDChangeCanBeTakenBack(t *testing.T) {
+	want, _ := enrolled()
+	_, n := installed()
+	imported, other := &spec.RAID{Kind: spec.HardwareRAID, Volumes: []spec.Volume{{Level: "1"}}}, &spec.RAID{Kind: spec.HardwareRAID}
+	n.Host.Preparation = node.Preparation{RAID: imported, Assumed: spec.DigestsOf(imported, nil)}
+	for _, layout := range []*spec.RAID{other, imported} {
+		want.RAID = layout
+		n = want.Foresee(step.Observed{Node: n}).Seen.Node
+		assert.Equal(t, layout == other, n.Host.Preparation.RaidDue())
+	}
+}
+
+func TestAJobOnALostNodeIsNotTakenForDone(t *testing.T) {
+	want, _ := enrolled()
+	want.RAID = &spec.RAID{Kind: spec.HardwareRAID}
+	want.Prior.Preparation = node.Preparation{RAID: want.RAID, Begun: true, JobStatus: node.JobStatus{Job: &node.Job{Since: "then", RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
+	forecast := want.Foresee(step.Observed{})
+	assert.False(t, forecast.Effect().Erases())
+	assert.True(t, forecast.Seen.Node.Host.Preparation.RaidDue())
+}
+
 var (
-	testMirror   = &RAID{Kind: HardwareRAID, Volumes: []Volume{{Level: "1", SizeGibibytes: 100}}}
-	testFirmware = FirmwareGoal{
-		Settings:   Settings{"Hyperthreading": "Disabled"},
-		Components: []Component{NewComponent("bios", "http://firmware.example/bios-2"), NewComponent("bmc", "http://firmware.example/bmc-3")},
+	testMirror   = &spec.RAID{Kind: spec.HardwareRAID, Volumes: []spec.Volume{{Level: "1", SizeGibibytes: 100}}}
+	testFirmware = spec.FirmwareConfig{
+		Settings:   spec.Settings{"Hyperthreading": "Disabled"},
+		Components: []spec.Component{spec.NewComponent("bios", "http://firmware.example/bios-2"), spec.NewComponent("bmc", "http://firmware.example/bmc-3")},
 	}
 )
 
-func declaring(want Host) Host {
+func declaring(want host.Spec) host.Spec {
 	want.RAID, want.RAIDID, want.MayErase, want.Firmware = testMirror, "raid-1", true, testFirmware
 	return want
 }
 
 func TestEachChangeIsMadeOnceWhateverFails(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want, node := enrolled()
+		want, found := enrolled()
 		want = declaring(want)
-		s := newSaboteur(t, inState(node, rapid.SampledFrom([]State{Manageable, Available, CleanFailed}).Draw(t, "state")))
-		s.watch = func(n *Node) {
+		s := newSaboteur(t, inState(found, rapid.SampledFrom([]node.State{node.Manageable, node.Available, node.CleanFailed}).Draw(t, "state")))
+		s.watch = func(n *node.Node) {
 			if n.Host.Preparation.RAID != nil && len(s.done) < 4 {
-				require.NotEmpty(t, n.availability().reason, "a claim could take the host half-way")
+				require.NotEmpty(t, n.Availability().Reason, "a claim could take the host half-way")
 			}
 		}
 		require.Nil(t, s.persist(want.Goal()))
 		require.Equal(t, []string{"flash the bios firmware", "flash the bmc firmware", "apply the BIOS settings", "build the hardware RAID"}, s.done)
-		require.Equal(t, "raid-1", s.node.Host.Preparation.RAIDID)
-		require.Empty(t, s.node.availability().reason)
-		require.True(t, want.Foresee(Observed{Node: s.node, Ports: &s.ports, BIOS: s.bios}).Idle())
+		require.Equal(t, "raid-1", s.Node.Host.Preparation.RAIDID)
+		require.Empty(t, s.Node.Availability().Reason)
+		require.True(t, want.Foresee(step.Observed{Node: s.Node, Ports: &s.Ports, BIOS: s.BIOS}).Idle())
 	})
 }
 
@@ -44,9 +72,9 @@ func TestOnlyAFreeHostIsPrepared(t *testing.T) {
 		want, _ := enrolled()
 		want = declaring(want)
 		s := newSaboteur(t, anyNode(t))
-		s.watch = func(n *Node) {
-			if n.State == Cleaning && len(s.erasures) > 0 {
-				require.True(t, n.free() && n.workLocked() && !n.Maintenance)
+		s.watch = func(n *node.Node) {
+			if n.State == node.Cleaning && len(s.erasures) > 0 {
+				require.True(t, n.IsFree() && n.HostLocked() && !n.Maintenance)
 			}
 		}
 		_ = s.persist(want.Goal())
@@ -59,18 +87,18 @@ func TestARebootServicesOnceWhateverFails(t *testing.T) {
 		claim, node := installed()
 		host = declaring(host)
 		host.Firmware.SettingsOnReboot, host.Firmware.UpdatesOnReboot, host.DisablePowerOff = true, true, rapid.Bool().Draw(t, "always on")
-		declared := host.Foresee(Observed{Node: node})
-		require.Equal(t, NoEffect, declared.Effect())
+		declared := host.Foresee(step.Observed{Node: node})
+		require.Equal(t, step.NoEffect, declared.Effect())
 		require.True(t, claim.Foresee(declared.Seen.Node).Idle(), "nothing reboots for it")
 
 		claim.Power.RebootTrigger, claim.MayErase = "2", false
 		s := newSaboteur(t, declared.Seen.Node)
 		require.Nil(t, s.persist(claim.Goal()))
 		require.Equal(t, []string{"flash the bios firmware and flash the bmc firmware and apply the BIOS settings"}, s.done)
-		require.Equal(t, declared.Seen.Node.Host, s.node.Host, "a claim never writes the host's record")
-		require.Equal(t, "A RAID change, which erases the disks, waits for the first apply that finds the host free.", s.node.Waiting())
-		require.True(t, claim.Foresee(s.node).Idle())
-		require.True(t, host.Foresee(Observed{Node: s.node, Ports: declared.Seen.Ports, BIOS: s.bios}).Idle())
+		require.Equal(t, declared.Seen.Node.Host, s.Node.Host, "a claim never writes the host's record")
+		require.Equal(t, "A RAID change, which erases the disks, waits for the first apply that finds the host free.", s.Node.Waiting())
+		require.True(t, claim.Foresee(s.Node).Idle())
+		require.True(t, host.Foresee(step.Observed{Node: s.Node, Ports: declared.Seen.Ports, BIOS: s.BIOS}).Idle())
 	})
 }
 
@@ -78,8 +106,8 @@ func TestOnPreparingLeavesARebootAlone(t *testing.T) {
 	host, _ := enrolled()
 	claim, node := installed()
 	claim.Power.RebootTrigger = "2"
-	reboot := claim.Foresee(declaring(host).Foresee(Observed{Node: node}).Seen.Node)
-	assert.Equal(t, Reboots, reboot.Effect())
+	reboot := claim.Foresee(declaring(host).Foresee(step.Observed{Node: node}).Seen.Node)
+	assert.Equal(t, step.Reboots, reboot.Effect())
 	assert.Empty(t, story(reboot.Forecast))
 }
 
@@ -92,26 +120,27 @@ func TestAnUnknownPastIsTakenAsItStands(t *testing.T) {
 	imported, successor := want, want
 	imported.Prior = nil
 	successor.UUID, successor.Prior, successor.Manager, successor.TakeOverFrom = "", nil, "next", want.Manager
-	present := &Directory{Entries: []string{ManagerEntry("next")}}
+	present := &spec.Registry{Entries: []string{spec.ManagerEntry("next")}}
 
 	for name, c := range map[string]struct {
-		want Host
-		seen Observed
+		want host.Spec
+		seen step.Observed
 	}{
-		"import":                  {imported, Observed{Node: &unrecorded}},
-		"lost node and no record": {imported, Observed{}},
-		"hand-off":                {successor, Observed{Node: node, Directory: present}},
+		"import":                  {imported, step.Observed{Node: &unrecorded}},
+		"lost node and no record": {imported, step.Observed{}},
+		"hand-off":                {successor, step.Observed{Node: node, Registry: present}},
 	} {
 		forecast := c.want.Foresee(c.seen)
 		require.Nil(t, forecast.Failure, name)
 		assert.NotContains(t, story(forecast), "clean", name)
 		assert.False(t, c.want.MayChangeRAID(c.seen), name)
-		assert.True(t, forecast.Assumes(c.seen.Node), name)
+		assert.True(t, host.Assumes(forecast, c.seen.Node), name)
 		assert.Empty(t, forecast.Seen.Node.Waiting(), name)
 
 		later := c.want
-		later.UUID, later.RAID = nodeUUID, &RAID{Kind: HardwareRAID}
-		assert.NotEmpty(t, later.wantedAfter(forecast).Waiting(), "%s: a later change counts", name)
+		later.UUID, later.RAID = nodeUUID, &spec.RAID{Kind: spec.HardwareRAID}
+		later.TakeOverFrom, later.Paused = "", true
+		assert.NotEmpty(t, later.Foresee(forecast.Seen).Seen.Node.Waiting(), "%s: a later change counts", name)
 	}
 }
 
@@ -119,76 +148,41 @@ func TestAHostThatIsHandedBackIsNotPreparedAgain(t *testing.T) {
 	former, node := enrolled()
 	former = declaring(former)
 	former.Firmware.Settings = nil
-	seen := former.Foresee(Observed{Node: node}).Seen
-	seen.Directory = &Directory{Entries: []string{ManagerEntry("next")}}
+	seen := former.Foresee(step.Observed{Node: node}).Seen
+	seen.Registry = &spec.Registry{Entries: []string{spec.ManagerEntry("next")}}
 
 	successor := testHost()
 	successor.Manager, successor.TakeOverFrom = "next", former.Manager
 	seen = successor.Foresee(seen).Seen
-	successor.UUID, successor.RAID = nodeUUID, &RAID{Kind: HardwareRAID}
+	successor.UUID, successor.RAID = nodeUUID, &spec.RAID{Kind: spec.HardwareRAID}
 	own := successor.Foresee(seen)
 	require.Equal(t, "clean", story(own))
 
-	back := former.Foresee(Foresee(successor.RemovalGoal(), own.Seen).Seen)
+	back := former.Foresee(core.Foresee(successor.RemovalGoal(), own.Seen).Seen)
 	assert.Equal(t, former.Manager, back.Seen.Node.Host.Manager)
 	assert.Empty(t, story(back))
 }
 
-// wantedAfter is the node once it has the host's declarations, and before anything is done about them.
-func (h Host) wantedAfter(f Forecast) *Node {
-	return f.Seen.Node.launched(UpdateNode{Host: new(newHostTurn(h, f.Seen).wantedRecord())})
-}
-
 func TestIronicsWordIsNotTakenForASetting(t *testing.T) {
-	want, node := enrolled()
+	want, n := enrolled()
 	want.Firmware.Settings = testFirmware.Settings
-	for _, step := range want.Foresee(Observed{Node: node, Ports: &[]Port{}}).Steps {
-		node = node.launched(step.Action.(Write)).settled()
-		if step.Name == "apply the BIOS settings" {
+	for _, next := range want.Foresee(step.Observed{Node: n, Ports: &[]node.Port{}}).Steps {
+		n = step.Finished(step.Accepted(n, next.Action.(step.Write)))
+		if next.Name == "apply the BIOS settings" {
 			break
 		}
 	}
-	seen := Observed{Node: node, BIOS: &BIOSConfig{Settings: map[string]BIOSSetting{"Hyperthreading": {Value: "Enabled"}}}}
-	result, _ := seen.review(node.Host.Preparation.Job)
-	require.NotNil(t, result.failure)
-	assert.Equal(t, `Ironic reported success, but Hyperthreading is "Enabled", not "Disabled"`, result.failure.Reason)
+	seen := step.Observed{Node: n, BIOS: &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{"Hyperthreading": {Value: "Enabled"}}}}
+	result, _ := seen.Review(n.Host.Preparation.Job)
+	require.NotNil(t, result.Failure)
+	assert.Equal(t, `Ironic reported success, but Hyperthreading is "Enabled", not "Disabled"`, result.Failure.Reason)
 }
 
 func TestAReleaseDoesNotCutAFlashShort(t *testing.T) {
-	claim, node := installed()
-	record := *node.Claim
-	record.Servicing.Job = Observed{Node: node}.newJob(Tasks{Flash: testFirmware.Components}, "")
-	node = inState(node.launched(UpdateNode{Claim: &record}).launched(SetState{Verb: Service}), ServiceWait)
-	assert.Equal(t, Wait{}, NextRelease(claim, Observed{Node: node}).Action)
-	assert.Equal(t, testFirmware.Components[0].Digest, claim.ForeseeRelease(node).Seen.Node.firmwareMark("bios"))
-}
-
-func TestSettingsAreCheckedAgainstTheRegistry(t *testing.T) {
-	bios := &BIOSConfig{HasRegistry: true, Settings: map[string]BIOSSetting{
-		"Mode":  {Value: "Fast", Type: EnumerationSetting, Allowed: []string{"Fast", "Safe"}},
-		"Delay": {Value: "5", Type: IntegerSetting, LowerBound: new(int64(1)), UpperBound: new(int64(60))},
-		"Sriov": {Value: "False", Type: BooleanSetting},
-		"Tag":   {Value: "ab", Type: "String", MinLength: new(int64(2)), MaxLength: new(int64(4))},
-		"Board": {Value: "A1", Type: "String", ReadOnly: true},
-	}}
-	for _, c := range []struct{ name, value, problem string }{
-		{"Mode", "safe", ""}, {"Mode", "Slow", `"Slow" is not one of`}, {"mode", "Safe", `spells this setting "Mode"`},
-		{"Nothing", "1", "has no setting"}, {"Delay", "+060", ""}, {"Delay", "61", "no more than 60"}, {"Delay", "0", "no less than 1"},
-		{"Delay", "1.5", "not a whole number"}, {"Sriov", "TRUE", ""}, {"Sriov", "on", "neither true nor false"},
-		{"Tag", "äöüß", ""}, {"Tag", "abcde", "length is 5"}, {"Tag", "", "no less than 2"}, {"Board", "A1", ""}, {"Board", "B", "read-only"},
-	} {
-		if err := bios.Check(c.name, c.value); c.problem == "" {
-			assert.NoError(t, err, c)
-		} else {
-			assert.ErrorContains(t, err, c.problem, c)
-		}
-	}
-	assert.Equal(t, []BIOSChange{{"Delay", "60", IntegerSetting}, {"Mode", "Safe", EnumerationSetting}},
-		bios.changes(Settings{"Delay": "+060", "Mode": "safe", "Sriov": "false"}))
-
-	bare := &BIOSConfig{Settings: map[string]BIOSSetting{"Delay": {Value: "5"}, "Sriov": {Value: "False"}}}
-	assert.True(t, bare.Has("Sriov", "false"))
-	assert.Equal(t, []BIOSChange{{"Sriov", "true", BooleanSetting}}, bare.changes(Settings{"Sriov": "True"}))
-	assert.NoError(t, bare.Check("Other", "x"))
-	assert.Equal(t, []BIOSChange{{"Delay", "9", IntegerSetting}, {"Other", "9", ""}}, bare.changes(Settings{"Delay": "9", "Other": "9"}))
+	c, n := installed()
+	record := *n.Claim
+	record.Servicing.Job = step.Observed{Node: n}.NewJob(spec.DriverSteps{Flash: testFirmware.Components}, "")
+	n = inState(step.Accepted(step.Accepted(n, step.UpdateNode{Claim: &record}), step.SetState{Verb: node.Service}), node.ServiceWait)
+	assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: n}).Action)
+	assert.Equal(t, testFirmware.Components[0].Digest, c.ForeseeRelease(n).Seen.Node.FirmwareMark("bios"))
 }

@@ -1,46 +1,52 @@
-package core
+package core_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // For each of Ironic's states: the verbs that follow, if all succeed. "cause" is a stop with Ironic's reason, "refuse"
 // one with the core's, and "bind" the choice of a new host.
-var stories = map[State]struct{ host, removal, claim, release string }{
-	Enroll:         {"manage", "delete", "refuse", "refuse"},
-	Verifying:      {"", "delete", "adopt", "clean provide"},
-	Manageable:     {"", "delete", "adopt", "clean provide"},
-	Inspecting:     {"", "delete", "adopt", "clean provide"},
-	InspectWait:    {"", "abort manage delete", "adopt", "clean provide"},
-	InspectFailed:  {"manage", "manage delete", "manage adopt", "manage clean provide"},
-	Cleaning:       {"", "delete", "manage adopt", "manage clean provide"},
-	CleanWait:      {"", "delete", "manage adopt", "manage clean provide"},
-	CleanHold:      {"", "refuse", "refuse", "refuse"},
-	CleanFailed:    {"manage", "delete", "manage adopt", "manage clean provide"},
-	Available:      {"", "delete", "manage adopt", "manage clean provide"},
-	Deploying:      {"", "refuse", "", "deleted manage clean provide"},
-	DeployWait:     {"", "refuse", "", "deleted manage clean provide"},
-	DeployHold:     {"", "refuse", "", "refuse"},
-	DeployFailed:   {"cause", "delete", "active", "deleted manage clean provide"},
-	Active:         {"", "refuse", "", "deleted manage clean provide"},
-	Deleting:       {"", "delete", "bind", ""},
-	TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean provide"},
-	Adopting:       {"", "refuse", "", "deleted manage clean provide"},
-	AdoptFailed:    {"manage", "delete", "adopt", "manage clean provide"},
-	Rescuing:       {"", "refuse", "", "deleted manage clean provide"},
-	RescueWait:     {"", "refuse", "", "deleted manage clean provide"},
-	Rescue:         {"", "refuse", "", "deleted manage clean provide"},
-	RescueFailed:   {"cause", "refuse", "cause", "deleted manage clean provide"},
-	Unrescuing:     {"", "refuse", "", "deleted manage clean provide"},
-	UnrescueFailed: {"cause", "refuse", "cause", "deleted manage clean provide"},
-	Servicing:      {"", "refuse", "", "deleted manage clean provide"},
-	ServiceWait:    {"", "refuse", "", "deleted manage clean provide"},
-	ServiceHold:    {"", "refuse", "", "refuse"},
-	ServiceFailed:  {"cause", "refuse", "cause", "deleted manage clean provide"},
-	unknownState:   {"", "delete", "", "deleted manage clean provide"},
+var stories = map[node.State]struct{ host, removal, claim, release string }{
+	node.Enroll:         {"manage", "delete", "refuse", "refuse"},
+	node.Verifying:      {"", "delete", "adopt", "clean provide"},
+	node.Manageable:     {"", "delete", "adopt", "clean provide"},
+	node.Inspecting:     {"", "delete", "adopt", "clean provide"},
+	node.InspectWait:    {"", "abort manage delete", "adopt", "clean provide"},
+	node.InspectFailed:  {"manage", "manage delete", "manage adopt", "manage clean provide"},
+	node.Cleaning:       {"", "delete", "manage adopt", "manage clean provide"},
+	node.CleanWait:      {"", "delete", "manage adopt", "manage clean provide"},
+	node.CleanHold:      {"", "refuse", "refuse", "refuse"},
+	node.CleanFailed:    {"manage", "delete", "manage adopt", "manage clean provide"},
+	node.Available:      {"", "delete", "manage adopt", "manage clean provide"},
+	node.Deploying:      {"", "refuse", "", "deleted manage clean provide"},
+	node.DeployWait:     {"", "refuse", "", "deleted manage clean provide"},
+	node.DeployHold:     {"", "refuse", "", "refuse"},
+	node.DeployFailed:   {"cause", "delete", "active", "deleted manage clean provide"},
+	node.Active:         {"", "refuse", "", "deleted manage clean provide"},
+	node.Deleting:       {"", "delete", "bind", ""},
+	node.TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean provide"},
+	node.Adopting:       {"", "refuse", "", "deleted manage clean provide"},
+	node.AdoptFailed:    {"manage", "delete", "adopt", "manage clean provide"},
+	node.Rescuing:       {"", "refuse", "", "deleted manage clean provide"},
+	node.RescueWait:     {"", "refuse", "", "deleted manage clean provide"},
+	node.Rescue:         {"", "refuse", "", "deleted manage clean provide"},
+	node.RescueFailed:   {"cause", "refuse", "cause", "deleted manage clean provide"},
+	node.Unrescuing:     {"", "refuse", "", "deleted manage clean provide"},
+	node.UnrescueFailed: {"cause", "refuse", "cause", "deleted manage clean provide"},
+	node.Servicing:      {"", "refuse", "", "deleted manage clean provide"},
+	node.ServiceWait:    {"", "refuse", "", "deleted manage clean provide"},
+	node.ServiceHold:    {"", "refuse", "", "refuse"},
+	node.ServiceFailed:  {"cause", "refuse", "cause", "deleted manage clean provide"},
+	unknownState:        {"", "delete", "", "deleted manage clean provide"},
 }
 
 func TestEveryState(t *testing.T) {
@@ -50,8 +56,8 @@ func TestEveryState(t *testing.T) {
 	for _, state := range allStates {
 		t.Run(string(state), func(t *testing.T) {
 			want := stories[state]
-			assert.Equal(t, want.host, story(Foresee(host.Goal(), Observed{Node: inState(free, state)})), "a free host")
-			assert.Equal(t, want.removal, story(Foresee(host.RemovalGoal(), Observed{Node: inState(free, state)})), "its removal")
+			assert.Equal(t, want.host, story(core.Foresee(host.Goal(), step.Observed{Node: inState(free, state)})), "a free host")
+			assert.Equal(t, want.removal, story(core.Foresee(host.RemovalGoal(), step.Observed{Node: inState(free, state)})), "its removal")
 			assert.Equal(t, want.claim, story(claim.Foresee(inState(held, state)).Forecast), "an installed claim")
 			assert.Equal(t, want.release, story(claim.ForeseeRelease(inState(held, state)).Forecast), "its release")
 		})
@@ -62,29 +68,29 @@ func TestAClaimedHostSendsNoVerbAndCannotBeRemoved(t *testing.T) {
 	host, _ := enrolled()
 	host.Labels = map[string]string{"rack": "r2"}
 	_, held := installed()
-	for _, state := range without(without(allStates, Enroll), Deleting) {
-		assert.Contains(t, []string{"", "refuse"}, story(Foresee(host.Goal(), Observed{Node: inState(held, state)})), state)
-		assert.Equal(t, "refuse", story(Foresee(host.RemovalGoal(), Observed{Node: inState(held, state)})), state)
+	for _, state := range spec.Without(spec.Without(allStates, node.Enroll), node.Deleting) {
+		assert.Contains(t, []string{"", "refuse"}, story(core.Foresee(host.Goal(), step.Observed{Node: inState(held, state)})), state)
+		assert.Equal(t, "refuse", story(core.Foresee(host.RemovalGoal(), step.Observed{Node: inState(held, state)})), state)
 	}
 }
 
 func TestReleaseWaitsThroughStatesThatItDoesNotKnow(t *testing.T) {
-	claim, node := installed()
-	node = node.launched(AddTrait{Trait: releaseTrait(claim.UID)}).launched(UpdateNode{InstanceUUID: new(""), ClearInstance: true})
-	for _, state := range []State{Deleting, Cleaning, CleanWait, unknownState} {
-		assert.Equal(t, Wait{}, NextRelease(claim, Observed{Node: inState(node, state)}).Action, state)
+	c, n := installed()
+	n = step.Accepted(step.Accepted(n, step.AddTrait{Trait: node.ReleaseTrait(c.UID)}), step.UpdateNode{InstanceUUID: new(""), ClearInstance: true})
+	for _, state := range []node.State{node.Deleting, node.Cleaning, node.CleanWait, unknownState} {
+		assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: inState(n, state)}).Action, state)
 	}
-	assert.Equal(t, "manage clean provide", story(claim.ForeseeRelease(inState(node, Available)).Forecast), "available is no proof of an erase")
+	assert.Equal(t, "manage clean provide", story(c.ForeseeRelease(inState(n, node.Available)).Forecast), "available is no proof of an erase")
 }
 
 func TestNothingErasesThatThePlanDidNotShow(t *testing.T) {
 	claim, held := installed()
 	claim.MayErase, claim.Workload = false, testImage("2")
-	for _, mode := range []ReprovisionMode{ByRebuild, ByCleaning} {
+	for _, mode := range []spec.ReprovisionMode{spec.ByRebuild, spec.ByCleaning} {
 		claim.ReprovisionMode = mode
 		for _, state := range allStates {
-			for _, goal := range []Goal{claim.Goal(), claim.ReleaseGoal()} {
-				forecast := Foresee(goal, Observed{Node: inState(held, state)})
+			for _, goal := range []step.Goal{claim.Goal(), claim.ReleaseGoal()} {
+				forecast := core.Foresee(goal, step.Observed{Node: inState(held, state)})
 				assert.NotRegexp(t, "provide|active|rebuild|deleted", story(forecast), "%s from %s", mode, state)
 			}
 		}

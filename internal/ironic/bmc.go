@@ -13,16 +13,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // BMC is what an address implies about a node.
 type BMC struct {
 	Driver string
 	// Interfaces are needed. Preferred ones are used where Ironic has them enabled.
-	Interfaces core.Settings
-	Preferred  core.Settings
-	DriverInfo core.Settings
+	Interfaces spec.Settings
+	Preferred  spec.Settings
+	DriverInfo spec.Settings
 	// Protocol is "ipmi" or "redfish", which is also how the keys of its driver_info start.
 	Protocol   string
 	NeedsMAC   bool
@@ -57,7 +58,7 @@ var (
 	hostName = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9_.-]{0,252})$`)
 	// numericName would be an IPv4 address, if it were one.
 	numericName    = regexp.MustCompile(`^[0-9.]+$`)
-	parsePrivilege = core.OneOf("ADMINISTRATOR", "OPERATOR", "USER", "CALLBACK")
+	parsePrivilege = spec.OneOf("ADMINISTRATOR", "OPERATOR", "USER", "CALLBACK")
 )
 
 // ParseBMC reads an address. Its errors never quote more than the scheme or host, since people put passwords in URLs.
@@ -150,9 +151,9 @@ func ipmiBMC(s scheme, u *url.URL) (BMC, error) {
 	}
 	return BMC{
 		Driver: s.driver, Protocol: "ipmi", NeedsMAC: s.name == "libvirt",
-		Interfaces: core.Settings{"boot": s.boot},
-		Preferred:  core.Settings{"raid": "no-raid"},
-		DriverInfo: core.Settings{"ipmi_address": u.Hostname(), "ipmi_port": cmp.Or(u.Port(), ipmiPort), "ipmi_priv_level": privilege},
+		Interfaces: spec.Settings{"boot": s.boot},
+		Preferred:  spec.Settings{"raid": "no-raid"},
+		DriverInfo: spec.Settings{"ipmi_address": u.Hostname(), "ipmi_port": cmp.Or(u.Port(), ipmiPort), "ipmi_priv_level": privilege},
 	}, nil
 }
 
@@ -162,23 +163,23 @@ func redfishBMC(s scheme, transport string, u *url.URL) (BMC, error) {
 	}
 	bmc := BMC{
 		Driver: s.driver, Protocol: "redfish", SecureBoot: true, BootsISO: s.boot != "ipxe",
-		Interfaces: core.Settings{"boot": s.boot},
-		Preferred:  core.Settings{"raid": "redfish", "firmware": "redfish"},
-		DriverInfo: core.Settings{"redfish_address": transport + "://" + u.Host},
+		Interfaces: spec.Settings{"boot": s.boot},
+		Preferred:  spec.Settings{"raid": "redfish", "firmware": "redfish"},
+		DriverInfo: spec.Settings{"redfish_address": transport + "://" + u.Host},
 	}
 	if path := strings.Trim(u.Path, "/"); path != "" && path != "redfish/v1" || s.boot == "redfish-https" {
 		bmc.DriverInfo["redfish_system_id"] = u.Path
 	}
 	if s.driver == "idrac" {
 		const idrac = "idrac-redfish"
-		maps.Copy(bmc.Interfaces, core.Settings{"power": idrac, "management": idrac})
-		maps.Copy(bmc.Preferred, core.Settings{"raid": idrac, "bios": idrac, "vendor": idrac})
+		maps.Copy(bmc.Interfaces, spec.Settings{"power": idrac, "management": idrac})
+		maps.Copy(bmc.Preferred, spec.Settings{"raid": idrac, "bios": idrac, "vendor": idrac})
 	}
 	return bmc, nil
 }
 
 // Address is the inverse of ParseBMC, or empty for a node that no address describes.
-func Address(node *core.Node) string {
+func Address(node *node.Node) string {
 	i := slices.IndexFunc(schemes, func(s scheme) bool { return s.driver == node.Driver && s.boot == node.Interfaces["boot"] })
 	if i < 0 {
 		i = slices.IndexFunc(schemes, func(s scheme) bool { return s.driver == node.Driver })

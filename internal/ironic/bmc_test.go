@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // The addresses are only parsed, never contacted. An empty interface is Ironic's default.
@@ -21,7 +22,7 @@ func TestParseBMC(t *testing.T) {
 			Boot       string        `json:"boot_interface"`
 			Power      string        `json:"power_interface"`
 			Management string        `json:"management_interface"`
-			DriverInfo core.Settings `json:"driver_info"`
+			DriverInfo spec.Settings `json:"driver_info"`
 			NeedsMAC   bool          `json:"needs_mac"`
 		}
 	}
@@ -44,7 +45,7 @@ func TestParseBMC(t *testing.T) {
 			assert.Equal(t, c.Expect.DriverInfo, bmc.DriverInfo)
 			assert.Equal(t, c.Expect.NeedsMAC, bmc.NeedsMAC)
 
-			again, err := ParseBMC(Address(&core.Node{Driver: bmc.Driver, Interfaces: bmc.Interfaces, DriverInfo: bmc.DriverInfo}))
+			again, err := ParseBMC(Address(&node.Node{Driver: bmc.Driver, Interfaces: bmc.Interfaces, DriverInfo: bmc.DriverInfo}))
 			require.NoError(t, err)
 			assert.Equal(t, bmc.DriverInfo, again.DriverInfo, "an imported address means the same")
 			assert.Equal(t, bmc.Interfaces, again.Interfaces)

@@ -13,7 +13,8 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // Version is the minor number of an Ironic API version.
@@ -38,11 +39,11 @@ func (v Version) String() string { return fmt.Sprintf("1.%d", int(v)) }
 type Client struct {
 	connection
 
-	secrets   secrets
-	fleet     fleet
-	poller    poller
-	directory cached[*core.Directory]
-	drivers   keyed[cached[*core.Driver]]
+	secrets  secrets
+	fleet    fleet
+	poller   poller
+	registry cached[*spec.Registry]
+	drivers  keyed[cached[*step.Driver]]
 	// patching serialises this process's updates of a node, since Ironic loses concurrent writes to one field.
 	patching keyed[gate]
 }

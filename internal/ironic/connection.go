@@ -14,7 +14,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack/utils"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // requestTimeout ends a request on a dead connection. Ironic itself may spend a minute on a BMC that does not answer.
@@ -56,7 +56,7 @@ type session struct {
 
 // ParseEndpoint accepts Ironic's URL with or without /v1, and returns it without.
 func ParseEndpoint(text string) (string, error) {
-	endpoint, err := core.ParseURL(text, "http", "https")
+	endpoint, err := spec.ParseURL(text, "http", "https")
 	if err != nil {
 		return "", fmt.Errorf("%w, as in http://ironic.example:6385", err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // Kind says what went wrong with a request.
@@ -55,11 +55,11 @@ func (e *Error) Error() string { return e.Reason }
 func (e *Error) Is(target error) bool {
 	switch e.Kind {
 	case Locked, InTransition, Overloaded:
-		return target == core.ErrBusy
+		return target == step.ErrBusy
 	case Unreachable:
-		return target == core.ErrNoAnswer
+		return target == step.ErrNoAnswer
 	case Associated, Outdated, NotFound, Internal:
-		return target == core.ErrConflict
+		return target == step.ErrConflict
 	default:
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 func usualBody(reason string) string {
@@ -25,25 +25,25 @@ func TestClassifyReply(t *testing.T) {
 		class  error
 		reason string
 	}{
-		{409, usualBody("Node a is locked by host b, please retry"), Locked, core.ErrBusy, "Node a is locked by host b, please retry"},
-		{409, usualBody("Node a can not be updated while a state transition is in progress."), InTransition, core.ErrBusy, "transition"},
-		{409, usualBody("Node a is associated with instance b."), Associated, core.ErrConflict, "associated"},
-		{409, usualBody("A node with name a already exists."), Outdated, core.ErrConflict, "already exists"},
-		{400, usualBody(`The requested action "active" can not be performed on node "a" while it is in state "enroll".`), Outdated, core.ErrConflict, `"enroll"`},
-		{503, usualBody("lack of free conductor workers"), Overloaded, core.ErrBusy, "workers"},
-		{503, "<html>upstream down</html>", Unreachable, core.ErrNoAnswer, "503 Service Unavailable"},
-		{404, usualBody("Node a could not be found."), NotFound, core.ErrConflict, "could not be found"},
+		{409, usualBody("Node a is locked by host b, please retry"), Locked, step.ErrBusy, "Node a is locked by host b, please retry"},
+		{409, usualBody("Node a can not be updated while a state transition is in progress."), InTransition, step.ErrBusy, "transition"},
+		{409, usualBody("Node a is associated with instance b."), Associated, step.ErrConflict, "associated"},
+		{409, usualBody("A node with name a already exists."), Outdated, step.ErrConflict, "already exists"},
+		{400, usualBody(`The requested action "active" can not be performed on node "a" while it is in state "enroll".`), Outdated, step.ErrConflict, `"enroll"`},
+		{503, usualBody("lack of free conductor workers"), Overloaded, step.ErrBusy, "workers"},
+		{503, "<html>upstream down</html>", Unreachable, step.ErrNoAnswer, "503 Service Unavailable"},
+		{404, usualBody("Node a could not be found."), NotFound, step.ErrConflict, "could not be found"},
 		{404, "not found", WrongServer, nil, "is not Ironic"},
 		{401, `{"error": {"message": "Incorrect username or password", "code": 401}}`, Unauthorized, nil, "Incorrect username or password"},
 		{403, usualBody("Node a is protected and cannot be undeployed"), Rejected, nil, "is protected"},
 		{406, `{"error_message": "{\"code\": 406, \"title\": \"Not Acceptable\", \"description\": \"Version 1.999 was requested\"}"}`, Rejected, nil, "Version 1.999"},
-		{500, usualBody("Data too long [SQL: UPDATE nodes SET secret]"), Internal, core.ErrConflict, "Data too long"},
+		{500, usualBody("Data too long [SQL: UPDATE nodes SET secret]"), Internal, step.ErrConflict, "Data too long"},
 	} {
 		got := client.classifyReply(c.status, []byte(c.body))
 		assert.Equal(t, c.kind, got.Kind, c.body)
 		assert.Contains(t, got.Reason, c.reason)
 		assert.NotRegexp(t, "faultstring|SQL|<html>", got.Reason)
-		for _, class := range []error{core.ErrBusy, core.ErrNoAnswer, core.ErrConflict} {
+		for _, class := range []error{step.ErrBusy, step.ErrNoAnswer, step.ErrConflict} {
 			assert.Equal(t, errors.Is(class, c.class), errors.Is(got, class), "%s as %v", c.body, class)
 		}
 	}

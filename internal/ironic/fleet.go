@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
 type fleet struct {
 	listing   cached[struct{}]
-	ports     cached[map[string][]core.Port]
+	ports     cached[map[string][]node.Port]
 	refreshes atomic.Int64
 	creates   atomic.Int64
 
@@ -39,12 +39,12 @@ type fleet struct {
 
 // sighting has a nil node for one that Ironic has said is gone.
 type sighting struct {
-	node *core.Node
+	node *node.Node
 	at   time.Time
 }
 
 // note keeps the later of two sightings.
-func (f *fleet) note(uuid string, node *core.Node, at time.Time) {
+func (f *fleet) note(uuid string, node *node.Node, at time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.nodes == nil {
@@ -55,7 +55,7 @@ func (f *fleet) note(uuid string, node *core.Node, at time.Time) {
 	}
 }
 
-func (f *fleet) saw(node *core.Node) *core.Node {
+func (f *fleet) saw(node *node.Node) *node.Node {
 	f.note(node.UUID, node, time.Now())
 	return node
 }
@@ -78,7 +78,7 @@ func (f *fleet) lastWrite(uuid string) time.Time {
 }
 
 // replace takes in a listing, keeping whatever was seen after it began.
-func (f *fleet) replace(nodes []*core.Node, began time.Time) {
+func (f *fleet) replace(nodes []*node.Node, began time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.listedAt, f.nextListing = began, time.Now().Add(max(listingGap, time.Since(began)))
@@ -94,7 +94,7 @@ func (f *fleet) replace(nodes []*core.Node, began time.Time) {
 }
 
 // current is the node as last seen, unless this process has written to it since.
-func (f *fleet) current(uuid string) *core.Node {
+func (f *fleet) current(uuid string) *node.Node {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if s := f.nodes[uuid]; s.at.After(f.writes[uuid]) {
@@ -103,10 +103,10 @@ func (f *fleet) current(uuid string) *core.Node {
 	return nil
 }
 
-func (f *fleet) all() []*core.Node {
+func (f *fleet) all() []*node.Node {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	nodes := make([]*core.Node, 0, len(f.nodes))
+	nodes := make([]*node.Node, 0, len(f.nodes))
 	for _, s := range f.nodes {
 		if s.node != nil {
 			nodes = append(nodes, s.node)
@@ -142,16 +142,16 @@ func (c *Client) updateFleet(ctx context.Context, maxAge time.Duration) error {
 }
 
 // Nodes lists every node, by name, from a listing that began at most maxAge ago.
-func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*core.Node, error) {
+func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*node.Node, error) {
 	if err := c.updateFleet(ctx, maxAge); err != nil {
 		return nil, err
 	}
 	return c.fleet.byName(), nil
 }
 
-func (f *fleet) byName() []*core.Node {
+func (f *fleet) byName() []*node.Node {
 	nodes := f.all()
-	slices.SortFunc(nodes, func(a, b *core.Node) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(nodes, func(a, b *node.Node) int { return strings.Compare(a.Name, b.Name) })
 	return nodes
 }
 
@@ -164,17 +164,17 @@ func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) 
 	if err := c.updateFleet(ctx, Recent); err != nil {
 		return false, err
 	}
-	return !slices.ContainsFunc(c.fleet.all(), func(n *core.Node) bool { return n.Name == name }), nil
+	return !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.Name == name }), nil
 }
 
 // probablyUnbound does the same for claims, if there is a recent listing. Ironic refuses a second node for one binding.
 func (c *Client) probablyUnbound(instanceUUID string) bool {
 	listedAt, _ := c.fleet.listingTimes()
-	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *core.Node) bool { return n.InstanceUUID == instanceUUID })
+	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.InstanceUUID == instanceUUID })
 }
 
 // Refresh reads a node for a plan. A node that the listing lacks is asked for singly, since only a 404 means missing.
-func (c *Client) Refresh(ctx context.Context, uuid string) (*core.Node, error) {
+func (c *Client) Refresh(ctx context.Context, uuid string) (*node.Node, error) {
 	if c.fleet.refreshes.Add(1) > singleReads {
 		if err := c.updateFleet(ctx, Recent); err != nil {
 			return nil, err
@@ -187,13 +187,13 @@ func (c *Client) Refresh(ctx context.Context, uuid string) (*core.Node, error) {
 }
 
 // RefreshPorts is Refresh for a node's ports.
-func (c *Client) RefreshPorts(ctx context.Context, uuid string) (*[]core.Port, error) {
+func (c *Client) RefreshPorts(ctx context.Context, uuid string) (*[]node.Port, error) {
 	if c.fleet.refreshes.Load() <= singleReads || !c.fleet.lastWrite(uuid).IsZero() {
 		return c.ports(ctx, uuid)
 	}
-	byNode, err := c.fleet.ports.get(ctx, Recent, func() (map[string][]core.Port, error) {
+	byNode, err := c.fleet.ports.get(ctx, Recent, func() (map[string][]node.Port, error) {
 		replies, err := c.listPorts(ctx, url.Values{})
-		byNode := map[string][]core.Port{}
+		byNode := map[string][]node.Port{}
 		for _, reply := range replies {
 			byNode[reply.NodeUUID] = append(byNode[reply.NodeUUID], reply.port())
 		}

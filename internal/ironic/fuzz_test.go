@@ -10,6 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // An address that is accepted must come back from the node that it describes as one that means the same.
@@ -27,7 +34,7 @@ func FuzzBMCAddress(f *testing.F) {
 			require.Zero(t, bmc)
 			return
 		}
-		again, err := ParseBMC(Address(&core.Node{Driver: bmc.Driver, Interfaces: bmc.Interfaces, DriverInfo: bmc.DriverInfo}))
+		again, err := ParseBMC(Address(&node.Node{Driver: bmc.Driver, Interfaces: bmc.Interfaces, DriverInfo: bmc.DriverInfo}))
 		require.NoError(t, err)
 		require.Equal(t, bmc.Driver, again.Driver)
 		require.Equal(t, bmc.DriverInfo, again.DriverInfo)
@@ -36,7 +43,7 @@ func FuzzBMCAddress(f *testing.F) {
 
 // Whatever is stored on a node, it decodes, and the core can decide on it. One that is unreadable is never written to.
 func FuzzStoredRecords(f *testing.F) {
-	id := core.ID{Namespace: "web", Name: "a"}
+	id := spec.ID{Namespace: "web", Name: "a"}
 	for _, host := range []string{
 		`{"version": 1, "manager": "default", "registered": true, "labels": {"rack": "r1"}, "hardware": {"storage": [{"name": "/dev/sda"}]}}`,
 		`{"version": 1, "manager": "default", "preparation": {"raid": {}, "job": {"raid": {}}, "components": [{}]}, "servicing": {"failed": {}}}`,
@@ -50,25 +57,25 @@ func FuzzStoredRecords(f *testing.F) {
 		}
 		f.Add([]byte(host), []byte(host), false)
 	}
-	f.Fuzz(func(t *testing.T, host, record []byte, encoded bool) {
+	f.Fuzz(func(t *testing.T, h, record []byte, encoded bool) {
 		if encoded {
 			record, _ = json.Marshal(storedOpaque{versioned: currentVersion, Data: base64.RawURLEncoding.EncodeToString(record)})
 		}
-		node := (&Client{}).decodeNode(nodeJSON{
-			UUID: "n", Name: "web~a", State: core.Active, Power: core.PowerOn, Driver: "redfish", InstanceUUID: id.Binding(),
-			Extra: object{extraKey: host}, InstanceInfo: object{claimKey: record, dataImageKey: record},
+		n := (&Client{}).decodeNode(nodeJSON{
+			UUID: "n", Name: "web~a", State: node.Active, Power: node.PowerOn, Driver: "redfish", InstanceUUID: id.Binding(),
+			Extra: object{extraKey: h}, InstanceInfo: object{claimKey: record, dataImageKey: record},
 		})
-		node.Status("")
-		claim := core.Claim{ID: id, UID: "u", HostUUID: "n", Manager: "default", Prior: &core.ClaimRecord{ID: id, UID: "u"}, MayErase: true}
-		claim.Conditions(node)
-		want := core.Host{ID: id, UUID: "n", Manager: "default", Access: core.Access{Driver: "redfish"}}
-		image := core.DataImage{Host: id, UID: "u", HostUUID: "n", URL: "http://192.0.2.1/a.iso"}
-		hold := core.Hold{Host: id, HostUUID: "n", Key: "fence"}
-		node.Traits = append(node.Traits, "CUSTOM_BAREMETAL_HOLD_FENCE")
-		for _, goal := range []core.Goal{
+		n.Status("")
+		claim := claim.Spec{ID: id, UID: "u", HostUUID: "n", Manager: "default", Prior: &node.ClaimRecord{ID: id, UID: "u"}, MayErase: true}
+		claim.Conditions(n)
+		want := host.Spec{ID: id, UUID: "n", Manager: "default", Access: host.Access{Driver: "redfish"}}
+		image := dataimage.Spec{Host: id, UID: "u", HostUUID: "n", URL: "http://192.0.2.1/a.iso"}
+		hold := hold.Spec{Host: id, HostUUID: "n", Key: "fence"}
+		n.Traits = append(n.Traits, "CUSTOM_BAREMETAL_HOLD_FENCE")
+		for _, goal := range []step.Goal{
 			want.Goal(), want.RemovalGoal(), claim.Goal(), claim.ReleaseGoal(), image.Goal(), image.RemovalGoal(), hold.Goal(), hold.LiftGoal(),
 		} {
-			if forecast := core.Foresee(goal, core.Observed{Node: node}); node.Unreadable != "" {
+			if forecast := core.Foresee(goal, step.Observed{Node: n}); n.Unreadable != "" {
 				require.Empty(t, forecast.Steps, goal.Object)
 			}
 		}

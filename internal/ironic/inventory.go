@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // maxListed bounds the disks and the network interfaces in a summary, which must fit into a node's "extra".
@@ -82,7 +83,7 @@ type diskJSON struct {
 }
 
 // Hardware summarises the node's last inspection, or is nil if nothing is known.
-func (c *Client) Hardware(ctx context.Context, node *core.Node) (*core.Hardware, error) {
+func (c *Client) Hardware(ctx context.Context, node *node.Node) (*spec.Hardware, error) {
 	raw, err := get[json.RawMessage](ctx, c, nil, "nodes", node.UUID, "inventory")
 	if isKind(err, NotFound) {
 		return hardwareFromProperties(node.Properties), nil
@@ -95,7 +96,7 @@ func (c *Client) Hardware(ctx context.Context, node *core.Node) (*core.Hardware,
 }
 
 // hardwareFromProperties serves an Ironic that keeps no inventory, as 21.4 does not for Redfish.
-func hardwareFromProperties(properties core.Settings) *core.Hardware {
+func hardwareFromProperties(properties spec.Settings) *spec.Hardware {
 	figure := func(key string) int64 {
 		value, _ := strconv.ParseInt(properties[key], 10, 64) // absent counts as unknown
 		return value
@@ -103,33 +104,33 @@ func hardwareFromProperties(properties core.Settings) *core.Hardware {
 	if figure("memory_mb") == 0 && figure("cpus") == 0 {
 		return nil
 	}
-	return &core.Hardware{
+	return &spec.Hardware{
 		RAMMebibytes: figure("memory_mb"),
-		CPU:          core.CPU{Arch: properties[core.ArchitectureProperty], Count: figure("cpus")},
+		CPU:          spec.CPU{Arch: properties[spec.ArchitectureProperty], Count: figure("cpus")},
 	}
 }
 
-func (j inventoryJSON) summary() *core.Hardware {
+func (j inventoryJSON) summary() *spec.Hardware {
 	inventory := j.Inventory
 	vendor := inventory.Vendor
-	hardware := &core.Hardware{
+	hardware := &spec.Hardware{
 		Hostname: inventory.Hostname, RAMMebibytes: inventory.Memory.Mebibytes.whole(),
-		CPU: core.CPU{
+		CPU: spec.CPU{
 			Arch: inventory.CPU.Architecture, Model: inventory.CPU.Model,
 			Count: inventory.CPU.Count.whole(), ClockMegahertz: inventory.CPU.Frequency.whole(),
 		},
-		SystemVendor: core.SystemVendor{Manufacturer: vendor.Manufacturer, ProductName: vendor.Product, SerialNumber: vendor.Serial},
-		Firmware:     core.Firmware{BIOS: core.BIOS(vendor.Firmware)},
+		SystemVendor: spec.SystemVendor{Manufacturer: vendor.Manufacturer, ProductName: vendor.Product, SerialNumber: vendor.Serial},
+		Firmware:     spec.Firmware{BIOS: spec.BIOS(vendor.Firmware)},
 	}
 	for _, nic := range inventory.Interfaces[:min(len(inventory.Interfaces), maxListed)] {
-		hardware.NICs = append(hardware.NICs, core.NIC{
+		hardware.NICs = append(hardware.NICs, spec.NIC{
 			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(nic.IPv4, nic.IPv6),
 			Model: strings.TrimSpace(nic.Vendor + " " + nic.Product), SpeedGbps: nic.Mbps.whole() / 1000,
 			PXE: j.PluginData.Interfaces[nic.Name].PXE,
 		})
 	}
 	for _, disk := range inventory.Disks[:min(len(inventory.Disks), maxListed)] {
-		hardware.Storage = append(hardware.Storage, core.Disk{
+		hardware.Storage = append(hardware.Storage, spec.Disk{
 			Name: disk.Name, ByPath: disk.ByPath, Type: disk.kind(), SizeBytes: disk.Size.whole(), Rotational: disk.Rotational,
 			Vendor: disk.Vendor, Model: disk.Model, SerialNumber: disk.Serial, HCTL: disk.HCTL,
 			WWN: disk.WWN, WWNWithExtension: disk.WWNWithExtension, WWNVendorExtension: disk.WWNVendorExtension,

@@ -12,7 +12,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // Keystone says how to get a token, and which of the catalogue's endpoints to use.
@@ -24,7 +24,7 @@ type Keystone struct {
 
 // ParseAuthURL accepts Keystone's URL with or without /v3.
 func ParseAuthURL(text string) (string, error) {
-	authURL, err := core.ParseURL(text, "http", "https")
+	authURL, err := spec.ParseURL(text, "http", "https")
 	if err == nil && strings.ContainsAny(authURL, "@?#") {
 		return "", errors.New("the URL takes no credentials, query or fragment")
 	}

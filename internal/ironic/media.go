@@ -10,7 +10,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 const (
@@ -33,8 +35,8 @@ type slotJSON struct {
 }
 
 // Drive asks the node's BMC, through Ironic, what its virtual CD drive holds. A login that fails is not repeated.
-func (c *Client) Drive(ctx context.Context, node *core.Node) (*core.Drive, error) {
-	drive := &core.Drive{}
+func (c *Client) Drive(ctx context.Context, node *node.Node) (*step.Drive, error) {
+	drive := &step.Drive{}
 	if version, err := c.Connect(ctx); err != nil || version < readDriveVersion {
 		return drive, err
 	}
@@ -46,30 +48,30 @@ func (c *Client) Drive(ctx context.Context, node *core.Node) (*core.Drive, error
 			drive.Problem = refusal.Reason
 			return nil
 		}
-		drive.Holds = mediumIn(slots)
+		drive.Medium = mediumIn(slots)
 		return err
 	})
 	return drive, err
 }
 
 // mediumIn looks at every slot that takes a CD, since Ironic ejects them all together.
-func mediumIn(slots []slotJSON) core.Medium {
-	medium := core.NoDrive
+func mediumIn(slots []slotJSON) step.Medium {
+	medium := step.NoDrive
 	for _, slot := range slots {
 		switch {
 		case !slices.Contains(slot.MediaTypes, "CD") && !slices.Contains(slot.MediaTypes, "DVD"):
 		case slot.Inserted && (slot.Image == "" || dataImageName.MatchString(slot.Image)): // not every BMC names its medium
-			return core.DataMedium
+			return step.DataMedium
 		case slot.Inserted:
-			medium = core.OtherMedium
-		case medium == core.NoDrive:
-			medium = core.NoMedium
+			medium = step.OtherMedium
+		case medium == step.NoDrive:
+			medium = step.NoMedium
 		}
 	}
 	return medium
 }
 
-func (c *Client) insertRequest(node *core.Node, imageURL string) request {
+func (c *Client) insertRequest(node *node.Node, imageURL string) request {
 	// Ironic may quote a signature in a form that is no longer a URL.
 	if parsed, err := url.Parse(imageURL); err == nil {
 		password, _ := parsed.User.Password()
@@ -77,14 +79,14 @@ func (c *Client) insertRequest(node *core.Node, imageURL string) request {
 		c.secrets.add(parsed.RawQuery)
 	}
 	return request{method: http.MethodPost, path: []string{"nodes", node.UUID, "vmedia"},
-		body: core.Settings{"device_type": cdDevice, "image_url": imageURL}}
+		body: spec.Settings{"device_type": cdDevice, "image_url": imageURL}}
 }
 
-func ejectRequest(node *core.Node) request {
+func ejectRequest(node *node.Node) request {
 	return request{method: http.MethodDelete, path: []string{"nodes", node.UUID, "vmedia"}, query: url.Values{"device_types": {cdDevice}}}
 }
 
-func (p *patch) dataImage(node *core.Node, u core.UpdateNode) error {
+func (p *patch) dataImage(node *node.Node, u step.UpdateNode) error {
 	const path = "/instance_info/" + dataImageKey
 	if (u.ClearDataImage || u.ClearInstance) && slices.Contains(node.InstanceKeys, dataImageKey) {
 		p.remove(path)
@@ -97,8 +99,8 @@ func (p *patch) dataImage(node *core.Node, u core.UpdateNode) error {
 	return err
 }
 
-func decodeDataImage(raw json.RawMessage) (*core.DataImageRecord, error) {
-	record, err := decodeOpaque[core.DataImageRecord](raw)
+func decodeDataImage(raw json.RawMessage) (*node.DataImageRecord, error) {
+	record, err := decodeOpaque[node.DataImageRecord](raw)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the record in instance_info.%s %w", dataImageKey, err)

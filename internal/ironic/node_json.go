@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // InterfaceKinds are the kinds of interface that make up a driver.
@@ -40,8 +41,8 @@ func (o object) text(key string) string {
 	return compact.String()
 }
 
-func (o object) settings() core.Settings {
-	settings := core.Settings{}
+func (o object) settings() spec.Settings {
+	settings := spec.Settings{}
 	for key := range o {
 		settings[key] = o.text(key)
 	}
@@ -53,17 +54,17 @@ type nodeJSON struct {
 	Name              string          `json:"name"`
 	Description       string          `json:"description"`
 	Parent            string          `json:"parent_node"`
-	State             core.State      `json:"provision_state"`
-	TargetState       core.State      `json:"target_provision_state"`
-	StateChangedAt    core.Instant    `json:"provision_updated_at"`
-	InspectedAt       core.Instant    `json:"inspection_finished_at"`
-	Power             core.PowerState `json:"power_state"`
-	TargetPower       core.PowerState `json:"target_power_state"`
+	State             node.State      `json:"provision_state"`
+	TargetState       node.State      `json:"target_provision_state"`
+	StateChangedAt    node.Instant    `json:"provision_updated_at"`
+	InspectedAt       node.Instant    `json:"inspection_finished_at"`
+	Power             node.PowerState `json:"power_state"`
+	TargetPower       node.PowerState `json:"target_power_state"`
 	Reservation       string          `json:"reservation"`
 	LastError         string          `json:"last_error"`
 	Maintenance       bool            `json:"maintenance"`
 	MaintenanceReason string          `json:"maintenance_reason"`
-	Fault             core.Fault      `json:"fault"`
+	Fault             node.Fault      `json:"fault"`
 	Retired           bool            `json:"retired"`
 	RetiredReason     string          `json:"retired_reason"`
 	Protected         bool            `json:"protected"`
@@ -118,8 +119,8 @@ func nodeFields(version Version) string {
 	return strings.Join(fields, ",")
 }
 
-func (c *Client) decodeNode(j nodeJSON) *core.Node {
-	node := &core.Node{
+func (c *Client) decodeNode(j nodeJSON) *node.Node {
+	n := &node.Node{
 		UUID: j.UUID, Name: j.Name, Description: j.Description, OwnParent: j.Parent == j.UUID,
 		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt,
 		Power: j.Power, TargetPower: j.TargetPower, PowerChangedAt: utc(j.Internal.text("last_power_state_change")),
@@ -129,7 +130,7 @@ func (c *Client) decodeNode(j nodeJSON) *core.Node {
 		InstanceUUID: j.InstanceUUID, Traits: j.Traits,
 		Driver: j.Driver, ResourceClass: j.ResourceClass, ConductorGroup: j.ConductorGroup,
 		AutomatedClean: j.AutomatedClean, DisablePowerOff: j.DisablePowerOff,
-		Interfaces: core.Settings{
+		Interfaces: spec.Settings{
 			"bios": j.BIOS, "boot": j.Boot, "console": j.Console, "deploy": j.Deploy, "firmware": j.Firmware,
 			"inspect": j.Inspect, "management": j.Management, "network": j.Network, "power": j.PowerBy, "raid": j.RAID,
 			"rescue": j.Rescue, "storage": j.Storage, "vendor": j.Vendor,
@@ -137,58 +138,58 @@ func (c *Client) decodeNode(j nodeJSON) *core.Node {
 		DriverInfo: j.DriverInfo.settings(), Properties: j.Properties.settings(),
 		InstanceKeys: slices.Sorted(maps.Keys(j.InstanceInfo)), Deployment: decodeDeployment(j.InstanceInfo),
 	}
-	node.Receipts = core.Receipts{
+	n.Receipts = node.Receipts{
 		Clean: utc(j.Internal.text("agent_cached_clean_steps_refreshed")), Deploy: utc(j.Internal.text("agent_cached_deploy_steps_refreshed")),
 		CleaningCutShort: j.Internal.text("clean_steps") != "",
 	}
-	node.AgentRuns, node.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
-	node.Autodetects = cmp.Or(node.DeployOverride, j.Deploy) == "autodetect"
+	n.AgentRuns, n.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
+	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
 	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.
-	node.Interfaces["deploy"] = cmp.Or(j.Internal.text("original_deploy_interface"), j.Deploy)
-	node.RAIDVolumes, node.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
+	n.Interfaces["deploy"] = cmp.Or(j.Internal.text("original_deploy_interface"), j.Deploy)
+	n.RAIDVolumes, n.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
 	if len(j.NetworkData) > 0 {
 		// Through the parser that configuration goes through, so that the two compare as text.
-		document, _ := core.ParseDocument(core.Document(j.NetworkData).String())
-		node.NetworkData = document.String()
+		document, _ := spec.ParseDocument(spec.Document(j.NetworkData).String())
+		n.NetworkData = document.String()
 	}
 
 	var hostErr, claimErr, imageErr error
-	node.Host, hostErr = decodeHost(j.Extra[extraKey])
-	node.Claim, claimErr = decodeClaim(j.InstanceInfo[claimKey])
-	node.DataImage, imageErr = decodeDataImage(j.InstanceInfo[dataImageKey])
+	n.Host, hostErr = decodeHost(j.Extra[extraKey])
+	n.Claim, claimErr = decodeClaim(j.InstanceInfo[claimKey])
+	n.DataImage, imageErr = decodeDataImage(j.InstanceInfo[dataImageKey])
 	if err := errors.Join(hostErr, claimErr, imageErr); err != nil {
-		node.Unreadable = err.Error()
+		n.Unreadable = err.Error()
 	}
 
 	// Ironic's policy may show passwords, and it does not know every secret for one.
-	for key, value := range node.DriverInfo {
-		node.DriverInfo[key] = core.RedactURLs(value)
-		if LooksSecret(key) || slices.Contains(node.HostRecord().Owned.WriteOnly, key) {
-			node.DriverInfo[key] = core.Mask
+	for key, value := range n.DriverInfo {
+		n.DriverInfo[key] = spec.RedactURLs(value)
+		if LooksSecret(key) || slices.Contains(n.HostRecord().Owned.WriteOnly, key) {
+			n.DriverInfo[key] = spec.Mask
 		}
 	}
-	return node
+	return n
 }
 
 // utc adds the zone that Ironic leaves out of the times in driver_internal_info.
-func utc(text string) core.Instant {
+func utc(text string) node.Instant {
 	if text == "" || strings.ContainsAny(text, "Z+") {
-		return core.Instant(text)
+		return node.Instant(text)
 	}
-	return core.Instant(text + "Z")
+	return node.Instant(text + "Z")
 }
 
-func decodeDeployment(info object) core.Deployment {
-	workload := core.Workload{
+func decodeDeployment(info object) spec.Deployment {
+	workload := spec.Workload{
 		URL:      info.text("image_source"),
 		Checksum: cmp.Or(info.text("image_os_hash_value"), info.text("image_checksum")),
 	}
 	if iso := info.text("boot_iso"); workload.URL == "" && iso != "" {
-		workload = core.Workload{URL: iso, Format: core.LiveISO}
+		workload = spec.Workload{URL: iso, Format: spec.LiveISO}
 	}
 	var rootDevice object
 	_ = json.Unmarshal(info["root_device"], &rootDevice) // absent means no hints
-	return core.Deployment{Workload: workload.Redacted(), RootDevice: rootDevice.settings()}
+	return spec.Deployment{Workload: workload.Redacted(), RootDevice: rootDevice.settings()}
 }
 
 func (o object) list(key string) []string {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // operation is one entry of a JSON patch.
@@ -40,7 +42,7 @@ func (p *patch) flag(path string, value *bool) {
 }
 
 // edit changes single entries of a field, so that other people's entries stay.
-func (p *patch) edit(field string, edits core.Edits) {
+func (p *patch) edit(field string, edits spec.Edits) {
 	for _, key := range slices.Sorted(maps.Keys(edits.Set)) {
 		// Some drivers take any text that is not empty as true.
 		if value := edits.Set[key]; (value == "true" || value == "false") && !strings.HasSuffix(key, "_username") {
@@ -59,7 +61,7 @@ var deploymentKeys = strings.Fields(`image_source image_url image_checksum image
 	image_disk_format image_type image_pull_secret image_request_authorization_secret oci_image_manifest_url boot_iso
 	kernel ramdisk deploy_interface root_device capabilities`)
 
-func nodePatch(node *core.Node, u core.UpdateNode) (patch, error) {
+func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 	var p patch
 	p.text("/name", u.Name)
 	p.text("/description", u.Description)
@@ -113,7 +115,7 @@ func orEmptyObject(document string) string {
 	return document
 }
 
-func (p *patch) instance(node *core.Node, u core.UpdateNode) error {
+func (p *patch) instance(node *node.Node, u step.UpdateNode) error {
 	const field = "/instance_info/"
 	for _, key := range node.InstanceKeys {
 		replaced := u.Deployment != nil || u.ClearInstance
@@ -130,7 +132,7 @@ func (p *patch) instance(node *core.Node, u core.UpdateNode) error {
 		p.set(field+claimKey, stored)
 	}
 	if d := u.Deployment; d != nil {
-		p.edit(field, core.Edits{Set: imageSettings(node, *d)})
+		p.edit(field, spec.Edits{Set: imageSettings(node, *d)})
 		if d.PullSecret != "" {
 			p.set(field+"image_pull_secret", d.PullSecret)
 		}
@@ -138,14 +140,14 @@ func (p *patch) instance(node *core.Node, u core.UpdateNode) error {
 			p.set(field+"root_device", d.RootDevice)
 		}
 		if d.SecureBoot {
-			p.set(field+"capabilities", core.Settings{"secure_boot": "true"})
+			p.set(field+"capabilities", spec.Settings{"secure_boot": "true"})
 		}
 	}
 	return nil
 }
 
-func imageSettings(node *core.Node, d core.Deployment) core.Settings {
-	settings := core.Settings{}
+func imageSettings(node *node.Node, d spec.Deployment) spec.Settings {
+	settings := spec.Settings{}
 	// In instance_info the interface lasts only as long as the install, and the host stays the one writer of its own.
 	if override := d.DeployInterface(); override != "" {
 		settings["deploy_interface"] = override

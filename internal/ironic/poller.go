@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
 const (
@@ -39,8 +39,8 @@ type poller struct {
 	crowdedAt time.Time
 	// next has not begun yet, so it will show each of its waits everything that came before the wait.
 	next *poll
-	// turn is held through the gap before a poll and the poll itself. It guards what follows.
-	turn    gate
+	// polling is held through the gap before a poll and the poll itself. It guards what follows.
+	polling gate
 	endedAt time.Time
 	took    time.Duration
 }
@@ -48,7 +48,7 @@ type poller struct {
 // poll is one request. Its results are set once done is closed.
 type poll struct {
 	done  chan struct{}
-	nodes map[string]*core.Node
+	nodes map[string]*node.Node
 	err   error
 }
 
@@ -86,7 +86,7 @@ func (p *poller) closeToJoiners() {
 }
 
 // Await implements core.Ironic.
-func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Duration, error) {
+func (c *Client) Await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
 	began := time.Now()
 	if ref == "" {
 		err := sleep(ctx, idlePoll)
@@ -95,7 +95,7 @@ func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Durati
 	c.poller.count(1)
 	defer c.poller.count(-1)
 
-	var node *core.Node
+	var node *node.Node
 	err := retry(ctx, func() (err error) {
 		node, err = c.awaitShared(ctx, ref, began)
 		return err
@@ -108,7 +108,7 @@ func (c *Client) Await(ctx context.Context, ref string) (*core.Node, time.Durati
 }
 
 // readBack reads a node. One that this process has only just written to is in the next shared poll, if there is one.
-func (c *Client) readBack(ctx context.Context, ref string) (*core.Node, error) {
+func (c *Client) readBack(ctx context.Context, ref string) (*node.Node, error) {
 	if time.Since(c.fleet.lastWrite(ref)) < firstPoll && c.poller.crowded() {
 		node, _, err := c.Await(ctx, ref)
 		return node, err
@@ -117,7 +117,7 @@ func (c *Client) readBack(ctx context.Context, ref string) (*core.Node, error) {
 }
 
 // awaitShared returns nil when it is time to ask for the node singly.
-func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (*core.Node, error) {
+func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (*node.Node, error) {
 	for {
 		next := c.poller.join()
 		select {
@@ -154,10 +154,10 @@ func (c *Client) pollInterval(ref string) time.Duration {
 // makePoll returns once the poll has been made, by this wait or by another. It fails only if the context ends.
 func (c *Client) makePoll(ctx context.Context, next *poll) error {
 	p := &c.poller
-	if entered, err := p.turn.enterUnless(ctx, next.done); !entered {
+	if entered, err := p.polling.enterUnless(ctx, next.done); !entered {
 		return err
 	}
-	defer p.turn.leave()
+	defer p.polling.leave()
 	gap := min(max(time.Duration(p.count(0))*gapPerWait, shortestGap), longestGap)
 	gap = max(gap, min(p.took, slowestPoll)) // an Ironic that is slow to answer is asked less often
 	if err := sleep(ctx, time.Until(p.endedAt.Add(gap))); err != nil {
@@ -179,7 +179,7 @@ func (c *Client) makePoll(ctx context.Context, next *poll) error {
 }
 
 // lastChanged makes one attempt to list the nodes that have changed last, by UUID.
-func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*core.Node, error) {
+func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*node.Node, error) {
 	s, err := c.negotiate(ctx)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,7 @@ func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*core.N
 	}
 	began := time.Now()
 	err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes"}, query: query, reply: &reply})
-	nodes := map[string]*core.Node{}
+	nodes := map[string]*node.Node{}
 	for _, found := range reply.Nodes {
 		nodes[found.UUID] = c.decodeNode(found)
 		c.fleet.note(found.UUID, nodes[found.UUID], began)

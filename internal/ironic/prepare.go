@@ -6,7 +6,9 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // API versions that RAID and firmware need beyond the least.
@@ -36,15 +38,15 @@ type taskSettingJSON struct {
 	URL       string          `json:"url,omitempty"`
 }
 
-var eraseSteps = map[core.CleaningMode]string{core.CleanMetadata: "erase_devices_metadata", core.CleanFull: "erase_devices"}
+var eraseSteps = map[spec.CleaningMode]string{spec.CleanMetadata: "erase_devices_metadata", spec.CleanFull: "erase_devices"}
 
 // ramdiskSteps are steps of the agent's that write to no disk. Without one, Ironic 35 and later change BIOS settings
 // and firmware with no ramdisk: they flash a machine that is off, boot whatever its disk holds, and cut that system's
 // power between steps. erase_pstore drops old kernel crash logs, and inject_files is given no files.
-var ramdiskSteps = map[core.Verb]string{core.Clean: "erase_pstore", core.Service: "inject_files"}
+var ramdiskSteps = map[node.Verb]string{node.Clean: "erase_pstore", node.Service: "inject_files"}
 
-func taskSteps(node *core.Node, w core.SetState, version Version) []taskJSON {
-	tasks := w.Tasks
+func taskSteps(node *node.Node, w step.SetState, version Version) []taskJSON {
+	tasks := w.Steps
 	var steps []taskJSON
 	add := func(kind, name string, settings ...taskSettingJSON) {
 		step := taskJSON{Interface: kind, Step: name}
@@ -58,7 +60,7 @@ func taskSteps(node *core.Node, w core.SetState, version Version) []taskJSON {
 	}
 	if layout := tasks.RAID; layout != nil {
 		add("raid", "delete_configuration")
-		if layout.Kind == core.SoftwareRAID {
+		if layout.Kind == spec.SoftwareRAID {
 			add("deploy", "erase_devices_metadata") // the agent builds only on disks with no partitions
 		}
 		if len(layout.Volumes) > 0 {
@@ -82,8 +84,8 @@ func taskSteps(node *core.Node, w core.SetState, version Version) []taskJSON {
 	return steps
 }
 
-func settingValue(change core.BIOSChange) json.RawMessage {
-	if change.Type == core.IntegerSetting || change.Type == core.BooleanSetting {
+func settingValue(change spec.BIOSChange) json.RawMessage {
+	if change.Type == spec.IntegerSetting || change.Type == spec.BooleanSetting {
 		return json.RawMessage(change.Value)
 	}
 	text, _ := json.Marshal(change.Value) // text always encodes
@@ -107,7 +109,7 @@ type logicalDiskJSON struct {
 	Root       bool   `json:"is_root_volume,omitempty"`
 }
 
-func raidTarget(layout core.RAID) raidJSON {
+func raidTarget(layout spec.RAID) raidJSON {
 	var target raidJSON
 	for _, v := range layout.Volumes {
 		disk := logicalDiskJSON{Level: v.Level, Size: "MAX", DiskCount: v.DiskCount, Name: v.Name, Controller: v.Controller, Root: v.Root}
@@ -120,10 +122,10 @@ func raidTarget(layout core.RAID) raidJSON {
 		if len(v.Disks) > 0 {
 			disk.Disks = v.Disks
 		}
-		if layout.Kind == core.SoftwareRAID {
+		if layout.Kind == spec.SoftwareRAID {
 			disk.Controller = softwareController
 		}
-		var hints []core.Settings
+		var hints []spec.Settings
 		for _, hint := range v.DiskHints {
 			hints = append(hints, hint.RootDevice())
 			disk.Disks = hints
@@ -151,12 +153,12 @@ func decodeRAID(found, target object) (volumes *int, software bool) {
 }
 
 // BIOS reads Ironic's copy of the node's settings, with the registry. It does not contact the BMC.
-func (c *Client) BIOS(ctx context.Context, node *core.Node) (*core.BIOSConfig, error) {
+func (c *Client) BIOS(ctx context.Context, node *node.Node) (*spec.BIOSConfig, error) {
 	reply, err := get[struct {
 		Settings []struct {
 			Name       string           `json:"name"`
 			Value      string           `json:"value"`
-			Type       core.SettingType `json:"attribute_type"`
+			Type       spec.SettingType `json:"attribute_type"`
 			ReadOnly   bool             `json:"read_only"`
 			Allowed    []string         `json:"allowable_values"`
 			LowerBound *int64           `json:"lower_bound"`
@@ -165,13 +167,13 @@ func (c *Client) BIOS(ctx context.Context, node *core.Node) (*core.BIOSConfig, e
 			MaxLength  *int64           `json:"max_length"`
 		} `json:"bios"`
 	}](ctx, c, url.Values{"detail": {"true"}}, "nodes", node.UUID, "bios")
-	bios := &core.BIOSConfig{Settings: map[string]core.BIOSSetting{}}
+	bios := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}}
 	for _, s := range reply.Settings {
-		if s.Type == core.PasswordSetting {
+		if s.Type == spec.PasswordSetting {
 			s.Value = ""
 		}
 		bios.HasRegistry = bios.HasRegistry || s.Type != ""
-		bios.Settings[s.Name] = core.BIOSSetting{
+		bios.Settings[s.Name] = spec.BIOSSetting{
 			Value: s.Value, Type: s.Type, ReadOnly: s.ReadOnly, Allowed: s.Allowed,
 			LowerBound: s.LowerBound, UpperBound: s.UpperBound, MinLength: s.MinLength, MaxLength: s.MaxLength,
 		}
@@ -180,8 +182,8 @@ func (c *Client) BIOS(ctx context.Context, node *core.Node) (*core.BIOSConfig, e
 }
 
 // FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.
-func (c *Client) FirmwareVersions(ctx context.Context, node *core.Node) (core.Settings, error) {
-	versions := core.Settings{}
+func (c *Client) FirmwareVersions(ctx context.Context, node *node.Node) (spec.Settings, error) {
+	versions := spec.Settings{}
 	if kind := node.Interfaces["firmware"]; kind == "" || kind == "no-firmware" {
 		return versions, nil
 	}

@@ -13,14 +13,16 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 var _ core.Ironic = (*Client)(nil)
 
 // Answer implements core.Ironic.
-func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observed) error {
+func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
 	switch q := q.(type) {
-	case core.ReadNode:
+	case step.ReadNode:
 		if q.ToCreate {
 			if absent, err := c.probablyAbsent(ctx, q.Ref); absent || err != nil {
 				return fill(&seen.Node)(nil, err)
@@ -29,10 +31,10 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 		err := fill(&seen.Node)(c.readBack(ctx, q.Ref))
 		if seen.Fleet != nil {
 			// A claim learns at no cost which hosts this process's other claims have taken meanwhile.
-			seen.Fleet = &core.Fleet{Nodes: c.fleet.byName(), Fresh: seen.Fleet.Fresh}
+			seen.Fleet = &step.Fleet{Nodes: c.fleet.byName(), Fresh: seen.Fleet.Fresh}
 		}
 		return err
-	case core.FindBinding:
+	case step.FindBinding:
 		if q.ToCreate && c.probablyUnbound(q.InstanceUUID) {
 			return nil
 		}
@@ -41,26 +43,26 @@ func (c *Client) Answer(ctx context.Context, q core.Question, seen *core.Observe
 			seen.Node = node
 		}
 		return err
-	case core.ListFleet:
+	case step.ListFleet:
 		nodes, err := c.Nodes(ctx, maxAge(q.Fresh))
-		return fill(&seen.Fleet)(&core.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
-	case core.ReadDirectory:
-		return fill(&seen.Directory)(c.Directory(ctx, min(maxAge(q.Fresh), policyAge)))
-	case core.ListPorts:
+		return fill(&seen.Fleet)(&step.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
+	case step.ReadRegistry:
+		return fill(&seen.Registry)(c.Registry(ctx, min(maxAge(q.Fresh), policyAge)))
+	case step.ListPorts:
 		return fill(&seen.Ports)(c.ports(ctx, seen.Node.UUID))
-	case core.ReadInventory:
+	case step.ReadInventory:
 		hardware, err := c.Hardware(ctx, seen.Node)
-		return fill(&seen.Inventory)(&core.Inventory{Hardware: hardware}, err)
-	case core.CheckBMC:
+		return fill(&seen.Inventory)(&step.Inventory{Hardware: hardware}, err)
+	case step.CheckBMC:
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
-	case core.ReadDrive:
+	case step.ReadDrive:
 		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
-	case core.ReadBIOS:
+	case step.ReadBIOS:
 		return fill(&seen.BIOS)(c.BIOS(ctx, seen.Node))
-	case core.ReadDriver:
-		driver, err := c.drivers.of(q.Name).get(ctx, time.Hour, func() (*core.Driver, error) { return c.driver(ctx, q.Name) })
+	case step.ReadDriver:
+		driver, err := c.drivers.of(q.Name).get(ctx, time.Hour, func() (*step.Driver, error) { return c.driver(ctx, q.Name) })
 		if q.IfAllowed && isKind(err, Forbidden) {
-			driver, err = &core.Driver{Assumed: true}, nil
+			driver, err = &step.Driver{Assumed: true}, nil
 		}
 		return fill(&seen.Driver)(driver, err)
 	}
@@ -85,7 +87,7 @@ func maxAge(fresh bool) time.Duration {
 }
 
 // Node reads one node by UUID or name. It is nil only if Ironic itself says that there is none.
-func (c *Client) Node(ctx context.Context, ref string) (*core.Node, error) {
+func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	if strings.Trim(ref, ".") == "" {
 		return nil, nil
 	}
@@ -101,14 +103,14 @@ func (c *Client) Node(ctx context.Context, ref string) (*core.Node, error) {
 	}
 	// Ironic 21 answers for "x" when asked for "x.json", and some names are other parts of the API.
 	nodes, err := c.Nodes(ctx, 0)
-	if i := slices.IndexFunc(nodes, func(n *core.Node) bool { return n.Name == ref }); i >= 0 {
+	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Name == ref }); i >= 0 {
 		return nodes[i], nil
 	}
 	return nil, err
 }
 
 // BoundNode finds the node with this instance_uuid, or nil.
-func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*core.Node, error) {
+func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*node.Node, error) {
 	nodes, err := c.listNodes(ctx, url.Values{"instance_uuid": {instanceUUID}})
 	if len(nodes) == 0 {
 		return nil, err
@@ -116,13 +118,13 @@ func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*core.Node
 	return c.fleet.saw(nodes[0]), nil
 }
 
-func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*core.Node, error) {
+func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*node.Node, error) {
 	version, err := c.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	replies, err := list[nodeJSON](ctx, c, "nodes", nodeQuery(version, query))
-	nodes := make([]*core.Node, len(replies))
+	nodes := make([]*node.Node, len(replies))
 	for i, reply := range replies {
 		nodes[i] = c.decodeNode(reply)
 	}
@@ -144,16 +146,16 @@ type portJSON struct {
 	PXE      bool   `json:"pxe_enabled"`
 }
 
-func (p portJSON) port() core.Port { return core.Port{UUID: p.UUID, MAC: p.MAC, PXE: p.PXE} }
+func (p portJSON) port() node.Port { return node.Port{UUID: p.UUID, MAC: p.MAC, PXE: p.PXE} }
 
 func (c *Client) listPorts(ctx context.Context, query url.Values) ([]portJSON, error) {
 	query.Set("fields", "uuid,node_uuid,address,pxe_enabled")
 	return list[portJSON](ctx, c, "ports", query)
 }
 
-func (c *Client) ports(ctx context.Context, nodeUUID string) (*[]core.Port, error) {
+func (c *Client) ports(ctx context.Context, nodeUUID string) (*[]node.Port, error) {
 	replies, err := c.listPorts(ctx, url.Values{"node_uuid": {nodeUUID}})
-	ports := make([]core.Port, len(replies))
+	ports := make([]node.Port, len(replies))
 	for i, reply := range replies {
 		ports[i] = reply.port()
 	}
@@ -161,8 +163,8 @@ func (c *Client) ports(ctx context.Context, nodeUUID string) (*[]core.Port, erro
 }
 
 // checkBMC uses the one read that logs in to the BMC: validating a node passes with a wrong password.
-func (c *Client) checkBMC(ctx context.Context, node *core.Node) (*core.BMCCheck, error) {
-	check := &core.BMCCheck{}
+func (c *Client) checkBMC(ctx context.Context, node *node.Node) (*step.BMCCheck, error) {
+	check := &step.BMCCheck{}
 	err := retry(ctx, func() error {
 		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}})
 		var refusal *Error
@@ -177,13 +179,13 @@ func (c *Client) checkBMC(ctx context.Context, node *core.Node) (*core.BMCCheck,
 	return check, err
 }
 
-func (c *Client) driver(ctx context.Context, name string) (*core.Driver, error) {
+func (c *Client) driver(ctx context.Context, name string) (*step.Driver, error) {
 	reply, err := get[object](ctx, c, nil, "drivers", name)
 	if isKind(err, NotFound) || isKind(err, Rejected) {
 		return nil, &Error{Reason: fmt.Sprintf("Ironic has no conductor for driver %q", name),
 			advice: "Add it to enabled_hardware_types in Ironic's configuration, or use a BMC address that needs another driver."}
 	}
-	driver := &core.Driver{Enabled: map[string][]string{}}
+	driver := &step.Driver{Enabled: map[string][]string{}}
 	for _, kind := range InterfaceKinds {
 		driver.Enabled[kind] = reply.list("enabled_" + kind + "_interfaces")
 	}
@@ -192,7 +194,7 @@ func (c *Client) driver(ctx context.Context, name string) (*core.Driver, error) 
 
 // InstallFailure is Ironic's reason for the node's last failed install. An undeploy clears last_error, so it comes
 // from the node's history, and is empty where Ironic keeps none.
-func (c *Client) InstallFailure(ctx context.Context, node *core.Node) string {
+func (c *Client) InstallFailure(ctx context.Context, node *node.Node) string {
 	if node == nil || !node.LastInstallFailed() {
 		return ""
 	}

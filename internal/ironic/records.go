@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
 // RecordVersion is the newest format of record that this provider reads. It writes format 1, which earlier providers
@@ -26,7 +26,7 @@ type versioned struct {
 var currentVersion = versioned{1}
 
 // versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully.
-func versionOf(record core.HostRecord) versioned {
+func versionOf(record node.HostRecord) versioned {
 	if record.FullErase {
 		return versioned{2}
 	}
@@ -35,7 +35,7 @@ func versionOf(record core.HostRecord) versioned {
 
 type storedHost struct {
 	versioned
-	core.HostRecord
+	node.HostRecord
 }
 
 // storedOpaque encodes its content, because Ironic masks whatever looks like a secret in instance_info.
@@ -86,7 +86,7 @@ func decodeOpaque[T any](raw json.RawMessage) (*T, error) {
 	return &record, nil
 }
 
-func decodeHost(raw json.RawMessage) (*core.HostRecord, error) {
+func decodeHost(raw json.RawMessage) (*node.HostRecord, error) {
 	stored, err := decodeRecord[storedHost](raw)
 	switch {
 	case err != nil:
@@ -99,8 +99,8 @@ func decodeHost(raw json.RawMessage) (*core.HostRecord, error) {
 	return &stored.HostRecord, nil
 }
 
-func decodeClaim(raw json.RawMessage) (*core.ClaimRecord, error) {
-	record, err := decodeOpaque[core.ClaimRecord](raw)
+func decodeClaim(raw json.RawMessage) (*node.ClaimRecord, error) {
+	record, err := decodeOpaque[node.ClaimRecord](raw)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the record in instance_info.%s %w", claimKey, err)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // maxInternalErrors is small, because Ironic also answers 500 to requests that can never succeed.
@@ -26,7 +27,7 @@ func retry(ctx context.Context, attempt func() error) error {
 			if internalErrors++; internalErrors == maxInternalErrors {
 				return err
 			}
-		case !errors.Is(err, core.ErrBusy) && !errors.Is(err, core.ErrNoAnswer):
+		case !errors.Is(err, step.ErrBusy) && !errors.Is(err, step.ErrNoAnswer):
 			return err
 		}
 		last = err

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // minSecretLength keeps a password such as "a" from garbling every message.
@@ -40,9 +40,9 @@ func (s *secrets) redact(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range s.values {
-		text = strings.ReplaceAll(text, value, core.Mask)
+		text = strings.ReplaceAll(text, value, spec.Mask)
 	}
-	return clipped(core.RedactURLs(text))
+	return clipped(spec.RedactURLs(text))
 }
 
 // LooksSecret reports whether a key of driver_info is one that Ironic masks.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // server is Ironic or Keystone, for explaining why a request did not get through to it.
@@ -96,7 +96,7 @@ func (s server) classifyGateway(reply gophercloud.ErrUnexpectedResponseCode) *Er
 	switch location := reply.ResponseHeader.Get("Location"); {
 	case reply.Actual/100 == 3 && location != "":
 		return &Error{Kind: WrongServer,
-			Reason: fmt.Sprintf("the server at %s redirects (%d) to %s", s.url, reply.Actual, core.RedactURLs(location)),
+			Reason: fmt.Sprintf("the server at %s redirects (%d) to %s", s.url, reply.Actual, spec.RedactURLs(location)),
 			advice: fmt.Sprintf("The provider follows no redirect, so that credentials go only where you sent them. If %s is "+
 				"there, change the %s.", s.name, s.setting)}
 	case says("to an HTTPS server"), says("sent to HTTPS port"), says("SSL-enabled server port"):

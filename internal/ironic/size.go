@@ -6,7 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
 // On MariaDB, each of a node's JSON fields but instance_info holds 65,535 bytes. SQLite takes far more, so nothing but
@@ -44,7 +45,7 @@ func storedSize[T any](value T) int {
 }
 
 // CheckSize refuses a host whose settings are each within their limit, and together do not fit into Ironic's database.
-func CheckSize(host core.Host) error {
+func CheckSize(host host.Spec) error {
 	for _, part := range []struct {
 		what        string
 		size, limit int
@@ -62,7 +63,7 @@ func CheckSize(host core.Host) error {
 }
 
 // fitted shortens the lists of the hardware summary until the record fits.
-func fitted(record core.HostRecord) (storedHost, error) {
+func fitted(record node.HostRecord) (storedHost, error) {
 	for storedSize(record) > maxRecordBytes {
 		if record.Hardware == nil || len(record.Hardware.NICs)+len(record.Hardware.Storage) == 0 {
 			return storedHost{}, &Error{

@@ -8,21 +8,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 func TestStoredSizeCoversPythonsEncoding(t *testing.T) {
 	python := `{"a": "\u00e9\ud83d\ude00<\n", "b": "x"}`
-	assert.Equal(t, len(python)+len("\n"), storedSize(core.Settings{"a": "é😀<\n", "b": "x"}))
+	assert.Equal(t, len(python)+len("\n"), storedSize(spec.Settings{"a": "é😀<\n", "b": "x"}))
 }
 
-func largeHardware() *core.Hardware {
-	hardware := &core.Hardware{Hostname: strings.Repeat("h", 253)}
+func largeHardware() *spec.Hardware {
+	hardware := &spec.Hardware{Hostname: strings.Repeat("h", 253)}
 	for i := range maxListed {
-		hardware.NICs = append(hardware.NICs, core.NIC{
+		hardware.NICs = append(hardware.NICs, spec.NIC{
 			Name: fmt.Sprint("enp175s0f1np", i), MAC: "52:54:00:12:34:56", IP: "2001:db8:1234:5678:9abc:def0:1234:5678", Model: "0x15b3 0x101d", SpeedGbps: 100,
 		})
-		hardware.Storage = append(hardware.Storage, core.Disk{
+		hardware.Storage = append(hardware.Storage, spec.Disk{
 			Name: fmt.Sprint("/dev/sd", i), ByPath: "/dev/disk/by-path/pci-0000:3b:00.0-sas-exp0x500056b3a1b2c3ff-phy12-lun-0", Type: "HDD",
 			SizeBytes: 20 << 40, Rotational: new(true), Vendor: "SEAGATE", Model: "ST20000NM002D", SerialNumber: "ZVT0ABCD0000C2345678", HCTL: "10:0:12:0",
 			WWN: "0x5000c500d1234567", WWNWithExtension: "0x5000c500d12345670000000000000001", WWNVendorExtension: "0x0000000000000001",
@@ -32,15 +34,15 @@ func largeHardware() *core.Hardware {
 }
 
 func TestTheFullestRecordFitsMariaDB(t *testing.T) {
-	host := core.Host{Manager: "default", Labels: map[string]string{}}
+	host := host.Spec{Manager: "default", Labels: map[string]string{}}
 	for i := 0; CheckSize(host) == nil; i++ {
 		host.Labels[fmt.Sprintf("example.com/label-%040d", i)] = strings.Repeat("v", 63)
 	}
 	assert.ErrorContains(t, CheckSize(host), "labels, hints")
 
 	record, reason := host.FullestRecord(), clipped(strings.Repeat("é\"\x01", 30000))
-	record.Error = core.HostError{Type: core.RegistrationError, Message: reason}
-	record.Preparation.Failed, record.Servicing.Failed = &core.FailedJob{Reason: reason}, &core.FailedJob{Reason: reason}
+	record.Error = node.HostError{Type: node.RegistrationError, Message: reason}
+	record.Preparation.Failed, record.Servicing.Failed = &node.FailedJob{Reason: reason}, &node.FailedJob{Reason: reason}
 	record.Hardware = largeHardware()
 	for _, nic := range record.Hardware.NICs {
 		record.Ports = append(record.Ports, nic.MAC)
@@ -53,7 +55,7 @@ func TestTheFullestRecordFitsMariaDB(t *testing.T) {
 }
 
 func TestAnOrdinaryHostKeepsAllItsHardware(t *testing.T) {
-	record := core.HostRecord{Manager: "default", Labels: map[string]string{}, Hardware: largeHardware()}
+	record := node.HostRecord{Manager: "default", Labels: map[string]string{}, Hardware: largeHardware()}
 	for i := range 200 {
 		record.Labels[fmt.Sprint("example.com/label-", i)] = "some-value"
 	}

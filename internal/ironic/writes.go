@@ -7,7 +7,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 const (
@@ -18,8 +20,8 @@ const (
 )
 
 type provisionBody struct {
-	Target       core.Verb         `json:"target"`
-	ConfigDrive  *core.ConfigDrive `json:"configdrive,omitempty"`
+	Target       node.Verb         `json:"target"`
+	ConfigDrive  *spec.ConfigDrive `json:"configdrive,omitempty"`
 	DeploySteps  []stepJSON        `json:"deploy_steps,omitempty"`
 	CleanSteps   []taskJSON        `json:"clean_steps,omitempty"`
 	ServiceSteps []taskJSON        `json:"service_steps,omitempty"`
@@ -33,62 +35,62 @@ type stepJSON struct {
 }
 
 type powerBody struct {
-	Target  core.PowerState `json:"target"`
+	Target  node.PowerState `json:"target"`
 	Timeout int             `json:"timeout,omitempty"`
 }
 
 // Write implements core.Ironic.
-func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*core.Node, error) {
-	if create, ok := w.(core.CreateNode); ok {
+func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.Node, error) {
+	if create, ok := w.(step.CreateNode); ok {
 		return c.createNode(ctx, create)
 	}
-	if update, ok := w.(core.UpdateNode); ok {
-		return c.updateNode(ctx, node, update)
+	if update, ok := w.(step.UpdateNode); ok {
+		return c.updateNode(ctx, n, update)
 	}
-	defer c.fleet.wrote(node.UUID)
+	defer c.fleet.wrote(n.UUID)
 
 	under := func(method string, path ...string) request {
-		return request{method: method, path: append([]string{"nodes", node.UUID}, path...)}
+		return request{method: method, path: append([]string{"nodes", n.UUID}, path...)}
 	}
 	var r request
 	switch w := w.(type) {
-	case core.DeleteNode:
+	case step.DeleteNode:
 		r = under(http.MethodDelete)
-	case core.SetState:
+	case step.SetState:
 		version, err := c.Connect(ctx)
 		if err != nil {
 			return nil, err
 		}
 		r = under(http.MethodPut, "states", "provision")
-		r.body = c.provisionBody(node, w, version)
-	case core.SetRAIDTarget:
+		r.body = c.provisionBody(n, w, version)
+	case step.SetRAIDTarget:
 		r = under(http.MethodPut, "states", "raid")
 		r.body = raidTarget(w.RAID)
-	case core.SetPower:
+	case step.SetPower:
 		body := powerBody{Target: w.Target}
-		if w.Target == core.SoftPowerOff || w.Target == core.SoftReboot {
+		if w.Target == node.SoftPowerOff || w.Target == node.SoftReboot {
 			body.Timeout = softPowerSeconds
 		}
 		r = under(http.MethodPut, "states", "power")
 		r.body = body
-	case core.SetMaintenance:
+	case step.SetMaintenance:
 		r = under(http.MethodDelete, "maintenance")
 		if w.Reason != "" {
-			r.method, r.body = http.MethodPut, core.Settings{"reason": w.Reason}
+			r.method, r.body = http.MethodPut, spec.Settings{"reason": w.Reason}
 		}
-	case core.InsertMedium:
-		r = c.insertRequest(node, w.URL)
-	case core.EjectMedium:
-		r = ejectRequest(node)
-	case core.AddTrait:
+	case step.InsertMedium:
+		r = c.insertRequest(n, w.URL)
+	case step.EjectMedium:
+		r = ejectRequest(n)
+	case step.AddTrait:
 		r = under(http.MethodPut, "traits", w.Trait)
-	case core.RemoveTrait:
+	case step.RemoveTrait:
 		r = under(http.MethodDelete, "traits", w.Trait)
-	case core.CreatePort:
-		return nil, c.createPort(ctx, node, w.Port)
-	case core.EnablePXE:
+	case step.CreatePort:
+		return nil, c.createPort(ctx, n, w.Port)
+	case step.EnablePXE:
 		r = request{method: http.MethodPatch, path: []string{"ports", w.Port.UUID}, body: patch{{"add", "/pxe_enabled", true}}}
-	case core.DeletePort:
+	case step.DeletePort:
 		r = request{method: http.MethodDelete, path: []string{"ports", w.Port.UUID}}
 	default:
 		return nil, fmt.Errorf("no request is known for %T", w)
@@ -96,16 +98,16 @@ func (c *Client) Write(ctx context.Context, node *core.Node, w core.Write) (*cor
 	return nil, c.send(ctx, r)
 }
 
-func (c *Client) provisionBody(node *core.Node, w core.SetState, version Version) provisionBody {
+func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) provisionBody {
 	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive}
 	if w.ConfigDrive != nil {
 		c.secrets.add(w.ConfigDrive.UserData)
 	}
 	switch w.Verb {
-	case core.Clean:
-		body.CleanSteps = taskSteps(node, w, version)
-	case core.Service:
-		body.ServiceSteps = taskSteps(node, w, version)
+	case node.Clean:
+		body.CleanSteps = taskSteps(n, w, version)
+	case node.Service:
+		body.ServiceSteps = taskSteps(n, w, version)
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}
@@ -113,8 +115,8 @@ func (c *Client) provisionBody(node *core.Node, w core.SetState, version Version
 	return body
 }
 
-func (c *Client) createNode(ctx context.Context, create core.CreateNode) (*core.Node, error) {
-	changes, err := c.patchFor(&core.Node{}, create.Fields)
+func (c *Client) createNode(ctx context.Context, create step.CreateNode) (*node.Node, error) {
+	changes, err := c.patchFor(&node.Node{}, create.Fields)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +130,7 @@ func (c *Client) createNode(ctx context.Context, create core.CreateNode) (*core.
 	return node, err
 }
 
-func (c *Client) updateNode(ctx context.Context, node *core.Node, update core.UpdateNode) (*core.Node, error) {
+func (c *Client) updateNode(ctx context.Context, node *node.Node, update step.UpdateNode) (*node.Node, error) {
 	changes, err := c.patchFor(node, update)
 	if err != nil {
 		return nil, err
@@ -147,7 +149,7 @@ func (c *Client) updateNode(ctx context.Context, node *core.Node, update core.Up
 	return node, adviseOnTakenName(err)
 }
 
-func (c *Client) patchFor(node *core.Node, update core.UpdateNode) (patch, error) {
+func (c *Client) patchFor(node *node.Node, update step.UpdateNode) (patch, error) {
 	for _, secret := range update.Secrets {
 		c.secrets.add(secret)
 	}
@@ -157,7 +159,7 @@ func (c *Client) patchFor(node *core.Node, update core.UpdateNode) (patch, error
 	return nodePatch(node, update)
 }
 
-func (c *Client) sendForNode(ctx context.Context, r request) (*core.Node, error) {
+func (c *Client) sendForNode(ctx context.Context, r request) (*node.Node, error) {
 	var reply nodeJSON
 	r.reply = &reply
 	if err := c.send(ctx, r); err != nil {
@@ -174,7 +176,7 @@ func adviseOnTakenName(err error) error {
 	return err
 }
 
-func (c *Client) createPort(ctx context.Context, node *core.Node, port core.Port) error {
+func (c *Client) createPort(ctx context.Context, node *node.Node, port node.Port) error {
 	err := c.send(ctx, request{method: http.MethodPost, path: []string{"ports"},
 		body: portJSON{NodeUUID: node.UUID, MAC: port.MAC, PXE: port.PXE}})
 	if !isKind(err, Outdated) {

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 const (
@@ -53,7 +53,7 @@ func Open(config Config) (*Cluster, error) {
 		return nil, configError(err)
 	}
 	return &Cluster{
-		Address: core.RedactURLs(connection.Host), token: connection.BearerToken,
+		Address: spec.RedactURLs(connection.Host), token: connection.BearerToken,
 		nodes: client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "nodes"}),
 	}, nil
 }
@@ -86,7 +86,7 @@ func configError(err error) error {
 		reason = "no cluster is configured"
 	}
 	return &Error{
-		reason: core.RedactURLs(reason),
+		reason: spec.RedactURLs(reason),
 		advice: "In the provider's kubernetes attribute, set config_path and config_context, or host and token. " +
 			"With neither, the provider uses KUBECONFIG, else ~/.kube/config, else the service account of its pod.",
 	}

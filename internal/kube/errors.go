@@ -13,6 +13,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // Error is Kubernetes' reason, without secrets, and what to do about it.
@@ -31,9 +32,9 @@ func (c *Cluster) explain(ctx context.Context, err error) *Error {
 	}
 	reason := err.Error()
 	if c.token != "" {
-		reason = strings.ReplaceAll(reason, c.token, core.Mask) // a proxy's error page may quote the request
+		reason = strings.ReplaceAll(reason, c.token, spec.Mask) // a proxy's error page may quote the request
 	}
-	return &Error{reason: core.RedactURLs(reason), advice: advice(ctx, err)}
+	return &Error{reason: spec.RedactURLs(reason), advice: advice(ctx, err)}
 }
 
 func advice(ctx context.Context, err error) string {

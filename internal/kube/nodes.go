@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/pager"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 )
 
 const (
@@ -25,12 +25,12 @@ const (
 )
 
 // Nodes lists every Node, in pages, or none. For as long as patience lasts, it waits for a cluster that is starting.
-func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]core.KubeNode, error) {
+func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]labelsync.KubeNode, error) {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		return c.nodes.List(ctx, options)
 	})
 	pages.PageBufferSize = 1 // a Node's status can be tens of kilobytes
-	var nodes []core.KubeNode
+	var nodes []labelsync.KubeNode
 	err := retry(ctx, patience, func() error {
 		nodes = nil
 		return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
@@ -44,9 +44,9 @@ func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]core.Kub
 	return nodes, nil
 }
 
-func decodeNode(node *unstructured.Unstructured) core.KubeNode {
+func decodeNode(node *unstructured.Unstructured) labelsync.KubeNode {
 	providerID, _, _ := unstructured.NestedString(node.Object, "spec", "providerID") // absent means none
-	return core.KubeNode{Name: node.GetName(), UID: string(node.GetUID()), ProviderID: providerID, Labels: node.GetLabels()}
+	return labelsync.KubeNode{Name: node.GetName(), UID: string(node.GetUID()), ProviderID: providerID, Labels: node.GetLabels()}
 }
 
 // FailedPatch is a Node whose labels could not be changed.
@@ -56,7 +56,7 @@ type FailedPatch struct {
 }
 
 // Patch sends one patch for each change. A failure stops no other, and a Node that has gone is none.
-func (c *Cluster) Patch(ctx context.Context, changes []core.NodeSync) []FailedPatch {
+func (c *Cluster) Patch(ctx context.Context, changes []labelsync.NodeSync) []FailedPatch {
 	results := make([]FailedPatch, len(changes))
 	var workers errgroup.Group
 	workers.SetLimit(patchWorkers)
@@ -87,7 +87,7 @@ type labelPatch struct {
 	} `json:"metadata"`
 }
 
-func (c *Cluster) patch(ctx context.Context, change core.NodeSync) error {
+func (c *Cluster) patch(ctx context.Context, change labelsync.NodeSync) error {
 	var patch labelPatch
 	patch.Metadata.UID, patch.Metadata.Labels = change.Node.UID, map[string]*string{}
 	for key, value := range change.Set {

@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	corenode "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
@@ -84,7 +86,7 @@ type coreApplier struct {
 // savedResource is what Terraform's state would hold.
 type savedResource struct {
 	uid  string
-	node *core.Node
+	node *corenode.Node
 }
 
 func newCoreApplier(w *world) applier { return coreApplierOf(w, sweptManagerName(w)) }
@@ -156,7 +158,7 @@ func (a *coreApplier) idle(config sweptConfig) error {
 	return nil
 }
 
-func (p *process) reach(ctx context.Context, goal core.Goal) (*core.Node, error) {
+func (p *process) reach(ctx context.Context, goal step.Goal) (*corenode.Node, error) {
 	outcome, failure := p.Run(ctx, goal)
 	if failure != nil {
 		return nil, failure

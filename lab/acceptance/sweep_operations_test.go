@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	coreclaim "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -19,7 +21,7 @@ var sweptOperations = append([]sweptOperation{
 			mac := sweptMAC(w.world)
 			return nil, sweptConfig{sweptHost{name: "a",
 				lines: []string{fmt.Sprintf("boot_mac_address = %q", mac), `inspection_mode = "agent"`},
-				set:   func(h *core.Host) { h.BootMAC, h.Inspection = mac, core.InspectAgent },
+				set:   func(h *corehost.Spec) { h.BootMAC, h.Inspection = mac, spec.InspectAgent },
 			}}
 		},
 	},
@@ -34,13 +36,13 @@ var sweptOperations = append([]sweptOperation{
 	{
 		name: "rebuild", repeatable: true, sample: killed, verbs: []string{"rebuild"},
 		change: eachRound(func(trigger string) sweptConfig {
-			return sweptConfig{sweptHost{name: "a"}, reinstalledClaim(core.ByRebuild, trigger)}
+			return sweptConfig{sweptHost{name: "a"}, reinstalledClaim(spec.ByRebuild, trigger)}
 		}),
 	},
 	{
 		name: "clean reinstall", repeatable: true, sample: interrupted, verbs: []string{"deleted", "provide", "active"},
 		change: eachRound(func(trigger string) sweptConfig {
-			return sweptConfig{sweptHost{name: "a"}, sweptHost{name: "b"}, reinstalledClaim(core.ByCleaning, trigger)}
+			return sweptConfig{sweptHost{name: "a"}, sweptHost{name: "b"}, reinstalledClaim(spec.ByCleaning, trigger)}
 		}),
 	},
 	{
@@ -52,7 +54,7 @@ var sweptOperations = append([]sweptOperation{
 	{
 		name: "reboot without power off", repeatable: true, verbs: []string{"soft rebooting"},
 		change: eachRound(func(trigger string) sweptConfig {
-			alwaysOn := sweptHost{name: "a", lines: []string{"disable_power_off = true"}, set: func(h *core.Host) { h.DisablePowerOff = true }}
+			alwaysOn := sweptHost{name: "a", lines: []string{"disable_power_off = true"}, set: func(h *corehost.Spec) { h.DisablePowerOff = true }}
 			return sweptConfig{alwaysOn, rebootedClaim(trigger)}
 		}),
 	},
@@ -106,7 +108,7 @@ var sweptOperations = append([]sweptOperation{
 	{
 		name: "delete", verbs: []string{"power off"},
 		change: func(*sweptWorld) (before, after sweptConfig) {
-			return sweptConfig{sweptHost{name: "a", lines: []string{"online = true"}, set: func(h *core.Host) { h.Power.Online = new(true) }}}, nil
+			return sweptConfig{sweptHost{name: "a", lines: []string{"online = true"}, set: func(h *corehost.Spec) { h.Power.Online = new(true) }}}, nil
 		},
 	},
 }, sweptPreparations...)
@@ -118,17 +120,17 @@ func eachRound(config func(trigger string) sweptConfig) func(*sweptWorld) (befor
 	}
 }
 
-func reinstalledClaim(mode core.ReprovisionMode, trigger string) sweptClaim {
+func reinstalledClaim(mode spec.ReprovisionMode, trigger string) sweptClaim {
 	return sweptClaim{
 		lines: []string{fmt.Sprintf("reprovision_mode = %q", mode), fmt.Sprintf("reprovision_trigger = %q", trigger)},
-		set:   func(c *core.Claim) { c.ReprovisionMode, c.ReprovisionTrigger = mode, trigger },
+		set:   func(c *coreclaim.Spec) { c.ReprovisionMode, c.ReprovisionTrigger = mode, trigger },
 	}
 }
 
 func rebootedClaim(trigger string) sweptClaim {
 	return sweptClaim{
 		lines: []string{fmt.Sprintf("reboot_trigger = %q", trigger)},
-		set:   func(c *core.Claim) { c.Power.RebootTrigger = trigger },
+		set:   func(c *coreclaim.Spec) { c.Power.RebootTrigger = trigger },
 	}
 }
 
@@ -136,7 +138,7 @@ func rebootedClaim(trigger string) sweptClaim {
 func runningHost(w *sweptWorld) sweptHost {
 	return sweptHost{
 		name: "a", server: w.machine, lines: []string{"externally_provisioned = true", "online = true"},
-		set: func(h *core.Host) { h.External, h.Power.Online = true, new(true) },
+		set: func(h *corehost.Spec) { h.External, h.Power.Online = true, new(true) },
 	}
 }
 
@@ -152,12 +154,12 @@ func formerManagerEnrols(w *sweptWorld) {
 func takenOverHost(w *sweptWorld) sweptHost {
 	return sweptHost{
 		name: "a", lines: []string{fmt.Sprintf("take_over_from = %q", formerManager(w))},
-		set: func(h *core.Host) { h.TakeOverFrom = formerManager(w) },
+		set: func(h *corehost.Spec) { h.TakeOverFrom = formerManager(w) },
 	}
 }
 
 // sweptMAC is an address that no other test's port has.
 func sweptMAC(w *world) string {
-	digits := core.DerivedUUID("mac", w.namespace)[24:]
+	digits := spec.DerivedUUID("mac", w.namespace)[24:]
 	return fmt.Sprintf("02:%s:%s:%s:%s:%s", digits[0:2], digits[2:4], digits[4:6], digits[6:8], digits[8:10])
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // sweptPreparations are the rows of the fault sweep for RAID and firmware.
@@ -27,7 +28,7 @@ var sweptPreparations = []sweptOperation{
 		change: eachRound(func(round string) sweptConfig {
 			return sweptConfig{sweptHost{
 				name: "a", lines: []string{fmt.Sprintf("firmware_settings = { AssetTag = %q }", round)},
-				set: func(h *core.Host) { h.Firmware.Settings = core.Settings{"AssetTag": round} },
+				set: func(h *corehost.Spec) { h.Firmware.Settings = spec.Settings{"AssetTag": round} },
 			}}
 		}),
 	},
@@ -37,7 +38,7 @@ var sweptPreparations = []sweptOperation{
 			url := "http://127.0.0.1:1/bios-" + round // fake hardware fetches nothing
 			return sweptConfig{sweptHost{
 				name: "a", lines: []string{components("bios", url)},
-				set: func(h *core.Host) { h.Firmware.Components = []core.Component{core.NewComponent("bios", url)} },
+				set: func(h *corehost.Spec) { h.Firmware.Components = []spec.Component{spec.NewComponent("bios", url)} },
 			}}
 		}),
 	},
@@ -52,11 +53,11 @@ var sweptPreparations = []sweptOperation{
 }
 
 // bmcOnlyHost is bmcOnly in both forms. Its plan always allows a RAID change; the verbs show how many were made.
-func bmcOnlyHost(w *sweptWorld, set func(*core.Host), lines ...string) sweptHost {
-	return sweptHost{name: "a", lines: append(lines, bmcOnly(w.machine)), set: func(h *core.Host) {
-		h.Access.Interfaces = core.Settings{"raid": "redfish", "firmware": "redfish"}
-		h.Access.Secrets = core.Settings{"redfish_password": w.machine.Password}
-		h.Access.DriverInfo = core.Settings{
+func bmcOnlyHost(w *sweptWorld, set func(*corehost.Spec), lines ...string) sweptHost {
+	return sweptHost{name: "a", lines: append(lines, bmcOnly(w.machine)), set: func(h *corehost.Spec) {
+		h.Access.Interfaces = spec.Settings{"raid": "redfish", "firmware": "redfish"}
+		h.Access.Secrets = spec.Settings{"redfish_password": w.machine.Password}
+		h.Access.DriverInfo = spec.Settings{
 			"redfish_address": w.machine.RedfishURL(), "redfish_system_id": w.machine.SystemPath(), "redfish_username": w.machine.Username,
 		}
 		h.MayErase, h.RAIDID = true, uuid.NewString()
@@ -65,14 +66,14 @@ func bmcOnlyHost(w *sweptWorld, set func(*core.Host), lines ...string) sweptHost
 }
 
 func stripedHost(w *sweptWorld, size int) sweptHost {
-	return bmcOnlyHost(w, func(h *core.Host) {
-		h.RAID = &core.RAID{Kind: core.HardwareRAID, Volumes: []core.Volume{{Level: "0", SizeGibibytes: int64(size)}}}
+	return bmcOnlyHost(w, func(h *corehost.Spec) {
+		h.RAID = &spec.RAID{Kind: spec.HardwareRAID, Volumes: []spec.Volume{{Level: "0", SizeGibibytes: int64(size)}}}
 	}, fmt.Sprintf("raid = { hardware_volumes = [{ level = 0, size_gibibytes = %d }] }", size))
 }
 
 func flashedHost(w *sweptWorld, version int) sweptHost {
 	url := w.AddFirmware("bios", strconv.Itoa(version))
-	return bmcOnlyHost(w, func(h *core.Host) {
-		h.Firmware = core.FirmwareGoal{Components: []core.Component{core.NewComponent("bios", url)}, SettingsOnReboot: true, UpdatesOnReboot: true}
+	return bmcOnlyHost(w, func(h *corehost.Spec) {
+		h.Firmware = spec.FirmwareConfig{Components: []spec.Component{spec.NewComponent("bios", url)}, SettingsOnReboot: true, UpdatesOnReboot: true}
 	}, components("bios", url), onReboot)
 }

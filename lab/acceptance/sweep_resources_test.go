@@ -9,6 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	coreclaim "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	coredataimage "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
+	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	corenode "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
@@ -29,7 +35,7 @@ type sweptHost struct {
 	name   string
 	server *sim.Server
 	lines  []string
-	set    func(*core.Host)
+	set    func(*corehost.Spec)
 }
 
 func (h sweptHost) address() string { return "host." + h.name }
@@ -41,19 +47,19 @@ func (h sweptHost) hcl(*world) string {
 	return fakeHost(h.name, h.lines...)
 }
 
-func (h sweptHost) want(p *process, saved savedResource) core.Host {
-	want := core.Host{
-		ID: core.ID{Namespace: p.w.namespace, Name: h.name}, Manager: p.manager, AdoptExisting: p.adoptExisting,
-		Access:   core.Access{Driver: "fake-hardware", DriverInfo: core.Settings{}},
-		BootMode: core.UEFI, Cleaning: core.CleanMetadata, Inspection: core.InspectDisabled, Power: core.PowerGoal{RebootMode: core.Soft},
+func (h sweptHost) want(p *process, saved savedResource) corehost.Spec {
+	want := corehost.Spec{
+		ID: spec.ID{Namespace: p.w.namespace, Name: h.name}, Manager: p.manager, AdoptExisting: p.adoptExisting,
+		Access:   corehost.Access{Driver: "fake-hardware", DriverInfo: spec.Settings{}},
+		BootMode: spec.UEFI, Cleaning: spec.CleanMetadata, Inspection: spec.InspectDisabled, Power: spec.Power{RebootMode: spec.Soft},
 	}
 	if h.server != nil {
 		bmc, err := ironic.ParseBMC(h.server.BMCAddress())
 		require.NoError(p.w.t, err)
 		bmc.DriverInfo[bmc.UsernameKey()] = h.server.Username
-		want.BootMAC, want.Access = h.server.MAC, core.Access{
+		want.BootMAC, want.Access = h.server.MAC, corehost.Access{
 			HasBMC: true, Driver: bmc.Driver, Interfaces: bmc.Interfaces, Preferred: bmc.Preferred, DriverInfo: bmc.DriverInfo,
-			Secrets: core.Settings{bmc.PasswordKey(): h.server.Password},
+			Secrets: spec.Settings{bmc.PasswordKey(): h.server.Password},
 		}
 	}
 	if saved.node != nil {
@@ -76,10 +82,10 @@ func (h sweptHost) destroy(ctx context.Context, p *process, saved savedResource)
 }
 
 func (h sweptHost) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
-	seen, err := p.observe(ctx, saved, core.ListPorts{})
+	seen, err := p.observe(ctx, saved, step.ListPorts{})
 	want := h.want(p, saved)
 	if err == nil && len(want.Firmware.Settings) > 0 {
-		err = p.client.Answer(ctx, core.ReadBIOS{}, &seen)
+		err = p.client.Answer(ctx, step.ReadBIOS{}, &seen)
 	}
 	return want.Foresee(seen), err
 }
@@ -87,7 +93,7 @@ func (h sweptHost) foresee(ctx context.Context, p *process, saved savedResource)
 // sweptClaim is named "web", and installs the lab's image on any host of the world.
 type sweptClaim struct {
 	lines []string
-	set   func(*core.Claim)
+	set   func(*coreclaim.Spec)
 }
 
 func (sweptClaim) address() string { return "host_claim.web" }
@@ -95,12 +101,12 @@ func (sweptClaim) address() string { return "host_claim.web" }
 func (c sweptClaim) hcl(w *world) string { return w.claim("web", c.lines...) }
 
 // refresh gives the claim as its plan has it, and its host as the refresh before that plan sees it.
-func (c sweptClaim) refresh(ctx context.Context, p *process, saved savedResource) (want core.Claim, node *core.Node, err error) {
-	want = core.Claim{
-		ID: core.ID{Namespace: p.w.namespace, Name: "web"}, UID: uuid.NewString(), InstallID: uuid.NewString(),
-		Manager: p.manager, AdoptExisting: p.adoptExisting, Selector: core.Selector{Namespace: p.w.namespace},
-		Workload:        core.Workload{URL: p.w.ImageURL, Checksum: p.w.ImageChecksum},
-		ReprovisionMode: core.ByRebuild, Power: core.PowerGoal{Online: new(true), RebootMode: core.Soft},
+func (c sweptClaim) refresh(ctx context.Context, p *process, saved savedResource) (want coreclaim.Spec, node *corenode.Node, err error) {
+	want = coreclaim.Spec{
+		ID: spec.ID{Namespace: p.w.namespace, Name: "web"}, UID: uuid.NewString(), InstallID: uuid.NewString(),
+		Manager: p.manager, AdoptExisting: p.adoptExisting, Selector: spec.Selector{Namespace: p.w.namespace},
+		Workload:        spec.Workload{URL: p.w.ImageURL, Checksum: p.w.ImageChecksum},
+		ReprovisionMode: spec.ByRebuild, Power: spec.Power{Online: new(true), RebootMode: spec.Soft},
 	}
 	if c.set != nil {
 		c.set(&want)
@@ -110,7 +116,7 @@ func (c sweptClaim) refresh(ctx context.Context, p *process, saved savedResource
 	}
 	want.UID, want.HostUUID = saved.uid, saved.node.UUID
 	node, err = p.client.Node(ctx, want.HostUUID)
-	if want.Prior = want.Record(node); want.Prior == nil && want.Holds(node) {
+	if want.Prior = want.Record(node); want.Prior == nil && want.Owns(node) {
 		want.Prior = saved.node.Claim
 	}
 	return want, node, err
@@ -154,9 +160,9 @@ func (i sweptImage) hcl(w *world) string {
 	return fmt.Sprintf("resource \"baremetal_data_image\" \"cfg\" {\n  host = %q\n  url = %q\n  reboot = %t\n}\n", w.id("a"), i.url, i.reboot)
 }
 
-func (i sweptImage) want(p *process, saved savedResource) core.DataImage {
-	want := core.DataImage{
-		Host: core.ID{Namespace: p.w.namespace, Name: "a"}, UID: cmp.Or(saved.uid, uuid.NewString()),
+func (i sweptImage) want(p *process, saved savedResource) coredataimage.Spec {
+	want := coredataimage.Spec{
+		Host: spec.ID{Namespace: p.w.namespace, Name: "a"}, UID: cmp.Or(saved.uid, uuid.NewString()),
 		Manager: p.manager, AdoptExisting: p.adoptExisting, URL: i.url, Reboot: i.reboot,
 	}
 	if saved.node != nil {
@@ -177,12 +183,12 @@ func (i sweptImage) destroy(ctx context.Context, p *process, saved savedResource
 }
 
 func (i sweptImage) foresee(ctx context.Context, p *process, saved savedResource) (core.Forecast, error) {
-	seen, err := p.observe(ctx, saved, core.ReadDrive{})
+	seen, err := p.observe(ctx, saved, step.ReadDrive{})
 	return core.Foresee(i.want(p, saved).Goal(), seen), err
 }
 
 // observe reads a resource's node afresh, and asks one more question about it.
-func (p *process) observe(ctx context.Context, saved savedResource, question core.Question) (seen core.Observed, err error) {
+func (p *process) observe(ctx context.Context, saved savedResource, question step.Question) (seen step.Observed, err error) {
 	if seen.Node, err = p.client.Node(ctx, saved.node.UUID); seen.Node == nil {
 		return seen, cmp.Or(err, fmt.Errorf("node %s is missing", saved.node.Name))
 	}

@@ -1,0 +1,224 @@
+package claim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const (
+	bindStep = "bind a host"
+	// returnPatience gives the operator's half of an apply time to register a lost node again.
+	returnPatience = 15 * time.Second
+)
+
+// associate finds the claim a host. It is zero once the node in focus is tied to the claim.
+func (d decision) associate() step.Step {
+	switch {
+	case d.relation != Unrelated:
+		return step.Step{}
+	case !d.SearchedBinding:
+		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding(), ToCreate: d.want.creating() && d.Fleet == nil})
+	}
+	return step.FirstOf(d.returnToFormerHost, d.choose)
+}
+
+// CanReturnTo reports whether the node is the claim's former host, with the claim's system still on it.
+func (c Spec) CanReturnTo(n *node.Node) bool {
+	if n == nil || n.UUID != c.HostUUID || n.InUse() || n.Unreadable != "" || n.HostRecord().External {
+		return false
+	}
+	if n.Claim != nil && n.Claim.UID == c.UID {
+		return n.State.Deployed() // somebody removed the binding and nothing else
+	}
+	return c.Prior != nil && n.Parked() && n.HostRecord().Parked == node.ParkedAfterLoss
+}
+
+func (d decision) returnToFormerHost() step.Step {
+	n := d.Node
+	if n == nil && d.want.Prior != nil && d.Fleet == nil && d.Run.Tried[bindStep] == 0 {
+		return d.WaitUpTo(returnPatience, "wait for its host to be registered again")
+	}
+	if !d.want.CanReturnTo(n) {
+		return step.Step{}
+	}
+	const name = "take its host back"
+	if refusal := d.WhilePaused(name); refusal.Action != nil {
+		return refusal
+	}
+	if host := n.HostRecord(); n.Busy() || n.State == node.Enroll && !host.Detached && host.Error.Type == "" {
+		return step.FirstOf(func() step.Step { return d.WaitUpTo(10*time.Minute, "wait for its host to be ready") },
+			func() step.Step { return step.Fail(name, n.Cause(), operatorAdvice) })
+	}
+	if n.Claim != nil {
+		d.record = *n.Claim
+	} else {
+		d.record = d.priorRecord()
+	}
+	return d.save(name)
+}
+
+// priorRecord cannot know how an install that was under way ended. It takes the machine to hold a system, so that
+// nothing but a plan that says so installs again.
+func (d decision) priorRecord() node.ClaimRecord {
+	record := *d.want.Prior
+	record.Tentative, record.Renaming, record.Power.Phase = false, false, ""
+	if record.Installed == nil {
+		record.Installed = record.Pending
+	}
+	record.Pending, record.PendingSince = nil, ""
+	return record
+}
+
+func (d decision) firstRecord() node.ClaimRecord {
+	record := node.ClaimRecord{
+		ID: d.want.ID, UID: d.want.UID, Manager: d.want.Manager,
+		Unfinished: d.want.creating(), Power: step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
+	}
+	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
+		record.Power.LastReboot = d.want.Prior.Power.LastReboot
+	}
+	return record
+}
+
+// restoreRecord gives a record to a bound node that was imported, or whose record somebody removed.
+func (d decision) restoreRecord() step.Step {
+	n := d.Node
+	if n.Claim != nil {
+		return step.Step{}
+	}
+	if refusal := d.WhilePaused("write its record"); refusal.Action != nil {
+		return refusal
+	}
+	if d.want.Imported == nil {
+		d.record = d.priorRecord()
+		return d.save("write its record")
+	}
+	d.record = d.firstRecord()
+	d.record.Protected, d.record.Renaming = n.Protected, true
+	if n.State.Deployed() {
+		rootDevice := n.Deployment.RootDevice
+		if n.Deployment.IsZero() && len(rootDevice) == 0 {
+			rootDevice = d.hints(n).RootDevice() // Ironic adopted the system, so only the hints say where it is
+		}
+		d.record.Installed = d.newInstall(rootDevice)
+		d.record.Installed.ID, d.record.Installed.AnyDisk = d.want.Imported.InstallID, n.Deployment.IsZero() && len(rootDevice) == 0
+	}
+	return step.Do("write its record", step.UpdateNode{Claim: &d.record})
+}
+
+// confirmBinding checks the reply to a binding, since Ironic accepts one whatever the node has become.
+func (d decision) confirmBinding() step.Step {
+	if !d.record.Tentative {
+		return d.endParking()
+	}
+	if d.Registry == nil && d.needsPolicy(d.Node) {
+		return step.Ask("read the deploy policies", step.ReadRegistry{})
+	}
+	unbound := step.Accepted(d.Node, unbinding)
+	if d.judge(unbound).Reason != "" {
+		return step.Do("let go of a host that is no longer eligible", unbinding)
+	}
+	d.record.Tentative = false
+	d.Node = step.Accepted(d.Node, d.update())
+	// The next record confirms the binding as well, which saves a write.
+	if step := d.next(); writesRecord(step) || isFailure(step) {
+		return step
+	}
+	return d.save("confirm the binding")
+}
+
+func writesRecord(next step.Step) bool {
+	update, ok := next.Action.(step.UpdateNode)
+	return ok && update.Claim != nil
+}
+
+func isFailure(next step.Step) bool {
+	_, ok := next.Action.(*step.Failure)
+	return ok
+}
+
+// endParking tells the host that its data has an owner again, so that it is free after the claim's release.
+func (d decision) endParking() step.Step {
+	if n := d.Node; n.HostRecord().Parked != "" && !n.HasTrait(node.ReclaimedTrait) && !n.Paused() {
+		return step.Do("end the host's parking", step.AddTrait{Trait: node.ReclaimedTrait})
+	}
+	return step.Step{}
+}
+
+var unbinding = step.UpdateNode{InstanceUUID: new(""), ClearInstance: true}
+
+// rename swaps the binding in two writes. Renaming keeps our other claims away in between.
+func (d decision) rename() step.Step {
+	n, binding := d.Node, d.want.ID.Binding()
+	switch {
+	case d.record.ID == d.want.ID && !d.record.Renaming:
+		return step.Step{}
+	case n.InstanceUUID != binding && !d.SearchedBinding:
+		return step.Ask("check that its new name is free", step.FindBinding{InstanceUUID: binding})
+	case d.record.Renaming && n.InstanceUUID != "" && n.InstanceUUID != binding && !n.Maintenance:
+		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
+		return step.Do("allow another tool's binding to be dropped", step.SetMaintenance{Reason: node.BriefReason})
+	}
+	if host, _ := n.ID(); d.want.ID.Namespace != d.record.ID.Namespace && d.needsPolicy(n) {
+		if d.Registry == nil {
+			return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: true})
+		}
+		if !d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace).Bind {
+			return step.Refuse("move to its new namespace", fmt.Sprintf("no deploy policy in namespace %s admits %s", host.Namespace, d.want.ID.Namespace),
+				"Ask the operator for a baremetal_host_deploy_policy that does, or undo the change of namespace.")
+		}
+	}
+	d.record.ID, d.record.Renaming = d.want.ID, n.InstanceUUID != "" && n.InstanceUUID != binding
+	if d.record.Renaming {
+		return step.Do("drop the old binding", step.UpdateNode{Claim: &d.record, InstanceUUID: new("")})
+	}
+	return d.save("set the new binding")
+}
+
+// checkNamesake keeps a copied configuration from coming to own a running machine. It is zero if a Create may take
+// the binding over.
+func (d decision) checkNamesake() step.Step {
+	if d.relation != Namesake {
+		return step.Step{}
+	}
+	reason := fmt.Sprintf("a claim of that name already holds host %s", d.Node.Label())
+	switch {
+	case !d.want.creating():
+		return step.Stop(step.Exists, "be updated", reason+", and is not this one",
+			"Give this claim another name. If that one is yours, remove this one from state and import it.")
+	case d.Node.Claim == nil:
+	case d.record.Manager != d.want.Manager:
+		reason += fmt.Sprintf(" for manager %q", d.record.Manager)
+	case d.Node.Releasing():
+		reason += ", and is being destroyed"
+	case d.record.Unfinished:
+		return step.Step{}
+	case d.want.AdoptExisting:
+		if d.matchesRecord() {
+			return step.Step{}
+		}
+		reason += ", with other settings, so adopt_existing does not apply"
+	}
+	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(claimType, d.want.ID.Name, d.want.ID.String()))
+}
+
+func (d decision) matchesRecord() bool {
+	host, _ := d.Node.ID()
+	r := d.record
+	return d.isWanted(r.Installed) && r.Pending == nil && spec.Same(step.PowerRecordOf(d.want.Power, r.Power), r.Power) &&
+		mismatch(d.want.Selector, host, d.Node) == ""
+}
+
+// takeOverNamesake writes this Create's uid, after which the earlier one's destroy only forgets.
+func (d decision) takeOverNamesake() step.Step {
+	const name = "resume"
+	if d.Node.HostRecord().Paused {
+		return d.WhilePaused(name)
+	}
+	d.record.UID = d.want.UID
+	return d.save(name)
+}

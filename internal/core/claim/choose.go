@@ -1,0 +1,261 @@
+package claim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// arrivalPatience is how long a host on its way may stand still before a claim gives up on it. The apply that was
+// bringing it has then probably ended.
+const arrivalPatience = 30 * time.Second
+
+const notAllowed = "not allowed by policy"
+
+func (d decision) needsPolicy(n *node.Node) bool {
+	host, named := n.ID()
+	return named && n.Host != nil && host.Namespace != d.want.ID.Namespace
+}
+
+func (d decision) judge(n *node.Node) node.Verdict {
+	host, named := n.ID()
+	if n.Unreadable != "" || !named || n.Host == nil {
+		return node.Verdict{Reason: "with an unreadable record"}
+	}
+	if reason := mismatch(d.want.Selector, host, n); reason != "" {
+		return node.Verdict{Reason: reason}
+	}
+	switch allowed := d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace); {
+	case !allowed.Bind:
+		return node.Verdict{Reason: notAllowed}
+	case d.want.Detached && !allowed.Detach:
+		return node.Verdict{Reason: "not allowed by policy to be detached (allows_detached_mode)"}
+	}
+	standing := n.Availability()
+	if standing.Reason == "" || standing.Coming && n.Host.Hardware != nil {
+		if reason := hardwareShortfall(d.want.Selector, n); reason != "" {
+			return node.Verdict{Reason: reason}
+		}
+	}
+	return standing
+}
+
+// choose binds the best free host. Each candidate is read afresh first, and the listing once more before giving up.
+func (d decision) choose() step.Step {
+	switch {
+	case !d.want.MayMove:
+		return step.Refuse(bindStep, "its host is no longer its own, and the plan did not know", "Nothing was changed. Plan again.")
+	case d.Fleet == nil:
+		return step.Ask("list the hosts", step.ListFleet{Fresh: len(d.Run.Waited) > 0})
+	case d.Registry == nil && slices.ContainsFunc(d.Fleet.Nodes, d.needsPolicy):
+		return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: d.Fleet.Fresh})
+	}
+	if step := step.FirstOf(d.followBinding, d.checkKeptNamesake); step.Action != nil {
+		return step
+	}
+
+	survey := d.survey()
+	switch best := survey.best; {
+	case best != nil && d.Node != best:
+		return step.Ask("look at host "+best.Label(), step.ReadNode{Ref: best.UUID})
+	case best != nil:
+		d.record = d.firstRecord()
+		d.record.Tentative = true
+		return d.save(bindStep)
+	case !d.Fleet.Fresh:
+		return step.Ask("list the hosts", step.ListFleet{Fresh: true})
+	}
+	for _, n := range survey.coming {
+		if !n.State.AtRest() {
+			return step.Step{Name: "wait for a matching host", Action: step.Wait{}}
+		}
+	}
+	for _, n := range survey.coming {
+		name := fmt.Sprintf("wait for host %s (%s)", n.Label(), n.State)
+		if step := d.WaitUpTo(arrivalPatience, name); step.Action != nil {
+			return step
+		}
+	}
+	return step.Refuse("find a host", survey.String(), survey.advice(d))
+}
+
+// followBinding goes to a host that has been bound under the claim's name since the claim looked for one.
+func (d decision) followBinding() step.Step {
+	binding := d.want.ID.Binding()
+	if i := slices.IndexFunc(d.Fleet.Nodes, func(n *node.Node) bool { return n.InstanceUUID == binding }); i >= 0 {
+		return step.Ask("look for its binding", step.ReadNode{Ref: d.Fleet.Nodes[i].UUID})
+	}
+	return step.Step{}
+}
+
+// checkKeptNamesake finds a claim of the same name that has no binding just now, being in a clean reinstall.
+func (d decision) checkKeptNamesake() step.Step {
+	for _, n := range d.Fleet.Nodes {
+		if claim, uid, ok := n.KeptFor(); ok && claim == d.want.ID && uid != d.want.UID {
+			return step.Stop(step.Exists, "be created", "host "+n.Label()+" is being reinstalled for a claim of that name",
+				step.ImportAdvice(claimType, d.want.ID.Name, n.UUID))
+		}
+	}
+	return step.Step{}
+}
+
+// survey is every host's verdict.
+type survey struct {
+	best    *node.Node
+	coming  []*node.Node
+	total   int
+	reasons map[string]int
+}
+
+func (d decision) survey() survey {
+	s := survey{reasons: map[string]int{}}
+	var bestRank string
+	for _, n := range d.Fleet.Nodes {
+		if n.Host == nil && n.Unreadable == "" {
+			continue // another tool's node
+		}
+		s.total++
+		switch v := d.judge(n); {
+		case v.Reason == "":
+			if rank := d.rank(n); s.best == nil || rank < bestRank {
+				s.best, bestRank = n, rank
+			}
+		case v.Coming:
+			s.coming = append(s.coming, n)
+			fallthrough
+		default:
+			s.reasons[v.Reason]++
+		}
+	}
+	return s
+}
+
+// rank orders candidates, best first. It ends in a hash of claim and host, so that claims rarely collide.
+func (d decision) rank(n *node.Node) string {
+	var rank strings.Builder
+	for _, drawback := range []bool{
+		!d.hints(n).Fit(n.Host.Hardware),
+		n.LastInstallFailed() || n.Host.Error.Type != "",
+		d.want.FailureDomain != "" && n.Host.Labels[spec.FailureDomainLabel] != d.want.FailureDomain,
+		n.UUID != d.want.HostUUID,
+	} {
+		fmt.Fprintf(&rank, "%t,", drawback)
+	}
+	return rank.String() + spec.DerivedUUID("rank", d.want.ID.String()+n.UUID)
+}
+
+func (s survey) String() string {
+	if s.total == 0 {
+		return "there are no hosts in Ironic"
+	}
+	reasons := slices.SortedFunc(maps.Keys(s.reasons), func(a, b string) int {
+		return cmp.Or(s.reasons[b]-s.reasons[a], strings.Compare(a, b))
+	})
+	for i, reason := range reasons {
+		reasons[i] = fmt.Sprintf("%d %s", s.reasons[reason], reason)
+	}
+	noun := "hosts"
+	if s.total == 1 {
+		noun = "host"
+	}
+	return fmt.Sprintf("no host fits. %d %s: %s", s.total, noun, strings.Join(reasons, ", "))
+}
+
+func (s survey) advice(d decision) string {
+	advice := "Loosen host_selector, release a claim, or enrol more hosts. If this configuration also creates the hosts " +
+		"or the policy, add them to the claim's depends_on."
+	if s.reasons[notAllowed] > 0 {
+		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)
+	}
+	isFormer := func(n *node.Node) bool { return n.UUID == d.want.HostUUID }
+	if d.want.Prior != nil && !slices.ContainsFunc(d.Fleet.Nodes, isFormer) {
+		advice = "The claim's former host is missing from Ironic. Once its operator has applied, the claim takes it back " +
+			"untouched. Otherwise: " + advice
+	}
+	return advice
+}
+
+// Prospect is what a plan can tell about a claim that has no host yet.
+type Prospect struct {
+	// Namesake is the host that a finished claim of the same name holds.
+	Namesake *node.Node
+	// Unfinished is the host that a create of the same name has bound and not finished with.
+	Unfinished *node.Node
+	// Only is the host that the claim will take, if its selector leaves no choice.
+	Only *node.Node
+	// Shortage says why no host fits, if none does.
+	Shortage *step.Failure
+}
+
+// Prospect looks at the fleet as choose will.
+func (c Spec) Prospect(nodes []*node.Node, directory *spec.Registry) Prospect {
+	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
+		if nodes[i].BoundClaim().Unfinished {
+			return Prospect{Unfinished: nodes[i]}
+		}
+		return Prospect{Namesake: nodes[i]}
+	}
+	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: directory}}
+	s := d.survey()
+	if s.best == nil && len(s.coming) == 0 {
+		return Prospect{Shortage: &step.Failure{Reason: s.String(), Advice: s.advice(d)}}
+	}
+	if c.Selector.Name != "" {
+		return Prospect{Only: s.best}
+	}
+	return Prospect{}
+}
+
+// mismatch says why a host is not selected, in words that follow a count of hosts, or is empty.
+func mismatch(s spec.Selector, id spec.ID, n *node.Node) string {
+	if s.Namespace != "" && id.Namespace != s.Namespace {
+		return "not in namespace " + s.Namespace
+	}
+	if s.Name != "" && id.Name != s.Name {
+		return "not named " + s.Name
+	}
+	record := n.HostRecord()
+	for _, requirement := range s.Labels {
+		if requirement.Matches(labels.Set(record.Labels)) {
+			continue
+		}
+		if _, has := record.Labels[requirement.Key()]; !has {
+			return "lack " + requirement.Key()
+		}
+		return "do not match " + requirement.String()
+	}
+	return ""
+}
+
+// hardwareShortfall is mismatch for the hardware, which is known only after inspection.
+func hardwareShortfall(s spec.Selector, n *node.Node) string {
+	hardware := n.HostRecord().Hardware
+	if s.Architecture != "" {
+		if found, _ := spec.ParseArchitecture(n.Architecture()); found != s.Architecture {
+			return "not " + s.Architecture
+		}
+	}
+	bigEnough := func(d spec.Disk) bool { return d.Gigabytes() >= s.MinDisk }
+	switch {
+	case s.MinCPUs == 0 && s.MinRAM == 0 && s.MinDisk == 0:
+		return ""
+	case hardware == nil:
+		return "not inspected"
+	case hardware.CPU.Count < s.MinCPUs:
+		return fmt.Sprintf("with fewer than %d CPUs", s.MinCPUs)
+	case hardware.RAMMebibytes < s.MinRAM:
+		return fmt.Sprintf("with less than %d MiB of RAM", s.MinRAM)
+	case s.MinDisk > 0 && !slices.ContainsFunc(hardware.Storage, bigEnough):
+		return fmt.Sprintf("with no disk of %d GiB", s.MinDisk)
+	}
+	return ""
+}

@@ -1,0 +1,231 @@
+package claim
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const claimType = "baremetal_host_claim"
+
+// Spec is what a tenant wants of a host.
+type Spec struct {
+	ID  spec.ID
+	UID string
+	// HostUUID is the host that state names. It is empty during Create.
+	HostUUID string
+	// Prior is the record as last seen, to restore one that Ironic has lost.
+	Prior *node.ClaimRecord
+	// Imported is set until a claim on a node that another tool deployed has written its record.
+	Imported *Imported
+
+	Manager       string
+	AdoptExisting bool
+	// MayErase and MayMove are what the plan has shown.
+	MayErase, MayMove bool
+	// SparesOtherDisks says that the plan has shown a loss of the root disk at most.
+	SparesOtherDisks bool
+
+	Selector      spec.Selector
+	FailureDomain string
+
+	Workload   spec.Workload
+	PullSecret string
+	// InstallID is given to the install, should this run make one.
+	InstallID          string
+	ConfigDrive        spec.ConfigDrive
+	RootDeviceHints    spec.Hints
+	ReprovisionTrigger string
+	ReprovisionMode    spec.ReprovisionMode
+
+	Power                       spec.Power
+	Protected, Detached, Paused bool
+}
+
+// Imported identifies the deployment that an import found, so that the claim never takes a later one for it.
+type Imported struct {
+	InstanceUUID string `json:"instance_uuid,omitempty"`
+	InstallID    string `json:"install_id"`
+}
+
+func (c Spec) creating() bool { return c.HostUUID == "" }
+
+func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
+	return step.Goal{
+		Object:  "claim " + c.ID.String(),
+		NodeRef: c.HostUUID,
+		Tenant:  true,
+		Next:    func(o step.Observed) step.Step { return next(c, o) },
+	}
+}
+
+// Goal is for Create and Update.
+func (c Spec) Goal() step.Goal { return c.goal(Next) }
+
+// ReleaseGoal is for Delete.
+func (c Spec) ReleaseGoal() step.Goal { return c.goal(NextRelease) }
+
+// Relation is how a node stands to a claim.
+type Relation int
+
+// Ties.
+const (
+	// Unrelated nodes are never written to.
+	Unrelated Relation = iota
+	// Bound nodes carry the claim's binding and uid.
+	Bound
+	// Kept nodes are being cleaned for a reinstall, and have no binding meanwhile.
+	Kept
+	// Releasing nodes are being cleaned for the pool.
+	Releasing
+	// Namesake nodes are bound by a claim with the same id and another uid.
+	Namesake
+)
+
+// RelationTo says how the node stands to the claim.
+func (c Spec) RelationTo(n *node.Node) Relation {
+	if n == nil {
+		return Unrelated
+	}
+	record, hasBinding := n.BoundClaim(), n.InstanceUUID == c.ID.Binding()
+	_, keptFor, _ := n.KeptFor()
+	unrecorded := n.Claim == nil && n.UUID == c.HostUUID
+	switch {
+	case record.UID == c.UID,
+		unrecorded && c.Prior != nil && n.InstanceUUID == c.Prior.ID.Binding(),
+		unrecorded && c.Imported != nil && n.InstanceUUID == c.Imported.InstanceUUID && (n.State.Deployed() || n.InstanceUUID != ""):
+		return Bound
+	case n.HasTrait(node.ReleaseTrait(c.UID)):
+		return Releasing
+	case keptFor == c.UID:
+		return Kept
+	case hasBinding:
+		return Namesake
+	}
+	return Unrelated
+}
+
+// Next is the next step towards a bound host with the wanted system on it.
+func Next(want Spec, seen step.Observed) step.Step {
+	d := decide(want, seen)
+	step := step.FirstOf(d.checkReadable, d.checkNamesake, d.associate, func() step.Step {
+		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
+	})
+	return want.boundByPlan(step, seen.Node)
+}
+
+// boundByPlan is the last check on every step of a claim's.
+func (c Spec) boundByPlan(next step.Step, n *node.Node) step.Step {
+	const advice = "The host has changed since the plan was made. Plan again."
+	switch {
+	case next.Effect.Erases() && !c.MayErase:
+		return step.Refuse(next.Name, "that erases data, and the plan did not say so", advice)
+	case next.Effect == step.ErasesAllDisks && c.SparesOtherDisks && n.Cleans():
+		return step.Refuse(next.Name, "that erases all disks, and the plan said that only the root disk would be lost", advice)
+	}
+	return next
+}
+
+// decision is one decision about a claim.
+type decision struct {
+	step.Observed
+	want     Spec
+	relation Relation
+	record   node.ClaimRecord
+}
+
+func decide(want Spec, seen step.Observed) decision {
+	d := decision{Observed: seen, want: want, relation: want.RelationTo(seen.Node)}
+	if d.relation == Bound || d.relation == Namesake {
+		d.record = seen.Node.BoundClaim()
+	}
+	return d
+}
+
+func (d decision) next() step.Step {
+	switch d.relation {
+	case Bound:
+		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.detach, d.work, d.complete)
+	case Kept:
+		return d.takeBackKept()
+	case Releasing:
+		return d.finishRelease()
+	case Namesake:
+		return d.takeOverNamesake()
+	}
+	return step.Step{Name: "look again", Action: step.Wait{}} // Ironic is about to drop the binding
+}
+
+// checkReadable stops for a record on the claim's own host. Other hosts with such records are just not chosen.
+func (d decision) checkReadable() step.Step {
+	if n := d.Node; n != nil && (d.relation != Unrelated || n.UUID == d.want.HostUUID && n.InstanceUUID == "" && n.State.Deployed()) {
+		return step.CheckReadable(n)
+	}
+	return step.Step{}
+}
+
+// work is everything that involves the machine.
+func (d decision) work() step.Step {
+	next := step.FirstOf(d.adopt, d.service, d.protect(false), d.install, d.endErase, d.protect(true), d.power)
+	if _, isQuestion := next.Action.(step.Question); next.Action == nil || isQuestion {
+		return next
+	}
+	if refusal := d.HandsOff(next.Name); refusal.Action != nil {
+		return d.unlessOnlyDrift(refusal)
+	}
+	return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, func() step.Step { return next })
+}
+
+const operatorAdvice = "Ask the host's operator to check its BMC, then apply again."
+
+func (d decision) power() step.Step {
+	if d.record.Installed == nil {
+		return step.Step{} // a host that is only reserved would boot whatever it held before
+	}
+	return d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
+		d.record.Power = power
+		return d.save(name)
+	})
+}
+
+// protect is two stages: protection is lifted before a reinstall, and set after one.
+func (d decision) protect(on bool) func() step.Step {
+	return func() step.Step {
+		n := d.Node
+		if d.want.Protected != on || d.record.Protected == on && (!on || n.Protected) || on && !n.State.In(node.Active, node.Rescue) {
+			return step.Step{} // protection that somebody else set is not ours to lift
+		}
+		d.record.Protected = on
+		update := d.update()
+		update.Protected = spec.Changed(n.Protected, on)
+		if on {
+			return step.Do("protect the host", update)
+		}
+		return step.Do("lift the protection", update)
+	}
+}
+
+// complete records that the run has reached its goal.
+func (d decision) complete() step.Step {
+	if spec.Same(d.completed(), d.record) {
+		return step.Step{}
+	}
+	d.record = d.completed()
+	return d.save("record the result")
+}
+
+func (d decision) completed() node.ClaimRecord {
+	record := d.record
+	record.Unfinished, record.Manager = false, d.want.Manager
+	if record.Installed == nil {
+		record.Power = step.PowerRecordOf(d.want.Power, record.Power)
+	}
+	return record
+}
+
+// update carries the record, and the binding as a guard: Ironic refuses it if another has the host by now.
+func (d decision) update() step.UpdateNode {
+	return step.UpdateNode{Claim: &d.record, InstanceUUID: new(d.record.ID.Binding())}
+}
+
+func (d decision) save(name string) step.Step { return step.Do(name, d.update()) }

@@ -1,0 +1,98 @@
+package claim
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A claim asks for the erase step by name. What Ironic's automated cleaning does is up to the site: it may shred for
+// hours, or erase nothing. So the claim suspends that for its own undeploy and provide.
+
+const (
+	eraseStep   = "erase the disks"
+	suspendStep = "suspend Ironic's automated cleaning"
+)
+
+// eraseMode is the operator's where a system was removed. Before a first install, wiping metadata is enough.
+func (d decision) eraseMode() spec.CleaningMode {
+	if d.record.Dirty || d.Node.Releasing() {
+		return d.Node.CleaningMode()
+	}
+	return spec.CleanMetadata
+}
+
+// owesErase is false once the erase has succeeded, and for a node whose cleaning is Ironic's or is disabled.
+func (d decision) owesErase() bool {
+	n := d.Node
+	return n.ErasesByAgent() && !n.Erased(d.eraseMode()) && (!d.Tried(eraseStep) || !n.State.Idle())
+}
+
+// erase takes a node that is not deployed to manageable, with its disks erased. It is zero if no erase is owed.
+func (d decision) erase() step.Step {
+	n, mode := d.Node, d.eraseMode()
+	mark, marked := n.EraseMark()
+	switch {
+	case !d.owesErase():
+		return step.Step{}
+	case d.Tried(eraseStep):
+		return step.Fail(eraseStep, n.Cause(), cleanAdvice)
+	case n.State == node.Available:
+		return step.Send("take the host out of the pool", node.Manage).With(step.ErasesAllDisks)
+	case n.State != node.Manageable:
+		return d.LeaveFailure()
+	case n.AwaitsErase():
+		return step.Do("end the maintenance", step.SetMaintenance{})
+	case marked && mark != n.EraseTrait(mode):
+		return d.DropEraseMark()
+	case !marked:
+		return step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)}).With(step.ErasesAllDisks)
+	}
+	return step.FirstOf(d.LeaveAutodetect, d.StopOtherSystem, func() step.Step {
+		return step.Do(eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}).With(step.ErasesAllDisks)
+	})
+}
+
+// provide makes a manageable node available.
+func (d decision) provide() step.Step {
+	return step.FirstOf(d.suspendCleaning, func() step.Step {
+		return d.Once(step.Send(cleanStep, node.Provide).With(step.ErasesAllDisks), cleanAdvice)
+	})
+}
+
+// suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.
+func (d decision) suspendCleaning() step.Step {
+	switch n := d.Node; {
+	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendStep):
+		return step.Step{}
+	case !n.HasTrait(node.SuspendedTrait):
+		return step.Do("mark the cleaning as suspended", step.AddTrait{Trait: node.SuspendedTrait})
+	}
+	step := step.Do(suspendStep, step.UpdateNode{AutomatedClean: new(false)})
+	step.Optional = true
+	return step
+}
+
+// keepOutOfPool is for an undeploy that Ironic ends in available at once, with the data still on the disks.
+func (d decision) keepOutOfPool() step.Step {
+	if n := d.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
+		return step.Do("keep other tools off the host", step.SetMaintenance{Reason: node.ErasingReason})
+	}
+	return step.Step{}
+}
+
+// endErase undoes what an erase has set up, whether or not that took place.
+func (d decision) endErase() step.Step {
+	n := d.Node
+	switch {
+	case n.AwaitsErase():
+		return step.Do("end the maintenance", step.SetMaintenance{})
+	case n.HasTrait(node.SuspendedTrait) && !n.CleansByItself():
+		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
+	case n.HasTrait(node.SuspendedTrait):
+		return step.Do("mark the cleaning as resumed", step.RemoveTrait{Trait: node.SuspendedTrait})
+	case !n.Erased(spec.CleanMetadata):
+		return d.DropEraseMark()
+	}
+	return step.Step{}
+}

@@ -1,0 +1,79 @@
+package claim
+
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A claim's own pause and detachment are cleared first and set last, so that neither blocks the rest of its apply.
+
+// asksForWork tells what the configuration asks for from drift.
+func (d decision) asksForWork() bool {
+	aimedAt := d.record.Installed
+	if d.record.Pending != nil && (d.record.Detached || d.record.Paused || d.want.Detached || d.want.Paused) {
+		aimedAt = d.record.Pending
+	}
+	powerAsked := d.record.Installed != nil && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
+	return d.record.Unfinished || !d.isWanted(aimedAt) || powerAsked || d.want.Protected != d.record.Protected && d.Node.State == node.Active
+}
+
+// unlessOnlyDrift lets a repair wait while the machine is not ours to touch, and refuses what the user asks for.
+func (d decision) unlessOnlyDrift(refusal step.Step) step.Step {
+	if d.asksForWork() {
+		return refusal
+	}
+	return step.Step{}
+}
+
+// workComesFirst is false for mere drift: whoever pauses a machine that is off does not want it powered on first.
+func (d decision) workComesFirst() bool {
+	return (d.asksForWork() || d.Run.Wrote) && d.work().Action != nil
+}
+
+// pause lets through only the writes that set and clear the claim's own pause.
+func (d decision) pause() step.Step {
+	sameFlags := d.want.ID == d.record.ID && !d.record.Renaming && d.want.Detached == d.record.Detached
+	switch {
+	case d.record.Paused && !d.want.Paused && !d.Node.HostRecord().Paused:
+		d.record.Paused = false
+		return d.save("unpause")
+	case !d.Node.Paused() && d.want.Paused && sameFlags && d.detach().Action == nil && !d.workComesFirst():
+		d.record = d.completed()
+		d.record.Paused = true
+		return d.save("pause")
+	case !d.Node.Paused():
+		return step.Step{}
+	case d.want.Paused != d.record.Paused && !d.record.Unfinished:
+		// The one write that a pause allows is its own undoing, and the operator's pause stays either way.
+		d.record.Paused = d.want.Paused
+		return d.save("record the claim's own pause")
+	case !sameFlags:
+		return d.WhilePaused("take this change")
+	}
+	return step.FirstOf(func() step.Step { return d.unlessOnlyDrift(d.WhilePaused("take this change")) }, func() step.Step { return step.Done("") })
+}
+
+func (d decision) detach() step.Step {
+	if d.want.Detached == d.record.Detached {
+		if d.Node.HostRecord().Detached {
+			return step.Step{}
+		}
+		return d.SyncDetachment()
+	}
+	if host, _ := d.Node.ID(); d.want.Detached && host.Namespace != d.want.ID.Namespace {
+		if d.Registry == nil {
+			return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: true})
+		}
+		if !d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace).Detach {
+			return step.Refuse("detach", fmt.Sprintf("no deploy policy in namespace %s lets claims of %s detach a host", host.Namespace, d.want.ID.Namespace),
+				"Ask the operator to set allows_detached_mode = true on the policy that admits this namespace, or remove detached.")
+		}
+	}
+	if d.want.Detached && d.workComesFirst() {
+		return step.Step{}
+	}
+	d.record.Detached = d.want.Detached
+	return d.save("record the claim's own detachment")
+}

@@ -1,0 +1,164 @@
+package claim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const (
+	releaseStep = "be released"
+	// holdPatience covers a power hold that the same apply destroys.
+	holdPatience = 15 * time.Second
+)
+
+// NextRelease is the next step towards giving a claim's host back, erased.
+func NextRelease(want Spec, seen step.Observed) step.Step {
+	d := decide(want, seen)
+	return want.boundByPlan(step.FirstOf(d.checkReadable, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, func() step.Step {
+		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).release() })
+	}), seen.Node)
+}
+
+// checkStillOurs only forgets a host that the claim no longer has.
+func (d decision) checkStillOurs() step.Step {
+	switch n := d.Node; {
+	case d.relation == Bound || d.relation == Kept || d.relation == Releasing:
+		return step.Step{}
+	case d.Run.Wrote:
+		return step.Done("")
+	case !d.SearchedBinding && d.relation != Namesake:
+		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
+	case n == nil:
+		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
+	case n.Parked():
+		return step.Done(fmt.Sprintf("Host %s is parked and no longer bound to this claim, so nothing was erased. The machine "+
+			"may still hold the claim's data.", n.Label()))
+	default:
+		return step.Done(fmt.Sprintf("Host %s is no longer this claim's, so it was left alone.", n.Label()))
+	}
+}
+
+func (d decision) checkReleasable() step.Step {
+	n := d.Node
+	switch host := n.HostRecord(); {
+	case n.Paused():
+		return d.WhilePaused(releaseStep)
+	case host.Detached && host.Manager == d.want.Manager:
+		// Whoever detached the host is the one who destroys the claim, and means the machine to run on.
+		return step.Done(fmt.Sprintf("Host %s is detached, so it keeps running, with its data and its binding. To manage it "+
+			"again, import the claim:\n\n%s", n.Label(), step.ImportBlock(claimType, d.want.ID.Name, d.want.ID.String())))
+	case host.Detached || n.ForeignMaintenance():
+		return d.HandsOff(releaseStep)
+	case n.Protected:
+		return step.Stop(step.Invalid, releaseStep, "it is protected", "Set protected = false and apply that first.")
+	case host.External && d.hasData():
+		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
+	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
+		return step.FirstOf(func() step.Step { return d.WaitUpTo(holdPatience, "wait for the power holds to go") }, func() step.Step {
+			return step.Refuse(releaseStep, fmt.Sprintf("power holds %q keep the host off, and cleaning would boot it", n.PowerHolds()),
+				"Destroy the holds first.")
+		})
+	}
+	return step.Step{}
+}
+
+// hasData is false for a host that was only reserved, or never got as far as an install.
+func (d decision) hasData() bool {
+	record := d.record
+	if d.relation == Bound && d.Node.Claim == nil && d.want.Prior != nil {
+		record = d.priorRecord()
+	}
+	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Dirty
+}
+
+// cutInstallShort does not wait for a ramdisk that may never call back.
+func (d decision) cutInstallShort() step.Step {
+	if n := d.Node; n.State.In(node.DeployWait, node.RescueWait, node.ServiceWait) && !n.Locked && !n.Maintenance && !d.record.Flashing() {
+		return d.release()
+	}
+	return step.Step{}
+}
+
+func (d decision) release() step.Step {
+	n := d.Node
+	if step := d.servicing().RecordResult(); step.Action != nil {
+		return step // what a reboot has flashed must be marked before the record goes
+	}
+	switch {
+	case d.record.Detached:
+		d.record.Detached = false
+		return d.save("attach its host")
+	case n.OwnMaintenance():
+		return d.SyncDetachment()
+	case d.relation == Bound && n.State.In(node.DeployFailed, node.CleanFailed) && !n.LastInstallFailed() && !n.Releasing():
+		return step.Do("mark the failed install", step.AddTrait{Trait: node.FailedTrait})
+	case !d.hasData() && n.State == node.CleanFailed:
+		return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, d.LeaveFailure)
+	case !d.hasData():
+		return d.letGo()
+	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
+		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
+		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}).With(step.ErasesAllDisks)
+	}
+	return d.finishRelease()
+}
+
+// finishRelease erases a host that bears the claim's release mark, then removes the mark.
+func (d decision) finishRelease() step.Step {
+	n := d.Node
+	if refusal := step.FirstOf(func() step.Step { return d.WhilePaused(releaseStep) }, func() step.Step { return d.HandsOff(releaseStep) }); refusal.Action != nil {
+		return refusal
+	}
+	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
+	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && d.Tried(suspendStep))
+	switch taken := d.relation != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
+	case taken && n.State.Idle() && d.owesErase():
+		return step.Refuse(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
+			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
+	case taken:
+		return d.letGo() // another tool took the host the moment it was available
+	case n.State == node.CleanFailed && (d.Tried(eraseStep) || d.Tried(cleanStep) || d.Tried(undeployStep) || n.Retired && !n.IsKept() && !n.ErasesByAgent()):
+		return step.Fail(eraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
+	case n.IsKept():
+		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
+	case !d.owesErase() && (n.State == node.Available || n.State == node.Manageable && staysManageable):
+		return d.letGo()
+	}
+	return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, func() step.Step {
+		switch {
+		case n.State.Deployed():
+			return d.undeploy()
+		case n.State == node.Enroll:
+			return step.Fail(eraseStep, "the host is not registered yet", operatorAdvice)
+		case d.owesErase():
+			return d.erase()
+		case n.State == node.Manageable:
+			return d.provide()
+		}
+		return d.LeaveFailure()
+	})
+}
+
+// letGo leaves nothing of the claim on the host but the proof of its erase.
+func (d decision) letGo() step.Step {
+	return step.FirstOf(d.endErase, d.ReturnToAutodetect, func() step.Step {
+		if d.relation == Bound {
+			return step.Do("let go of its host", unbinding)
+		}
+		return step.Do("finish the release", step.RemoveTrait{Trait: node.ReleaseTrait(d.want.UID)})
+	})
+}
+
+// withdrawRelease removes the mark of a destroy that stopped before it had erased anything.
+func (d decision) withdrawRelease() step.Step {
+	switch n, trait := d.Node, node.ReleaseTrait(d.want.UID); {
+	case !n.HasTrait(trait):
+		return step.Step{}
+	case n.State.Deployed():
+		return step.Do("withdraw the release", step.RemoveTrait{Trait: trait})
+	}
+	return d.finishRelease() // the system may be half erased, so it must not be adopted
+}

@@ -1,0 +1,83 @@
+package claim
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+)
+
+// Owns reports whether the node is the claim's, with or without a binding just now.
+func (c Spec) Owns(n *node.Node) bool {
+	tie := c.RelationTo(n)
+	return tie == Bound || tie == Kept
+}
+
+// Conditions mirrors the host into the claim. The node is the claim's host or former host, or nil.
+func (c Spec) Conditions(n *node.Node) []node.Condition {
+	n = n.TenantView()
+	if !c.Owns(n) {
+		lost := c.lost(n)
+		conditions := []node.Condition{lost}
+		for _, kind := range []string{"Synchronized", "Provisioned", "Ready"} {
+			conditions = append(conditions, node.ConditionFalse(kind, "NotAssociated", lost.Message))
+		}
+		return conditions
+	}
+	return []node.Condition{
+		node.ConditionTrue("Associated", "Bound", "The claim holds host "+n.Label()+"."),
+		claimSynchronized(n), n.ProvisionedCondition(), n.ReadyCondition(n.Status("")),
+	}
+}
+
+// LossMessage says why the claim does not hold the node, and what the next apply does about it.
+func (c Spec) LossMessage(n *node.Node) string { return c.lost(n).Message }
+
+func (c Spec) lost(n *node.Node) node.Condition {
+	const kind, next = "Associated", " The next apply binds a free host."
+	switch tie := c.RelationTo(n); {
+	case n == nil:
+		return node.ConditionFalse(kind, "HostMissing", "Its host is missing from Ironic. Have the operator apply first: the claim then takes "+
+			"the host back untouched. Otherwise the next apply binds another host.")
+	case c.CanReturnTo(n):
+		return node.ConditionFalse(kind, "HostParked", "Host "+n.Label()+" has lost its binding and is parked. The next apply takes it back, untouched.")
+	case tie == Releasing:
+		return node.ConditionFalse(kind, "Releasing", "A destroy has not finished erasing host "+n.Label()+". Destroy again, or apply to "+
+			"finish it and bind a host anew.")
+	case tie == Namesake:
+		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is held by another claim of the same name. Rename this one, or remove it from state.")
+	case n.InUse():
+		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is now held by "+cmp.Or(n.Consumer(), "another claim")+"."+next)
+	}
+	return node.ConditionFalse(kind, "HostReleased", "Host "+n.Label()+" was released outside this configuration."+next)
+}
+
+func claimSynchronized(n *node.Node) node.Condition {
+	const kind = "Synchronized"
+	switch record := n.BoundClaim(); {
+	case n.Paused():
+		return node.ConditionFalse(kind, "Paused", "Nothing is written to the host until whoever paused it applies paused = false.")
+	case n.Detached():
+		return node.ConditionFalse(kind, "Detached", "The machine is not touched until whoever detached it applies detached = false.")
+	case n.State.Failed():
+		return node.ConditionFalse(kind, "Failed", "Apply again to retry: "+n.Cause())
+	case n.Claim == nil || record.Unfinished || record.Pending != nil || record.Power.Phase != "" || n.IsKept():
+		return node.ConditionFalse(kind, "InProgress", "Work on the host is unfinished. Apply again if no apply is running.")
+	case len(n.PowerHolds()) > 0:
+		return node.ConditionTrue(kind, "PowerHeld", fmt.Sprintf("The host stays off until these power holds are gone: %s.", strings.Join(n.PowerHolds(), ", ")))
+	}
+	return node.ConditionTrue(kind, "Synchronized", "The host is as the claim last asked.")
+}
+
+// Record is the claim's record on the node, if the node has one for it.
+func (c Spec) Record(n *node.Node) *node.ClaimRecord {
+	if n == nil || n.Claim == nil || n.Claim.UID != c.UID {
+		return nil
+	}
+	record := *n.Claim
+	if n.PendingDone() {
+		record.Installed, record.Pending, record.PendingSince = record.Pending, nil, ""
+	}
+	return &record
+}

@@ -1,0 +1,85 @@
+package host
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A request is work that is asked for once, by an action, and that no state remembers.
+
+// RebootRequest restarts a machine.
+type RebootRequest struct {
+	// Found is the node as it was when the request began.
+	Found *node.Node
+	// Claim is who asks. It is zero for the host's operator.
+	Claim   spec.ID
+	Manager string
+	Mode    spec.RebootMode
+}
+
+// Goal is for Invoke.
+func (r RebootRequest) Goal() step.Goal {
+	goal := step.Goal{Object: "host " + r.Found.Label(), NodeRef: r.Found.UUID, Next: func(o step.Observed) step.Step { return NextRebootRequest(r, o) }}
+	if r.Claim != (spec.ID{}) {
+		goal.Object, goal.Tenant = "claim "+r.Claim.String(), true
+	}
+	return goal
+}
+
+const rebootStep = "reboot"
+
+// NextRebootRequest is the next step towards a machine that has restarted once. It writes no record.
+func NextRebootRequest(want RebootRequest, seen step.Observed) step.Step {
+	if seen.Node == nil {
+		return vanished(rebootStep)
+	}
+	return seen.WhenAtRest(func(o step.Observed) step.Step {
+		n := o.Node
+		sent := o.Tried(string(node.Reboot)) || o.Run.Wrote && !want.Found.PowerChangedAt.Same(n.PowerChangedAt)
+		worked := sent && !strings.HasPrefix(n.LastError, "Failed to change power state")
+		if n.Power == node.PowerOn && (worked || o.Tried(string(node.PowerOn))) {
+			return step.Step{}
+		}
+		return step.FirstOf(
+			func() step.Step { return checkRequest(o, rebootStep) },
+			func() step.Step { return want.checkAsker(n) },
+			func() step.Step { return checkNotFailed(n, rebootStep) },
+			func() step.Step { return want.cycle(o) },
+		)
+	})
+}
+
+// cycle avoids Ironic's soft reboot where it can: if the BMC refuses that, Ironic sees the power on and reports success.
+func (r RebootRequest) cycle(o step.Observed) step.Step {
+	switch n := o.Node; {
+	case n.Power == node.PowerOff && o.Run.Wrote:
+		return o.SwitchOn()
+	case n.Power == node.PowerOff:
+		return step.Done("The machine is off, so there is nothing to reboot. Set online = true to power it on.")
+	case r.Mode == spec.Hard || n.DisablePowerOff:
+		return o.SoftThenHard(r.Mode, node.SoftReboot, node.Reboot).With(step.Reboots)
+	}
+	return o.SwitchOff(r.Mode).With(step.Reboots)
+}
+
+func (r RebootRequest) checkAsker(n *node.Node) step.Step {
+	record := n.BoundClaim()
+	switch {
+	case r.Claim == spec.ID{} && record.UID != "":
+		return step.Refuse(rebootStep, "claim "+n.Consumer()+" holds it, so its power is the claim's",
+			fmt.Sprintf("In the claim's configuration, give the action claim = %q in place of host.", n.Consumer()))
+	case r.Claim == spec.ID{}:
+		return checkFreeFor(n, r.Manager, rebootStep)
+	case record.ID != r.Claim || record.UID != r.Found.BoundClaim().UID || n.Releasing():
+		return step.Refuse(rebootStep, "it does not hold the host", "Apply the claim first.")
+	case record.Manager != r.Manager:
+		return notTheManager(rebootStep, record.Manager, r.Manager)
+	case !n.State.Running():
+		return step.Refuse(rebootStep, "it has no system installed", "Give the claim an image, and apply it first.")
+	}
+	return step.Step{}
+}

@@ -1,0 +1,52 @@
+package host
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Foresee says what an apply would do, were it allowed to erase.
+func (h Spec) Foresee(seen step.Observed) core.Forecast {
+	h.MayErase = true
+	return core.Foresee(h.Goal(), seen)
+}
+
+// MayChangeRAID reports whether an apply could get as far as erasing. It leaves the firmware out, so that the answer
+// is the same whatever turns out to be known of that.
+func (h Spec) MayChangeRAID(seen step.Observed) bool {
+	if h.RAID == nil {
+		return false
+	}
+	h.Firmware = spec.FirmwareConfig{}
+	forecast := h.Foresee(seen)
+	return forecast.Effect().Erases() || forecast.Failure != nil && forecast.Failure.Step == h.RAID.StepName()
+}
+
+// Assumes reports whether the run takes a layout or an image for done that no record vouches for, and did not before.
+func Assumes(f core.Forecast, before *node.Node) bool {
+	if f.Seen.Node == nil {
+		return false
+	}
+	p := f.Seen.Node.HostRecord().Preparation
+	known := append(slices.Collect(maps.Values(p.Flashed)), p.Built)
+	if before != nil {
+		known = append(known, before.HostRecord().Preparation.Assumed...)
+	}
+	return slices.ContainsFunc(p.Assumed, func(assumed string) bool { return !slices.Contains(known, assumed) })
+}
+
+// FullestRecord is the largest record that the configuration leads to, without what only the machine can tell: its
+// hardware, its ports and the reasons for failures.
+func (h Spec) FullestRecord() node.HostRecord {
+	d := decide(h, step.Observed{Node: &node.Node{}})
+	d.record = d.firstRecord()
+	record := d.wantedRecord()
+	job := &node.Job{Flash: spec.RedactComponents(h.Firmware.Components)}
+	record.Preparation.Job, record.Servicing.Job = job, job
+	return record
+}

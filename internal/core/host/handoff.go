@@ -1,0 +1,128 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// presencePatience covers a baremetal_manager that is created in the same apply as the hosts it takes over.
+const presencePatience = 10 * time.Second
+
+const hostType = "baremetal_host"
+
+// checkOwner is zero if this manager has the host, or may take it.
+func (d decision) checkOwner() step.Step {
+	if prior := d.want.Prior; d.Node.Host == nil && prior != nil && prior.Manager != d.want.Manager {
+		return step.Done(d.backOffNotice(prior.Manager)) // the record is that manager's to restore
+	}
+	if d.Node.Host == nil || d.record.Manager == d.want.Manager {
+		return d.checkCreate()
+	}
+	owner := d.record.Manager
+	former, successor := d.record.TakenFrom == d.want.Manager, d.want.TakeOverFrom == owner
+	if (former || successor) && d.Registry == nil {
+		return step.Ask("see which managers are present", step.ReadRegistry{Fresh: true})
+	}
+
+	advice := fmt.Sprintf("If this configuration is a copy, choose another name. To move the host here, declare a "+
+		"baremetal_manager and set take_over_from = %q.", owner)
+	switch {
+	case former && !d.Registry.Present(owner), !former && successor && d.Registry.Present(d.want.Manager):
+		return d.WhilePaused("change its manager")
+	case !d.want.creating() && !former && successor:
+		return step.Done(fmt.Sprintf("Manager %q has this host, and manager %q is not present, so it changes nothing on the host, and a "+
+			"destroy only forgets it. To take it over, add a baremetal_manager that the host depends on.", owner, d.want.Manager))
+	case !d.want.creating():
+		return step.Done(d.backOffNotice(owner))
+	case former:
+		advice = "That manager took it over from this one. To take it back, destroy the baremetal_manager or the host in that manager's state."
+	case successor:
+		if step := d.WaitUpTo(presencePatience, "wait for this manager to be present"); step.Action != nil {
+			return step
+		}
+		advice = fmt.Sprintf("take_over_from needs manager %q to be present. Add a baremetal_manager resource, and make "+
+			"the host depend on it.", d.want.Manager)
+	}
+	return step.Stop(step.Exists, "be created", fmt.Sprintf("it belongs to manager %q", owner), advice)
+}
+
+// checkNothingToTake keeps a mistyped name or namespace from enrolling a running machine again, and inspecting it.
+func (d decision) checkNothingToTake() step.Step {
+	if !d.want.creating() || d.want.TakeOverFrom == "" {
+		return step.Step{}
+	}
+	return step.Refuse("be created", "there is no host "+d.want.ID.String()+" to take over", fmt.Sprintf("Give it the name and "+
+		"namespace that it has under manager %q. If it is a new machine, remove take_over_from.", d.want.TakeOverFrom))
+}
+
+func (d decision) backOffNotice(owner string) string {
+	return fmt.Sprintf("Manager %q has this host now, so manager %q changes nothing on it, and a destroy only forgets it. "+
+		"Remove it from this configuration once the move is final.", owner, d.want.Manager)
+}
+
+// checkCreate keeps a copied configuration from coming to own a machine that is in service.
+func (d decision) checkCreate() step.Step {
+	if !d.want.creating() || d.record.Unfinished || d.Run.Wrote && d.Node.Host != nil {
+		return step.Step{}
+	}
+	reason := "Ironic already has a node named " + d.Node.Name
+	if d.want.AdoptExisting && d.Node.Host != nil {
+		if spec.Same(d.wantedRecord(), d.record) && !d.changesBeyondDrift() {
+			return step.Done("")
+		}
+		reason += ", and its settings differ from these, so adopt_existing does not apply"
+	}
+	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(hostType, d.want.ID.Name, d.want.ID.String()))
+}
+
+// changeManager moves the mark, once checkOwner has allowed it. The triggers of the other manager's configuration
+// mean nothing here, so they are taken as they stand.
+func (d decision) changeManager() step.Step {
+	from := d.record.Manager
+	if from == d.want.Manager {
+		return step.Step{}
+	}
+	name, first := "take the host over from "+from, d.firstRecord()
+	if d.record.TakenFrom == d.want.Manager {
+		name, from = "take the host back from "+from, ""
+	}
+	d.record.Manager, d.record.TakenFrom, d.record.Unfinished = d.want.Manager, from, d.want.creating()
+	d.record.Inspection.Mode, d.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
+	d.record.Power.Trigger, d.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
+	// Nor does its password_wo_version, so a password that this manager has is sent and tested.
+	d.record.Unverified = d.record.Unverified || len(d.want.Access.Secrets) > 0
+	d.record.Preparation.Assumed, d.record.Preparation.Former = slices.DeleteFunc(d.want.asItStands(), d.Node.Awaits), d.Node.Prepared()
+	return d.save(name)
+}
+
+// checkOwnerForRemoval only forgets a host that has moved to another manager.
+func (d decision) checkOwnerForRemoval() step.Step {
+	owner := d.record.Manager
+	if d.Node.Host == nil && d.want.Prior != nil {
+		owner = d.want.Prior.Manager
+	}
+	switch {
+	case owner == "" || owner == d.want.Manager:
+		return step.Step{}
+	case d.Run.Wrote:
+		return step.Done(fmt.Sprintf("While take_over_from is set, a destroy deletes nothing: the host goes back to manager %q.", owner))
+	}
+	return step.Done(fmt.Sprintf("Manager %q has this host, so it is only removed from this state.", owner))
+}
+
+func (d decision) handsBack() bool {
+	neverHad := d.record.Unfinished && d.record.TakenFrom == ""
+	return d.want.TakeOverFrom != "" && d.Node.Host != nil && !neverHad
+}
+
+func (d decision) handBack() step.Step {
+	former := cmp.Or(d.record.TakenFrom, d.want.TakeOverFrom)
+	d.record.Manager, d.record.TakenFrom, d.record.Unfinished = former, "", false
+	d.record.Preparation = d.record.Preparation.HandedBack()
+	return d.save("hand the host back to " + former)
+}

@@ -1,0 +1,209 @@
+package host
+
+import (
+	"cmp"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Spec is what an operator wants of a machine.
+type Spec struct {
+	ID spec.ID
+	// UUID is the node's, from state. It is empty during Create.
+	UUID string
+	// Prior is the record as last seen, to restore one that Ironic has lost.
+	Prior *node.HostRecord
+	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
+	KnownMissing bool
+	// MayErase says that the plan has shown a RAID change.
+	MayErase bool
+
+	Manager       string
+	TakeOverFrom  string
+	AdoptExisting bool
+
+	Access             Access
+	BootMAC            string
+	BootMode           spec.BootMode
+	Architecture       string
+	Description        string
+	Properties         spec.Settings
+	ResourceClass      *string
+	ConductorGroup     *string
+	NetworkData        spec.Document
+	Labels             map[string]string
+	RootDeviceHints    spec.Hints
+	Cleaning           spec.CleaningMode
+	Inspection         spec.InspectionMode
+	InspectTrigger     string
+	UnparkTrigger      string
+	Power              spec.Power
+	DisablePowerOff    bool
+	External, Detached bool
+	Paused             bool
+
+	// RAID is nil to leave the disks as they are. RAIDID is given to the layout, should this run build it.
+	RAID     *spec.RAID
+	RAIDID   string
+	Firmware spec.FirmwareConfig
+}
+
+// Access is how Ironic reaches and drives a machine.
+type Access struct {
+	Driver string
+	// Interfaces are required. Preferred ones are set at registration, where Ironic has them enabled.
+	Interfaces spec.Settings
+	Preferred  spec.Settings
+	DriverInfo spec.Settings
+	// Secrets are write-only. A plan's have the right keys and no values.
+	Secrets spec.Settings
+	// CredentialsVersion changes when the secrets must be sent again.
+	CredentialsVersion string
+	// HasBMC is false for a driver that is set up wholly by overrides, which then also choose how it inspects.
+	HasBMC bool
+}
+
+func (h Spec) creating() bool { return h.UUID == "" }
+
+func (h Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
+	return step.Goal{
+		Object:  "host " + h.ID.String(),
+		NodeRef: cmp.Or(h.UUID, h.ID.NodeName()),
+		Next:    func(o step.Observed) step.Step { return next(h, o) },
+	}
+}
+
+// Goal is for Create and Update.
+func (h Spec) Goal() step.Goal {
+	goal := h.goal(Next)
+	goal.Registers = h.creating() && !h.takingOver()
+	return goal
+}
+
+// RemovalGoal is for Delete.
+func (h Spec) RemovalGoal() step.Goal { return h.goal(NextRemoval) }
+
+// Next is the next step towards a registered, inspected and prepared host. Only a RAID change erases a disk.
+func Next(want Spec, seen step.Observed) step.Step {
+	d := decide(want, seen)
+	if seen.Node == nil {
+		return step.FirstOf(d.checkNothingToTake, d.register)
+	}
+	return want.boundByPlan(step.FirstOf(
+		func() step.Step { return step.CheckReadable(seen.Node) },
+		d.checkOwner,
+		d.abortOutdatedInspection,
+		func() step.Step {
+			return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
+		},
+	))
+}
+
+// decision is one decision about a host.
+type decision struct {
+	step.Observed
+	want   Spec
+	record node.HostRecord
+}
+
+func decide(want Spec, seen step.Observed) decision {
+	d := decision{Observed: seen, want: want}
+	if seen.Node != nil {
+		d.record = seen.Node.HostRecord()
+	}
+	return d
+}
+
+func (d decision) next() step.Step {
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.checkBIOS, d.syncSettings, d.noteBIOS,
+		d.syncPorts, d.SyncDetachment, d.work, d.complete)
+	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
+		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {
+			d.record.Error = noted
+			return d.save("record the error")
+		}
+	}
+	return s
+}
+
+// work is everything that involves the BMC or the machine.
+func (d decision) work() step.Step {
+	if d.Node.Detached() {
+		return d.refuseRequests()
+	}
+	if step := d.verifyRegistration(); step.Action != nil {
+		return step
+	}
+	switch {
+	case d.Node.ForeignMaintenance():
+		return d.refuseRequests()
+	case d.want.Paused:
+		return step.Step{} // only a Create gets here, and it pauses the host as soon as it is registered
+	}
+	return step.FirstOf(d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.recover, d.inspect, d.prepare, d.power)
+}
+
+// refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
+func (d decision) refuseRequests() step.Step {
+	n, what := d.Node, ""
+	switch {
+	case n.InUse():
+	case d.unparking():
+		what = "leave parking"
+	case n.Parked():
+	case d.record.Unfinished && !n.Detached() && d.record.Inspection.Due:
+		what = inspectStep
+	case !d.record.Unfinished && step.AsksForPower(d.want.Power, d.record.Power, n):
+		what = "change power"
+	}
+	if what != "" {
+		return d.HandsOff(what)
+	}
+	return step.Step{}
+}
+
+func (d decision) power() step.Step {
+	if d.Node.InUse() || d.Node.Parked() {
+		return step.Step{}
+	}
+	return d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
+		d.record.Power = power
+		return d.save(name)
+	})
+}
+
+// complete records that the run has reached its goal.
+func (d decision) complete() step.Step {
+	before := d.record
+	d.record.Unfinished, d.record.Paused = false, d.want.Paused
+	d.record.Registered = before.Registered || d.Node.State != node.Enroll
+	d.record.Power = step.PowerRecordOf(d.want.Power, before.Power)
+	if !before.Unverified {
+		d.record.Error = node.HostError{}
+	}
+	if spec.Same(before, d.record) {
+		return step.Step{}
+	}
+	return d.save("record the result")
+}
+
+// pause lets through only the writes that set and clear the operator's own pause.
+func (d decision) pause() step.Step {
+	switch {
+	case d.record.Paused && !d.want.Paused:
+		d.record.Paused = false
+		return d.save("unpause")
+	case !d.Node.Paused():
+		return step.Step{}
+	case d.want.Paused && !d.record.Paused:
+		d.record.Paused = true
+		return d.save("pause")
+	case !spec.Same(d.wantedRecord(), d.record) || d.changesBeyondDrift():
+		return d.WhilePaused("take this change")
+	}
+	return step.Done("")
+}
+
+func (d decision) save(name string) step.Step { return step.Do(name, step.UpdateNode{Host: &d.record}) }

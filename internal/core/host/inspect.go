@@ -1,0 +1,121 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const inspectStep = "inspect the hardware"
+
+// inspect takes the node's instance_uuid while it works, so that no claim can slip in.
+func (d decision) inspect() step.Step {
+	n, progress := d.Node, d.record.Inspection
+	switch {
+	case !progress.Due && (progress.Begun || n.HostLocked() && !d.record.Preparation.Begun):
+		return d.endInspection("give up the inspection")
+	case !progress.Due || n.InUse() || n.Parked() || len(n.PowerHolds()) > 0:
+		return step.Step{}
+	case progress.Begun && n.State == node.Manageable && n.InspectedAt != "" && !progress.Before.Same(n.InspectedAt):
+		return d.recordInventory()
+	case d.Driver == nil:
+		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver})
+	}
+
+	inspector, ok := d.inspector()
+	switch {
+	case !ok:
+		return step.Refuse(inspectStep, fmt.Sprintf("Ironic has no inspect interface enabled for inspection_mode %q", d.want.Inspection),
+			fmt.Sprintf("For driver %s it has %q. Choose another inspection_mode, or enable the interface in Ironic.",
+				n.Driver, d.Driver.Enabled["inspect"]))
+	case !progress.Begun || !n.HostLocked():
+		d.record.Inspection.Begun, d.record.Inspection.Before = true, n.InspectedAt
+		return step.Do("reserve the host for inspection", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
+	case n.State == node.Available:
+		return step.Send("take the host out of the pool", node.Manage)
+	case inspector != "" && n.Interfaces["inspect"] != inspector:
+		if n.State != node.Manageable {
+			return d.LeaveFailure()
+		}
+		return step.Do("choose how to inspect", step.UpdateNode{Interfaces: spec.Edits{Set: spec.Settings{"inspect": inspector}}})
+	}
+	next := step.Send(inspectStep, node.Inspect)
+	if progress.AfterRAID {
+		next.Name = "inspect the new volumes"
+	}
+	if d.want.Inspection == spec.InspectAgent {
+		next.Effect = step.Reboots
+	}
+	return d.Once(next, "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another "+
+		"inspection_mode. Then apply again.")
+}
+
+// inspector is the interface for the wanted mode, or empty where the node's own is to be used.
+func (d decision) inspector() (string, bool) {
+	if !d.want.Access.HasBMC || d.want.Access.Interfaces["inspect"] != "" || d.want.Inspection == spec.InspectDisabled {
+		return "", true
+	}
+	choices := step.AgentInspectors
+	if d.want.Inspection == spec.InspectFast {
+		choices = step.FastInspectors
+	}
+	for _, name := range choices {
+		if slices.Contains(d.Driver.Enabled["inspect"], name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+func (d decision) recordInventory() step.Step {
+	switch {
+	case d.Inventory == nil:
+		return step.Ask("read the inventory", step.ReadInventory{})
+	case d.Ports == nil:
+		return step.Ask("list the ports", step.ListPorts{})
+	}
+	var nics []spec.NIC
+	if d.Inventory.Hardware != nil {
+		nics = d.Inventory.Hardware.NICs
+	}
+	earlier := d.record.Ports
+	d.record.Hardware, d.record.Ports = d.Inventory.Hardware, nil
+	for _, port := range *d.Ports {
+		found := slices.ContainsFunc(nics, func(nic spec.NIC) bool { return nic.MAC == port.MAC })
+		switch {
+		case !found && port.MAC == d.record.BootMAC:
+		case !found && len(nics) > 0 && slices.Contains(earlier, port.MAC):
+			return step.Do("delete port "+port.MAC, step.DeletePort{Port: port}) // its card was taken out, perhaps for another host
+		default:
+			d.record.Ports = append(d.record.Ports, port.MAC)
+		}
+	}
+	slices.Sort(d.record.Ports)
+	return d.endInspection("record the hardware")
+}
+
+func (d decision) endInspection(name string) step.Step {
+	d.record.Inspection = node.InspectionRecord{Mode: d.record.Inspection.Mode, Trigger: d.record.Inspection.Trigger}
+	update := step.UpdateNode{Host: &d.record}
+	if d.Node.HostLocked() {
+		update.InstanceUUID = new("")
+	}
+	return step.Do(name, update)
+}
+
+// abortOutdatedInspection spares the user Ironic's half-hour timeout after correcting what made the ramdisk hang.
+func (d decision) abortOutdatedInspection() step.Step {
+	n := d.Node
+	if n.State != node.InspectWait || n.Locked || !n.HostLocked() || n.Paused() {
+		return step.Step{}
+	}
+	update := d.settingsUpdate()
+	if d.want.Inspection == d.record.Inspection.Mode && !d.want.External && !d.want.Detached && !d.accessDiffers() &&
+		update.NetworkData == nil && update.Interfaces.Empty() && d.want.BootMAC == d.record.BootMAC {
+		return step.Step{}
+	}
+	return step.Send("abort the inspection", node.Abort)
+}

@@ -1,0 +1,55 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// syncPorts comes before any contact with the machine: a MAC address that another node has shows that the machine
+// is enrolled already, perhaps with a system on it.
+func (d decision) syncPorts() step.Step {
+	bootMAC, formerMAC := d.want.BootMAC, d.record.BootMAC
+	if bootMAC == "" && formerMAC == "" && len(d.record.Ports) == 0 {
+		return step.Step{}
+	}
+	if d.Ports == nil {
+		return step.Ask("list the ports", step.ListPorts{})
+	}
+
+	// The old port goes first, or two hosts could never swap their addresses.
+	if port, found := d.port(formerMAC); found && bootMAC != "" && formerMAC != bootMAC {
+		return step.Do("delete port "+formerMAC, step.DeletePort{Port: port})
+	}
+	if port, found := d.port(bootMAC); bootMAC != "" && !found {
+		return step.Do("create port "+bootMAC, step.CreatePort{Port: node.Port{MAC: bootMAC, PXE: true}})
+	} else if found && !port.PXE {
+		return step.Do("let port "+bootMAC+" boot", step.EnablePXE{Port: port})
+	}
+	if formerMAC != bootMAC {
+		if bootMAC != "" {
+			d.record.Ports = spec.Without(d.record.Ports, formerMAC)
+		}
+		d.record.BootMAC = bootMAC
+		return d.save("record the boot MAC address")
+	}
+	if d.record.Inspection.Due && !d.Node.InUse() && !d.Node.Parked() {
+		return step.Step{} // a card may have been replaced, and the inspection will tell
+	}
+	for _, mac := range d.record.Ports {
+		if _, found := d.port(mac); !found {
+			return step.Do("create port "+mac, step.CreatePort{Port: node.Port{MAC: mac, PXE: bootMAC == ""}})
+		}
+	}
+	return step.Step{}
+}
+
+func (d decision) port(mac string) (node.Port, bool) {
+	i := slices.IndexFunc(*d.Ports, func(port node.Port) bool { return port.MAC == mac })
+	if i < 0 {
+		return node.Port{}, false
+	}
+	return (*d.Ports)[i], true
+}

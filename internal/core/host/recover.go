@@ -1,0 +1,89 @@
+package host
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const unparkAdvice = "If nothing on its disks is needed, change the host's unpark_trigger: that returns it to the pool " +
+	"without erasing, and its next claim erases it. To keep its system, import it as a baremetal_host_claim, or set " +
+	"externally_provisioned = true."
+
+// adoptExternal tells Ironic that the machine already runs a system. It changes no power and no disk, but
+// with virtual media Ironic empties the CD drive, and sets the boot mode and boot from disk.
+func (d decision) adoptExternal() step.Step {
+	switch n := d.Node; {
+	case !d.record.External || n.InUse() || n.State.Deployed():
+		return step.Step{}
+	case n.State.In(node.Manageable, node.AdoptFailed):
+		return d.Once(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
+	case n.State == node.Available:
+		return step.Send("take the host out of the pool", node.Manage)
+	}
+	return step.Step{}
+}
+
+func (d decision) unparking() bool {
+	n := d.Node
+	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !d.want.External && !d.record.External &&
+		(n.Parked() || n.Abandoned() && (n.State.Failed() || n.HasTrait(node.SuspendedTrait)) || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
+}
+
+// unpark returns a host to the pool and erases nothing. It ends in manageable, so the next claim cleans first.
+func (d decision) unpark() step.Step {
+	if !d.unparking() {
+		return step.Step{}
+	}
+	n := d.Node
+	trait, releasing := n.ReleaseMark()
+	_, erasing := n.EraseMark()
+	switch {
+	case d.record.Parked == "" || n.HasTrait(node.ReclaimedTrait):
+		// Without this, the host would look free between the undeploy and the manage, with its disks not cleaned.
+		if n.HasTrait(node.ReclaimedTrait) {
+			return step.Do("keep the host parked for now", step.RemoveTrait{Trait: node.ReclaimedTrait})
+		}
+		d.record.Parked = node.ParkedByOperator
+		return d.save("keep the host parked for now")
+	case releasing:
+		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
+	case n.IsKept():
+		return step.Do("drop an unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
+	case n.LastInstallFailed():
+		return step.Do("forget the failed install", step.RemoveTrait{Trait: node.FailedTrait})
+	case erasing:
+		return d.DropEraseMark()
+	case n.AwaitsErase():
+		return step.Do("end the maintenance", step.SetMaintenance{})
+	case n.State.Deployed() && n.CleansByItself():
+		return step.Refuse("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
+	case n.State.Deployed():
+		return step.FirstOf(func() step.Step { return d.EjectData(step.DriveAdvice) }, d.LeaveAutodetect,
+			func() step.Step {
+				return d.Once(step.Send("shut down the parked system", node.Undeploy).With(step.ChangesPower), step.PowerAdvice)
+			})
+	case n.State != node.Manageable:
+		return d.LeaveFailure()
+	}
+	d.record.Parked, d.record.UnparkTrigger = "", d.want.UnparkTrigger
+	return d.save("return the host to the pool")
+}
+
+// recover leaves the failed states that no claim is responsible for, as far as that erases nothing.
+func (d decision) recover() step.Step {
+	switch n := d.Node; {
+	case n.InUse() || !n.State.Failed():
+		return step.Step{}
+	case n.State == node.InspectFailed && d.record.Inspection.Due && !n.Parked():
+		return step.Step{}
+	case !n.State.Deployed():
+		return d.LeaveFailure()
+	case d.record.External:
+		return step.Fail("leave state \""+string(n.State)+"\"", n.Cause(),
+			"The provider did not start this operation, and every way out that it has would touch the machine. Finish "+
+				"or undo it with Ironic's own client, then apply again.")
+	default:
+		return step.Fail("leave state \""+string(n.State)+"\"", n.Cause(), "No claim holds the host, so it is parked. "+unparkAdvice)
+	}
+}

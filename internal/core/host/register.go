@@ -1,0 +1,136 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const registrationAdvice = "Check bmc.address, the user name and password, and that Ironic can reach the BMC. " +
+	"The login was not repeated, because failed logins lock BMC accounts."
+
+// register creates the node. One that state knows of was lost by Ironic, and comes back parked: the machine may
+// be running somebody's system.
+func (d decision) register() step.Step {
+	if prior := d.want.Prior; prior != nil && prior.Manager != d.want.Manager {
+		return step.Done(d.backOffNotice(prior.Manager))
+	} else if prior != nil && prior.Paused && d.want.Paused {
+		return step.Done("Ironic has no node for this host, and it is paused. Set paused = false to register it again.")
+	}
+	if d.Driver == nil {
+		return step.Ask("look up the driver", step.ReadDriver{Name: d.want.Access.Driver})
+	}
+
+	d.record = d.firstRecord()
+	d.record.Unfinished = d.want.creating()
+	d.record.Inspection.Due = d.want.creating()
+	if !d.want.creating() {
+		d.record.Registered = true
+		if d.want.Prior != nil {
+			d.record = d.priorRecord()
+		}
+		d.record.Parked, d.record.Paused, d.record.Preparation = node.ParkedAfterLoss, false, d.record.Preparation.AfterLoss()
+		if !d.want.KnownMissing {
+			d.record.UnparkTrigger = d.want.UnparkTrigger
+		}
+	}
+
+	d.Node = &node.Node{State: node.Enroll, Host: &d.record}
+	fields := d.settingsUpdate()
+	fields.Interfaces.Remove = nil
+	d.preferInterfaces(fields.Interfaces.Set)
+	record := d.wantedRecord()
+	record.Unverified, record.Paused = true, false
+	fields.Host = &record
+	return step.Do("register", step.CreateNode{UUID: d.want.UUID, Fields: fields})
+}
+
+func (d decision) preferInterfaces(interfaces spec.Settings) {
+	for kind, name := range d.want.Access.Preferred {
+		if interfaces[kind] == "" && slices.Contains(d.Driver.Enabled[kind], name) {
+			interfaces[kind] = name
+		}
+	}
+	if inspector, ok := d.inspector(); ok && inspector != "" {
+		interfaces["inspect"] = inspector
+	}
+}
+
+// firstRecord takes the triggers as they stand, so that none fires for want of a recorded value.
+func (d decision) firstRecord() node.HostRecord {
+	return node.HostRecord{
+		Manager:       d.want.Manager,
+		Inspection:    node.InspectionRecord{Mode: d.want.Inspection, Trigger: d.want.InspectTrigger},
+		Power:         step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
+		UnparkTrigger: d.want.UnparkTrigger,
+		Preparation:   d.firstPreparation(),
+	}
+}
+
+// priorRecord leaves out work in progress, of which nothing is known any more.
+func (d decision) priorRecord() node.HostRecord {
+	record := *d.want.Prior
+	record.Power.Phase, record.Inspection.Begun, record.Error = "", false, node.HostError{}
+	return record
+}
+
+// restoreRecord gives a record to a node that was imported, or whose record somebody removed.
+func (d decision) restoreRecord() step.Step {
+	switch {
+	case d.Node.Host != nil:
+		return step.Step{}
+	case d.want.Prior != nil:
+		d.record = d.priorRecord()
+	case d.Inventory == nil:
+		return step.Ask("read the inventory", step.ReadInventory{})
+	default:
+		d.record = d.firstRecord()
+		d.record.Registered, d.record.Hardware = d.Node.State != node.Enroll, d.Inventory.Hardware
+	}
+	return d.save("write the host's record")
+}
+
+// verifyRegistration has Ironic log in to the BMC whenever that is in doubt.
+func (d decision) verifyRegistration() step.Step {
+	n := d.Node
+	if n.State == node.Enroll {
+		if n.ForeignMaintenance() {
+			return d.HandsOff(step.ContactBMC)
+		}
+		return d.Once(step.Send(step.ContactBMC, node.Manage), registrationAdvice).RecordedAs(node.RegistrationError)
+	}
+	// Leaving enroll is itself a login.
+	if d.record.Unverified && !d.Tried(step.ContactBMC) {
+		if step := d.CheckBMC(registrationAdvice); step.Action != nil {
+			return step.RecordedAs(node.RegistrationError)
+		}
+	}
+	if step := d.clearOwnFault(); step.Action != nil {
+		return step
+	}
+	if d.record.Unverified || !d.record.Registered {
+		d.record.Unverified, d.record.Registered, d.record.Error = false, true, node.HostError{}
+		// With nothing else to do, one write records this and the end of the run.
+		if rest := d.withRecord(); d.record.Unfinished && !d.want.Paused && rest.work().Action == nil {
+			return rest.complete()
+		}
+		return d.save("record the registration")
+	}
+	return step.Step{}
+}
+
+// withRecord is the turn as it will be once its record is saved.
+func (d decision) withRecord() decision {
+	d.Node = step.Accepted(d.Node, step.UpdateNode{Host: &d.record})
+	return d
+}
+
+// clearOwnFault leaves a failed cleaning of a claim's to that claim.
+func (d decision) clearOwnFault() step.Step {
+	if d.Node.Fault != node.PowerFault && d.Node.InUse() {
+		return step.Step{}
+	}
+	return d.ClearFault(registrationAdvice)
+}

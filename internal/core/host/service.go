@@ -1,0 +1,39 @@
+package host
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+func (d decision) service() step.Step {
+	s := step.Servicer{
+		Observed: d.Observed, Want: d.want.Power, Power: d.record.Power, Work: d.record.Servicing,
+		Save: func(name string, work node.JobStatus) step.Step {
+			d.record.Servicing = work
+			return d.save(name)
+		},
+		Advice: "No disk was touched. Apply again to retry, or withdraw the change, which returns the host to service.",
+	}
+	switch {
+	case d.Node.InUse():
+		return d.withdrawFromClaim()
+	case !d.record.External:
+		s.Power = node.PowerRecord{} // nothing new is begun
+	}
+	return s.Next()
+}
+
+// withdrawFromClaim brings a claim's machine back once the operator has withdrawn all that its reboot failed at, so
+// that it need not wait for the tenant. A system that is running is not ours to stop, and a job that the claim has not
+// settled would pass for done.
+func (d decision) withdrawFromClaim() step.Step {
+	n := d.Node
+	s := step.Servicer{Observed: d.Observed, Work: n.BoundClaim().Servicing}
+	if !s.Broken() || !s.Work.Failed.Down || s.Work.Job != nil || len(n.PowerHolds()) > 0 || n.Releasing() || n.IsKept() || !s.DueTasks().Empty() {
+		return step.Step{}
+	}
+	return step.FirstOf(s.LeaveMaintenance, func() step.Step {
+		return d.Once(step.Do(spec.DriverSteps{}.Name(), step.SetState{Verb: node.Service}).With(step.Reboots), "No disk was touched. Correct the cause, then apply again.")
+	})
+}

@@ -1,0 +1,239 @@
+package host
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const updateStep = "update the node"
+
+// syncSettings writes the node's fields and the record together.
+func (d decision) syncSettings() step.Step {
+	n := d.Node
+	if d.want.External && !d.record.External && (n.Claim != nil && n.InUse() || n.IsKept() || n.Releasing()) {
+		return step.Refuse("become externally provisioned", "claim "+n.Consumer()+" holds it",
+			"Destroy the claim first, or leave externally_provisioned unset.")
+	}
+	record, update := d.wantedRecord(), d.settingsUpdate()
+	if record.Parked != d.record.Parked && n.HasTrait(node.ReclaimedTrait) {
+		return step.Do("park", step.RemoveTrait{Trait: node.ReclaimedTrait})
+	}
+	if n.HasTrait(node.SuspendedTrait) && !d.leavesCleaningSuspended() && update.AutomatedClean == nil {
+		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.SuspendedTrait})
+	}
+	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 || d.accessDiffers()
+	if record.CredentialsVersion != d.record.CredentialsVersion || record.AccessDigest != d.record.AccessDigest || d.Tried(updateStep) {
+		record.Paused = d.record.Paused // new BMC details are tested first, and the end of the run pauses
+	}
+	if spec.Same(update, step.UpdateNode{}) && spec.Same(record, d.record) {
+		return step.Step{}
+	}
+	needsMaintenance := update.Driver != nil || !update.Interfaces.Empty()
+	if needsMaintenance && !n.State.Idle() && n.State != node.Enroll && !n.Maintenance {
+		return step.FirstOf(func() step.Step { return d.checkEnabled(update.Interfaces.Set) },
+			func() step.Step {
+				return step.Do("allow a change of driver", step.SetMaintenance{Reason: node.BriefReason})
+			})
+	}
+	update.Host = &record
+	return step.Do(updateStep, update)
+}
+
+// checkEnabled comes before maintenance, in which an update that Ironic refuses would leave the node.
+func (d decision) checkEnabled(interfaces spec.Settings) step.Step {
+	switch {
+	case d.want.Access.Driver == "fake-hardware":
+		return step.Step{} // it takes more interfaces than Ironic lists for it
+	case d.Driver == nil:
+		return step.Ask("look up the driver", step.ReadDriver{Name: d.want.Access.Driver})
+	}
+	for _, kind := range spec.SortedKeys(interfaces) {
+		if enabled := d.Driver.Enabled[kind]; !d.Driver.Assumed && !slices.Contains(enabled, interfaces[kind]) {
+			return step.Refuse(updateStep, fmt.Sprintf("Ironic has no %s interface %q for driver %s", kind, interfaces[kind], d.want.Access.Driver),
+				fmt.Sprintf("It has %q. Choose one of those, or enable the interface in Ironic.", enabled))
+		}
+	}
+	return step.Step{}
+}
+
+// wantedRecord is the record with the configuration's part brought up to date.
+func (d decision) wantedRecord() node.HostRecord {
+	want, r := d.want, d.record
+	r.Labels, r.RootDeviceHints, r.Detached = want.Labels, want.RootDeviceHints, want.Detached
+	r.FullErase = want.Cleaning == spec.CleanFull
+	r.Paused = r.Paused || want.Paused && !r.Unfinished
+	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
+	r.Owned = node.Owned{
+		DriverInfo: spec.SortedKeys(want.Access.DriverInfo), Interfaces: spec.SortedKeys(want.Access.Interfaces),
+		Properties: spec.SortedKeys(want.Properties), WriteOnly: d.writeOnlyKeys(),
+		ResourceClass: want.ResourceClass != nil, ConductorGroup: want.ConductorGroup != nil,
+	}
+	if r.BootMAC == "" {
+		r.BootMAC = want.BootMAC // a change waits until the old port is dealt with
+	}
+	if want.TakeOverFrom == "" {
+		r.TakenFrom = ""
+	}
+	if r.External && !want.External {
+		r.Parked = node.ParkedAfterExternal
+	}
+	r.External, r.Preparation = want.External, d.wantedPreparation()
+
+	firstInspection := r.Inspection.Mode == spec.InspectDisabled && r.Hardware == nil
+	due := r.Inspection.Due || firstInspection || spec.Fires(want.InspectTrigger, r.Inspection.Trigger)
+	r.Inspection.Due = due && want.Inspection != spec.InspectDisabled && !want.External
+	r.Inspection.Mode, r.Inspection.Trigger = want.Inspection, want.InspectTrigger
+	if !d.unparking() {
+		r.UnparkTrigger = want.UnparkTrigger
+	}
+	return r
+}
+
+// writeOnlyKeys keeps a secret that the configuration no longer gives until the version says that it has changed,
+// as a pipeline may supply the password only when it rotates.
+func (d decision) writeOnlyKeys() []string {
+	if d.record.CredentialsVersion == d.want.Access.CredentialsVersion {
+		keys := slices.Concat(d.record.Owned.WriteOnly, spec.SortedKeys(d.want.Access.Secrets))
+		slices.Sort(keys)
+		return slices.Compact(keys)
+	}
+	return spec.SortedKeys(d.want.Access.Secrets)
+}
+
+// settingsUpdate is the difference between the node's fields and the configuration.
+func (d decision) settingsUpdate() step.UpdateNode {
+	n, want, owned := d.Node, d.want, d.record.Owned
+	update := step.UpdateNode{
+		Name:            spec.Changed(n.Name, want.ID.NodeName()),
+		Description:     spec.Changed(n.Description, want.Description),
+		Driver:          spec.Changed(n.Driver, want.Access.Driver),
+		NetworkData:     spec.Changed(n.NetworkData, want.NetworkData.String()),
+		DisablePowerOff: spec.Changed(n.DisablePowerOff, want.DisablePowerOff),
+		ResourceClass:   ownedField(n.ResourceClass, want.ResourceClass, owned.ResourceClass),
+		ConductorGroup:  ownedField(n.ConductorGroup, want.ConductorGroup, owned.ConductorGroup),
+		Interfaces:      spec.Difference(n.Interfaces, want.Access.Interfaces, owned.Interfaces),
+		Properties:      spec.Difference(n.Properties, d.wantedProperties(), owned.Properties),
+		DriverInfo:      d.driverInfoEdits(),
+	}
+	if update.Driver != nil {
+		update.Interfaces = spec.Difference(nil, want.Access.Interfaces, nil) // Ironic resets all that are not named
+	}
+	if d.mustSendSecrets() {
+		update.Secrets = want.Access.Secrets
+	}
+	// Leaving parking goes through an undeploy, which must not clean.
+	cleans := want.Cleaning != spec.CleanDisabled && (!d.unparking() || !n.State.Deployed())
+	if (n.AutomatedClean == nil || *n.AutomatedClean != cleans) && !d.leavesCleaningSuspended() {
+		update.AutomatedClean = &cleans
+	}
+	return update
+}
+
+// leavesCleaningSuspended is true while a claim has automated_clean off for an erase that the operator still wants.
+func (d decision) leavesCleaningSuspended() bool {
+	return d.Node.HasTrait(node.SuspendedTrait) && d.Node.InUse() && d.want.Cleaning != spec.CleanDisabled
+}
+
+func (d decision) driverInfoEdits() spec.Edits {
+	n, wanted := d.Node, d.want.Access.DriverInfo
+	observed := maps.Clone(n.DriverInfo)
+	if d.record.AccessDigest == spec.Digest(wanted) {
+		for key, value := range wanted {
+			if strings.Contains(observed[key], spec.Mask) {
+				observed[key] = value
+			}
+		}
+	}
+	edits := spec.Difference(observed, wanted, d.record.Owned.DriverInfo)
+	for _, key := range d.record.Owned.WriteOnly {
+		_, present := n.DriverInfo[key]
+		if _, plain := wanted[key]; present && !plain && !slices.Contains(d.writeOnlyKeys(), key) && len(d.want.Access.Secrets) > 0 {
+			edits.Remove = append(edits.Remove, key)
+		}
+	}
+	edits.Remove = slices.DeleteFunc(edits.Remove, func(key string) bool { _, secret := d.want.Access.Secrets[key]; return secret })
+	// Debian's Ironic 29 makes a node its own parent, then cannot power it on because "the parent" is locked.
+	if n.OwnParent && n.DriverInfo[dedicatedPowerKey] == "" {
+		edits.Set[dedicatedPowerKey] = strconv.FormatBool(true)
+	}
+	return edits
+}
+
+const dedicatedPowerKey = "has_dedicated_power_supply"
+
+func (d decision) accessDiffers() bool {
+	edits := d.driverInfoEdits()
+	delete(edits.Set, dedicatedPowerKey)
+	return !edits.Empty()
+}
+
+// mustSendSecrets cannot compare them, so it sends them with any change of access, and once in a run that starts
+// from a failed login.
+func (d decision) mustSendSecrets() bool {
+	access := d.want.Access
+	for key := range access.Secrets {
+		if _, present := d.Node.DriverInfo[key]; !present || !slices.Contains(d.record.Owned.WriteOnly, key) {
+			return true
+		}
+	}
+	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance()) && !d.Node.Detached() && !d.Node.Paused()
+	return d.record.CredentialsVersion != access.CredentialsVersion || d.accessDiffers() ||
+		loginFailed && !d.Tried(updateStep) && !d.Tried("register")
+}
+
+// changesBeyondDrift reports a change of configuration that the record alone does not show.
+func (d decision) changesBeyondDrift() bool {
+	update := d.settingsUpdate()
+	update.DriverInfo, update.Secrets = spec.Edits{}, nil
+	free := !d.Node.InUse() && !d.Node.Parked()
+	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.unparking() ||
+		free && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
+}
+
+func (d decision) wantedProperties() spec.Settings {
+	wanted := spec.Settings{}
+	if d.want.Architecture != "" {
+		wanted[spec.ArchitectureProperty] = d.want.Architecture
+	}
+	maps.Copy(wanted, d.want.Properties)
+
+	observed := spec.ParseCapabilities(d.Node.Properties[spec.CapabilitiesProperty])
+	capabilities := maps.Clone(observed)
+	capabilities["boot_mode"] = "uefi"
+	if d.want.BootMode == spec.Legacy {
+		capabilities["boot_mode"] = "bios"
+	}
+	if d.want.BootMode == spec.UEFISecureBoot {
+		capabilities["secure_boot"] = "true"
+	} else if capabilities["secure_boot"] == "true" {
+		delete(capabilities, "secure_boot")
+	}
+	maps.Copy(capabilities, spec.ParseCapabilities(wanted[spec.CapabilitiesProperty]))
+
+	wanted[spec.CapabilitiesProperty] = d.Node.Properties[spec.CapabilitiesProperty]
+	if !maps.Equal(capabilities, observed) {
+		entries := spec.SortedKeys(capabilities)
+		for i, key := range entries {
+			entries[i] = key + ":" + capabilities[key]
+		}
+		wanted[spec.CapabilitiesProperty] = strings.Join(entries, ",")
+	}
+	return wanted
+}
+
+func ownedField(observed string, wanted *string, owned bool) *string {
+	switch {
+	case wanted != nil:
+		return spec.Changed(observed, *wanted)
+	case owned:
+		return spec.Changed(observed, "")
+	}
+	return nil
+}

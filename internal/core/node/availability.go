@@ -1,0 +1,53 @@
+package node
+
+// Verdict says why a host cannot be chosen, in words that follow a count of hosts.
+type Verdict struct {
+	Reason string
+	// Coming is set if the host matches and will probably be free soon.
+	Coming bool
+}
+
+// Availability is the part of a verdict that holds for every claim.
+func (n *Node) Availability() Verdict {
+	switch record := n.HostRecord(); {
+	case n.Consumer() != "" && !n.Releasing():
+		return Verdict{Reason: "claimed"}
+	case n.Paused():
+		return Verdict{Reason: "paused"}
+	case n.Detached():
+		return Verdict{Reason: "detached"}
+	case record.External:
+		return Verdict{Reason: "externally provisioned"}
+	case n.Parked():
+		return Verdict{Reason: "parked"}
+	case n.Retired:
+		return Verdict{Reason: "retired"}
+	case n.ForeignMaintenance():
+		return Verdict{Reason: "in maintenance"}
+	case n.Maintenance && !n.AwaitsErase() || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
+		return Verdict{Reason: "in error"}
+	case len(n.PowerHolds()) > 0:
+		return Verdict{Reason: "under a power hold"}
+	case n.Releasing():
+		return Verdict{Reason: "being released", Coming: true}
+	case record.Unfinished || record.Unverified || n.HostLocked() || !n.State.Idle():
+		return Verdict{Reason: "not ready yet", Coming: true}
+	case n.unprepared():
+		return Verdict{Reason: "waiting for the operator to apply a RAID or firmware change", Coming: true}
+	}
+	return Verdict{}
+}
+
+func (n *Node) WantedOnline() bool {
+	online := n.HostRecord().Power.Online
+	switch {
+	case n.Parked():
+		return false
+	case n.InUse():
+		online = n.BoundClaim().Power.Online
+		return n.Installed() != nil && !n.Releasing() && online != nil && *online
+	case online == nil:
+		return n.State.Running()
+	}
+	return *online
+}

@@ -1,0 +1,156 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Marks are facts that must survive an undeploy, or that several writers share. Traits lose no concurrent writes.
+// These spellings are part of the stored format.
+const (
+	releaseTraitPrefix = "CUSTOM_BAREMETAL_RELEASE_"
+	HoldTraitPrefix    = "CUSTOM_BAREMETAL_HOLD_"
+	PlacingTraitPrefix = "CUSTOM_BAREMETAL_PLACING_"
+	// ReclaimedTrait ends parking. The former claim sets it, since a claim may not write the host's record.
+	ReclaimedTrait = "CUSTOM_BAREMETAL_RECLAIMED"
+	// FailedTrait makes a host the last choice until an install succeeds on it.
+	FailedTrait = "CUSTOM_BAREMETAL_INSTALL_FAILED"
+
+	keptReasonFormat = "terraform-provider-baremetal keeps this host for claim %s with uid %s"
+
+	DetachedReason = "Detached by terraform-provider-baremetal"
+	// BriefReason marks maintenance that only lifts a restriction of Ironic's for the next write.
+	BriefReason = "Being changed by terraform-provider-baremetal"
+)
+
+func ReleaseTrait(uid string) string {
+	return releaseTraitPrefix + strings.ToUpper(strings.ReplaceAll(uid, "-", "_"))
+}
+
+func KeptReason(claim spec.ID, uid string) string { return fmt.Sprintf(keptReasonFormat, claim, uid) }
+
+// KeptFor names the claim that keeps the host through a cleaning, during which Ironic drops the binding.
+func (n *Node) KeptFor() (claim spec.ID, uid string, ok bool) {
+	if !n.Retired {
+		return spec.ID{}, "", false
+	}
+	var id string
+	if _, err := fmt.Sscanf(n.RetiredReason, keptReasonFormat, &id, &uid); err != nil {
+		return spec.ID{}, "", false
+	}
+	claim, err := spec.ParseID(id, "")
+	return claim, uid, err == nil
+}
+
+func (n *Node) IsKept() bool {
+	_, _, ok := n.KeptFor()
+	return ok
+}
+
+func (n *Node) ReleaseMark() (string, bool) {
+	i := slices.IndexFunc(n.Traits, func(trait string) bool { return strings.HasPrefix(trait, releaseTraitPrefix) })
+	if i < 0 {
+		return "", false
+	}
+	return n.Traits[i], true
+}
+
+func (n *Node) Releasing() bool {
+	_, ok := n.ReleaseMark()
+	return ok
+}
+
+// HostLock is the instance_uuid that a host takes for work that needs it free.
+func (n *Node) HostLock() string { return spec.DerivedUUID("host", n.UUID) }
+
+func (n *Node) HostLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID == n.HostLock() }
+
+// Consumer names who holds the host: a claim's id, another tool's instance UUID, or nobody.
+func (n *Node) Consumer() string {
+	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.ID.Binding()) {
+		return n.Claim.ID.String()
+	}
+	if claim, _, ok := n.KeptFor(); ok {
+		return claim.String()
+	}
+	if n.HostLocked() {
+		return ""
+	}
+	return n.InstanceUUID
+}
+
+// InUse reports whether a consumer holds the host, or has not finished releasing it.
+func (n *Node) InUse() bool { return n.Consumer() != "" || n.Releasing() }
+
+// Parked reports whether the disks may hold somebody's data although nobody holds the host.
+func (n *Node) Parked() bool {
+	record := n.HostRecord()
+	if n.InUse() || record.External {
+		return false
+	}
+	return n.State.Deployed() || record.Parked != "" && !n.HasTrait(ReclaimedTrait)
+}
+
+// LastInstallFailed reports whether a claim gave the host back because it could not be installed.
+func (n *Node) LastInstallFailed() bool { return n.HasTrait(FailedTrait) }
+
+// BoundClaim is the record of the claim that holds the host, or an empty one.
+func (n *Node) BoundClaim() ClaimRecord {
+	if n.Claim == nil || n.Consumer() != n.Claim.ID.String() {
+		return ClaimRecord{}
+	}
+	return *n.Claim
+}
+
+// Detached reports whether the operator or the claim has detached the host.
+func (n *Node) Detached() bool { return n.HostRecord().Detached || n.BoundClaim().Detached }
+
+// Paused reports whether the operator or the claim has paused the host.
+func (n *Node) Paused() bool { return n.HostRecord().Paused || n.BoundClaim().Paused }
+
+func (n *Node) OwnMaintenance() bool {
+	return n.Maintenance && (n.MaintenanceReason == DetachedReason || n.MaintenanceReason == BriefReason)
+}
+
+// ForeignMaintenance reports whether a person or another tool put the node into maintenance.
+func (n *Node) ForeignMaintenance() bool {
+	if !n.Maintenance || n.OwnMaintenance() || n.AwaitsErase() {
+		return false
+	}
+	// A person who sets maintenance after Ironic has done so changes the reason, and leaves the fault.
+	switch n.Fault {
+	case PowerFault:
+		return !strings.HasPrefix(n.MaintenanceReason, "During sync_power_state")
+	case CleanFault:
+		return n.LastError != "" && n.MaintenanceReason != n.LastError
+	}
+	return n.Fault == ""
+}
+
+// PowerHolds lists the keys of the power holds on the host.
+func (n *Node) PowerHolds() []string {
+	var keys []string
+	for _, trait := range n.Traits {
+		if encoded, ok := strings.CutPrefix(trait, HoldTraitPrefix); ok {
+			keys = append(keys, strings.ToLower(holdKeyDecoder.Replace(encoded)))
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// A trait has only capitals, digits and underscores.
+var (
+	holdKeyEncoder = strings.NewReplacer("-", "_H", ".", "_D")
+	holdKeyDecoder = strings.NewReplacer("_H", "-", "_D", ".")
+)
+
+func HoldTrait(key string) string {
+	return HoldTraitPrefix + holdKeyEncoder.Replace(strings.ToUpper(key))
+}
+
+// Abandoned reports marks that a claim left when it could not finish, and that only the operator can lift.
+func (n *Node) Abandoned() bool { return n.InstanceUUID == "" && (n.Releasing() || n.IsKept()) }

@@ -1,0 +1,176 @@
+package node
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Node is what Ironic says about a machine, with secrets removed. It is never modified once observed.
+// Terraform's private state keeps a copy, so the JSON names are part of the stored format.
+type Node struct {
+	UUID        string `json:"uuid"`
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	// OwnParent is the mark of a fault in Debian's build of Ironic 29.
+	OwnParent bool `json:"own_parent,omitempty"`
+
+	State          State      `json:"state"`
+	TargetState    State      `json:"target_state,omitempty"`
+	StateChangedAt Instant    `json:"state_changed_at,omitempty"`
+	InspectedAt    Instant    `json:"inspected_at,omitempty"`
+	Power          PowerState `json:"power,omitempty"`
+	TargetPower    PowerState `json:"target_power,omitempty"`
+	PowerChangedAt Instant    `json:"power_changed_at,omitempty"`
+	Locked         bool       `json:"-"`
+	LastError      string     `json:"last_error,omitempty"`
+
+	Maintenance       bool     `json:"maintenance,omitempty"`
+	MaintenanceReason string   `json:"maintenance_reason,omitempty"`
+	Fault             Fault    `json:"fault,omitempty"`
+	Retired           bool     `json:"retired,omitempty"`
+	RetiredReason     string   `json:"retired_reason,omitempty"`
+	Protected         bool     `json:"protected,omitempty"`
+	InstanceUUID      string   `json:"instance_uuid,omitempty"`
+	Traits            []string `json:"traits,omitempty"`
+
+	Driver          string        `json:"driver,omitempty"`
+	Interfaces      spec.Settings `json:"interfaces,omitempty"`
+	DriverInfo      spec.Settings `json:"driver_info,omitempty"`
+	Properties      spec.Settings `json:"properties,omitempty"`
+	ResourceClass   string        `json:"resource_class,omitempty"`
+	ConductorGroup  string        `json:"conductor_group,omitempty"`
+	AutomatedClean  *bool         `json:"automated_clean,omitempty"`
+	DisablePowerOff bool          `json:"disable_power_off,omitempty"`
+	// NetworkData is canonical JSON, or empty.
+	NetworkData string `json:"network_data,omitempty"`
+
+	// RAIDVolumes is how many volumes Ironic found after the last RAID change, if it looked.
+	RAIDVolumes *int `json:"raid_volumes,omitempty"`
+	// HasSoftwareRAID is what Ironic has been told, and goes by when it installs a boot loader.
+	HasSoftwareRAID bool `json:"has_software_raid,omitempty"`
+
+	Receipts Receipts `json:"receipts,omitzero"`
+	// AgentRuns says that an agent has called Ironic since the machine was last powered off.
+	AgentRuns bool `json:"agent_runs,omitempty"`
+	// Autodetects says that the deploy interface in effect is autodetect. DeployOverride is the one in instance_info.
+	Autodetects    bool   `json:"autodetects,omitempty"`
+	DeployOverride string `json:"deploy_override,omitempty"`
+
+	// InstanceKeys lists the keys of instance_info, because Ironic refuses to remove one that is absent.
+	InstanceKeys []string `json:"-"`
+	// Deployment is what instance_info says is installed. It is trusted only for a node that has no claim record.
+	Deployment spec.Deployment `json:"-"`
+
+	Host      *HostRecord      `json:"host,omitempty"`
+	Claim     *ClaimRecord     `json:"claim,omitempty"`
+	DataImage *DataImageRecord `json:"data_image,omitempty"`
+	// Unreadable says why a record of ours on this node cannot be used.
+	Unreadable string `json:"unreadable,omitempty"`
+}
+
+// Receipts are traces that Ironic leaves only when it really does a piece of work. A request that it refuses leaves none.
+type Receipts struct {
+	// Clean and Deploy are when an agent was last asked for its steps of that kind.
+	Clean  Instant `json:"clean,omitempty"`
+	Deploy Instant `json:"deploy,omitempty"`
+	// CleaningCutShort says that the last cleaning did not reach its end.
+	CleaningCutShort bool `json:"cleaning_cut_short,omitempty"`
+}
+
+// Port is a network port of a node.
+type Port struct {
+	UUID string `json:"uuid"`
+	MAC  string `json:"mac"`
+	PXE  bool   `json:"pxe,omitempty"`
+}
+
+// Instant is a time by Ironic's clock, in RFC 3339, or empty.
+type Instant string
+
+// Same allows for replies that cut a time down to whole seconds.
+func (i Instant) Same(other Instant) bool {
+	a, errA := time.Parse(time.RFC3339Nano, string(i))
+	b, errB := time.Parse(time.RFC3339Nano, string(other))
+	if errA != nil || errB != nil {
+		return i == other
+	}
+	if a.Nanosecond() == 0 || b.Nanosecond() == 0 {
+		return a.Unix() == b.Unix()
+	}
+	return a.Equal(b)
+}
+
+// Seconds is the instant in UTC, to the second, or empty.
+func (i Instant) Seconds() string {
+	t, err := time.Parse(time.RFC3339Nano, string(i))
+	if err != nil {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+// ID is the host's id, if the node's name has that form.
+func (n *Node) ID() (spec.ID, bool) { return spec.ParseNodeName(n.Name) }
+
+// Label names the node in a message.
+func (n *Node) Label() string {
+	if id, ok := n.ID(); ok {
+		return id.String()
+	}
+	if n.Name != "" {
+		return n.Name
+	}
+	return n.UUID
+}
+
+// Busy reports whether Ironic is working on the node, and so refuses most writes.
+func (n *Node) Busy() bool { return !n.State.AtRest() || n.TargetPower != "" || n.Locked }
+
+// HostRecord is the host's record, or an empty one.
+func (n *Node) HostRecord() HostRecord {
+	if n.Host == nil {
+		return HostRecord{}
+	}
+	return *n.Host
+}
+
+func (n *Node) HasTrait(trait string) bool { return slices.Contains(n.Traits, trait) }
+
+// Cause is Ironic's reason for the node's trouble.
+func (n *Node) Cause() string {
+	switch {
+	case n.LastError != "":
+		return n.LastError
+	case n.MaintenanceReason != "":
+		return n.MaintenanceReason
+	}
+	return "Ironic gave no reason; the node is in state \"" + string(n.State) + "\""
+}
+
+func (n *Node) HasVirtualMedia() bool { return strings.Contains(n.Interfaces["management"], "redfish") }
+
+// DriveReadable reports whether a plan may have Ironic ask the BMC about its drive.
+func (n *Node) DriveReadable() bool {
+	return n.HasVirtualMedia() && n.State.AtRest() && !n.Maintenance && !n.Detached() && !n.Paused()
+}
+
+// BootMode is the mode that the node's capabilities ask for.
+func (n *Node) BootMode() spec.BootMode {
+	switch capabilities := spec.ParseCapabilities(n.Properties[spec.CapabilitiesProperty]); {
+	case capabilities["boot_mode"] == "bios":
+		return spec.Legacy
+	case capabilities["secure_boot"] == "true":
+		return spec.UEFISecureBoot
+	}
+	return spec.UEFI
+}
+
+func (n *Node) Architecture() string {
+	if arch := n.Properties[spec.ArchitectureProperty]; arch != "" || n.HostRecord().Hardware == nil {
+		return arch
+	}
+	return n.Host.Hardware.CPU.Arch
+}

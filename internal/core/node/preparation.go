@@ -1,0 +1,156 @@
+package node
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Preparation is the part of a host's record about RAID and firmware.
+type Preparation struct {
+	// RAID and FirmwareGoal are as last declared.
+	RAID *spec.RAID `json:"raid,omitempty"`
+	spec.FirmwareConfig
+	// SettingsDiffer is what the host's last apply saw, for those who do not read the BIOS.
+	SettingsDiffer bool `json:"settings_differ,omitempty"`
+
+	// Built is the digest of the layout on the disks, or empty if that is not known.
+	Built  string `json:"built,omitempty"`
+	RAIDID string `json:"raid_id,omitempty"`
+	// BuiltKind is the kind of volumes that the disks may have, also after a build that failed.
+	BuiltKind spec.RAIDKind `json:"built_kind,omitempty"`
+	// Flashed has the digest of each component's image, unless a mark is newer.
+	Flashed spec.Settings `json:"flashed,omitempty"`
+	// Assumed has the digests of a layout and of images that were declared for a machine with an unknown past. They
+	// count as done for as long as they stay declared.
+	Assumed []string `json:"assumed,omitempty"`
+	// Former has the digests that counted as done for the former manager, in case the host is handed back.
+	Former []string `json:"former,omitempty"`
+
+	// Begun says that the work lock is taken for preparing.
+	Begun bool `json:"begun,omitempty"`
+	JobStatus
+}
+
+// IsZero keeps the record of a host that uses none of this as it was.
+func (p Preparation) IsZero() bool { return spec.Same(p, Preparation{}) }
+
+// HasResults reports whether work has been done that a new enrolment would do again.
+func (p Preparation) HasResults() bool {
+	return p.Built != "" || len(p.Flashed) > 0 || p.Job != nil && len(p.Job.Flash) > 0
+}
+
+func (p Preparation) RaidDue() bool {
+	return p.RAID != nil && spec.ShortDigest(p.RAID) != p.Built && !slices.Contains(p.Assumed, spec.ShortDigest(p.RAID))
+}
+
+// AfterLoss is the record for a node that has lost its marks, and with them what reboots have flashed.
+func (p Preparation) AfterLoss() Preparation {
+	if p.Job != nil && p.Job.RAID != nil {
+		p.Built, p.BuiltKind = "", p.Job.RAID.Kind // nobody knows how far it got
+	}
+	p.Begun, p.JobStatus = false, JobStatus{}
+	if p.UpdatesOnReboot {
+		p.Assumed = slices.Concat(p.Assumed, spec.DigestsOf(nil, p.Components))
+	}
+	return p
+}
+
+// Prepared has the digests of what is declared and counts as done.
+func (n *Node) Prepared() []string {
+	p, due := n.HostRecord().Preparation, n.DueComponents()
+	if p.RaidDue() {
+		p.RAID = nil
+	}
+	return spec.DigestsOf(p.RAID, slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool { return slices.Contains(due, c) }))
+}
+
+// Awaits reports whether the digest is of something that is declared and known not to be done.
+func (n *Node) Awaits(digest string) bool {
+	p := n.HostRecord().Preparation
+	return slices.Contains(spec.DigestsOf(p.RAID, p.Components), digest) && !slices.Contains(n.Prepared(), digest)
+}
+
+// HandedBack keeps the former manager from doing again what it had done, whatever was declared in between.
+func (p Preparation) HandedBack() Preparation {
+	missing := slices.DeleteFunc(slices.Clone(p.Former), func(done string) bool { return slices.Contains(p.Assumed, done) })
+	p.Assumed, p.Former = slices.Concat(p.Assumed, missing), nil
+	return p
+}
+
+// A reboot notes what it has applied in traits: a claim may not write the host's record, and its own ends with it.
+// Each subject, a component or the settings, has one at most. These spellings are part of the stored format.
+const (
+	firmwareTraitPrefix = "CUSTOM_BAREMETAL_FIRMWARE_"
+	SettingsSubject     = "settings"
+)
+
+func FirmwareTrait(subject, applied string) string {
+	return firmwareTraitPrefix + strings.ToUpper(spec.ShortDigest(subject)+"_"+applied)
+}
+
+// FirmwareMark is the digest of what a reboot last applied, or empty.
+func (n *Node) FirmwareMark(subject string) string {
+	prefix := FirmwareTrait(subject, "")
+	for _, trait := range n.Traits {
+		if applied, ok := strings.CutPrefix(trait, prefix); ok {
+			return strings.ToLower(applied)
+		}
+	}
+	return ""
+}
+
+func (n *Node) DueComponents() []spec.Component {
+	p := n.HostRecord().Preparation
+	return slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool {
+		return c.Digest == cmp.Or(n.FirmwareMark(c.Name), p.Flashed[c.Name]) || slices.Contains(p.Assumed, c.Digest)
+	})
+}
+
+func (n *Node) SettingsDue() bool {
+	p := n.HostRecord().Preparation
+	return p.SettingsDiffer && n.FirmwareMark(SettingsSubject) != spec.ShortDigest(p.Settings)
+}
+
+// IsFree reports whether the machine is nobody's, so that it may be booted and its disks rearranged.
+func (n *Node) IsFree() bool {
+	return !n.InUse() && !n.Parked() && !n.HostRecord().External && len(n.PowerHolds()) == 0
+}
+
+// SettingsWait reports whether BIOS settings that differ are no news, or nothing that an apply could take up.
+func (n *Node) SettingsWait() bool {
+	return n.Paused() || n.SettingsDue() && (!n.IsFree() || n.Detached() || n.ForeignMaintenance())
+}
+
+// unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
+func (n *Node) unprepared() bool {
+	p := n.HostRecord().Preparation
+	return p.Begun || p.RaidDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+}
+
+// Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.
+func (n *Node) Waiting() string {
+	p := n.HostRecord().Preparation
+	var sentences []string
+	add := func(due bool, what string, onReboot bool) {
+		when := "the first apply that finds the host free"
+		if onReboot && n.State.Running() {
+			when = "the next reboot that a reboot_trigger asks for, or " + when
+		}
+		if due {
+			sentences = append(sentences, what+" waits for "+when+".")
+		}
+	}
+	add(p.RaidDue(), "A RAID change, which erases the disks,", false)
+	add(n.SettingsDue(), "A change of BIOS settings", p.SettingsOnReboot)
+	add(len(n.DueComponents()) > 0, "A firmware update", p.UpdatesOnReboot)
+	return strings.Join(sentences, " ")
+}
+
+// tenantView leaves out the signatures of URLs, and BMC details.
+func (p Preparation) tenantView(n *Node) Preparation {
+	p.Components, p.JobStatus = spec.RedactComponents(p.Components), p.JobStatus.TenantView(n)
+	return p
+}

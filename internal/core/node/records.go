@@ -1,0 +1,221 @@
+package node
+
+import (
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// The records in this file are stored in Ironic and in Terraform state. Their JSON names are a released format.
+
+// HostRecord is what a host keeps on its node. Only the host resource writes it.
+type HostRecord struct {
+	Manager string `json:"manager"`
+	// TakenFrom is the former manager, until the hand-off is made final.
+	TakenFrom string `json:"taken_from,omitempty"`
+	// Unfinished marks a Create that no state may know of yet, so that the next one resumes it.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Registered is set by the first successful contact with the BMC, and never cleared.
+	Registered bool `json:"registered,omitempty"`
+
+	Labels          map[string]string `json:"labels,omitempty"`
+	RootDeviceHints spec.Hints        `json:"root_device_hints,omitzero"`
+	BootMAC         string            `json:"boot_mac,omitempty"`
+	// FullErase is automated_cleaning_mode "full". The node's automated_clean tells the other two modes apart.
+	FullErase bool `json:"full_erase,omitempty"`
+	// Ports are the MAC addresses of the ports that inspection left.
+	Ports []string `json:"ports,omitempty"`
+	Owned Owned    `json:"owned,omitzero"`
+
+	// AccessDigest covers the driver settings that are no secret, since Ironic masks some of those too.
+	AccessDigest       string `json:"access_digest,omitempty"`
+	CredentialsVersion string `json:"credentials_version,omitempty"`
+	// Unverified is set with new BMC details, and cleared when the BMC has accepted them.
+	Unverified bool `json:"unverified,omitempty"`
+	// Error is a failure that Ironic itself keeps no lasting note of.
+	Error HostError `json:"error,omitzero"`
+
+	Inspection InspectionRecord `json:"inspection,omitzero"`
+	Hardware   *spec.Hardware   `json:"hardware,omitempty"`
+	Power      PowerRecord      `json:"power,omitzero"`
+
+	Preparation Preparation `json:"preparation,omitzero"`
+	Servicing   JobStatus   `json:"servicing,omitzero"`
+
+	Parked        ParkReason `json:"parked,omitempty"`
+	UnparkTrigger string     `json:"unpark_trigger,omitempty"`
+	External      bool       `json:"externally_provisioned,omitempty"`
+	Detached      bool       `json:"detached,omitempty"`
+	Paused        bool       `json:"paused,omitempty"`
+}
+
+// Owned lists the node settings that the configuration made, so that only those are ever removed.
+type Owned struct {
+	DriverInfo     []string `json:"driver_info,omitempty"`
+	WriteOnly      []string `json:"write_only,omitempty"`
+	Properties     []string `json:"properties,omitempty"`
+	Interfaces     []string `json:"interfaces,omitempty"`
+	ResourceClass  bool     `json:"resource_class,omitempty"`
+	ConductorGroup bool     `json:"conductor_group,omitempty"`
+}
+
+// HostError is an error beside the provisioning state.
+type HostError struct {
+	Type    ErrorType `json:"type"`
+	Message string    `json:"message"`
+}
+
+// ParkReason says why a host's disks are of unknown value.
+type ParkReason string
+
+// Reasons for parking.
+const (
+	ParkedAfterLoss     ParkReason = "node was missing"
+	ParkedAfterExternal ParkReason = "was externally provisioned"
+	// ParkedByOperator lasts only while unpark_trigger is being carried out.
+	ParkedByOperator ParkReason = "being returned to the pool"
+)
+
+// InspectionRecord tracks one inspection from request to result.
+type InspectionRecord struct {
+	Mode    spec.InspectionMode `json:"mode,omitempty"`
+	Trigger string              `json:"trigger,omitempty"`
+	Due     bool                `json:"due,omitempty"`
+	// AfterRAID tells the inspection that follows a RAID change from one that the same run made before it.
+	AfterRAID bool `json:"after_raid,omitempty"`
+	// Begun and Before tell a resumed run whether the inspection has happened: it has if the node's time differs.
+	Begun  bool    `json:"begun,omitempty"`
+	Before Instant `json:"before,omitempty"`
+}
+
+// PowerRecord is the power that was last asked for, and the progress of a reboot.
+type PowerRecord struct {
+	Online     *bool       `json:"online,omitempty"`
+	Trigger    string      `json:"reboot_trigger,omitempty"`
+	Phase      RebootPhase `json:"reboot_phase,omitempty"`
+	Before     Instant     `json:"before,omitempty"`
+	LastReboot Instant     `json:"last_reboot,omitempty"`
+}
+
+// RebootPhase is written before each half of a reboot, so that neither is done twice.
+type RebootPhase string
+
+const (
+	Stopping RebootPhase = "stopping"
+	Starting RebootPhase = "starting"
+	// Resetting is a reboot in one request, for a host that may not be powered off.
+	Resetting RebootPhase = "resetting"
+)
+
+// ClaimRecord is what a claim keeps on its host's node. Only that claim writes it, and an undeploy erases it.
+type ClaimRecord struct {
+	ID spec.ID `json:"id"`
+	// UID tells this claim from an earlier or later one of the same name.
+	UID        string `json:"uid"`
+	Manager    string `json:"manager"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	// Tentative is set until the claim has seen that the host it bound is still eligible.
+	Tentative bool `json:"tentative,omitempty"`
+	// Renaming holds the host between two bindings, as Ironic cannot swap one for another in one write.
+	Renaming bool `json:"renaming,omitempty"`
+
+	Installed *Install `json:"installed,omitempty"`
+	// Pending is written before an install is requested. It has happened if the node is active and its state has
+	// changed since PendingSince.
+	Pending      *Install `json:"pending,omitempty"`
+	PendingSince Instant  `json:"pending_since,omitempty"`
+	// Dirty says that the disks still hold an install that a failed cleaning did not erase.
+	Dirty bool `json:"dirty,omitempty"`
+
+	Power     PowerRecord `json:"power,omitzero"`
+	Servicing JobStatus   `json:"servicing,omitzero"`
+	Protected bool        `json:"protected,omitempty"`
+	Detached  bool        `json:"detached,omitempty"`
+	Paused    bool        `json:"paused,omitempty"`
+}
+
+// Install is one writing of a system to a host.
+type Install struct {
+	ID string `json:"id"`
+	// Identity is Workload.Identity. It is empty for an imported system that the configuration does not describe.
+	Identity string `json:"identity,omitempty"`
+	Trigger  string `json:"reprovision_trigger,omitempty"`
+	// Workload has its URLs redacted. It serves import and messages, never a comparison.
+	Workload spec.Workload `json:"workload,omitzero"`
+	// RootDevice is kept so that a rebuild writes the same disk, whatever the hints have become.
+	RootDevice spec.Settings `json:"root_device,omitempty"`
+	// AnyDisk marks an imported system of which nobody has said where it is.
+	AnyDisk bool `json:"any_disk,omitempty"`
+}
+
+// PendingDone reports whether the install that the record announces has happened. When Ironic has no free worker it
+// steps into "deploying" and straight back, which moves the time as well.
+func (n *Node) PendingDone() bool {
+	record := n.BoundClaim()
+	return record.Pending != nil && n.State.Running() && !record.PendingSince.Same(n.StateChangedAt) &&
+		!strings.Contains(n.LastError, "No free conductor workers")
+}
+
+// Installed is the system that the node's claim has on it, or nil.
+func (n *Node) Installed() *Install {
+	if n.PendingDone() {
+		return n.Claim.Pending
+	}
+	return n.BoundClaim().Installed
+}
+
+// DataImageRecord is what a data image keeps on its host's node. An undeploy erases it. It is stored in Ironic and in
+// Terraform state, so its JSON names are a released format.
+type DataImageRecord struct {
+	UID        string `json:"uid"`
+	Manager    string `json:"manager"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	// Abandoned marks a medium that a destroy could not eject. A release still does, and a new image may replace it.
+	Abandoned bool `json:"abandoned,omitempty"`
+
+	// Identity stands for the URL. It is empty for an imported medium that another tool attached.
+	Identity string `json:"identity,omitempty"`
+	// URL is redacted.
+	URL       string `json:"url,omitempty"`
+	InstallID string `json:"install_id,omitempty"`
+	Reboot    bool   `json:"reboot,omitempty"`
+
+	// Consumer, ClaimUID and System say whom and which install the image was attached for.
+	Consumer string `json:"consumer,omitempty"`
+	ClaimUID string `json:"claim_uid,omitempty"`
+	System   string `json:"system,omitempty"`
+
+	Phase DrivePhase `json:"phase,omitempty"`
+	// Restart is set before the machine is powered off, and cleared once it is on again.
+	Restart bool `json:"restart,omitempty"`
+	// Failure outlasts the power-on that follows it, which clears Ironic's own note.
+	Failure *DriveFailure `json:"failure,omitempty"`
+}
+
+// DrivePhase is empty while the image is attached.
+type DrivePhase string
+
+const (
+	Ejecting DrivePhase = "ejecting"
+	// Inserting is written once the drive has been seen empty, so a data image found in it afterwards is the wanted one.
+	Inserting DrivePhase = "inserting"
+	// Removed is a destroy that has only to power the machine on.
+	Removed DrivePhase = "removed"
+)
+
+// DriveFailure is why a change of medium was given up.
+type DriveFailure struct {
+	Step   string `json:"step"`
+	Reason string `json:"reason"`
+	Advice string `json:"advice"`
+}
+
+func (n *Node) SystemID() string {
+	if install := n.Installed(); install != nil {
+		return install.ID
+	}
+	return ""
+}
+
+// Flashing reports whether cutting the power now could leave the machine without firmware.
+func (r ClaimRecord) Flashing() bool { return r.Servicing.Job != nil && len(r.Servicing.Job.Flash) > 0 }

@@ -1,0 +1,216 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// BIOSConfig is Ironic's copy of a machine's BIOS settings. Ironic renews it when it registers, cleans or services the node.
+type BIOSConfig struct {
+	Settings map[string]BIOSSetting `json:"settings,omitempty"`
+	// HasRegistry is set if the BMC describes its settings. Without that, nothing can be checked beforehand.
+	HasRegistry bool `json:"has_registry,omitempty"`
+}
+
+// BIOSSetting is a value, and what the registry allows.
+type BIOSSetting struct {
+	Value      string      `json:"value"`
+	Type       SettingType `json:"type,omitempty"`
+	ReadOnly   bool        `json:"read_only,omitempty"`
+	Allowed    []string    `json:"allowed,omitempty"`
+	LowerBound *int64      `json:"lower_bound,omitempty"`
+	UpperBound *int64      `json:"upper_bound,omitempty"`
+	MinLength  *int64      `json:"min_length,omitempty"`
+	MaxLength  *int64      `json:"max_length,omitempty"`
+}
+
+// SettingType is a type of Redfish's attribute registry.
+type SettingType string
+
+// The types that are not plain text.
+const (
+	EnumerationSetting SettingType = "Enumeration"
+	IntegerSetting     SettingType = "Integer"
+	BooleanSetting     SettingType = "Boolean"
+	PasswordSetting    SettingType = "Password"
+)
+
+// BIOSChange is a value to send, spelled as the BMC wants it.
+type BIOSChange struct {
+	Name, Value string
+	Type        SettingType
+}
+
+var errPassword = errors.New("a BIOS password cannot be set here: it would be stored in state, and cannot be read back")
+
+// CheckSettingName applies the rules that need no registry.
+func CheckSettingName(name string) error {
+	switch {
+	case name == "" || name != strings.TrimSpace(name):
+		return errors.New("a setting's name cannot be empty, or start or end with a space")
+	case strings.Contains(strings.ToLower(name), "password"):
+		return errPassword
+	}
+	return nil
+}
+
+// Has reports whether the setting has the value, however either is spelled.
+func (b *BIOSConfig) Has(name, value string) bool {
+	setting, present := b.Settings[name]
+	setting = setting.typedFor(value)
+	return present && setting.spell(setting.Value) == setting.spell(value)
+}
+
+// typedFor guesses the type where no registry tells it. Ironic gives every value as text, and a BMC refuses text for
+// a number or a flag.
+func (s BIOSSetting) typedFor(wanted string) BIOSSetting {
+	_, notFlag := strconv.ParseBool(s.Value)
+	switch {
+	case s.Type != "":
+	case isInteger(s.Value) && isInteger(wanted):
+		s.Type = IntegerSetting
+	case notFlag == nil && (strings.EqualFold(wanted, "true") || strings.EqualFold(wanted, "false")):
+		s.Type = BooleanSetting
+	}
+	return s
+}
+
+// spell gives one spelling to the texts that mean the same, and leaves others as they are.
+func (s BIOSSetting) spell(text string) string {
+	switch s.Type {
+	case IntegerSetting:
+		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return strconv.FormatInt(number, 10)
+		}
+	case BooleanSetting:
+		if flag, err := strconv.ParseBool(strings.ToLower(text)); err == nil {
+			return strconv.FormatBool(flag)
+		}
+	case EnumerationSetting:
+		if choice, err := OneOf(s.Allowed...)(text); err == nil && !slices.Contains(s.Allowed, text) {
+			return choice
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+// Check says why the BIOS would not take a value.
+func (b *BIOSConfig) Check(name, value string) error {
+	setting, present := b.Settings[name]
+	switch {
+	case !b.HasRegistry:
+		return nil
+	case !present:
+		for _, other := range slices.Sorted(maps.Keys(b.Settings)) {
+			if strings.EqualFold(other, name) {
+				return fmt.Errorf("the BIOS spells this setting %q", other)
+			}
+		}
+		return fmt.Errorf("the BIOS has no setting %q; the baremetal_host data source lists those that it has", name)
+	case setting.Type == PasswordSetting:
+		return errPassword
+	case b.Has(name, value):
+		return nil
+	case setting.ReadOnly:
+		return fmt.Errorf("the setting is read-only, and its value is %q", setting.Value)
+	}
+	return setting.check(setting.spell(value))
+}
+
+func (s BIOSSetting) check(value string) error {
+	switch s.Type {
+	case EnumerationSetting:
+		if len(s.Allowed) > 0 && !slices.Contains(s.Allowed, value) {
+			return fmt.Errorf("%q is not one of %q", value, s.Allowed)
+		}
+		return nil
+	case BooleanSetting:
+		if value != "true" && value != "false" {
+			return fmt.Errorf("%q is neither true nor false", value)
+		}
+		return nil
+	case IntegerSetting:
+		number, err := strconv.ParseInt(value, 10, 64)
+		if err != nil {
+			return fmt.Errorf("%q is not a whole number", value)
+		}
+		return checkRange("the value", number, s.LowerBound, s.UpperBound)
+	}
+	return checkRange("the text's length", int64(utf8.RuneCountInString(value)), s.MinLength, s.MaxLength)
+}
+
+func checkRange(what string, number int64, least, most *int64) error {
+	switch {
+	case least != nil && number < *least:
+		return fmt.Errorf("%s is %d, and the BIOS takes no less than %d", what, number, *least)
+	case most != nil && number > *most:
+		return fmt.Errorf("%s is %d, and the BIOS takes no more than %d", what, number, *most)
+	}
+	return nil
+}
+
+func (b *BIOSConfig) CheckAll(wanted Settings) error {
+	for _, name := range SortedKeys(wanted) {
+		if err := b.Check(name, wanted[name]); err != nil {
+			return fmt.Errorf("firmware_settings[%q]: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Changes are the wanted settings that differ.
+func (b *BIOSConfig) Changes(wanted Settings) []BIOSChange {
+	var changes []BIOSChange
+	for _, name := range SortedKeys(wanted) {
+		if b.Has(name, wanted[name]) {
+			continue
+		}
+		setting := b.Settings[name].typedFor(wanted[name])
+		changes = append(changes, BIOSChange{Name: name, Value: setting.spell(wanted[name]), Type: setting.Type})
+	}
+	return changes
+}
+
+func isInteger(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil
+}
+
+// Shortfall names the wanted settings that the BIOS does not have, or is empty.
+func (b *BIOSConfig) Shortfall(wanted Settings) string {
+	var missed []string
+	for _, change := range b.Changes(wanted) {
+		missed = append(missed, fmt.Sprintf("%s is %q, not %q", change.Name, b.Settings[change.Name].Value, change.Value))
+	}
+	return strings.Join(missed, "; ")
+}
+
+// Only is the part that concerns the given settings. A whole BIOS has hundreds, too many to keep in state.
+func (b *BIOSConfig) Only(wanted Settings) *BIOSConfig {
+	if b == nil || len(wanted) == 0 {
+		return nil
+	}
+	part := &BIOSConfig{HasRegistry: b.HasRegistry, Settings: map[string]BIOSSetting{}}
+	for name := range wanted {
+		if setting, present := b.Settings[name]; present {
+			part.Settings[name] = setting
+		}
+	}
+	return part
+}
+
+// Values are all settings but passwords.
+func (b *BIOSConfig) Values() Settings {
+	values := Settings{}
+	for name, setting := range b.Settings {
+		if setting.Type != PasswordSetting && (setting.Type != "" || CheckSettingName(name) == nil) {
+			values[name] = setting.spell(setting.Value)
+		}
+	}
+	return values
+}

@@ -1,0 +1,36 @@
+package spec
+
+import (
+	"strings"
+)
+
+// DriverSteps are what one cleaning or servicing does, in this order. Ironic's Redfish driver goes on to the next step
+// after BIOS settings have failed, so nothing may follow those in one request.
+type DriverSteps struct {
+	Erase    CleaningMode
+	RAID     *RAID
+	Flash    []Component
+	Settings []BIOSChange
+}
+
+func (t DriverSteps) Empty() bool {
+	return t.Erase == "" && t.RAID == nil && len(t.Flash) == 0 && len(t.Settings) == 0
+}
+
+// Name is the step's: "flash the bios firmware and apply the BIOS settings".
+func (t DriverSteps) Name() string {
+	var parts []string
+	if t.RAID != nil {
+		parts = append(parts, t.RAID.StepName())
+	}
+	for _, component := range t.Flash {
+		parts = append(parts, "flash the "+component.Name+" firmware")
+	}
+	if len(t.Settings) > 0 {
+		parts = append(parts, "apply the BIOS settings")
+	}
+	if len(parts) == 0 {
+		return "return to service"
+	}
+	return strings.Join(parts, " and ")
+}

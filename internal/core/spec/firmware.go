@@ -1,0 +1,84 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file says what a host declares about RAID and firmware, and what of that is still to do. All of it follows
+// from the node, since a claim in another state acts on it too.
+
+// MaxComponents leaves room for a mark of each among Ironic's 50 traits of a node.
+const MaxComponents = 8
+
+// FirmwareConfig is what an operator wants of a machine's firmware.
+type FirmwareConfig struct {
+	Settings   Settings    `json:"settings,omitempty"`
+	Components []Component `json:"components,omitempty"`
+	// SettingsOnReboot and UpdatesOnReboot let a requested reboot of a running system make the change.
+	SettingsOnReboot bool `json:"settings_on_reboot,omitempty"`
+	UpdatesOnReboot  bool `json:"updates_on_reboot,omitempty"`
+}
+
+// Component is one firmware image.
+type Component struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	// Digest stands for the name and the whole URL, also where that is redacted.
+	Digest string `json:"digest"`
+}
+
+// NewComponent takes a parsed name and URL.
+func NewComponent(name, imageURL string) Component {
+	return Component{Name: name, URL: imageURL, Digest: ShortDigest([]string{name, imageURL})}
+}
+
+var nicComponent = regexp.MustCompile(`^(?i:nic):([[:graph:]]{1,128})$`)
+
+// ParseComponentName accepts "bios", "bmc" and "nic:ID".
+func ParseComponentName(text string) (string, error) {
+	if match := nicComponent.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+		return "nic:" + match[1], nil
+	}
+	name, err := OneOf("bios", "bmc")(text)
+	if err != nil {
+		return "", fmt.Errorf(`%.80q is not "bios", "bmc", or "nic:" and an adapter's id`, text)
+	}
+	return name, nil
+}
+
+// ParseFirmwareURL never quotes the URL, which may be signed.
+func ParseFirmwareURL(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	u, err := url.Parse(text)
+	switch {
+	case err != nil || strings.Contains(text, " "):
+		return "", errors.New("this is not a valid URL; write a space as %20")
+	case u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		return "", errors.New("this must be an http:// or https:// URL that the BMC can reach")
+	}
+	return u.Scheme + text[len(u.Scheme):], nil
+}
+
+func RedactComponents(components []Component) []Component {
+	components = slices.Clone(components)
+	for i := range components {
+		components[i].URL = RedactURLs(components[i].URL)
+	}
+	return components
+}
+
+func DigestsOf(layout *RAID, components []Component) []string {
+	var digests []string
+	if layout != nil {
+		digests = append(digests, ShortDigest(layout))
+	}
+	for _, component := range components {
+		digests = append(digests, component.Digest)
+	}
+	return digests
+}

@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strings"
+)
+
+// Hardware summarises an inspection. The names are Metal3's, and serve both the stored record and the schema.
+type Hardware struct {
+	Hostname     string       `json:"hostname,omitempty" tfsdk:"hostname"`
+	RAMMebibytes int64        `json:"ram_mebibytes,omitempty" tfsdk:"ram_mebibytes"`
+	CPU          CPU          `json:"cpu,omitzero" tfsdk:"cpu"`
+	SystemVendor SystemVendor `json:"system_vendor,omitzero" tfsdk:"system_vendor"`
+	Firmware     Firmware     `json:"firmware,omitzero" tfsdk:"firmware"`
+	NICs         []NIC        `json:"nics,omitempty" tfsdk:"nics"`
+	Storage      []Disk       `json:"storage,omitempty" tfsdk:"storage"`
+}
+
+// CPU describes the processors together.
+type CPU struct {
+	Arch           string `json:"arch,omitempty" tfsdk:"arch"`
+	Model          string `json:"model,omitempty" tfsdk:"model"`
+	Count          int64  `json:"count,omitempty" tfsdk:"count"`
+	ClockMegahertz int64  `json:"clock_megahertz,omitempty" tfsdk:"clock_megahertz"`
+}
+
+// SystemVendor identifies the machine.
+type SystemVendor struct {
+	Manufacturer string `json:"manufacturer,omitempty" tfsdk:"manufacturer"`
+	ProductName  string `json:"product_name,omitempty" tfsdk:"product_name"`
+	SerialNumber string `json:"serial_number,omitempty" tfsdk:"serial_number"`
+}
+
+// Firmware is the firmware that inspection saw.
+type Firmware struct {
+	BIOS BIOS `json:"bios,omitzero" tfsdk:"bios"`
+}
+
+// BIOS identifies the system firmware.
+type BIOS struct {
+	Vendor  string `json:"vendor,omitempty" tfsdk:"vendor"`
+	Version string `json:"version,omitempty" tfsdk:"version"`
+	Date    string `json:"date,omitempty" tfsdk:"date"`
+}
+
+// NIC is a network interface.
+type NIC struct {
+	Name      string `json:"name,omitempty" tfsdk:"name"`
+	MAC       string `json:"mac,omitempty" tfsdk:"mac"`
+	IP        string `json:"ip,omitempty" tfsdk:"ip"`
+	Model     string `json:"model,omitempty" tfsdk:"model"`
+	SpeedGbps int64  `json:"speed_gbps,omitempty" tfsdk:"speed_gbps"`
+	PXE       bool   `json:"pxe,omitempty" tfsdk:"pxe"`
+}
+
+// Disk is a block device. Inspection through the BMC gives only a name and a size.
+type Disk struct {
+	Name               string `json:"name,omitempty" tfsdk:"name"`
+	ByPath             string `json:"by_path,omitempty" tfsdk:"by_path"`
+	Type               string `json:"type,omitempty" tfsdk:"type"`
+	SizeBytes          int64  `json:"size_bytes,omitempty" tfsdk:"size_bytes"`
+	Rotational         *bool  `json:"rotational,omitempty" tfsdk:"rotational"`
+	Vendor             string `json:"vendor,omitempty" tfsdk:"vendor"`
+	Model              string `json:"model,omitempty" tfsdk:"model"`
+	SerialNumber       string `json:"serial_number,omitempty" tfsdk:"serial_number"`
+	HCTL               string `json:"hctl,omitempty" tfsdk:"hctl"`
+	WWN                string `json:"wwn,omitempty" tfsdk:"wwn"`
+	WWNWithExtension   string `json:"wwn_with_extension,omitempty" tfsdk:"wwn_with_extension"`
+	WWNVendorExtension string `json:"wwn_vendor_extension,omitempty" tfsdk:"wwn_vendor_extension"`
+}
+
+// Gigabytes counts as Ironic's size hint does, in units of 2^30 bytes.
+func (d Disk) Gigabytes() int64 { return d.SizeBytes >> 30 }
+
+// SeenByAgent is false for a drive that a BMC listed.
+func (d Disk) SeenByAgent() bool { return strings.HasPrefix(d.Name, "/dev/") }
+
+func (d Disk) String() string {
+	text := fmt.Sprintf("%s (%d GiB", cmp.Or(d.Name, "unnamed"), d.Gigabytes())
+	for _, detail := range [][2]string{{"serial", d.SerialNumber}, {"model", d.Model}, {"wwn", d.WWN}} {
+		if detail[1] != "" {
+			text += ", " + detail[0] + " " + detail[1]
+		}
+	}
+	return text + ")"
+}
+
+// ParseMAC accepts colons, hyphens, Cisco's dots or no separator, and returns Ironic's spelling.
+func ParseMAC(text string) (string, error) {
+	mac, err := net.ParseMAC(strings.TrimSpace(text))
+	if err != nil || len(mac) != 6 {
+		return "", fmt.Errorf("%q is not a MAC address: expected six pairs of hex digits, such as 52:54:00:12:34:56", text)
+	}
+	return mac.String(), nil
+}
+
+// ParseArchitecture returns the kernel's name for an architecture, which Ironic uses, given that or Debian's.
+func ParseArchitecture(text string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(text))
+	switch name {
+	case "":
+		return "", fmt.Errorf("an architecture cannot be empty; write one such as %q or %q", "x86_64", "aarch64")
+	case "amd64", "x86-64":
+		return "x86_64", nil
+	case "arm64":
+		return "aarch64", nil
+	}
+	return name, nil
+}

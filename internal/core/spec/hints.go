@@ -1,0 +1,124 @@
+package spec
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const byPathFolder = "/dev/disk/by-path"
+
+// Hints choose the disk to install on. With none, Ironic's agent picks the smallest disk of at least 4 GiB.
+type Hints struct {
+	DeviceName         string `json:"device_name,omitempty"`
+	HCTL               string `json:"hctl,omitempty"`
+	Model              string `json:"model,omitempty"`
+	Vendor             string `json:"vendor,omitempty"`
+	SerialNumber       string `json:"serial_number,omitempty"`
+	WWN                string `json:"wwn,omitempty"`
+	WWNWithExtension   string `json:"wwn_with_extension,omitempty"`
+	WWNVendorExtension string `json:"wwn_vendor_extension,omitempty"`
+	MinSizeGigabytes   int64  `json:"min_size_gigabytes,omitempty"`
+	Rotational         *bool  `json:"rotational,omitempty"`
+}
+
+// ParseDeviceName accepts the two forms of device name that Ironic's agent can match.
+func ParseDeviceName(text string) (string, error) {
+	name := strings.TrimSpace(text)
+	if folder, file := path.Split(name); file == "" || folder != "/dev/" && folder != byPathFolder+"/" {
+		return "", fmt.Errorf("%q must be directly under /dev/ or %s/; for other links use serial_number or wwn",
+			text, byPathFolder)
+	}
+	return name, nil
+}
+
+// textHint pairs a hint with the matching fact of a disk.
+type textHint struct {
+	key, wanted, found string
+	substring          bool
+}
+
+func (h Hints) against(d Disk) []textHint {
+	device := textHint{key: "name", wanted: h.DeviceName, found: d.Name}
+	if strings.HasPrefix(h.DeviceName, byPathFolder) {
+		device = textHint{key: "by_path", wanted: h.DeviceName, found: d.ByPath}
+	}
+	return slices.DeleteFunc([]textHint{
+		device,
+		{key: "hctl", wanted: h.HCTL, found: d.HCTL},
+		{key: "model", wanted: h.Model, found: d.Model, substring: true},
+		{key: "vendor", wanted: h.Vendor, found: d.Vendor, substring: true},
+		{key: "serial", wanted: h.SerialNumber, found: d.SerialNumber},
+		{key: "wwn", wanted: h.WWN, found: d.WWN},
+		{key: "wwn_with_extension", wanted: h.WWNWithExtension, found: d.WWNWithExtension},
+		{key: "wwn_vendor_extension", wanted: h.WWNVendorExtension, found: d.WWNVendorExtension},
+	}, func(hint textHint) bool { return hint.wanted == "" })
+}
+
+// RootDevice spells the hints as Ironic's root_device.
+func (h Hints) RootDevice() Settings {
+	device := Settings{}
+	for _, hint := range h.against(Disk{}) {
+		operator := "s== "
+		if hint.substring {
+			operator = "<in> "
+		}
+		device[hint.key] = operator + hint.wanted
+	}
+	if h.MinSizeGigabytes > 0 {
+		device["size"] = fmt.Sprintf(">= %d", h.MinSizeGigabytes)
+	}
+	if h.Rotational != nil {
+		device["rotational"] = strconv.FormatBool(*h.Rotational)
+	}
+	return device
+}
+
+// Matches compares the hints with a disk as the agent listed it.
+func (h Hints) Matches(d Disk) bool {
+	if d.SizeBytes > 0 && d.Gigabytes() < h.MinSizeGigabytes || h.Rotational != nil && d.Rotational != nil && *h.Rotational != *d.Rotational {
+		return false
+	}
+	return !slices.ContainsFunc(h.against(d), func(hint textHint) bool {
+		if hint.substring {
+			return !containsFold(hint.found, hint.wanted)
+		}
+		return !strings.EqualFold(hint.found, hint.wanted)
+	})
+}
+
+// CouldMatch also allows for udev's forms of a serial number and a WWN, which the agent matches and does not list:
+// the serial number behind the model's name, the WWN as a serial number, and the WWN without its extension.
+func (h Hints) CouldMatch(d Disk) bool {
+	wwn := strings.TrimPrefix(d.WWN, "0x")
+	if containsFold(h.SerialNumber, d.SerialNumber) || containsFold(h.SerialNumber, wwn) {
+		h.SerialNumber = ""
+	}
+	if containsFold(d.WWN, h.WWN) || containsFold(h.WWN, wwn) {
+		h.WWN = ""
+	}
+	return h.Matches(d)
+}
+
+func containsFold(text, part string) bool {
+	return part != "" && strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
+// Fit is false only when the host was inspected and none of its disks can match.
+func (h Hints) Fit(hardware *Hardware) bool {
+	if hardware == nil || len(hardware.Storage) == 0 {
+		return true
+	}
+	// A BMC lists drives by size only, and a RAID volume can be as large as all of them together.
+	var drives Disk
+	for _, d := range hardware.Storage {
+		if d.SeenByAgent() && h.CouldMatch(d) || !d.SeenByAgent() && d.SizeBytes == 0 {
+			return true
+		} else if !d.SeenByAgent() {
+			drives.SizeBytes += d.SizeBytes
+		}
+	}
+	return drives.SizeBytes > 0 && drives.Gigabytes() >= h.MinSizeGigabytes
+}

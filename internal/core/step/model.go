@@ -1,0 +1,198 @@
+package step
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// This file says what Ironic does with a write when nothing goes wrong.
+
+// verbPaths gives the state that a verb leads into, and the one that it ends in.
+var verbPaths = map[node.Verb][2]node.State{
+	node.Manage:   {node.Verifying, node.Manageable},
+	node.Inspect:  {node.Inspecting, node.Manageable},
+	node.Provide:  {node.Cleaning, node.Available},
+	node.Deploy:   {node.Deploying, node.Active},
+	node.Rebuild:  {node.Deploying, node.Active},
+	node.Undeploy: {node.Deleting, node.Available},
+	node.Adopt:    {node.Adopting, node.Active},
+	node.Clean:    {node.Cleaning, node.Manageable},
+	node.Service:  {node.Servicing, node.Active},
+}
+
+var abortedStates = map[node.State]node.State{
+	node.InspectWait: node.InspectFailed, node.CleanWait: node.CleanFailed, node.CleanHold: node.CleanFailed, node.DeployHold: node.DeployFailed,
+	node.ServiceWait: node.ServiceFailed, node.ServiceHold: node.ServiceFailed, node.RescueWait: node.RescueFailed,
+}
+
+// Later is some other instant.
+func Later(i node.Instant) node.Instant { return i + "+" }
+
+// Accepted is the node just after Ironic has accepted the write.
+func Accepted(n *node.Node, w Write) *node.Node {
+	if create, ok := w.(CreateNode); ok {
+		return Accepted((&node.Node{UUID: cmp.Or(create.UUID, "new"), State: node.Enroll}), create.Fields)
+	}
+	after := *n
+	switch w := w.(type) {
+	case DeleteNode:
+		return nil
+	case UpdateNode:
+		applyUpdate(&after, w)
+	case SetState:
+		after.State, after.TargetState = verbPaths[w.Verb][0], verbPaths[w.Verb][1]
+		if w.Verb == node.Abort {
+			after.State = abortedStates[n.State]
+		}
+		after.StateChangedAt, after.LastError = Later(n.StateChangedAt), ""
+	case SetPower:
+		after.TargetPower, after.PowerChangedAt, after.LastError = w.Target, Later(n.PowerChangedAt), ""
+	case InsertMedium, EjectMedium:
+		after.Locked, after.LastError = true, ""
+	case SetRAIDTarget:
+		after.HasSoftwareRAID, after.RAIDVolumes = w.RAID.BuildsSoftwareRAID(), nil
+	case SetMaintenance:
+		after.Maintenance, after.MaintenanceReason = w.Reason != "", w.Reason
+		if w.Reason == "" {
+			after.Fault = ""
+		}
+	case AddTrait:
+		after.Traits = append(spec.Without(n.Traits, w.Trait), w.Trait)
+	case RemoveTrait:
+		after.Traits = spec.Without(n.Traits, w.Trait)
+	}
+	return &after
+}
+
+func applyUpdate(n *node.Node, u UpdateNode) {
+	assign(&n.Name, u.Name)
+	assign(&n.Description, u.Description)
+	assign(&n.Driver, u.Driver)
+	assign(&n.ResourceClass, u.ResourceClass)
+	assign(&n.ConductorGroup, u.ConductorGroup)
+	assign(&n.NetworkData, u.NetworkData)
+	assign(&n.DisablePowerOff, u.DisablePowerOff)
+	assign(&n.Protected, u.Protected)
+	assign(&n.InstanceUUID, u.InstanceUUID)
+	n.AutomatedClean = cmp.Or(u.AutomatedClean, n.AutomatedClean)
+	n.Host, n.Claim = cmp.Or(u.Host, n.Host), cmp.Or(u.Claim, n.Claim)
+	n.Interfaces = n.Interfaces.Edited(u.Interfaces)
+	n.Properties = n.Properties.Edited(u.Properties)
+	n.DriverInfo = n.DriverInfo.Edited(u.DriverInfo)
+	for key := range u.Secrets {
+		n.DriverInfo[key] = spec.Mask
+	}
+	if u.RetiredReason != nil {
+		n.Retired, n.RetiredReason = *u.RetiredReason != "", *u.RetiredReason
+	}
+	if u.ClearInstance {
+		n.Claim, u.DeployInterface = nil, new("")
+	}
+	if u.Deployment != nil {
+		u.DeployInterface = new(u.Deployment.DeployInterface())
+	}
+	if u.DeployInterface != nil {
+		overrideDeploy(n, *u.DeployInterface)
+	}
+	if n.DataImage = cmp.Or(u.DataImage, n.DataImage); u.ClearDataImage || u.ClearInstance {
+		n.DataImage = nil
+	}
+}
+
+func overrideDeploy(n *node.Node, name string) {
+	n.DeployOverride, n.Autodetects = name, name == "" && n.Interfaces["deploy"] == "autodetect"
+}
+
+// Finished is the node once Ironic has finished what it is doing.
+func Finished(n *node.Node) *node.Node {
+	after := *n
+	after.Locked, after.TargetPower = false, ""
+	switch n.TargetPower {
+	case node.PowerOff, node.SoftPowerOff:
+		after.Power = node.PowerOff
+	case node.PowerOn, node.Reboot, node.SoftReboot:
+		after.Power = node.PowerOn
+	}
+	if n.State.AtRest() {
+		return &after
+	}
+
+	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", Later(n.StateChangedAt)
+	if !after.State.AtRest() {
+		after.State = node.Manageable
+		if n.BoundClaim().Installed != nil {
+			after.State = node.Active
+		}
+	}
+	if after.State == node.Available && n.Retired && n.CleansByItself() {
+		after.State = node.Manageable
+	}
+	switch n.State {
+	case node.Deleting:
+		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
+		overrideDeploy(&after, "")
+	case node.Cleaning, node.CleanWait:
+		if n.TargetState == node.Manageable || n.CleansByItself() {
+			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = node.PowerOff, Later(n.Receipts.Clean), false
+		}
+	case node.Inspecting, node.InspectWait:
+		after.InspectedAt = Later(n.InspectedAt)
+	case node.Deploying, node.DeployWait:
+		after.Power, after.Receipts.Deploy = node.PowerOn, Later(n.Receipts.Deploy)
+	case node.Servicing, node.ServiceWait:
+		after.Power, after.PowerChangedAt = node.PowerOn, Later(n.PowerChangedAt)
+	case node.Verifying:
+		// A node that was registered again has no known power yet. Assuming the usual avoids a false alarm.
+		after.Power = cmp.Or(n.Power, node.PowerOn)
+	}
+	return &after
+}
+
+func PortsAfter(ports []node.Port, w Write) []node.Port {
+	switch w := w.(type) {
+	case CreateNode:
+		return nil
+	case CreatePort:
+		return append(slices.Clone(ports), w.Port)
+	case DeletePort:
+		return spec.Without(ports, w.Port)
+	case EnablePXE:
+		return append(spec.Without(ports, w.Port), node.Port{UUID: w.Port.UUID, MAC: w.Port.MAC, PXE: true})
+	}
+	return ports
+}
+
+func assign[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+// BIOSAfter is the BIOS once it has taken a write.
+func BIOSAfter(b *spec.BIOSConfig, w Write) *spec.BIOSConfig {
+	after := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}, HasRegistry: b.HasRegistry}
+	maps.Copy(after.Settings, b.Settings)
+	if request, ok := w.(SetState); ok {
+		for _, change := range request.Steps.Settings {
+			setting := after.Settings[change.Name]
+			setting.Value = change.Value
+			after.Settings[change.Name] = setting
+		}
+	}
+	return after
+}
+
+// DriveAfter is the drive once Ironic has carried out the write.
+func DriveAfter(drive *Drive, w Write) *Drive {
+	switch w.(type) {
+	case InsertMedium:
+		return &Drive{Medium: DataMedium}
+	case EjectMedium:
+		return &Drive{Medium: NoMedium}
+	}
+	return drive
+}

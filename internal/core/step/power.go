@@ -1,0 +1,112 @@
+package step
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// PowerRecordOf is the record of a goal that needs no action, or whose action is skipped.
+func PowerRecordOf(g spec.Power, r node.PowerRecord) node.PowerRecord {
+	return node.PowerRecord{Online: g.Online, Trigger: g.RebootTrigger, LastReboot: r.LastReboot}
+}
+
+// AsksForPower tells a change of the configuration from drift, which can wait while the machine is not ours to touch.
+func AsksForPower(g spec.Power, r node.PowerRecord, n *node.Node) bool {
+	return spec.Fires(g.RebootTrigger, r.Trigger) || g.Online != nil && !spec.Same(g.Online, r.Online) && n.Power != node.PowerFor(*g.Online)
+}
+
+// NextPower reboots and switches the machine. save writes the power record for its owner.
+func (o Observed) NextPower(want spec.Power, r node.PowerRecord, save func(name string, r node.PowerRecord) Step) Step {
+	n := o.Node
+	held := len(n.PowerHolds()) > 0
+	if stayOff := held || want.Online != nil && !*want.Online; !stayOff {
+		if step := o.nextReboot(want, r, save); step.Action != nil {
+			return step
+		}
+	}
+	switch {
+	case held || want.Online == nil || n.Power == node.PowerFor(*want.Online):
+	case *want.Online && !AsksForPower(want, r, n):
+		return FirstOf(func() Step { return offForDataImage(n) }, o.SwitchOn)
+	case *want.Online:
+		return o.SwitchOn()
+	default:
+		return o.SwitchOff(want.RebootMode)
+	}
+	if settled := PowerRecordOf(want, r); !spec.Same(settled, r) {
+		return save("record the power setting", settled)
+	}
+	return Step{}
+}
+
+func (o Observed) nextReboot(want spec.Power, r node.PowerRecord, save func(string, node.PowerRecord) Step) Step {
+	n := o.Node
+	switch r.Phase {
+	case "":
+		if !spec.Fires(want.RebootTrigger, r.Trigger) || n.Power == node.PowerOff && want.Online == nil {
+			return Step{}
+		}
+		r.Trigger, r.Phase, r.Before = want.RebootTrigger, node.Stopping, n.PowerChangedAt
+		if n.DisablePowerOff && n.Power != node.PowerOff {
+			r.Phase = node.Resetting
+		}
+		return save("begin the reboot", r).With(Reboots)
+	case node.Stopping:
+		if n.Power != node.PowerOff {
+			return o.SwitchOff(want.RebootMode).With(Reboots)
+		}
+		r.Trigger, r.Phase = want.RebootTrigger, node.Starting
+		return save("record that the machine is off", r)
+	case node.Starting:
+		if n.Power != node.PowerOn {
+			return o.SwitchOn()
+		}
+	case node.Resetting:
+		sent := !r.Before.Same(n.PowerChangedAt) || o.Tried(string(node.Reboot))
+		if !sent || strings.HasPrefix(n.LastError, "Failed to change power state") {
+			return o.SoftThenHard(want.RebootMode, node.SoftReboot, node.Reboot).With(Reboots)
+		}
+	}
+	r.Phase, r.Before, r.LastReboot = "", "", n.PowerChangedAt
+	return save("record the reboot", r)
+}
+
+const PowerAdvice = "Check that the BMC is reachable and accepts power commands, then apply again."
+
+func (o Observed) SwitchOn() Step { return o.RequestPower(node.PowerOn) }
+
+func (o Observed) SwitchOff(mode spec.RebootMode) Step {
+	if o.Node.DisablePowerOff {
+		return Stop(Invalid, "power off", "the host has disable_power_off set",
+			"Leave the host powered on, or have its operator remove disable_power_off.")
+	}
+	return o.SoftThenHard(mode, node.SoftPowerOff, node.PowerOff)
+}
+
+// SoftThenHard falls back when Ironic refuses the soft request, or the machine ignores it.
+func (o Observed) SoftThenHard(mode spec.RebootMode, soft, hard node.PowerState) Step {
+	if mode == spec.Hard || o.Tried(string(soft)) {
+		return o.RequestPower(hard)
+	}
+	step := o.RequestPower(soft)
+	step.Optional = true
+	return step
+}
+
+func (o Observed) RequestPower(target node.PowerState) Step {
+	return o.Once(Do(string(target), SetPower{Target: target}).With(ChangesPower), PowerAdvice).RecordedAs(node.PowerError)
+}
+
+// offForDataImage keeps a host or claim from powering on a machine in the middle of a data image's reboot, which
+// would then have to be done again.
+func offForDataImage(n *node.Node) Step {
+	r := n.DataImage
+	if r == nil || !r.Restart || r.Failure != nil || r.Phase != node.Ejecting && r.Phase != node.Inserting {
+		return Step{}
+	}
+	return Done(fmt.Sprintf("Host %s is off because manager %q has begun to change its data image, and applying that "+
+		"baremetal_data_image powers it on. To power it on regardless, change reboot_trigger.", n.Label(), r.Manager))
+}

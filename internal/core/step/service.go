@@ -1,0 +1,137 @@
+package step
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Servicer changes the firmware of a running system, in the middle of a reboot that was asked for. A claim does so
+// for its host, and an externally provisioned host for itself. What to change is always in the host's record.
+type Servicer struct {
+	Observed
+	Want  spec.Power
+	Power node.PowerRecord
+	Work  node.JobStatus
+	// Save writes the work into its owner's record.
+	Save   func(name string, work node.JobStatus) Step
+	Advice string
+}
+
+// Broken reports whether our own servicing has left the node in a failed state.
+func (s Servicer) Broken() bool { return s.Work.Failed != nil && s.Node.State == node.ServiceFailed }
+
+// RecordResult records what came of the last job.
+func (s Servicer) RecordResult() Step {
+	n, job := s.Node, s.Work.Job
+	switch {
+	case job == nil || !n.State.AtRest() || !s.Started(job) && s.Tried(job.Announcement()):
+		return Step{}
+	case !s.Started(job):
+		return s.Save("record that nothing was begun", node.JobStatus{Failed: s.Work.Failed})
+	}
+	result, question := s.Review(job)
+	if question.Action != nil {
+		return question
+	}
+	for _, component := range result.Flashed {
+		if step := MarkFirmware(n, component.Name, component.Digest); step.Action != nil {
+			return step
+		}
+	}
+	if step := MarkFirmware(n, node.SettingsSubject, job.Settings); result.settingsTook && step.Action != nil {
+		return step
+	}
+	return s.Save("record the attempt to "+job.Step, node.JobStatus{Failed: result.Failure})
+}
+
+func (s Servicer) Next() Step {
+	if step := s.RecordResult(); step.Action != nil {
+		return step
+	}
+	n, failure := s.Node, s.Work.Failed
+	var tasks spec.DriverSteps
+	switch {
+	case failure != nil && s.Tried(failure.Step):
+		return Fail(failure.Step, failure.Reason, s.adviceOn(failure.Reason)).RecordedAs(node.ServicingError)
+	case s.Broken() && len(n.PowerHolds()) > 0:
+		return Refuse(tasks.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
+	case !s.rebooting():
+	case s.BIOS == nil && s.settingsDue():
+		return AskBIOS()
+	default:
+		tasks = s.DueTasks()
+	}
+
+	job := s.NewJob(tasks, "")
+	switch {
+	case tasks.Empty() && !s.Broken() && s.Work != node.JobStatus{}:
+		return s.Save("record the end of servicing", node.JobStatus{})
+	case tasks.Empty() && !s.Broken():
+		return Step{}
+	case s.Broken() && n.Maintenance:
+		return s.LeaveMaintenance()
+	case s.Broken() && !failure.Down && n.Power == node.PowerOn && !n.DisablePowerOff:
+		return s.SwitchOff(s.Want.RebootMode).With(Reboots) // Ironic would cut the power
+	case !spec.Same(s.Work.Job, job):
+		return s.Save(job.Announcement(), node.JobStatus{Job: job, Failed: failure})
+	}
+	return Do(job.Step, SetState{Verb: node.Service, Steps: tasks}).With(Reboots)
+}
+
+func (s Servicer) adviceOn(reason string) string {
+	if strings.Contains(reason, "Timeout reached while servicing") {
+		return s.Advice + " Ironic 29 turns the ramdisk away during servicing unless it has fast track on, or [api] restrict_lookup = false."
+	}
+	return s.Advice
+}
+
+// rebooting is true at the point of a reboot where the system has shut down, or else is about to be reset.
+func (s Servicer) rebooting() bool {
+	switch n := s.Node; {
+	case len(n.PowerHolds()) > 0 || s.Want.Online != nil && !*s.Want.Online:
+		return false
+	case s.Broken():
+		return s.Power.Phase != ""
+	case n.State != node.Active:
+		return false
+	case s.Power.Phase == node.Resetting:
+		return s.Power.Before.Same(n.PowerChangedAt) && !s.Tried(string(node.Reboot)) && !s.Tried(string(node.SoftReboot))
+	default:
+		return s.Power.Phase == node.Starting && n.Power == node.PowerOff
+	}
+}
+
+func (s Servicer) settingsDue() bool {
+	return s.Node.HostRecord().Preparation.SettingsOnReboot && s.Node.SettingsDue() && s.Node.Interfaces["bios"] != "no-bios"
+}
+
+// DueTasks go into one request, since Ironic starts the system after each. What is bound to fail is left waiting: a
+// tenant's reboot should not be lost to it.
+func (s Servicer) DueTasks() spec.DriverSteps {
+	var tasks spec.DriverSteps
+	p := s.Node.HostRecord().Preparation
+	if p.UpdatesOnReboot && s.Node.Interfaces["firmware"] != "no-firmware" {
+		tasks.Flash = s.Node.DueComponents()
+	}
+	if s.settingsDue() && s.BIOS != nil && s.BIOS.CheckAll(p.Settings) == nil {
+		tasks.Settings = s.BIOS.Changes(p.Settings)
+	}
+	return tasks
+}
+
+// LeaveMaintenance ends only what Ironic began when the job failed. A person's maintenance keeps Ironic's fault.
+// The operator's attempt to end the failure is not on record, but if it fails, Ironic gives its error as the reason.
+func (s Servicer) LeaveMaintenance() Step {
+	switch n := s.Node; {
+	case !n.Maintenance:
+		return Step{}
+	case n.MaintenanceDigest() != s.Work.Failed.Maintenance && (n.LastError == "" || n.MaintenanceReason != n.LastError):
+		byHand := *n
+		byHand.Fault = ""
+		return Observed{Node: &byHand}.HandsOff(spec.DriverSteps{}.Name())
+	}
+	return Do("clear the fault", SetMaintenance{})
+}

@@ -1,0 +1,121 @@
+package step
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Write is an action that changes the node in focus.
+type Write interface {
+	Action
+	isWrite()
+}
+
+type write struct{}
+
+func (write) isAction() {}
+
+func (write) isWrite() {}
+
+type (
+	// CreateNode registers a node, under the given UUID if there is one.
+	CreateNode struct {
+		write
+		UUID   string
+		Fields UpdateNode
+	}
+	// DeleteNode removes the node and its ports.
+	DeleteNode struct{ write }
+	// SetState sends a verb.
+	SetState struct {
+		write
+		Verb         node.Verb
+		ConfigDrive  *spec.ConfigDrive
+		CustomMethod string
+		// Steps are for Clean and Service.
+		Steps spec.DriverSteps
+	}
+	// SetRAIDTarget tells Ironic the volumes that a cleaning is to build. It touches no disk.
+	SetRAIDTarget struct {
+		write
+		RAID spec.RAID
+	}
+	// SetPower asks for a power change.
+	SetPower struct {
+		write
+		Target node.PowerState
+	}
+	// SetMaintenance starts maintenance, or ends it if Reason is empty.
+	SetMaintenance struct {
+		write
+		Reason string
+	}
+	// AddTrait adds one trait.
+	AddTrait struct {
+		write
+		Trait string
+	}
+	// RemoveTrait removes one trait.
+	RemoveTrait struct {
+		write
+		Trait string
+	}
+	// CreatePort adds a port.
+	CreatePort struct {
+		write
+		Port node.Port
+	}
+	// EnablePXE lets a port boot from the network.
+	EnablePXE struct {
+		write
+		Port node.Port
+	}
+	// DeletePort removes a port.
+	DeletePort struct {
+		write
+		Port node.Port
+	}
+)
+
+// UpdateNode changes fields of a node, all or none. A nil field is left alone; an empty text clears it.
+type UpdateNode struct {
+	write
+	Name           *string
+	Description    *string
+	Driver         *string
+	ResourceClass  *string
+	ConductorGroup *string
+	NetworkData    *string
+	Interfaces     spec.Edits
+	DriverInfo     spec.Edits
+	Properties     spec.Edits
+	// Secrets are entries of driver_info that must never be shown.
+	Secrets         spec.Settings
+	AutomatedClean  *bool
+	DisablePowerOff *bool
+	Protected       *bool
+	RetiredReason   *string
+	// InstanceUUID fails the whole update if the node has another, which makes it a guard as well as a binding.
+	InstanceUUID *string
+	Host         *node.HostRecord
+	Claim        *node.ClaimRecord
+	// Deployment replaces the image settings in instance_info.
+	Deployment *spec.Deployment
+	// DeployInterface overrides the node's own, in instance_info.
+	DeployInterface *string
+	// ClearInstance removes the claim's record and image settings, and the data image's record.
+	ClearInstance  bool
+	DataImage      *node.DataImageRecord
+	ClearDataImage bool
+}
+
+func Do(name string, w Write) Step { return Step{Name: name, Action: w} }
+
+func Send(name string, verb node.Verb) Step { return Do(name, SetState{Verb: verb}) }
+
+func StepsEffect(t spec.DriverSteps) Effect {
+	if t.RAID != nil {
+		return ErasesAllDisks
+	}
+	return Reboots
+}

@@ -1,0 +1,227 @@
+package provider
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+type claimModel struct {
+	ID                 *string            `tfsdk:"id"`
+	Name               *string            `tfsdk:"name"`
+	Namespace          *string            `tfsdk:"namespace"`
+	Selector           *selectorModel     `tfsdk:"host_selector"`
+	FailureDomain      *string            `tfsdk:"failure_domain"`
+	Image              *imageModel        `tfsdk:"image"`
+	CustomDeploy       *customDeployModel `tfsdk:"custom_deploy"`
+	UserData           *string            `tfsdk:"user_data_wo"`
+	UserDataVersion    *string            `tfsdk:"user_data_wo_version"`
+	MetaData           *string            `tfsdk:"meta_data"`
+	NetworkData        *string            `tfsdk:"network_data"`
+	RootDeviceHints    *hintsModel        `tfsdk:"root_device_hints"`
+	Online             *bool              `tfsdk:"online"`
+	RebootTrigger      *string            `tfsdk:"reboot_trigger"`
+	RebootMode         *string            `tfsdk:"reboot_mode"`
+	ReprovisionTrigger *string            `tfsdk:"reprovision_trigger"`
+	ReprovisionMode    *string            `tfsdk:"reprovision_mode"`
+	Protected          *bool              `tfsdk:"protected"`
+	Detached           *bool              `tfsdk:"detached"`
+	Paused             *bool              `tfsdk:"paused"`
+	Timeouts           timeouts.Value     `tfsdk:"timeouts"`
+	claimStatusModel
+}
+
+type claimStatusModel struct {
+	UID               *string          `tfsdk:"uid"`
+	Host              *string          `tfsdk:"host"`
+	HostUUID          *string          `tfsdk:"host_uuid"`
+	InstallID         *string          `tfsdk:"install_id"`
+	OnRelease         *string          `tfsdk:"on_release"`
+	ProvisioningState *string          `tfsdk:"provisioning_state"`
+	PoweredOn         *bool            `tfsdk:"powered_on"`
+	LastReboot        *string          `tfsdk:"last_reboot"`
+	Hardware          *spec.Hardware   `tfsdk:"hardware"`
+	Conditions        []node.Condition `tfsdk:"conditions"`
+}
+
+type selectorModel struct {
+	Labels      stringMap          `tfsdk:"match_labels"`
+	Expressions []*expressionModel `tfsdk:"match_expressions"`
+	Namespace   *string            `tfsdk:"in_namespace"`
+	Name        *string            `tfsdk:"name"`
+	Hardware    *minimumsModel     `tfsdk:"hardware"`
+}
+
+type expressionModel struct {
+	Key      *string    `tfsdk:"key"`
+	Operator *string    `tfsdk:"operator"`
+	Values   stringList `tfsdk:"values"`
+}
+
+type minimumsModel struct {
+	CPUs         *int64  `tfsdk:"min_cpus"`
+	RAM          *int64  `tfsdk:"min_ram_mebibytes"`
+	Disk         *int64  `tfsdk:"min_disk_gigabytes"`
+	Architecture *string `tfsdk:"architecture"`
+}
+
+type imageModel struct {
+	URL          *string `tfsdk:"url"`
+	Checksum     *string `tfsdk:"checksum"`
+	ChecksumType *string `tfsdk:"checksum_type"`
+	Format       *string `tfsdk:"format"`
+	PullSecret   *string `tfsdk:"pull_secret_wo"`
+}
+
+type customDeployModel struct {
+	Method *string `tfsdk:"method"`
+}
+
+const (
+	// Together these keep the request below the 1 MiB that proxies commonly allow, and in a MariaDB row.
+	maxUserDataBytes = 512 << 10
+	maxDocumentBytes = 128 << 10
+	maxURLLength     = 8 << 10
+)
+
+var (
+	parseReprovisionMode = spec.OneOf(spec.ByRebuild, spec.ByCleaning)
+	stepName             = regexp.MustCompile(`^\w{1,255}$`)
+	// workloadNames are the attributes that decide whether the host is installed again.
+	workloadNames = []string{"image.url", "image.checksum", "image.format", "custom_deploy", "reprovision_trigger"}
+)
+
+// claim is what the configuration asks for.
+func (m claimModel) claim(f *configReader, s settings) claim.Spec {
+	return claim.Spec{
+		ID: f.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		Selector: value(m.Selector).selector(f),
+		FailureDomain: parse(f, path.Root("failure_domain"), m.FailureDomain,
+			checked(func(domain string) error { return spec.CheckLabel(spec.FailureDomainLabel, domain) })),
+		Workload:   m.workload(f),
+		PullSecret: strings.TrimSpace(value(value(m.Image).PullSecret)),
+		ConfigDrive: spec.ConfigDrive{
+			UserData:    parse(f, path.Root("user_data_wo"), m.UserData, atMost(maxUserDataBytes)),
+			MetaData:    f.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
+			NetworkData: f.document(path.Root("network_data"), m.NetworkData, maxDocumentBytes),
+		},
+		RootDeviceHints:    m.RootDeviceHints.hints(f),
+		ReprovisionTrigger: f.shortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),
+		ReprovisionMode:    cmp.Or(parse(f, path.Root("reprovision_mode"), m.ReprovisionMode, parseReprovisionMode), spec.ByRebuild),
+		Power:              f.power(cmp.Or(m.Online, new(true)), m.RebootTrigger, m.RebootMode),
+		Protected:          value(m.Protected), Detached: value(m.Detached), Paused: value(m.Paused),
+	}
+}
+
+func (m claimModel) workload(f *configReader) spec.Workload {
+	image, at := value(m.Image), path.Root("image")
+	problems := len(f.diags.Errors())
+	short := func(name string, text *string) *string {
+		if parse(f, at.AtName(name), text, atMost(maxURLLength)); len(value(text)) > maxURLLength {
+			return nil
+		}
+		return text
+	}
+	workload := spec.Workload{
+		URL:          parse(f, at.AtName("url"), short("url", image.URL), spec.ParseImageURL),
+		Checksum:     parse(f, at.AtName("checksum"), short("checksum", image.Checksum), spec.ParseChecksum),
+		ChecksumType: parse(f, at.AtName("checksum_type"), image.ChecksumType, spec.ParseChecksumType),
+		Format:       parse(f, at.AtName("format"), image.Format, spec.ParseImageFormat),
+		CustomMethod: parse(f, path.Root("custom_deploy").AtName("method"), value(m.CustomDeploy).Method, parseStepName),
+	}
+	if workload.URL == "" || len(f.diags.Errors()) > problems || f.unknown("image.checksum", "image.format", "custom_deploy") {
+		return workload
+	}
+	if err := workload.CheckChecksum(); err != nil {
+		f.reject(at.AtName("checksum"), err.Error())
+	}
+	if image.PullSecret != nil && !workload.OCI() {
+		f.reject(at.AtName("pull_secret_wo"), "a pull secret is only for an oci:// image")
+	}
+	if workload.Format == spec.LiveISO && (workload.OCI() || workload.CustomMethod != "") {
+		f.reject(at.AtName("format"), "a live ISO can be neither an OCI image nor part of a custom deploy")
+	}
+	return workload
+}
+
+func parseStepName(text string) (string, error) {
+	if name := strings.TrimSpace(text); stepName.MatchString(name) {
+		return name, nil
+	}
+	return "", errors.New("the name of a deploy step has only letters, digits and \"_\"")
+}
+
+func (m selectorModel) selector(f *configReader) spec.Selector {
+	at, minimums := path.Root("host_selector"), value(m.Hardware)
+	selector := spec.Selector{
+		Namespace:    parse(f, at.AtName("in_namespace"), m.Namespace, checked(spec.CheckNamespace)),
+		MinCPUs:      f.notNegative(at.AtName("hardware").AtName("min_cpus"), minimums.CPUs),
+		MinRAM:       f.notNegative(at.AtName("hardware").AtName("min_ram_mebibytes"), minimums.RAM),
+		MinDisk:      f.notNegative(at.AtName("hardware").AtName("min_disk_gigabytes"), minimums.Disk),
+		Architecture: parse(f, at.AtName("hardware").AtName("architecture"), minimums.Architecture, spec.ParseArchitecture),
+	}
+	if strings.Contains(value(m.Name), "/") {
+		id := parse(f, at.AtName("name"), m.Name, func(text string) (spec.ID, error) { return spec.ParseID(text, "") })
+		if selector.Namespace != "" && id.Namespace != "" && id.Namespace != selector.Namespace {
+			f.reject(at.AtName("name"), "this host is not in the namespace that in_namespace names")
+		}
+		selector.Namespace, selector.Name = id.Namespace, id.Name
+	} else {
+		selector.Name = parse(f, at.AtName("name"), m.Name, checked(spec.CheckName))
+	}
+
+	add := func(at path.Path, key, operator string, values []string) {
+		if requirement, err := spec.NewRequirement(key, operator, values); err != nil {
+			f.reject(at, err.Error())
+		} else {
+			selector.Labels = append(selector.Labels, requirement)
+		}
+	}
+	// A null is refused, not left out: a wider selector could erase a host that was not meant.
+	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
+		at := at.AtName("match_labels").AtMapKey(key)
+		if err := spec.CheckLabel(key, value(m.Labels[key])); err != nil {
+			f.reject(at, err.Error())
+		} else if m.Labels[key] != nil {
+			add(at, key, "=", []string{*m.Labels[key]})
+		} else if !f.unknown("host_selector.match_labels") {
+			f.reject(at, "a label to match cannot be null")
+		}
+	}
+	if !f.unknown("host_selector.match_expressions") {
+		for i, entry := range m.Expressions {
+			expression := value(entry)
+			add(at.AtName("match_expressions").AtListIndex(i), value(expression.Key), value(expression.Operator), expression.Values.values())
+		}
+	}
+	return selector
+}
+
+func (m *claimModel) setID(id spec.ID) {
+	m.ID, m.Namespace, m.Name = new(id.String()), &id.Namespace, &id.Name
+}
+
+// observe reports on the claim's host. A claim that has lost its host goes on naming it, to find it again.
+func (m *claimStatusModel) observe(claim claim.Spec, node *node.Node) {
+	m.UID, m.Conditions, m.OnRelease = &claim.UID, claim.Conditions(node), orNull(claim.ReleaseLoss(node))
+	if !claim.Owns(node) {
+		m.ProvisioningState, m.PoweredOn = nil, nil
+		return
+	}
+	m.Host, m.HostUUID = new(node.Label()), &node.UUID
+	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), poweredOn(node)
+	m.Hardware = hardwareModel(node.HostRecord().Hardware)
+	if record := claim.Record(node); record != nil {
+		m.InstallID, m.LastReboot = orNull(value(record.Installed).ID), orNull(record.Power.LastReboot.Seconds())
+	}
+}

@@ -1,0 +1,95 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	const (
+		renames     = "A change renames the claim in place, and keeps its host and data."
+		nextInstall = " A change reinstalls nothing, and applies to the next install."
+	)
+	resp.Schema = schema.Schema{
+		Version: stateVersion,
+		MarkdownDescription: "Takes one free host and installs a system on it. No attribute forces replacement. " +
+			"**Creating it erases the host that it takes, and destroying it erases that host again.**",
+		Attributes: attributes{
+			"id":        idAttribute(),
+			"name":      requiredString("A lower-case DNS name. " + renames),
+			"namespace": namespaceAttribute(renames),
+			"host_selector": optionalObject("Which hosts will do. Defaults to any that the claim's namespace may use. A change never "+
+				"moves a bound claim.", attributes{
+				"match_labels": optionalMap("Labels that the host must have."),
+				"match_expressions": optionalObjects("Conditions on the host's labels, which must all hold.", attributes{
+					"key":      requiredString("The label."),
+					"operator": requiredString("`In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt`, `Lt`, `=`, `==`, `!=` or `!`, in any letter case."),
+					"values":   optionalStrings("The values to compare with."),
+				}),
+				"in_namespace": optionalString("Only hosts of this namespace."),
+				"name":         optionalString("Only the host with this name, or this id."),
+				"hardware": optionalObject("The least hardware, as inspection found it.", attributes{
+					"min_cpus":           optionalNumber("Logical CPUs."),
+					"min_ram_mebibytes":  optionalNumber("Memory, in MiB."),
+					"min_disk_gigabytes": optionalNumber("Size of the largest disk, in GiB."),
+					"architecture":       optionalString("CPU architecture, such as `x86_64`."),
+				}),
+			}),
+			"failure_domain": optionalString("Prefers hosts whose label `" + spec.FailureDomainLabel + "` has this value, and takes " +
+				"another if none is free. A change never moves a bound claim."),
+			"image": optionalObject("What to install. With neither this nor `custom_deploy`, the claim only reserves a host. "+
+				"**Another image reinstalls the host**, as `reprovision_mode` says, and **removing it erases all disks**. An image "+
+				"is known by its digest where `checksum` is one, and else by its URL.", attributes{
+				"url": requiredString("An `http://`, `https://`, `oci://` or `file://` URL. It is stored in state as it is written, " +
+					"with any signature in it. Messages and logs hide the signature. **A change reinstalls the host**, unless `checksum` is " +
+					"a digest and stays the same."),
+				"checksum": optionalString("The image's MD5, SHA-256 or SHA-512 digest, or the URL of a checksum file. Needed for a " +
+					"disk image over HTTP, and refused for an OCI image. **Another digest reinstalls the host**, and so does going from a " +
+					"digest to a URL or back."),
+				"checksum_type": optionalString("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`. A change reinstalls nothing."),
+				"format": optionalString("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
+					"what Ironic detects. **A change to or from `live-iso` reinstalls the host**, and no other does."),
+				"pull_secret_wo": secretString("`user:password` for the registry of an OCI image. It is never stored, and is sent with each install."),
+			}),
+			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{
+				"method": requiredString("Name of the deploy step. **A change reinstalls the host.**"),
+			}),
+			"user_data_wo": secretString("User data for the config drive, such as a cloud-init file, passed on as it is. It is never stored, so " +
+				"a change plans nothing: the next install uses it as it then is. Defaults to none."),
+			"user_data_wo_version": optionalString("Any text, to show in a plan that `user_data_wo` has changed." + nextInstall),
+			"meta_data": optionalString("Meta data for the config drive, as JSON or YAML. Its keys override the defaults: `uuid`, " +
+				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host." + nextInstall),
+			"network_data": optionalString("Network data for the config drive, in OpenStack's `network_data.json` format, as JSON or " +
+				"YAML. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
+			"root_device_hints":   hintsAttribute("Which disk to install on. Defaults to the host's hints."),
+			"online":              boolWithDefault(true, "The power to keep the machine in, once a system is installed. A change powers it on or off."),
+			"reboot_trigger":      optionalString("Any text. A new value reboots the machine once, with any firmware change that the host's `update_policy` leaves for a reboot."),
+			"reboot_mode":         rebootModeAttribute(),
+			"reprovision_trigger": optionalString("Any text. **A new value reinstalls the host**, as `reprovision_mode` says."),
+			"reprovision_mode": stringWithDefault(spec.ByRebuild, "What a reinstall erases: `rebuild` rewrites the root disk only, and "+
+				"`clean` erases all disks first. The claim keeps its host either way. A change by itself reinstalls nothing."),
+			"protected": boolWithDefault(false, "Makes Ironic itself refuse to undeploy or rebuild the installed host, whoever asks."),
+			"detached": boolWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. For a "+
+				"host of another namespace, a policy must allow it. **A destroy attaches the host and erases it.**"),
+			"paused":   boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
+			"timeouts": timeoutsAttribute(ctx, machineLimit),
+
+			"uid":       computedString("Tells this claim from any earlier or later one of the same name."),
+			"host":      computedString("The id of its host."),
+			"host_uuid": computedString("The UUID of its host's node in Ironic."),
+			"install_id": computedString("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
+				"and null while nothing is installed."),
+			"on_release": computedString("What destroying or replacing the claim erases, or null if nothing. Terraform shows no " +
+				"warning from a provider for `-replace` or `replace_triggered_by`, so look for this line in such a plan."),
+			"provisioning_state": computedString("Its host's provisioning state. Null while it has no host."),
+			"powered_on":         computedBool("The power that Ironic last saw. Null if it does not know."),
+			"last_reboot":        computedString("When `reboot_trigger` last rebooted the machine, by Ironic's clock, in RFC 3339."),
+			"hardware":           hardwareAttribute(),
+			"conditions":         conditionsAttribute("`Associated`, `Synchronized`, and the host's `Provisioned` and `Ready`"),
+		},
+	}
+}

@@ -1,0 +1,206 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		state, _ := readConfig[hostModel](ctx, req.State, diags)
+		seen := loadPrivate(ctx, req.Private, diags)
+		goal := existingHost(state.host(stored(), r.settings), state, seen).RemovalGoal()
+		forecast := core.Foresee(goal, seen.observed())
+		warnOfNotice(diags, goal, forecast.Outcome)
+		if forecast.Effect() == step.ChangesPower {
+			diags.AddWarning("Destroying a free host powers it off", "To leave the machine running, apply detached = true first.")
+		}
+		return
+	}
+	config, f := readConfig[hostModel](ctx, req.Config, diags)
+	want := config.host(f, r.settings)
+	if !f.ok() {
+		return
+	}
+	plan := newPlanEditor(req, resp)
+	defer plan.finish()
+	plan.setID(want.ID)
+	if req.State.Raw.IsNull() {
+		r.supplyChanges.Store(true)
+		r.checkFeatures(ctx, f, want)
+		config.checkNew(f, want)
+		planNewPreparation(plan, f, want)
+		warnOfFirstInspection(diags, want)
+		r.warnOfTakeOver(ctx, f, config, want)
+		return
+	}
+
+	state, _ := readConfig[hostModel](ctx, req.State, diags)
+	seen := loadPrivate(ctx, req.Private, diags)
+	want = atWorst(f, existingHost(want, state, seen))
+	plan.keep("uuid", "raid_id")
+	plan.keep(hostStatusNames...)
+	observed := r.withArrival(seen.observed())
+	r.checkSettings(ctx, f, want, &observed)
+	changed, forecast := plan.changes(), want.Foresee(observed)
+	if !changed && seen.Node != nil && seen.Node.Paused() {
+		return // drift waits for the end of the pause
+	}
+	if changed || !forecast.Idle() {
+		r.supplyChanges.Store(true)
+		r.checkFeatures(ctx, f, want)
+		plan.unknown(hostStatusNames...)
+	}
+	if f.ok() {
+		planPreparation(plan, f, want, observed, forecast)
+		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
+	}
+	if seen.Node != nil && (f.unknown("bmc.address") || !config.bmc(stored()).SameMachine(state.bmc(stored()))) {
+		warnOfNewAddress(diags, want.ID, seen.Node)
+	}
+	if seen.Node != nil && seen.Node.Consumer() != "" && plan.changes("reboot_trigger", "online") {
+		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
+			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
+	}
+}
+
+func (b *backend) checkFeatures(ctx context.Context, f *configReader, want host.Spec) {
+	version := b.version(ctx, f.diags)
+	checkFirmwareVersion(f, want.Firmware, version)
+	if version != 0 && want.DisablePowerOff && version < ironic.DisablePowerOffVersion {
+		f.reject(path.Root("disable_power_off"), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", ironic.DisablePowerOffVersion, version))
+	}
+}
+
+// checkNew applies the rules that an imported host, whose password Ironic has already, is free of.
+func (m hostModel) checkNew(f *configReader, want host.Spec) {
+	if m.BMC == nil || m.Ironic != nil || f.unknown("bmc", "ironic", "take_over_from") {
+		return
+	}
+	if want.TakeOverFrom != "" {
+		// Ironic keeps the password, but drops a user name that only the former manager declared.
+		if m.BMC.Username == nil {
+			f.reject(path.Root("bmc"), "a host that is taken over needs username")
+		}
+		return
+	}
+	if m.BMC.Username == nil || m.BMC.Password == nil {
+		f.reject(path.Root("bmc"), "a new host needs username and password_wo")
+	}
+	if !m.bmc(f).BootsISO && want.BootMAC == "" && !f.unknown("boot_mac_address") && want.Inspection == spec.InspectDisabled && !want.External {
+		f.diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" cannot be installed without a boot MAC address",
+			"It boots from the network, and with inspection disabled nothing else finds its interfaces. Set boot_mac_address.")
+	}
+}
+
+func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecast core.Forecast, changed bool) {
+	host := "Host " + want.ID.String()
+	after := forecast.Seen.Node
+	warnOfNotice(diags, want.Goal(), forecast.Outcome)
+	if n == nil && after != nil {
+		next := " and parks it, without touching the machine. Its former claim, if it had one, takes it back. To return it to " +
+			"the pool instead, change unpark_trigger."
+		if want.External {
+			next = ", and adopts its running system."
+		}
+		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID"+next)
+	}
+	switch {
+	case forecast.Failure != nil:
+		warnOfFailure(diags, forecast.Failure, changed)
+	case forecast.Effect().Erases(): // planPreparation has warned, and the cases below say that no disk is erased
+	case forecast.Effect() != step.NoEffect:
+		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
+	case (n == nil || n.State == node.Enroll) && after != nil && value(want.Power.Online) && !after.Parked():
+		diags.AddWarning(host+" may be powered on", "Ironic does not know its power yet, and online is true.")
+	case n == nil:
+	case n.Host != nil && after.HostRecord().Manager != n.Host.Manager:
+		diags.AddWarning(fmt.Sprintf("%s moves from manager %q to %q", host, n.Host.Manager, want.Manager), stepList(forecast))
+	case !changed && !forecast.Idle():
+		diags.AddWarning(host+" is not as configured", problemOf(n)+stepList(forecast))
+	}
+	if (n == nil || n.Parked()) && after != nil && !after.Parked() && !want.External {
+		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
+	}
+	if n != nil && !n.Parked() && after != nil && after.Parked() {
+		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
+			"until its unpark_trigger changes.")
+	}
+	if n != nil && n.Status("").Operational == node.StatusMaintenance {
+		diags.AddWarning(host+" is in maintenance", problemOf(n)+"The provider leaves the machine alone until whoever started the maintenance ends it.")
+	}
+}
+
+// warnOfFirstInspection has one summary for all hosts, so that Terraform folds the warnings into one.
+func warnOfFirstInspection(diags *diag.Diagnostics, want host.Spec) {
+	if want.Inspection == spec.InspectAgent && !want.External && !want.Detached && !want.Paused && want.TakeOverFrom == "" {
+		diags.AddWarning("New hosts are rebooted to be inspected",
+			"That erases no disk. For a machine that is in service, set externally_provisioned = true, which leaves it alone.")
+	}
+}
+
+// warnOfNewAddress is all that can be done: Ironic cannot tell one machine from another without inspecting it.
+func warnOfNewAddress(diags *diag.Diagnostics, id spec.ID, node *node.Node) {
+	if !node.HostRecord().Registered {
+		return
+	}
+	next := "the next claim of this host erases that machine"
+	if consumer := node.Consumer(); consumer != "" {
+		next = "releasing or reinstalling " + consumer + " erases that machine, and leaves this one's data in place"
+	}
+	diags.AddAttributeWarning(path.Root("bmc").AtName("address"), "Host "+id.String()+" gets a new BMC address: check that it is the same machine",
+		"Apply only tests the login. If the address is another machine's, "+next+".")
+}
+
+// warnOfFailure fails the plan only for a change that cannot work, so that one host's trouble blocks no other's plan.
+func warnOfFailure(diags *diag.Diagnostics, failure *step.Failure, changed bool) {
+	if failure.Kind == step.Invalid && changed {
+		reportFailure(diags, failure)
+		return
+	}
+	diags.AddWarning(failure.Summary(), "As things stand, apply will stop here. "+failure.Detail())
+}
+
+func problemOf(node *node.Node) string {
+	if message := node.Status("").Error.Message; message != "" {
+		return strings.TrimRight(message, ". ") + ".\n\n"
+	}
+	return ""
+}
+
+func powerOutcome(forecast core.Forecast) string {
+	switch {
+	case forecast.Effect() == step.Reboots:
+		return "rebooted"
+	case forecast.Seen.Node.Power == node.PowerOff:
+		return "powered off"
+	}
+	return "powered on"
+}
+
+func stepList(forecast core.Forecast) string {
+	var names []string
+	for _, step := range forecast.Steps {
+		if !strings.HasPrefix(step.Name, "record ") || len(forecast.Steps) == 1 {
+			names = append(names, step.Name)
+		}
+	}
+	if len(names) == 0 {
+		return "Apply will bring its record up to date. No disk is erased."
+	}
+	return "Apply will: " + strings.Join(slices.Compact(names), ", ") + ". No disk is erased."
+}

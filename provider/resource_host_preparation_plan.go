@@ -1,0 +1,117 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+// undecided stands for a value that is known only during apply, and differs from whatever is recorded.
+const undecided = "(known after apply)"
+
+// atWorst takes what is not known yet to lead to a RAID change, since apply may not do more than the plan has shown.
+func atWorst(f *configReader, want host.Spec) host.Spec {
+	if f.unknown("raid") {
+		want.RAID = &spec.RAID{Kind: spec.SoftwareRAID, Volumes: []spec.Volume{{Level: undecided}}}
+	}
+	if want.RAID != nil && f.unknown("unpark_trigger") {
+		want.UnparkTrigger = undecided
+	}
+	return want
+}
+
+// checkSettings reads the whole BIOS for settings that the refresh could not know of, and rejects those that it would
+// not take. No planned value depends on the answer, and apply checks again.
+func (b *backend) checkSettings(ctx context.Context, f *configReader, want host.Spec, seen *step.Observed) {
+	settings, n := want.Firmware.Settings, seen.Node
+	if len(settings) == 0 || n == nil || n.State == node.Enroll || maps.Equal(settings, n.HostRecord().Preparation.Settings) ||
+		b.version(ctx, f.diags) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	bios, err := b.client.BIOS(ctx, n)
+	if err != nil {
+		seen.BIOS = nil
+		return
+	}
+	seen.BIOS = bios
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if err := bios.Check(name, settings[name]); err != nil {
+			f.reject(path.Root("firmware_settings").AtMapKey(name), fmt.Sprintf("on host %s, %s", want.ID, err))
+		}
+	}
+}
+
+func checkFirmwareVersion(f *configReader, want spec.FirmwareConfig, version ironic.Version) {
+	need := func(name string, used bool, least ironic.Version) {
+		if used && version != 0 && version < least {
+			f.reject(path.Root(name), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", least, version))
+		}
+	}
+	need("firmware_components", len(want.Components) > 0, ironic.ComponentsVersion)
+	need("update_policy", want.SettingsOnReboot || want.UpdatesOnReboot, ironic.ServiceVersion)
+}
+
+// planNewPreparation is planPreparation for a host that is not in state.
+func planNewPreparation(plan *planEditor, f *configReader, want host.Spec) {
+	plan.set("raid_id", nil)
+	if want = atWorst(f, want); want.RAID != nil || len(want.Firmware.Components) > 0 {
+		planPreparation(plan, f, want, step.Observed{}, want.Foresee(step.Observed{}))
+	}
+}
+
+// planPreparation leaves raid_id unknown exactly when apply may erase, and says what becomes of a change.
+func planPreparation(plan *planEditor, f *configReader, want host.Spec, seen step.Observed, forecast core.Forecast) {
+	host, after := "Host "+want.ID.String(), forecast.Seen.Node
+	if want.ID.Name == "" || want.ID.Namespace == "" {
+		host = "A host"
+	}
+	switch erases := want.MayChangeRAID(seen); {
+	case erases && f.unknown("raid", "unpark_trigger"):
+		plan.unknown("raid_id")
+		f.diags.AddWarning(host+" may have all its disks erased", "Whether its RAID changes is known only during apply. If it does, "+
+			"everything on all of its disks is lost.")
+	case erases:
+		plan.unknown("raid_id")
+		f.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost.")
+	case seen.Node != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
+		plan.set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
+	}
+
+	warnOfAssumptions(f.diags, host, forecast, seen.Node)
+	if seen.Node != nil && f.unknown("firmware_components", "firmware_settings") {
+		f.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
+			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
+	}
+	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy") {
+		f.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
+	}
+}
+
+func warnOfAssumptions(diags *diag.Diagnostics, h string, forecast core.Forecast, before *node.Node) {
+	if host.Assumes(forecast, before) {
+		diags.AddWarning(h+" keeps its RAID and firmware as they are", "It is imported, taken over or registered again, so raid and "+
+			"firmware_components are only recorded, and not checked against the machine. A later change to them is carried out. "+
+			"To have these carried out, apply once without them, then add them again.")
+	}
+}
+
+func raidChange(layout spec.RAID) string {
+	if len(layout.Volumes) == 0 {
+		return "Apply deletes its RAID volumes."
+	}
+	return fmt.Sprintf("Apply builds the %s RAID that is declared, in place of the volumes it has.", layout.Kind)
+}

@@ -1,0 +1,215 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+const (
+	maxHardwareVolumes = 32
+	maxSoftwareVolumes = 2
+	maxVolumeName      = 64
+)
+
+type raidModel struct {
+	Hardware []*hardwareVolumeModel `tfsdk:"hardware_volumes"`
+	Software []*softwareVolumeModel `tfsdk:"software_volumes"`
+}
+
+type hardwareVolumeModel struct {
+	Level      *string    `tfsdk:"level"`
+	Size       *int64     `tfsdk:"size_gibibytes"`
+	Name       *string    `tfsdk:"name"`
+	Rotational *bool      `tfsdk:"rotational"`
+	Controller *string    `tfsdk:"controller"`
+	Disks      stringList `tfsdk:"physical_disks"`
+	DiskCount  *int64     `tfsdk:"number_of_physical_disks"`
+}
+
+type softwareVolumeModel struct {
+	Level *string       `tfsdk:"level"`
+	Size  *int64        `tfsdk:"size_gibibytes"`
+	Disks []*hintsModel `tfsdk:"physical_disks"`
+	Root  *bool         `tfsdk:"root_volume"`
+}
+
+func raidAttribute() schema.SingleNestedAttribute {
+	const size = "Size, in GiB. Unset or `0` takes all the space there is"
+	return optionalObject("The host's RAID volumes, as one of the two lists. **A change erases all disks**, and so does setting it on "+
+		"a new host. It runs only on a free host, and only if the plan warned of it; otherwise it waits. Unset leaves the disks as "+
+		"they are, and an empty list deletes the volumes. It is compared with what the provider last built, not with the hardware.", attributes{
+		"hardware_volumes": optionalObjects("Volumes of the machine's RAID controllers, 32 at most. They replace all volumes of all controllers.", attributes{
+			"level":                    requiredString("`0`, `1`, `2`, `5`, `6`, `1+0`, `5+0` or `6+0`. Redfish has no level `2`."),
+			"size_gibibytes":           optionalNumber(size + ", for which Redfish needs `physical_disks`."),
+			"name":                     optionalString("A name that no other volume has, of 64 characters at most. Defaults to the controller's choice."),
+			"rotational":               optionalBool("`true` to choose spinning disks, `false` for solid state. Defaults to either."),
+			"controller":               optionalString("The controller, by the BMC's id for it. Defaults to any."),
+			"physical_disks":           optionalStrings("The disks, by the BMC's ids for them. Needs `controller`. Defaults to Ironic's choice."),
+			"number_of_physical_disks": optionalNumber("How many disks to use. Defaults to the fewest that give the level and the size."),
+		}),
+		"software_volumes": optionalObjects("Linux software RAID, built by the deploy ramdisk: one or two volumes, the first of level `1`.", attributes{
+			"level":          requiredString("`0`, `1` or `1+0`."),
+			"size_gibibytes": optionalNumber(size + ", which only one volume may."),
+			"physical_disks": optionalObjects("Hints for two or more disks, one disk each. Defaults to all disks.", hintAttributes()),
+			"root_volume":    optionalBool("Makes this volume, of level `1`, the one to install on, in place of `root_device_hints`. Defaults to `false`."),
+		}),
+	})
+}
+
+// layout is nil to leave the disks alone. Rules that span attributes wait until all of raid is known.
+func (m *raidModel) layout(f *configReader, host host.Spec) *spec.RAID {
+	at := path.Root("raid")
+	switch {
+	case m == nil:
+		return nil
+	case m.Hardware != nil && m.Software == nil:
+		return m.hardware(f, at.AtName("hardware_volumes"), host.Access)
+	case m.Software != nil && m.Hardware == nil:
+		return m.software(f, at.AtName("software_volumes"), host)
+	case m.Hardware != nil || !f.unknown("raid"):
+		f.reject(at, "set either hardware_volumes or software_volumes; leave raid out to keep the disks as they are")
+	}
+	return nil
+}
+
+func (m *raidModel) hardware(f *configReader, at path.Path, access host.Access) *spec.RAID {
+	if len(m.Hardware) > maxHardwareVolumes {
+		f.reject(at, fmt.Sprintf("there are %d volumes, and the limit is %d", len(m.Hardware), maxHardwareVolumes))
+		return nil
+	}
+	driver := interfaceOf(f, access, "raid")
+	if driver == "no-raid" {
+		f.reject(at, "IPMI and the no-raid interface cannot set up a RAID controller; use a Redfish address or software_volumes, "+
+			"or name another interface in ironic.interfaces.raid")
+	}
+	layout := &spec.RAID{Kind: spec.HardwareRAID}
+	for i, entry := range m.Hardware {
+		at, entry := at.AtListIndex(i), value(entry)
+		volume := spec.Volume{
+			Level:         parse(f, at.AtName("level"), entry.Level, spec.ParseHardwareLevel),
+			SizeGibibytes: f.notNegative(at.AtName("size_gibibytes"), entry.Size),
+			Name:          strings.TrimSpace(parse(f, at.AtName("name"), entry.Name, atMost(maxVolumeName))),
+			Controller:    strings.TrimSpace(f.shortText(at.AtName("controller"), entry.Controller)),
+			Rotational:    entry.Rotational, DiskCount: f.notNegative(at.AtName("number_of_physical_disks"), entry.DiskCount),
+		}
+		for _, disk := range entry.Disks {
+			volume.Disks = append(volume.Disks, strings.TrimSpace(value(disk)))
+		}
+		if !f.unknown("raid") && volume.Level != "" {
+			checkHardwareVolume(f, at, volume, layout.Volumes, strings.HasSuffix(driver, "redfish"))
+			checkDiskCount(f, at, layout.Kind, volume.Level, entry.DiskCount, len(volume.Disks))
+		}
+		layout.Volumes = append(layout.Volumes, volume)
+	}
+	return layout
+}
+
+// checkHardwareVolume has the limits of Ironic's Redfish driver too, which meets them only after deleting the old volumes.
+func checkHardwareVolume(f *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, redfish bool) {
+	disks := volume.Disks
+	switch {
+	case volume.Name != "" && slices.ContainsFunc(earlier, func(other spec.Volume) bool { return other.Name == volume.Name }):
+		f.reject(at.AtName("name"), fmt.Sprintf("another volume is named %q", volume.Name))
+	case strings.EqualFold(volume.Controller, string(spec.SoftwareRAID)):
+		f.reject(at.AtName("controller"), "for software RAID, use software_volumes")
+	case slices.Contains(disks, "") || len(slices.Compact(slices.Sorted(slices.Values(disks)))) < len(disks):
+		f.reject(at.AtName("physical_disks"), "a disk is empty or named twice")
+	case len(disks) > 0 && volume.Controller == "":
+		f.reject(at.AtName("physical_disks"), "physical_disks needs controller")
+	case len(disks) > 0 && volume.DiskCount > 0 && volume.DiskCount != int64(len(disks)):
+		f.reject(at.AtName("number_of_physical_disks"), fmt.Sprintf("this is %d, and physical_disks has %d", volume.DiskCount, len(disks)))
+	case redfish && volume.Level == "2":
+		f.reject(at.AtName("level"), "Redfish has no RAID level 2")
+	case redfish && volume.Level == "1" && max(volume.DiskCount, int64(len(disks))) > 2:
+		f.reject(at.AtName("level"), `with Redfish, level 1 has exactly 2 disks; for more, use "1+0"`)
+	case redfish && volume.SizeGibibytes == 0 && len(disks) == 0:
+		f.reject(at, "with Redfish, a volume needs size_gibibytes, or else controller and physical_disks")
+	}
+}
+
+func checkDiskCount(f *configReader, at path.Path, kind spec.RAIDKind, level string, counted *int64, listed int) {
+	if counted == nil && listed == 0 {
+		return
+	}
+	if err := kind.CheckDiskCount(level, max(value(counted), int64(listed))); err != nil {
+		f.reject(at, err.Error())
+	}
+}
+
+func (m *raidModel) software(f *configReader, at path.Path, host host.Spec) *spec.RAID {
+	if len(m.Software) > maxSoftwareVolumes {
+		f.reject(at, fmt.Sprintf("there are %d volumes, and software RAID has %d at most", len(m.Software), maxSoftwareVolumes))
+		return nil
+	}
+	if override := host.Access.Interfaces["raid"]; override != "" && override != spec.AgentRAID {
+		f.reject(at, fmt.Sprintf("software RAID needs the %q interface; remove ironic.interfaces.raid", spec.AgentRAID))
+	}
+	layout := &spec.RAID{Kind: spec.SoftwareRAID}
+	for i, entry := range m.Software {
+		at, entry := at.AtListIndex(i), value(entry)
+		volume := spec.Volume{
+			Level:         parse(f, at.AtName("level"), entry.Level, spec.ParseSoftwareLevel),
+			SizeGibibytes: f.notNegative(at.AtName("size_gibibytes"), entry.Size), Root: value(entry.Root),
+		}
+		for j, disk := range entry.Disks {
+			volume.DiskHints = append(volume.DiskHints, disk.hintsAt(f, at.AtName("physical_disks").AtListIndex(j)))
+		}
+		if !f.unknown("raid") && f.ok() {
+			checkSoftwareVolume(f, at, volume, layout.Volumes, host.RootDeviceHints)
+			checkDiskCount(f, at, layout.Kind, volume.Level, nil, len(volume.DiskHints))
+		}
+		layout.Volumes = append(layout.Volumes, volume)
+	}
+	return layout
+}
+
+func checkSoftwareVolume(f *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, rootHints spec.Hints) {
+	first := len(earlier) == 0
+	switch {
+	case first && volume.Level != "1":
+		f.reject(at.AtName("level"), "the first software volume must be of level 1, so that the machine can boot from it")
+	case !first && volume.SizeGibibytes == 0 && earlier[0].SizeGibibytes == 0:
+		f.reject(at.AtName("size_gibibytes"), "only one volume can take all the space; give the other a size")
+	case len(volume.DiskHints) == 1:
+		f.reject(at.AtName("physical_disks"), "name two or more disks, or none to use all")
+	case slices.Contains(volume.DiskHints, spec.Hints{}):
+		f.reject(at.AtName("physical_disks"), "an entry with no hints would match any disk")
+	case !volume.Root:
+	case volume.Level != "1" || !first && earlier[0].Root:
+		f.reject(at.AtName("root_volume"), "there can be one root volume, and it must be of level 1")
+	case rootHints != spec.Hints{}:
+		f.reject(at.AtName("root_volume"), "set root_volume or root_device_hints, not both")
+	}
+}
+
+func newRAIDModel(layout *spec.RAID) *raidModel {
+	if layout == nil {
+		return nil
+	}
+	hardware, software := []*hardwareVolumeModel{}, []*softwareVolumeModel{}
+	for _, v := range layout.Volumes {
+		asHardware := &hardwareVolumeModel{
+			Level: &v.Level, Size: orNull(v.SizeGibibytes), Name: orNull(v.Name), Rotational: v.Rotational,
+			Controller: orNull(v.Controller), DiskCount: orNull(v.DiskCount),
+		}
+		for _, disk := range v.Disks {
+			asHardware.Disks = append(asHardware.Disks, &disk)
+		}
+		asSoftware := &softwareVolumeModel{Level: &v.Level, Size: orNull(v.SizeGibibytes), Root: orNull(v.Root)}
+		for _, hints := range v.DiskHints {
+			asSoftware.Disks = append(asSoftware.Disks, newHintsModel(hints))
+		}
+		hardware, software = append(hardware, asHardware), append(software, asSoftware)
+	}
+	if layout.Kind == spec.SoftwareRAID {
+		return &raidModel{Software: software}
+	}
+	return &raidModel{Hardware: hardware}
+}

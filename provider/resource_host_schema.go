@@ -1,0 +1,87 @@
+package provider
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	const renames = "A change renames the host in place."
+	all := attributes{
+		"id":        idAttribute(),
+		"uuid":      computedString("The UUID of the host's node in Ironic. It stays the same when a lost node is registered again."),
+		"name":      requiredString("A lower-case DNS name. " + renames),
+		"namespace": namespaceAttribute(renames),
+		"bmc": optionalObject("How to reach the machine's BMC. Needed unless `ironic.driver` is set. A change is made in place, "+
+			"in any state and with no reboot, and is tested by logging in.", attributes{
+			"address": requiredString("Selects the driver, as in Metal3: `ipmi://`, `libvirt://`, `redfish://`, `redfish-virtualmedia://`, " +
+				"`redfish-uefihttp://`, `idrac-redfish://`, `idrac-virtualmedia://`, `ilo5-redfish://` or `ilo5-virtualmedia://`. " +
+				"Redfish uses HTTPS, unless the scheme ends in `+http`. A bare host or `host:port` means IPMI."),
+			"username":                         optionalString("The BMC's user."),
+			"password_wo":                      secretString("That user's password. It is never stored. Needed to create the host."),
+			"password_wo_version":              optionalString("Any text. Change it to send `password_wo` again."),
+			"disable_certificate_verification": optionalBool("Accepts any certificate from the BMC. Defaults to `false`."),
+		}),
+		"boot_mac_address": optionalString("MAC address of the interface that the machine boots from, with any usual separator. " +
+			"Needed for `libvirt://`, and for network boot without inspection. A change replaces the port, with no reboot; unsetting it leaves the port."),
+		"boot_mode": stringWithDefault(spec.UEFI, "`UEFI`, `UEFISecureBoot` or `legacy`. A change applies to the next install."),
+		"architecture": optionalString("CPU architecture, such as `x86_64`. Defaults to what inspection finds. A change does not " +
+			"touch the machine."),
+		"description": optionalString("Free text, kept on the node."),
+		"labels":      optionalMap("Labels, by Kubernetes' rules, for claims to select. A change never moves a bound claim."),
+		"online": optionalBool("The power to keep the machine in while no claim holds it. Unset leaves the power alone. A change " +
+			"powers the machine on or off."),
+		"reboot_trigger": optionalString("Any text. A new value reboots the machine once, if no claim holds it; else it is only recorded."),
+		"reboot_mode":    rebootModeAttribute(),
+		"disable_power_off": boolWithDefault(false, "Makes Ironic reboot the machine wherever it would power it off. Needs Ironic "+
+			"API 1.95. A change does not touch the machine. Ironic 29 reports success when a Redfish BMC refuses a soft reboot, so "+
+			"use `reboot_mode = \"hard\"` with such a BMC."),
+		"automated_cleaning_mode": stringWithDefault(spec.CleanMetadata, "`metadata` has Ironic clean the disks before a first "+
+			"install and at each release; `disabled` leaves them as they are. A change erases nothing."),
+		"inspection_mode": stringWithDefault(spec.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
+			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
+		"inspect_trigger": optionalString("Any text. A new value inspects the host again at the first apply that finds it free. " +
+			"In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
+		"root_device_hints": hintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
+		"preprovisioning_network_data": optionalString("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
+			"format, as JSON or YAML. A change applies to the ramdisk's next boot."),
+		"externally_provisioned": boolWithDefault(false, "Says that the machine runs a system installed by other means. It is "+
+			"adopted, never inspected, cleaned or claimed, and keeps running when the host is destroyed. Clearing this parks the host. "+
+			"When it adopts a host that boots from virtual media, Ironic empties the CD drive, and sets `boot_mode` and boot from disk."),
+		"detached": boolWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. A "+
+			"detached host can be destroyed even while claimed, and keeps running."),
+		"paused": boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
+		"unpark_trigger": optionalString("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
+			"it**. By itself it erases nothing, though a waiting `raid` change then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
+		"take_over_from": optionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
+			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
+		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
+			"does not touch the machine.", attributes{
+			"driver":      optionalString("Ironic's hardware type, such as `fake-hardware`. Defaults to what `bmc.address` implies."),
+			"interfaces":  optionalMap("Implementations by kind of interface: `boot`, `deploy`, `inspect`, `management`, `power`, `raid` and so on. Each defaults to what `bmc.address` implies, else to Ironic's choice."),
+			"driver_info": optionalMap("Entries of the node's `driver_info` that are no secret."),
+			"driver_info_wo": schema.MapAttribute{
+				Optional: true, Sensitive: true, WriteOnly: true, ElementType: types.StringType,
+				MarkdownDescription: "Secret entries of `driver_info`. They are never stored.",
+			},
+			"driver_info_wo_version": optionalString("Any text. Change it to send `driver_info_wo` again."),
+			"properties":             optionalMap("Entries of the node's `properties`."),
+			"resource_class":         optionalString("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
+			"conductor_group":        optionalString("The group of conductors that manages the node. Unset leaves it alone."),
+		}),
+		"timeouts": timeoutsAttribute(ctx, machineLimit),
+	}
+	maps.Copy(all, preparationAttributes())
+	maps.Copy(all, hostStatusAttributes())
+	resp.Schema = schema.Schema{
+		Version: stateVersion, Attributes: all,
+		MarkdownDescription: "A machine, registered with Ironic, inspected and prepared, for claims to take. No attribute forces replacement, " +
+			"and only `raid` erases disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
+	}
+}
