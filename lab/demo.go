@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,7 +19,11 @@ import (
 const demoExample = "examples/demo"
 
 // demo uses a lab of its own, so that it neither needs nor disturbs one that is up.
-func demo(ctx context.Context, _ []string) error {
+func demo(ctx context.Context, arguments []string) error {
+	wanted, err := parseSettings(arguments)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "baremetal-demo")
 	if err != nil {
 		return err
@@ -28,36 +35,86 @@ func demo(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	heading("Starting Ironic and three servers")
-	lab, err := site.Start(ctx, site.Options{})
+	wanted.Servers, wanted.Kubernetes = minimumServers, false
+	heading("Starting " + wanted.String())
+	lab, err := site.Start(ctx, wanted.options())
 	if err != nil {
 		return err
 	}
 	defer lab.Close()
-	contents, servers := populate(lab, 3)
+	contents, servers := populate(lab, wanted.Servers)
 	labFile := filepath.Join(dir, "lab.json")
 	if err := writeJSON(labFile, contents); err != nil {
 		return err
 	}
 
-	for _, act := range []struct {
-		title     string
-		arguments []string
-	}{
-		{"Enrolling, inspecting, claiming and installing", []string{"apply", "-auto-approve"}},
-		{"Planning again, which must find nothing to do", []string{"plan", "-detailed-exitcode"}},
-		{"Destroying", []string{"destroy", "-auto-approve"}},
-	} {
-		heading(act.title)
-		command := cli.Command(ctx, dir, append(act.arguments, "-var=lab_file="+labFile)...)
-		command.Stdout, command.Stderr = os.Stdout, os.Stderr
-		if err := command.Run(); err != nil {
-			return fmt.Errorf("%s %s: %w", filepath.Base(cli.Path), act.arguments[0], err)
-		}
-		showServers(servers)
+	run := demoRun{cli: cli, dir: dir, variable: "-var=lab_file=" + labFile, servers: servers, announced: map[string]int{}}
+	heading("Enrolling, inspecting, claiming and installing")
+	if err := run.planAndApply(ctx); err != nil {
+		return err
+	}
+	heading("Planning again, which must find nothing to do")
+	if err := run.command(ctx, os.Stdout, "plan", "-detailed-exitcode", run.variable); err != nil {
+		return err
+	}
+	heading("Destroying")
+	if err := run.planAndApply(ctx, "-destroy"); err != nil {
+		return err
 	}
 	heading("Done")
 	return nil
+}
+
+// demoRun is the demo's configuration and the servers that it acts on.
+type demoRun struct {
+	cli      tfcli.CLI
+	dir      string
+	variable string
+	servers  map[string]*sim.Server
+	// announced counts the erases of each server in the plans so far.
+	announced map[string]int
+}
+
+// planAndApply also checks the plan's erases against the servers' records.
+func (d demoRun) planAndApply(ctx context.Context, planFlags ...string) error {
+	const planFile = "saved.plan"
+	if err := d.command(ctx, os.Stdout, append([]string{"plan", "-out=" + planFile, d.variable}, planFlags...)...); err != nil {
+		return err
+	}
+	plan, err := show[shownPlan](ctx, d, planFile)
+	if err != nil {
+		return err
+	}
+	if err := d.command(ctx, os.Stdout, "apply", planFile); err != nil {
+		return err
+	}
+	state, err := show[shownState](ctx, d)
+	if err != nil {
+		return err
+	}
+	for name, count := range announcedErases(plan, state) {
+		d.announced[name] += count
+	}
+	d.showServers()
+	return checkErases(d.announced, recordedErases(d.servers))
+}
+
+func (d demoRun) command(ctx context.Context, output io.Writer, arguments ...string) error {
+	command := d.cli.Command(ctx, d.dir, arguments...)
+	command.Stdout, command.Stderr = output, os.Stderr
+	if err := command.Run(); err != nil {
+		return fmt.Errorf("%s %s: %w", filepath.Base(d.cli.Path), arguments[0], err)
+	}
+	return nil
+}
+
+func show[T any](ctx context.Context, d demoRun, file ...string) (shown T, err error) {
+	var output bytes.Buffer
+	if err := d.command(ctx, &output, append([]string{"show", "-json"}, file...)...); err != nil {
+		return shown, err
+	}
+	err = json.Unmarshal(output.Bytes(), &shown)
+	return shown, err
 }
 
 func demoCLI(ctx context.Context, dir string) (tfcli.CLI, error) {
@@ -80,11 +137,12 @@ func demoCLI(ctx context.Context, dir string) (tfcli.CLI, error) {
 
 func heading(title string) { fmt.Printf("\n==> %s\n", title) }
 
-func showServers(servers map[string]*sim.Server) {
+func (d demoRun) showServers() {
 	fmt.Println("\nWhat the servers have recorded so far:")
-	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		record := servers[name].Record()
-		fmt.Printf("  %s: boots %d, erases %d, images written %d", name, len(record.Boots), record.Erases, len(record.Writes))
+	for _, name := range slices.Sorted(maps.Keys(d.servers)) {
+		record := d.servers[name].Record()
+		fmt.Printf("  %s: boots %d, erases %d %v of %d announced, images written %d",
+			name, len(record.Boots), record.Erases, record.EraseKinds, d.announced[name], len(record.Writes))
 		for _, write := range record.Writes {
 			fmt.Printf(", user data %q", write.UserData)
 		}

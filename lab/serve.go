@@ -21,7 +21,9 @@ func serve(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	lab, err := site.Start(ctx, wanted.options())
+	options := wanted.options()
+	options.Dir = labDir
+	lab, err := site.Start(ctx, options)
 	if err != nil {
 		return err
 	}

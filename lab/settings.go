@@ -56,7 +56,7 @@ func parseSettings(arguments []string) (settings, error) {
 
 func (s settings) options() site.Options {
 	return site.Options{
-		Release: s.Release, Profile: s.Profile, Database: s.Database, CustomDeploy: s.CustomDeploy, Uncorrected: s.Uncorrected, Dir: labDir,
+		Release: s.Release, Profile: s.Profile, Database: s.Database, CustomDeploy: s.CustomDeploy, Uncorrected: s.Uncorrected,
 	}.WithDefaults()
 }
 

@@ -50,7 +50,7 @@ func TestReinstallKeepsTheHost(t *testing.T) {
 }
 
 func TestLiveISOAndCustomDeploy(t *testing.T) {
-	w := shared(t)
+	w := sharedOn(t, setup{CustomDeploy: true})
 	server, s := w.server("a"), w.workspace()
 	w.workspace().apply(host("a", server, noCleaning))
 	s.converge(w.claim("web", fmt.Sprintf(`image = { url = %q, format = "live-iso" }`, w.ISOURL)))

@@ -14,8 +14,16 @@ import (
 )
 
 func TestFourStatesRaceForFifteenHosts(t *testing.T) {
+	t.Parallel()
+	// A round costs more with two conductors behind JSON-RPC.
+	for database, rounds := range map[site.Database]int{site.SQLite: 10, site.MariaDB: 3} {
+		t.Run(string(database), func(t *testing.T) { raceForHosts(private(t, site.Options{Database: database}), rounds) })
+	}
+}
+
+func raceForHosts(w *world, rounds int) {
 	const states, claimsEach, hosts = 4, 5, 15
-	w := private(t, site.Options{})
+	t := w.t
 	w.workspace().apply(fakeHost("all", fmt.Sprintf("count = %d", hosts), `name = "n${count.index}"`), policy("all", "host_claim_namespaces = {}"))
 	var tenants []*workspace
 	for i := range states {
@@ -32,7 +40,7 @@ func TestFourStatesRaceForFifteenHosts(t *testing.T) {
 		return output
 	}
 
-	for round := range 10 {
+	for round := range rounds {
 		var claims []string
 		for i := range claimsEach {
 			claims = append(claims, w.reserve(fmt.Sprintf("r%d-%d", round, i), ""))

@@ -30,11 +30,11 @@ func components(pairs ...string) string {
 }
 
 // bmcOnly is fake hardware with the real RAID and firmware drivers, which reach the server's BMC. It boots nothing, and
-// so costs Ironic far less.
+// so costs Ironic far less. Without redfish_verify_ca, Ironic looks for one in a section named after the driver, and fails.
 func bmcOnly(server *sim.Server) string {
 	return fmt.Sprintf(`ironic = {
 		driver = "fake-hardware", interfaces = { raid = "redfish", firmware = "redfish" }
-		driver_info = { redfish_address = %q, redfish_system_id = %q, redfish_username = %q }
+		driver_info = { redfish_address = %q, redfish_system_id = %q, redfish_username = %q, redfish_verify_ca = "false" }
 		driver_info_wo = { redfish_password = %q }
 	}`, server.RedfishURL(), server.SystemPath(), server.Username, server.Password)
 }

@@ -63,7 +63,8 @@ type counted struct {
 }
 
 func startCounted(ctx context.Context, config site.Config) (counted, error) {
-	lab, err := site.Start(ctx, site.Options{Config: config})
+	// The published figures are of this release.
+	lab, err := site.Start(ctx, site.Options{Release: site.Ironic29, Config: config})
 	if err != nil {
 		return counted{}, err
 	}

@@ -60,6 +60,8 @@ type nodeState struct {
 	TargetPower string `json:"target_power_state"`
 	Reservation string `json:"reservation"`
 	LastError   string `json:"last_error"`
+
+	DeployInterface string `json:"deploy_interface"`
 }
 
 type node struct {

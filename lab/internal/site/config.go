@@ -144,6 +144,10 @@ func intervals() Config {
 			// Ironic 29 looks whether a firmware update has ended at the first interval, and later releases at the second.
 			"firmware_update_fail_interval":   "3",
 			"firmware_update_status_interval": "3",
+			// Releases after 29 wait for the BMC to settle after an update.
+			"firmware_update_validation_interval":        "1",
+			"firmware_update_bmc_version_check_interval": "1",
+			"firmware_update_reboot_delay":               "10",
 		},
 	}
 }

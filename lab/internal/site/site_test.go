@@ -26,9 +26,9 @@ func start(t *testing.T, options site.Options) *site.Site {
 	return lab
 }
 
-func TestIronic29(t *testing.T) {
+func TestNewestIronic(t *testing.T) {
 	t.Parallel()
-	lab := start(t, site.Options{})
+	lab := start(t, site.Options{CustomDeploy: true})
 	// These mostly wait, so all run at once, which t.Parallel would not allow.
 	var running sync.WaitGroup
 	for name, scenario := range map[string]func(*testing.T, ironic){
@@ -42,6 +42,7 @@ func TestIronic29(t *testing.T) {
 		"BMC faults":         bmcFaults,
 		"fake hardware":      fakeHardware,
 		"other drivers":      otherDrivers,
+		"default interfaces": defaultInterfaces,
 		"IPMI":               ipmi,
 	} {
 		running.Go(func() { t.Run(name, func(t *testing.T) { scenario(t, ironic{t: t, lab: lab}) }) })
@@ -84,7 +85,7 @@ func lifeCycle(t *testing.T, c ironic) {
 		ramdisk, {Source: sim.BootDisk, Image: second},
 		ramdisk,
 	}, server.Record().Boots)
-	assert.Equal(t, 2, server.Record().Erases)
+	assert.Equal(t, []sim.EraseKind{sim.EraseFull, sim.EraseFull}, server.Record().EraseKinds, "stock Ironic shreds")
 	assert.False(t, server.PoweredOn())
 	assert.Empty(t, server.InsertedMedia())
 }
@@ -195,6 +196,12 @@ func fakeHardware(_ *testing.T, c ironic) {
 	n.move("provide", "available", nil)
 	n.move("active", "active", nil)
 	n.move("deleted", "available", nil)
+}
+
+func defaultInterfaces(t *testing.T, c ironic) {
+	for driver, want := range map[string]string{"redfish": "autodetect", "ipmi": "autodetect", "fake-hardware": "fake"} {
+		assert.Equal(t, want, c.create(object{"driver": driver}).state().DeployInterface, driver)
+	}
 }
 
 func otherDrivers(_ *testing.T, c ironic) {
