@@ -47,14 +47,18 @@ func (r Release) fromPyPI() bool {
 	return r == IronicNewest || r == Ironic38
 }
 
-var ironicPin = regexp.MustCompile(`(?m)^ironic==.*$`)
+// ironic38Pins are where Ironic 38 departs from requirements.txt. Later versions of keystoneauth1 register an option
+// that Ironic 38 has too, so that it does not start, and later versions of openstacksdk need those.
+var ironic38Pins = map[string]string{"ironic": "38.0.0", "keystoneauth1": "5.15.0", "openstacksdk": "4.19.1"}
 
-// requirements gives Ironic 38 the same dependencies as the newest, which it accepts.
 func (r Release) requirements() string {
+	pinned := requirements
 	if r == Ironic38 {
-		return ironicPin.ReplaceAllString(requirements, "ironic==38.0.0")
+		for name, version := range ironic38Pins {
+			pinned = regexp.MustCompile(`(?m)^`+name+`==.*$`).ReplaceAllString(pinned, name+"=="+version)
+		}
 	}
-	return requirements
+	return pinned
 }
 
 // Prepare installs the release, unless it is cached already, and returns the root folder that it runs in.
