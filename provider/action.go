@@ -46,11 +46,11 @@ func (a *actionBase) perform(ctx context.Context, goal step.Goal, resp *action.I
 var actionTimeoutDescription = fmt.Sprintf("How long the action may take, such as `\"30s\"` or `\"2h\"`. Running out of time "+
 	"undoes nothing. Defaults to %.0f minutes.", machineLimit.total.Minutes())
 
-func (f *configReader) actionLimit(timeout *string) timeLimit {
+func (r *configReader) actionLimit(timeout *string) timeLimit {
 	if timeout == nil {
 		return machineLimit
 	}
-	return parse(f, path.Root("timeout"), timeout, func(text string) (timeLimit, error) {
+	return parse(r, path.Root("timeout"), timeout, func(text string) (timeLimit, error) {
 		total, err := time.ParseDuration(strings.TrimSpace(text))
 		if err != nil || total <= 0 {
 			return timeLimit{}, fmt.Errorf("%q is not a time above zero, such as \"30s\" or \"2h\"", text)

@@ -36,17 +36,17 @@ func (*inspectAction) Schema(_ context.Context, _ action.SchemaRequest, resp *ac
 }
 
 func (a *inspectAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	if config, f := readConfig[inspectModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		f.hostID(config.Host, a.settings)
-		f.actionLimit(config.Timeout)
+	if config, reader := readConfig[inspectModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		reader.hostID(config.Host, a.settings)
+		reader.actionLimit(config.Timeout)
 	}
 }
 
 func (a *inspectAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	config, f := readConfig[inspectModel](ctx, req.Config, diags)
-	h, limit := f.hostID(config.Host, a.settings), f.actionLimit(config.Timeout)
-	if !f.ok() {
+	config, reader := readConfig[inspectModel](ctx, req.Config, diags)
+	h, limit := reader.hostID(config.Host, a.settings), reader.actionLimit(config.Timeout)
+	if !reader.ok() {
 		return
 	}
 	ctx, cancel, ok := a.begin(ctx, "host "+h.String(), limit, diags)

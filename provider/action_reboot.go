@@ -45,30 +45,30 @@ func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 	}
 }
 
-// request still lacks its node.
-func (m rebootModel) request(f *configReader, s settings) (request host.RebootRequest, h spec.ID, limit timeLimit) {
-	if (m.Host == nil) == (m.Claim == nil) && !f.unknown("host", "claim") {
-		f.reject(path.Root("host"), "set either host or claim")
+// request is what the configuration asks for. The caller looks up the node, and sets Found.
+func (m rebootModel) request(reader *configReader, s settings) (request host.RebootRequest, h spec.ID, limit timeLimit) {
+	if (m.Host == nil) == (m.Claim == nil) && !reader.unknown("host", "claim") {
+		reader.reject(path.Root("host"), "set either host or claim")
 	}
 	return host.RebootRequest{
-		Manager: s.manager, Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
-		Claim: parse(f, path.Root("claim"), m.Claim, func(text string) (spec.ID, error) {
+		Manager: s.manager, Mode: cmp.Or(parse(reader, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
+		Claim: parse(reader, path.Root("claim"), m.Claim, func(text string) (spec.ID, error) {
 			return spec.ParseID(text, cmp.Or(s.namespace, defaultName))
 		}),
-	}, f.hostID(m.Host, s), f.actionLimit(m.Timeout)
+	}, reader.hostID(m.Host, s), reader.actionLimit(m.Timeout)
 }
 
 func (a *rebootAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	if config, f := readConfig[rebootModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.request(f, a.settings)
+	if config, reader := readConfig[rebootModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.request(reader, a.settings)
 	}
 }
 
 func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	diags := &resp.Diagnostics
-	config, f := readConfig[rebootModel](ctx, req.Config, diags)
-	request, host, limit := config.request(f, a.settings)
-	if !f.ok() {
+	config, reader := readConfig[rebootModel](ctx, req.Config, diags)
+	request, host, limit := config.request(reader, a.settings)
+	if !reader.ok() {
 		return
 	}
 	ctx, cancel, ok := a.begin(ctx, "the reboot of "+value(cmp.Or(config.Host, config.Claim)), limit, diags)
@@ -86,7 +86,7 @@ func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 	}
 }
 
-// findBound never takes a claim's id for a host's, as an import does.
+// findBound finds the host that a claim is bound to. Unlike an import, it never falls back to a host of that id.
 func (b *backend) findBound(ctx context.Context, claim spec.ID, diags *diag.Diagnostics) *node.Node {
 	node, err := b.client.BoundNode(ctx, claim.Binding())
 	switch {

@@ -1,12 +1,11 @@
 package provider
 
 import (
+	datasourceschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // The framework takes a resource's attributes in a data source's or provider's schema too, so these serve all three.
@@ -97,18 +96,11 @@ func namespaceAttribute(onChange string) schema.StringAttribute {
 	}
 }
 
-func rebootModeAttribute() schema.StringAttribute {
-	return stringWithDefault(spec.Soft, "How the machine is powered off: `soft` asks its system to shut down, and cuts the power "+
-		"if that is refused or takes 3 minutes; `hard` cuts it at once. A change by itself reboots nothing.")
-}
-
-var parseRebootMode = spec.OneOf(spec.Soft, spec.Hard)
-
-func conditionsAttribute(kinds string) schema.ListNestedAttribute {
-	return computedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", attributes{
-		"type":    computedString("Name of the condition."),
-		"status":  computedString("`True` or `False`."),
-		"reason":  computedString("The cause, in one word."),
-		"message": computedString("The cause, and what to do about it."),
-	})
+// forDataSource changes only the type of the map.
+func forDataSource(all attributes) map[string]datasourceschema.Attribute {
+	converted := map[string]datasourceschema.Attribute{}
+	for name, attribute := range all {
+		converted[name] = attribute
+	}
+	return converted
 }

@@ -11,9 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -29,8 +27,8 @@ type backend struct {
 	supplyChanges atomic.Bool
 	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.
 	managerArrives atomic.Bool
-	// drives holds a *sync.Mutex for the core.ID of each host that a data image has worked on.
-	drives sync.Map
+	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
+	driveLocks sync.Map
 
 	firstTry     sync.Once
 	firstTriedAt time.Time
@@ -84,7 +82,8 @@ func (b *backend) begin(ctx context.Context, object string, limit timeLimit, dia
 				"after apply. Make a data source depend on the resource that provides them, or apply that one first with -target.")
 		return ctx, cancel, false
 	}
-	// The patience is shared, or a wrong port would cost it again for every ten resources.
+	// All resources share one deadline for the first answer. Terraform works on ten at a time, and with a wrong
+	// endpoint each batch would otherwise wait anew.
 	b.firstTry.Do(func() { b.firstTriedAt = time.Now() })
 	connecting, stop := context.WithTimeout(ctx, max(time.Until(b.firstTriedAt.Add(limit.firstAnswer)), 2*time.Second))
 	defer stop()
@@ -95,7 +94,8 @@ func (b *backend) begin(ctx context.Context, object string, limit timeLimit, dia
 	return ctx, cancel, true
 }
 
-// version is for a plan, which must work while Ironic is still to be installed. It is zero if Ironic does not answer.
+// version is Ironic's API version, or zero if Ironic does not answer. That is no error, because a plan must work
+// while Ironic is still to be installed.
 func (b *backend) version(ctx context.Context, diags *diag.Diagnostics) ironic.Version {
 	if b.client == nil {
 		return 0
@@ -108,57 +108,4 @@ func (b *backend) version(ctx context.Context, diags *diag.Diagnostics) ironic.V
 		}
 	})
 	return b.probed
-}
-
-func reportFailure(diags *diag.Diagnostics, failure *step.Failure) {
-	diags.AddError(failure.Summary(), failure.Detail())
-}
-
-func reportError(ctx context.Context, diags *diag.Diagnostics, object, step string, err error) {
-	failure := core.Explain(ctx, step, err)
-	failure.Object = object
-	reportFailure(diags, failure)
-}
-
-// run drives a goal, and reports a notice. The caller reports the failure, which a Create treats in its own way.
-func (b *backend) run(ctx context.Context, goal step.Goal, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
-	outcome, failure := b.reconciler.Run(ctx, goal)
-	warnOfNotice(diags, goal, outcome)
-	warnOfOwnParent(diags, outcome.Seen.Node)
-	return outcome, failure
-}
-
-// Terraform shows one warning for each summary, so the object's name goes there.
-func warnOfNotice(diags *diag.Diagnostics, goal step.Goal, outcome core.Outcome) {
-	if outcome.Notice != "" {
-		diags.AddWarning(spec.Capitalise(goal.Object)+": the machine is left as it is", outcome.Notice)
-	}
-}
-
-func warnOfOwnParent(diags *diag.Diagnostics, node *node.Node) {
-	if node != nil && node.OwnParent {
-		diags.AddWarning("Ironic has made a node its own parent",
-			"Node "+node.Label()+" has itself as parent_node. Debian's build of Ironic 29.0.5 does this to every node that is "+
-				"updated. The provider works around it, but Ironic hides such nodes from other clients' listings and no longer "+
-				"checks their power. Run an Ironic without this fault.")
-	}
-}
-
-// failedCreate reports why a Create failed, and whether to save state. Terraform taints what is saved with an
-// error, and the next apply destroys it, so only what may be thrown away is saved that way.
-func failedCreate(diags *diag.Diagnostics, failure *step.Failure, begun, valuable bool, importBlock string) (save bool) {
-	switch {
-	case !begun:
-	case failure.Kind == step.Interrupted:
-		diags.AddWarning(failure.Summary(), failure.Detail())
-		return true
-	case failure.Kind == step.TimedOut || valuable:
-		failure.Advice += "\n\nIt is not in state yet, but Ironic has it marked as unfinished, and the next apply resumes it. " +
-			"To give up instead, import it and then destroy it:\n\n" + importBlock
-	default:
-		reportFailure(diags, failure)
-		return true
-	}
-	reportFailure(diags, failure)
-	return false
 }

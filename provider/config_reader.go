@@ -15,19 +15,19 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// configReader is a configuration being read. One function for each resource turns its model into the core's type and
-// reports what is wrong; validation, plan and apply all call it.
+// configReader knows which values of a configuration are unknown, and reports bad ones. Each resource has one function
+// that takes a reader and turns its model into the core's spec. Validation, plan and apply all call that function.
 type configReader struct {
 	attributes map[string]tftypes.Value
 	diags      *diag.Diagnostics
 }
 
 // readConfig decodes a configuration, plan or state into a model of plain Go values. What is not known yet reads as
-// null, and the form tells the two apart.
+// null, and the reader's unknown method tells the two apart.
 func readConfig[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Context, source S, diags *diag.Diagnostics) (M, *configReader) {
 	var model M
-	data, f := tfsdk.Config(source), &configReader{diags: diags}
-	err := data.Raw.As(&f.attributes)
+	data, reader := tfsdk.Config(source), &configReader{diags: diags}
+	err := data.Raw.As(&reader.attributes)
 	if err == nil && !data.Raw.IsFullyKnown() {
 		data.Raw, err = tftypes.Transform(data.Raw, func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
 			if v.IsKnown() {
@@ -38,21 +38,21 @@ func readConfig[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Co
 	}
 	if err != nil {
 		diags.AddError("Cannot read the configuration", err.Error())
-		return model, f
+		return model, reader
 	}
 	diags.Append(data.Get(ctx, &model)...)
-	return model, f
+	return model, reader
 }
 
-// stored is for values from state, which were checked when they were configured.
-func stored() *configReader { return &configReader{diags: &diag.Diagnostics{}} }
+// stateReader discards its errors. It is for values from state, which were checked when they were configured.
+func stateReader() *configReader { return &configReader{diags: &diag.Diagnostics{}} }
 
-func (f *configReader) ok() bool { return !f.diags.HasError() }
+func (r *configReader) ok() bool { return !r.diags.HasError() }
 
 // unknown reports whether any part of the named attributes is not known yet. A name may be nested: "image.url".
-func (f *configReader) unknown(names ...string) bool {
+func (r *configReader) unknown(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		attributes := f.attributes
+		attributes := r.attributes
 		steps := strings.Split(name, ".")
 		for _, step := range steps[:len(steps)-1] {
 			parent, present := attributes[step]
@@ -68,30 +68,30 @@ func (f *configReader) unknown(names ...string) bool {
 	})
 }
 
-// mayBeNull reports whether an attribute is null, or not known even to that extent.
-func (f *configReader) mayBeNull(name string) bool {
-	return !f.attributes[name].IsKnown() || f.attributes[name].IsNull()
+// mayBeNull reports whether an attribute is null, or wholly unknown and so may turn out null.
+func (r *configReader) mayBeNull(name string) bool {
+	return !r.attributes[name].IsKnown() || r.attributes[name].IsNull()
 }
 
-func (f *configReader) reject(at path.Path, problem string) {
-	f.diags.AddAttributeError(at, "Invalid "+at.String(), strings.TrimSuffix(spec.Capitalise(problem), ".")+".")
+func (r *configReader) reject(at path.Path, problem string) {
+	r.diags.AddAttributeError(at, "Invalid "+at.String(), strings.TrimSuffix(spec.Capitalise(problem), ".")+".")
 }
 
 // parse gives the zero value for text that is null or wrong.
-func parse[T any](f *configReader, at path.Path, text *string, parser func(string) (T, error)) T {
+func parse[T any](reader *configReader, at path.Path, text *string, parser func(string) (T, error)) T {
 	var parsed T
 	if text == nil {
 		return parsed
 	}
 	parsed, err := parser(*text)
 	if err != nil {
-		f.reject(at, err.Error())
+		reader.reject(at, err.Error())
 		return *new(T)
 	}
 	return parsed
 }
 
-// checked makes a parser of a check.
+// checked makes a parser that returns its text unchanged if the check passes.
 func checked(check func(string) error) func(string) (string, error) {
 	return func(text string) (string, error) { return text, check(text) }
 }
@@ -109,22 +109,22 @@ func atMost(limit int) func(string) (string, error) {
 // maxTextLength bounds triggers, versions and other short text that goes into a record.
 const maxTextLength = 1024
 
-func (f *configReader) shortText(at path.Path, text *string) string {
-	return parse(f, at, text, atMost(maxTextLength))
+func (r *configReader) shortText(at path.Path, text *string) string {
+	return parse(r, at, text, atMost(maxTextLength))
 }
 
-func (f *configReader) notNegative(at path.Path, number *int64) int64 {
+func (r *configReader) notNegative(at path.Path, number *int64) int64 {
 	if value(number) < 0 {
-		f.reject(at, "this cannot be negative")
+		r.reject(at, "this cannot be negative")
 	}
 	return value(number)
 }
 
 // id reads the name and namespace of an object. Either is empty while unknown.
-func (f *configReader) id(namespace, name *string, defaultNamespace string) spec.ID {
-	id := spec.ID{Namespace: defaultNamespace, Name: parse(f, path.Root("name"), name, checked(spec.CheckName))}
-	if namespace != nil || f.unknown("namespace") {
-		id.Namespace = parse(f, path.Root("namespace"), namespace, checked(spec.CheckNamespace))
+func (r *configReader) id(namespace, name *string, defaultNamespace string) spec.ID {
+	id := spec.ID{Namespace: defaultNamespace, Name: parse(r, path.Root("name"), name, checked(spec.CheckName))}
+	if namespace != nil || r.unknown("namespace") {
+		id.Namespace = parse(r, path.Root("namespace"), namespace, checked(spec.CheckNamespace))
 	}
 	return id
 }
@@ -135,19 +135,34 @@ const (
 	maxLabels     = 1000
 )
 
-func (f *configReader) labels(at path.Path, labels stringMap) map[string]string {
+func (r *configReader) labels(at path.Path, labels stringMap) map[string]string {
 	size := 0
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if size += len(key) + len(value(labels[key])); size > maxLabelBytes {
-			f.reject(at, fmt.Sprintf("the labels' keys and values are longer than %d bytes in all, which is the limit", maxLabelBytes))
+			r.reject(at, fmt.Sprintf("the labels' keys and values are longer than %d bytes in all, which is the limit", maxLabelBytes))
 			break
 		}
 		if err := spec.CheckLabel(key, value(labels[key])); err != nil {
-			f.reject(at.AtMapKey(key), err.Error())
+			r.reject(at.AtMapKey(key), err.Error())
 		}
 	}
 	if len(labels) > maxLabels {
-		f.reject(at, fmt.Sprintf("there are %d labels, and the limit is %d", len(labels), maxLabels))
+		r.reject(at, fmt.Sprintf("there are %d labels, and the limit is %d", len(labels), maxLabels))
 	}
 	return labels.values()
+}
+
+func (r *configReader) document(at path.Path, text *string, limit int) spec.Document {
+	return parse(r, at, orNull(parse(r, at, text, atMost(limit))), spec.ParseDocument)
+}
+
+// maxURLLength allows for a long signature.
+const maxURLLength = 8 << 10
+
+// url checks the length first, so that the parser never quotes overlong text.
+func (r *configReader) url(at path.Path, text *string, parser func(string) (string, error)) string {
+	if len(value(text)) > maxURLLength {
+		parser = atMost(maxURLLength)
+	}
+	return parse(r, at, text, parser)
 }

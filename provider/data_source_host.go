@@ -54,15 +54,6 @@ func hostViewAttributes() attributes {
 	return all
 }
 
-// forDataSource converts the map; the attributes themselves serve both.
-func forDataSource(all attributes) map[string]schema.Attribute {
-	converted := map[string]schema.Attribute{}
-	for name, attribute := range all {
-		converted[name] = attribute
-	}
-	return converted
-}
-
 func (b *backend) hostView(ctx context.Context, node *node.Node) hostView {
 	record := node.HostRecord()
 	view := hostView{
@@ -99,7 +90,7 @@ func (d *hostDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 	}
 	if node, hardware := d.findHostAndHardware(ctx, id, diags); node != nil {
 		view := d.hostView(ctx, node)
-		view.ID, view.Hardware = id, hardwareModel(hardware)
+		view.ID, view.Hardware = id, newHardwareModel(hardware)
 		firmware, err := d.firmwareView(ctx, node)
 		if err != nil {
 			reportError(ctx, diags, "host "+id, "read the firmware", err)

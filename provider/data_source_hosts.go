@@ -2,13 +2,10 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -28,57 +25,6 @@ type hostsModel struct {
 	Hosts             []hostView `tfsdk:"hosts"`
 }
 
-// hostFilterModel narrows a listing of hosts.
-type hostFilterModel struct {
-	Namespace     *string `tfsdk:"namespace"`
-	LabelSelector *string `tfsdk:"label_selector"`
-}
-
-func hostFilterAttributes() attributes {
-	return attributes{
-		"namespace":      optionalString("Only hosts of this namespace. Defaults to all namespaces."),
-		"label_selector": optionalString("Only hosts whose labels match, in kubectl's syntax: `rack=r1,tier in (a, b),!gpu`."),
-	}
-}
-
-type hostFilter struct {
-	namespace string
-	selector  labels.Selector
-}
-
-func (m hostFilterModel) filter(f *configReader) hostFilter {
-	return hostFilter{
-		namespace: parse(f, path.Root("namespace"), m.Namespace, checked(spec.CheckNamespace)),
-		selector: parse(f, path.Root("label_selector"), m.LabelSelector, func(text string) (labels.Selector, error) {
-			selector, err := labels.Parse(text)
-			if err != nil {
-				return nil, fmt.Errorf("this is not a label selector: %w", err)
-			}
-			return selector, nil
-		}),
-	}
-}
-
-// listHosts leaves out other tools' nodes. It lists afresh, as a data source that is read during apply must see that
-// apply's work.
-func (b *backend) listHosts(ctx context.Context, filter hostFilter, diags *diag.Diagnostics) []*node.Node {
-	nodes, err := b.client.Nodes(ctx, 0)
-	if err != nil {
-		reportError(ctx, diags, "the hosts", "be listed", err)
-	}
-	var hosts []*node.Node
-	for _, node := range nodes {
-		id, named := node.ID()
-		switch {
-		case !named || node.Host == nil && node.Unreadable == "":
-		case filter.namespace != "" && id.Namespace != filter.namespace:
-		case filter.selector == nil || filter.selector.Matches(labels.Set(node.HostRecord().Labels)):
-			hosts = append(hosts, node)
-		}
-	}
-	return hosts
-}
-
 func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := hostFilterAttributes()
 	all["provisioning_state"] = optionalString("Only hosts in this state, such as `available`.")
@@ -89,22 +35,22 @@ func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 	}
 }
 
-func (m hostsModel) state(f *configReader) node.ProvisioningState {
-	return parse(f, path.Root("provisioning_state"), m.ProvisioningState, spec.OneOf(node.ProvisioningStates...))
+func (m hostsModel) state(reader *configReader) node.ProvisioningState {
+	return parse(reader, path.Root("provisioning_state"), m.ProvisioningState, spec.OneOf(node.ProvisioningStates...))
 }
 
 func (*hostsDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readConfig[hostsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.filter(f)
-		config.state(f)
+	if config, reader := readConfig[hostsModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.filter(reader)
+		config.state(reader)
 	}
 }
 
 func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[hostsModel](ctx, req.Config, diags)
-	filter, state := model.filter(f), model.state(f)
-	if !f.ok() {
+	model, reader := readConfig[hostsModel](ctx, req.Config, diags)
+	filter, state := model.filter(reader), model.state(reader)
+	if !reader.ok() {
 		return
 	}
 	ctx, cancel, ok := d.begin(ctx, "the list of hosts", readLimit, diags)

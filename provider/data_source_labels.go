@@ -36,16 +36,16 @@ func (*labelsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 }
 
 func (*labelsDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readConfig[labelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.sync(f)
+	if config, reader := readConfig[labelsModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.sync(reader)
 	}
 }
 
 func (d *labelsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[labelsModel](ctx, req.Config, diags)
-	sync := model.sync(f)
-	if !f.ok() {
+	model, reader := readConfig[labelsModel](ctx, req.Config, diags)
+	sync := model.sync(reader)
+	if !reader.ok() {
 		return
 	}
 	ctx, cancel, ok := d.begin(ctx, "the list of labels", readLimit, diags)

@@ -64,16 +64,16 @@ func (*nodeSyncDataSource) Schema(_ context.Context, _ datasource.SchemaRequest,
 }
 
 func (*nodeSyncDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	if config, f := readConfig[nodeSyncModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.sync(f)
+	if config, reader := readConfig[nodeSyncModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.sync(reader)
 	}
 }
 
 func (d *nodeSyncDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[nodeSyncModel](ctx, req.Config, diags)
-	sync := model.sync(f)
-	if !f.ok() {
+	model, reader := readConfig[nodeSyncModel](ctx, req.Config, diags)
+	sync := model.sync(reader)
+	if !reader.ok() {
 		return
 	}
 	ctx, cancel, ok := d.begin(ctx, labelSyncObject(sync), readLimit, diags)

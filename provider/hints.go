@@ -42,28 +42,28 @@ func hintAttributes() attributes {
 	}
 }
 
-func (m *hintsModel) hints(f *configReader) spec.Hints {
-	return m.hintsAt(f, path.Root("root_device_hints"))
+func (m *hintsModel) hints(reader *configReader) spec.Hints {
+	return m.hintsAt(reader, path.Root("root_device_hints"))
 }
 
-func (m *hintsModel) hintsAt(f *configReader, at path.Path) spec.Hints {
+func (m *hintsModel) hintsAt(reader *configReader, at path.Path) spec.Hints {
 	if m == nil {
 		return spec.Hints{}
 	}
 	text := func(name string, hint *string) string {
-		trimmed := strings.TrimSpace(f.shortText(at.AtName(name), hint))
+		trimmed := strings.TrimSpace(reader.shortText(at.AtName(name), hint))
 		if hint != nil && strings.TrimSpace(*hint) == "" {
-			f.reject(at.AtName(name), "an empty hint would match any disk; leave it out if that is meant")
+			reader.reject(at.AtName(name), "an empty hint would match any disk; leave it out if that is meant")
 		}
 		return trimmed
 	}
 	return spec.Hints{
-		DeviceName: parse(f, at.AtName("device_name"), m.DeviceName, spec.ParseDeviceName),
+		DeviceName: parse(reader, at.AtName("device_name"), m.DeviceName, spec.ParseDeviceName),
 		HCTL:       text("hctl", m.HCTL), Model: text("model", m.Model), Vendor: text("vendor", m.Vendor),
 		SerialNumber: text("serial_number", m.SerialNumber), WWN: text("wwn", m.WWN),
 		WWNWithExtension:   text("wwn_with_extension", m.WWNWithExtension),
 		WWNVendorExtension: text("wwn_vendor_extension", m.WWNVendorExtension),
-		MinSizeGigabytes:   f.notNegative(at.AtName("min_size_gigabytes"), m.MinSizeGigabytes), Rotational: m.Rotational,
+		MinSizeGigabytes:   reader.notNegative(at.AtName("min_size_gigabytes"), m.MinSizeGigabytes), Rotational: m.Rotational,
 	}
 }
 

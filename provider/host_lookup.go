@@ -1,12 +1,15 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -63,4 +66,26 @@ func (b *backend) findHostAndHardware(ctx context.Context, text string, diags *d
 		reportError(ctx, diags, "host "+node.Label(), "read the inventory", err)
 	}
 	return node, hardware
+}
+
+// hostID reads a "host" argument.
+func (r *configReader) hostID(host *string, s settings) spec.ID {
+	return parse(r, path.Root("host"), host, func(text string) (spec.ID, error) { return spec.ParseID(text, cmp.Or(s.namespace, defaultName)) })
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// importedID makes an id for a node that was named by hand. The first apply renames the node to match.
+func importedID(node *node.Node, namespace string) spec.ID {
+	if id, named := node.ID(); named {
+		return id
+	}
+	name := strings.ToLower(node.Name)
+	if spec.CheckName(name) != nil {
+		name = strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
+	}
+	if spec.CheckName(name) != nil {
+		name = "node-" + node.UUID
+	}
+	return spec.ID{Namespace: namespace, Name: name}
 }

@@ -72,7 +72,7 @@ func (i identity) copy(ctx context.Context, state tfsdk.State, to *tfsdk.Resourc
 	}
 }
 
-// importID is the id under which the resource imports what the identity names.
+// importID turns the identity of an import block into the id that the resource's ImportState takes.
 func (i identity) importID(ctx context.Context, given *tfsdk.ResourceIdentity, diags *diag.Diagnostics) string {
 	if i.node != "" {
 		if uuid := value(textAt(ctx, given, i.node, diags)); uuid != "" {
@@ -111,7 +111,8 @@ func textAt(ctx context.Context, from attributeReader, name string, diags *diag.
 	return text
 }
 
-// importable is all that an identified resource passes on. The framework sees no other optional method of it.
+// importable lists the optional interfaces that the identified wrapper forwards. If a resource implements another,
+// such as UpgradeState, add it here, or the framework will never call it.
 type importable interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithValidateConfig
@@ -119,7 +120,7 @@ type importable interface {
 	resource.ResourceWithImportState
 }
 
-// identified gives a resource an identity, of which the resource itself knows nothing.
+// identified wraps a resource, and derives its identity from its state after each operation.
 type identified struct {
 	importable
 	identity identity
@@ -127,6 +128,7 @@ type identified struct {
 
 var _ resource.ResourceWithIdentity = identified{}
 
+// of wraps a resource's constructor, so that the resource has this identity.
 func (i identity) of(newResource func() resource.Resource) func() resource.Resource {
 	return func() resource.Resource { return identified{newResource().(importable), i} }
 }

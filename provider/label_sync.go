@@ -37,21 +37,21 @@ func labelSyncAttributes(onChange string) attributes {
 	return all
 }
 
-func (m labelSyncModel) sync(f *configReader) labelsync.Spec {
-	at, filter := path.Root("prefixes"), m.filter(f)
+func (m labelSyncModel) sync(reader *configReader) labelsync.Spec {
+	at, filter := path.Root("prefixes"), m.filter(reader)
 	sync := labelsync.Spec{Namespace: filter.namespace, Selector: filter.selector}
 	switch {
 	case len(m.Prefixes) > maxPrefixes:
-		f.reject(at, fmt.Sprintf("there are %d prefixes, and the limit is %d", len(m.Prefixes), maxPrefixes))
+		reader.reject(at, fmt.Sprintf("there are %d prefixes, and the limit is %d", len(m.Prefixes), maxPrefixes))
 		return sync
-	case f.unknown("prefixes"):
+	case reader.unknown("prefixes"):
 	case len(m.Prefixes) == 0:
-		f.reject(at, `give at least one prefix, such as "example.com"`)
+		reader.reject(at, `give at least one prefix, such as "example.com"`)
 	case slices.Contains(m.Prefixes, nil):
-		f.reject(at, "a prefix cannot be null")
+		reader.reject(at, "a prefix cannot be null")
 	}
 	for i, text := range m.Prefixes {
-		if prefix := parse(f, at.AtListIndex(i), text, checked(labelsync.CheckPrefix)); prefix != "" && !slices.Contains(sync.Prefixes, prefix) {
+		if prefix := parse(reader, at.AtListIndex(i), text, checked(labelsync.CheckPrefix)); prefix != "" && !slices.Contains(sync.Prefixes, prefix) {
 			sync.Prefixes = append(sync.Prefixes, prefix)
 		}
 	}
@@ -62,7 +62,7 @@ func labelSyncID(sync labelsync.Spec) string { return strings.Join(sync.Prefixes
 
 func labelSyncObject(sync labelsync.Spec) string { return "label sync of " + labelSyncID(sync) }
 
-// compareLabels lists both sides afresh. The cluster is nil after an error: half a listing is never compared.
+// compareLabels lists both sides afresh. After an error it compares nothing, and returns a nil cluster.
 func (b *backend) compareLabels(ctx context.Context, sync labelsync.Spec, limit timeLimit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
 	object := labelSyncObject(sync)
 	if b.kubernetes == nil {

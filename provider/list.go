@@ -72,8 +72,8 @@ func (l *nodeList) ListResourceConfigSchema(_ context.Context, _ list.ListResour
 }
 
 func (*nodeList) ValidateListResourceConfig(ctx context.Context, req list.ValidateConfigRequest, resp *list.ValidateConfigResponse) {
-	if config, f := readConfig[*nodeListModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		value(config).filter(f)
+	if config, reader := readConfig[*nodeListModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		value(config).filter(reader)
 	}
 }
 
@@ -88,9 +88,9 @@ func (l *nodeList) List(ctx context.Context, req list.ListRequest, stream *list.
 }
 
 func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *diag.Diagnostics) []list.ListResult {
-	config, f := readConfig[*nodeListModel](ctx, req.Config, diags)
-	filter, unmanaged := value(config).filter(f), value(config).Unmanaged
-	if !f.ok() {
+	config, reader := readConfig[*nodeListModel](ctx, req.Config, diags)
+	filter, unmanaged := value(config).filter(reader), value(config).Unmanaged
+	if !reader.ok() {
 		return nil
 	}
 	ctx, cancel, ok := l.begin(ctx, "the list of "+l.plural, timeLimit{quickLimit.total, readLimit.firstAnswer}, diags)
@@ -98,7 +98,7 @@ func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *dia
 	if !ok {
 		return nil
 	}
-	nodes := l.withoutNamesakes(l.matching(ctx, filter, unmanaged == nil || *unmanaged, diags), diags)
+	nodes := l.withoutIDClashes(l.matching(ctx, filter, unmanaged == nil || *unmanaged, diags), diags)
 	if req.Limit > 0 && int64(len(nodes)) > req.Limit {
 		diags.AddWarning(fmt.Sprintf("Only %d of %d %s are listed", req.Limit, len(nodes), l.plural),
 			fmt.Sprintf("Set limit = %d in the list block to have them all.", len(nodes)))
@@ -149,8 +149,8 @@ func (l *nodeList) matching(ctx context.Context, filter hostFilter, unmanaged bo
 	})
 }
 
-// withoutNamesakes leaves out nodes named by hand whose names come to the same id, as Rack_1 and rack-1 do.
-func (l *nodeList) withoutNamesakes(nodes []*node.Node, diags *diag.Diagnostics) []*node.Node {
+// withoutIDClashes leaves out nodes named by hand whose names come to the same id, as Rack_1 and rack-1 do.
+func (l *nodeList) withoutIDClashes(nodes []*node.Node, diags *diag.Diagnostics) []*node.Node {
 	count := map[spec.ID]int{}
 	for _, node := range nodes {
 		id, _, _ := l.find(l.backend, node)
@@ -192,6 +192,6 @@ func (b *backend) describeClaim(ctx context.Context, node *node.Node, state *tfs
 	model, _ := readConfig[claimModel](ctx, *state, diags)
 	model.describe(importedRecord(node, b.namespace))
 	model.Host, model.ProvisioningState, model.PoweredOn = new(node.Label()), new(string(node.ProvisioningState())), poweredOn(node)
-	model.Hardware = hardwareModel(node.HostRecord().Hardware)
+	model.Hardware = newHardwareModel(node.HostRecord().Hardware)
 	diags.Append(state.Set(ctx, model)...)
 }

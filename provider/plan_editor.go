@@ -9,62 +9,63 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// planEditor is a plan being written. The framework makes every computed attribute unknown when anything changes, and
-// none when only the host has drifted, so each resource decides for itself.
+// planEditor edits a resource's planned values. The framework makes every computed attribute unknown when anything changes, and
+// none when only the node has drifted. Neither is right here, so each resource sets them itself.
 type planEditor struct {
 	resp           *resource.ModifyPlanResponse
 	planned, prior map[string]tftypes.Value
 }
 
 func newPlanEditor(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) *planEditor {
-	d := &planEditor{resp: resp}
+	e := &planEditor{resp: resp}
 	// Both are objects or null, which cannot fail.
-	_, _ = req.Plan.Raw.As(&d.planned), req.State.Raw.As(&d.prior)
-	d.planned = maps.Clone(d.planned)
-	return d
+	_, _ = req.Plan.Raw.As(&e.planned), req.State.Raw.As(&e.prior)
+	e.planned = maps.Clone(e.planned)
+	return e
 }
 
 // keep plans the values that are in state.
-func (d *planEditor) keep(names ...string) {
+func (e *planEditor) keep(names ...string) {
 	for _, name := range names {
-		if prior, present := d.prior[name]; present {
-			d.planned[name] = prior
+		if prior, present := e.prior[name]; present {
+			e.planned[name] = prior
 		}
 	}
 }
 
-func (d *planEditor) unknown(names ...string) {
+func (e *planEditor) unknown(names ...string) {
 	for _, name := range names {
-		d.planned[name] = tftypes.NewValue(d.planned[name].Type(), tftypes.UnknownValue)
+		e.planned[name] = tftypes.NewValue(e.planned[name].Type(), tftypes.UnknownValue)
 	}
 }
 
-func (d *planEditor) set(name string, text *string) {
-	d.planned[name] = tftypes.NewValue(tftypes.String, text)
+func (e *planEditor) set(name string, text *string) {
+	e.planned[name] = tftypes.NewValue(tftypes.String, text)
 }
 
 // setID plans id and namespace, as far as they are known.
-func (d *planEditor) setID(id spec.ID) {
-	d.unknown("id", "namespace")
+func (e *planEditor) setID(id spec.ID) {
+	e.unknown("id", "namespace")
 	if id.Namespace != "" {
-		d.set("namespace", &id.Namespace)
+		e.set("namespace", &id.Namespace)
 		if id.Name != "" {
-			d.set("id", new(id.String()))
+			e.set("id", new(id.String()))
 		}
 	}
 }
 
 // changes reports whether the plan so far differs from state in the named attributes, or in any if none is named.
-func (d *planEditor) changes(names ...string) bool {
+func (e *planEditor) changes(names ...string) bool {
 	if len(names) == 0 {
-		return !maps.EqualFunc(d.planned, d.prior, tftypes.Value.Equal)
+		return !maps.EqualFunc(e.planned, e.prior, tftypes.Value.Equal)
 	}
 	for _, name := range names {
-		if !d.planned[name].Equal(d.prior[name]) {
+		if !e.planned[name].Equal(e.prior[name]) {
 			return true
 		}
 	}
 	return false
 }
 
-func (d *planEditor) finish() { d.resp.Plan.Raw = tftypes.NewValue(d.resp.Plan.Raw.Type(), d.planned) }
+// finish writes the edited plan into the response.
+func (e *planEditor) finish() { e.resp.Plan.Raw = tftypes.NewValue(e.resp.Plan.Raw.Type(), e.planned) }

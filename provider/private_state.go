@@ -20,7 +20,7 @@ const (
 )
 
 // privateState is a resource's private state: what the last refresh or apply saw. A plan rests on it alone, so that the
-// plan comes out the same when Terraform makes it again at apply. It also holds the record to restore if Ironic
+// plan comes out the same when Terraform makes it again at apply. It also has the record to restore if Ironic
 // loses its own.
 type privateState struct {
 	Version int `json:"version"`
@@ -38,31 +38,31 @@ type privateState struct {
 	Drive     *step.Drive           `json:"drive,omitempty"`
 }
 
-// privateStore is the framework's, whose type is not exported.
+// privateStore stands for the framework's private state, whose type is not exported.
 type privateStore interface {
 	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
 func loadPrivate(ctx context.Context, private privateStore, diags *diag.Diagnostics) privateState {
-	var m privateState
+	var p privateState
 	encoded, problems := private.GetKey(ctx, privateKey)
 	diags.Append(problems...)
 	if len(encoded) == 0 {
-		return m
+		return p
 	}
-	if err := json.Unmarshal(encoded, &m); m.Version > stateVersion {
+	if err := json.Unmarshal(encoded, &p); p.Version > stateVersion {
 		diags.AddError("This state is from a newer provider",
-			fmt.Sprintf("It has format %d, and this provider reads format %d. Upgrade the provider.", m.Version, stateVersion))
+			fmt.Sprintf("It has format %d, and this provider reads format %d. Upgrade the provider.", p.Version, stateVersion))
 	} else if err != nil {
 		diags.AddError("The resource's private state is damaged", err.Error()+". Remove the resource from state, and import it.")
 	}
-	return m
+	return p
 }
 
-func (m privateState) store(ctx context.Context, private privateStore, diags *diag.Diagnostics) {
-	m.Version = stateVersion
-	encoded, err := json.Marshal(m)
+func (p privateState) store(ctx context.Context, private privateStore, diags *diag.Diagnostics) {
+	p.Version = stateVersion
+	encoded, err := json.Marshal(p)
 	if err != nil {
 		diags.AddError("Cannot write the resource's private state", err.Error())
 		return
@@ -70,39 +70,40 @@ func (m privateState) store(ctx context.Context, private privateStore, diags *di
 	diags.Append(private.SetKey(ctx, privateKey, encoded)...)
 }
 
-func (m privateState) withheld() bool { return m.Version == 0 }
+// withheld reports whether Terraform passed no private state, as it does when it destroys a tainted resource.
+func (p privateState) withheld() bool { return p.Version == 0 }
 
-func (m privateState) observed() step.Observed {
-	return step.Observed{Node: m.Node, Ports: m.Ports, Registry: m.Registry, BIOS: m.BIOS, Drive: m.Drive}
+func (p privateState) observed() step.Observed {
+	return step.Observed{Node: p.Node, Ports: p.Ports, Registry: p.Registry, BIOS: p.BIOS, Drive: p.Drive}
 }
 
-func (m privateState) hostRecord() *node.HostRecord {
-	if m.Node != nil && m.Node.Host != nil {
-		return m.Node.Host
+func (p privateState) hostRecord() *node.HostRecord {
+	if p.Node != nil && p.Node.Host != nil {
+		return p.Node.Host
 	}
-	return m.Host
+	return p.Host
 }
 
-// ofHost is the memory after seeing a host's node.
-func (m privateState) ofHost(seen step.Observed, manager string) privateState {
+// ofHost is a host's next private state, given what a refresh or apply saw.
+func (p privateState) ofHost(seen step.Observed, manager string) privateState {
 	next := privateState{Node: seen.Node, Ports: seen.Ports}
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
 	}
 	if seen.Node == nil || seen.Node.Host == nil {
-		next.Host = m.hostRecord()
+		next.Host = p.hostRecord()
 	} else if seen.Registry != nil {
 		next.Registry = seen.Registry.Only(seen.Node.Host.Manager, manager)
 	}
 	return next
 }
 
-// ofClaim is the memory after seeing a claim's host or former host.
-func (m privateState) ofClaim(claim claim.Spec, node *node.Node) privateState {
+// ofClaim is a claim's next private state, given its host or former host.
+func (p privateState) ofClaim(claim claim.Spec, node *node.Node) privateState {
 	next := privateState{Node: node.TenantView(), Claim: claim.Record(node)}
 	// A claim that has seen its host go to the pool or to another must never take that host back as its own.
 	if next.Claim == nil && (node == nil || claim.Owns(node) || claim.CanReturnTo(node)) {
-		next.Claim, next.Imported = m.Claim, m.Imported
+		next.Claim, next.Imported = p.Claim, p.Imported
 	}
 	return next
 }

@@ -63,24 +63,24 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 }
 
 func (baremetalProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
-	if config, f := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.settings(f)
-		config.checkConnection(f)
+	if config, reader := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.settings(reader)
+		config.checkConnection(reader)
 	}
 }
 
 func (p baremetalProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	config, f := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics)
-	if !f.ok() {
+	config, reader := readConfig[providerModel](ctx, req.Config, &resp.Diagnostics)
+	if !reader.ok() {
 		return
 	}
-	b := &backend{settings: config.settings(f)}
+	b := &backend{settings: config.settings(reader)}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = b, b, b, b
-	if connectionUnknown(f) {
+	if connectionUnknown(reader) {
 		return // a plan can do without Ironic, and apply configures the provider again
 	}
 
-	if b.client = config.connect(f, "terraform-provider-baremetal/"+p.version); b.client == nil {
+	if b.client = config.connect(reader, "terraform-provider-baremetal/"+p.version); b.client == nil {
 		return
 	}
 	b.reconciler = &core.Reconciler{
@@ -100,28 +100,28 @@ type settings struct {
 	kubernetes *kube.Config
 }
 
-func (m providerModel) settings(f *configReader) settings {
+func (m providerModel) settings(reader *configReader) settings {
 	ramdiskURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https", "file") }
 	s := settings{
-		namespace:     cmp.Or(parse(f, path.Root("namespace"), m.Namespace, checked(spec.CheckNamespace)), defaultName),
-		manager:       cmp.Or(parse(f, path.Root("manager"), m.Manager, checked(spec.CheckName)), defaultName),
+		namespace:     cmp.Or(parse(reader, path.Root("namespace"), m.Namespace, checked(spec.CheckNamespace)), defaultName),
+		manager:       cmp.Or(parse(reader, path.Root("manager"), m.Manager, checked(spec.CheckName)), defaultName),
 		adoptExisting: value(m.AdoptExisting),
-		deployISO:     parse(f, path.Root("deploy_iso"), m.DeployISO, ramdiskURL),
-		deployKernel:  parse(f, path.Root("deploy_kernel"), m.DeployKernel, ramdiskURL),
-		deployRamdisk: parse(f, path.Root("deploy_ramdisk"), m.DeployRamdisk, ramdiskURL),
-		kubernetes:    m.Kubernetes.connection(f),
+		deployISO:     parse(reader, path.Root("deploy_iso"), m.DeployISO, ramdiskURL),
+		deployKernel:  parse(reader, path.Root("deploy_kernel"), m.DeployKernel, ramdiskURL),
+		deployRamdisk: parse(reader, path.Root("deploy_ramdisk"), m.DeployRamdisk, ramdiskURL),
+		kubernetes:    m.Kubernetes.connection(reader),
 	}
-	if f.unknown("namespace") {
+	if reader.unknown("namespace") {
 		s.namespace = ""
 	}
-	if f.unknown("manager") {
+	if reader.unknown("manager") {
 		s.manager = ""
 	}
-	if (m.DeployKernel == nil) != (m.DeployRamdisk == nil) && !f.unknown("deploy_kernel", "deploy_ramdisk") {
-		f.reject(path.Root("deploy_kernel"), "deploy_kernel and deploy_ramdisk go together: set both or neither")
+	if (m.DeployKernel == nil) != (m.DeployRamdisk == nil) && !reader.unknown("deploy_kernel", "deploy_ramdisk") {
+		reader.reject(path.Root("deploy_kernel"), "deploy_kernel and deploy_ramdisk go together: set both or neither")
 	}
 	if m.MaxConcurrent != nil && (*m.MaxConcurrent < 1 || *m.MaxConcurrent > 10000) {
-		f.reject(path.Root("max_concurrent_operations"), "the limit must be between 1 and 10000")
+		reader.reject(path.Root("max_concurrent_operations"), "the limit must be between 1 and 10000")
 	}
 	return s
 }

@@ -50,37 +50,37 @@ func connectionAttributes() map[string]schema.Attribute {
 	}
 }
 
-func connectionUnknown(f *configReader) bool {
-	return f.unknown(slices.Collect(maps.Keys(connectionAttributes()))...)
+func connectionUnknown(reader *configReader) bool {
+	return reader.unknown(slices.Collect(maps.Keys(connectionAttributes()))...)
 }
 
 // checkConnection reads neither files nor the environment, which validation may have to do without.
-func (m connectionModel) checkConnection(f *configReader) {
+func (m connectionModel) checkConnection(reader *configReader) {
 	if trimmed(m.Endpoint) != "" {
-		parse(f, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
+		parse(reader, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
 	}
 	if trimmed(m.Cloud) != "" && trimmed(m.Username)+trimmed(m.Password) != "" {
-		f.reject(path.Root("cloud"), "set cloud, or username and password, but not both: a cloud brings its own credentials")
+		reader.reject(path.Root("cloud"), "set cloud, or username and password, but not both: a cloud brings its own credentials")
 	}
 }
 
 // connect makes a client, or adds an error and returns nil.
-func (m connectionModel) connect(f *configReader, userAgent string) *ironic.Client {
-	site := m.site(f)
-	tlsConfig, err := m.tls(f, site.Certificates).Load()
+func (m connectionModel) connect(reader *configReader, userAgent string) *ironic.Client {
+	site := m.site(reader)
+	tlsConfig, err := m.tls(reader, site.Certificates).Load()
 	if err != nil {
 		// No attribute is named, because the CLI would print its source, which may be a key.
-		f.diags.AddError("Invalid TLS settings", spec.Capitalise(err.Error())+".")
+		reader.diags.AddError("Invalid TLS settings", spec.Capitalise(err.Error())+".")
 	}
-	if !f.ok() {
+	if !reader.ok() {
 		return nil
 	}
 	site.TLS, site.UserAgent = tlsConfig, userAgent
 	return ironic.New(site.Config)
 }
 
-// site says where Ironic is and how to log in. What the block chooses, no variable overturns.
-func (m connectionModel) site(f *configReader) (config clouds.Cloud) {
+// site says where Ironic is and how to log in. The provider block wins over the environment.
+func (m connectionModel) site(reader *configReader) (config clouds.Cloud) {
 	endpoint, cloud := trimmed(m.Endpoint), trimmed(m.Cloud)
 	if cloud == "" {
 		endpoint = orEnvironment(m.Endpoint, "IRONIC_ENDPOINT")
@@ -97,27 +97,27 @@ func (m connectionModel) site(f *configReader) (config clouds.Cloud) {
 		}
 	}
 	if cloud != "" {
-		if config = parse(f, path.Root("cloud"), &cloud, clouds.Load); !f.ok() {
+		if config = parse(reader, path.Root("cloud"), &cloud, clouds.Load); !reader.ok() {
 			return config
 		}
 	}
 
 	if endpoint != "" {
-		config.Endpoint = parse(f, path.Root("endpoint"), &endpoint, ironic.ParseEndpoint)
+		config.Endpoint = parse(reader, path.Root("endpoint"), &endpoint, ironic.ParseEndpoint)
 	} else if config.Endpoint == "" && config.Keystone == nil {
-		f.reject(path.Root("endpoint"), "set endpoint, or IRONIC_ENDPOINT, to Ironic's URL, such as http://ironic.example:6385. "+
+		reader.reject(path.Root("endpoint"), "set endpoint, or IRONIC_ENDPOINT, to Ironic's URL, such as http://ironic.example:6385. "+
 			"For Keystone, set cloud or the OS_* variables instead")
 	}
 	if (config.Username == "") != (config.Password == "") {
-		f.reject(path.Root("username"), "username and password go together: set both or neither")
+		reader.reject(path.Root("username"), "username and password go together: set both or neither")
 	} else if strings.Contains(config.Username, ":") {
-		f.reject(path.Root("username"), "HTTP basic authentication allows no colon in a user name")
+		reader.reject(path.Root("username"), "HTTP basic authentication allows no colon in a user name")
 	}
 	return config
 }
 
-// tls lays the provider's own settings over the cloud's.
-func (m connectionModel) tls(f *configReader, settings clouds.TLS) clouds.TLS {
+// tls lets the provider's own settings override the cloud's.
+func (m connectionModel) tls(reader *configReader, settings clouds.TLS) clouds.TLS {
 	settings.CACert = cmp.Or(orEnvironment(m.CACert, "IRONIC_CA_CERT"), settings.CACert)
 	key := orEnvironment(m.ClientKey, "IRONIC_CLIENT_KEY")
 	if certificate := orEnvironment(m.ClientCert, "IRONIC_CLIENT_CERT"); certificate != "" {
@@ -130,7 +130,7 @@ func (m connectionModel) tls(f *configReader, settings clouds.TLS) clouds.TLS {
 	} else if text := orEnvironment(nil, "IRONIC_INSECURE"); text != "" {
 		var err error
 		if settings.Insecure, err = clouds.ParseFlag(text); err != nil {
-			f.reject(path.Root("insecure"), "IRONIC_INSECURE "+err.Error())
+			reader.reject(path.Root("insecure"), "IRONIC_INSECURE "+err.Error())
 		}
 	}
 	return settings

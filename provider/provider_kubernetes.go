@@ -49,29 +49,29 @@ func kubernetesAttribute() schema.Attribute {
 }
 
 // connection is nil while any part of it is unknown. It reads no file, as the same apply may have yet to write that.
-func (m *kubernetesModel) connection(f *configReader) *kube.Config {
+func (m *kubernetesModel) connection(reader *configReader) *kube.Config {
 	model, at := value(m), path.Root("kubernetes").AtName
 	config := &kube.Config{
-		Path:              parse(f, at("config_path"), model.ConfigPath, filled(parseKubeconfigPath)),
-		Context:           parse(f, at("config_context"), model.ConfigContext, filled(atMost(maxTextLength))),
-		Host:              parse(f, at("host"), model.Host, filled(parseAPIServer)),
-		Token:             parse(f, at("token"), model.Token, filled(checked(checkBearerToken))),
-		CA:                parse(f, at("cluster_ca_certificate"), model.CA, filled(checked(checkPEMCertificate))),
-		ClientCertificate: parse(f, at("client_certificate"), model.ClientCertificate, filled(checked(checkPEMCertificate))),
+		Path:              parse(reader, at("config_path"), model.ConfigPath, filled(parseKubeconfigPath)),
+		Context:           parse(reader, at("config_context"), model.ConfigContext, filled(atMost(maxTextLength))),
+		Host:              parse(reader, at("host"), model.Host, filled(parseAPIServer)),
+		Token:             parse(reader, at("token"), model.Token, filled(checked(checkBearerToken))),
+		CA:                parse(reader, at("cluster_ca_certificate"), model.CA, filled(checked(checkPEMCertificate))),
+		ClientCertificate: parse(reader, at("client_certificate"), model.ClientCertificate, filled(checked(checkPEMCertificate))),
 		ClientKey:         strings.TrimSpace(value(model.ClientKey)),
 		Insecure:          value(model.Insecure),
 	}
-	if f.unknown("kubernetes") {
+	if reader.unknown("kubernetes") {
 		return nil
 	}
 	if config.Insecure && model.CA != nil {
-		f.reject(at("insecure"), "insecure would ignore cluster_ca_certificate: set only one")
+		reader.reject(at("insecure"), "insecure would ignore cluster_ca_certificate: set only one")
 	}
 	if (model.ClientCertificate == nil) != (config.ClientKey == "") {
-		f.reject(at("client_certificate"), "client_certificate and client_key go together: set both or neither")
+		reader.reject(at("client_certificate"), "client_certificate and client_key go together: set both or neither")
 	}
 	if strings.HasPrefix(config.Host, "http://") && (model.Token != nil || model.ClientKey != nil) {
-		f.reject(at("host"), "credentials are sent only over TLS: use https://")
+		reader.reject(at("host"), "credentials are sent only over TLS: use https://")
 	}
 	return config
 }

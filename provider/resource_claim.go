@@ -27,69 +27,98 @@ func newClaimResource() resource.Resource {
 }
 
 func (r *claimResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.claim(f, r.settings)
+	if config, reader := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.claim(reader, r.settings)
 	}
 }
 
-// existingClaim adds what state knows to what the configuration wants.
-func existingClaim(want claim.Spec, state claimModel, m privateState) claim.Spec {
-	want.UID, want.HostUUID, want.Prior, want.Imported = value(state.UID), value(state.HostUUID), m.Claim, m.Imported
+// existingClaim adds to the configuration's spec what only state and private state know.
+func existingClaim(want claim.Spec, state claimModel, private privateState) claim.Spec {
+	want.UID, want.HostUUID, want.Prior, want.Imported = value(state.UID), value(state.HostUUID), private.Claim, private.Imported
 	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
-	want.Manager = cmp.Or(want.Manager, value(m.Claim).Manager)
+	want.Manager = cmp.Or(want.Manager, value(private.Claim).Manager)
 	return want
 }
 
-// asPlanned allows a run what the plan has shown, and no more.
+// asPlanned lets a run erase, or take another host, only if the plan left install_id or host_uuid unknown.
 func asPlanned(want claim.Spec, plan *configReader) claim.Spec {
 	want.MayErase, want.MayMove, want.InstallID = plan.unknown("install_id"), plan.unknown("host_uuid"), uuid.NewString()
 	return want
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	diags := &resp.Diagnostics
-	config, f := readConfig[claimModel](ctx, req.Config, diags)
-	model, plan := readConfig[claimModel](ctx, req.Plan, diags)
-	want := asPlanned(config.claim(f, r.settings), plan)
-	want.UID = uuid.NewString()
-	if !f.ok() {
-		return
-	}
-	goal := want.Goal()
-	running, cancel, ok := r.begin(ctx, goal.Object, machineLimit.configured(config.Timeouts, "create"), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
+	r.apply(ctx, newCreate[claimModel](ctx, req, resp))
+}
 
-	outcome, failure := r.run(running, goal, diags)
-	node := outcome.Seen.Node
+func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.apply(ctx, newUpdate[claimModel](ctx, req, resp))
+}
+
+func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
+	want, finish := asPlanned(c.config.claim(c.reader, r.settings), c.plan), r.finishCreate
+	if c.creates {
+		want.UID = uuid.NewString()
+	} else {
+		want, finish = existingClaim(want, c.prior, c.priorPrivate).SparingOtherDisks(c.priorPrivate.Node), r.finishUpdate
+	}
+	r.drive(ctx, want.Goal(), c.limit(c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+		finish(ctx, c, want, seen.Node, failure)
+	})
+}
+
+func (*claimResource) finishCreate(ctx context.Context, c *change[claimModel], want claim.Spec, n *node.Node, failure *step.Failure) {
 	if failure != nil {
 		// A resumed create that runs out of time may not have written its own uid yet.
-		begun := want.Owns(node) || failure.Kind == step.TimedOut && want.RelationTo(node) == claim.Namesake
-		valuable := begun && (node.Installed() != nil || node.State.Running())
-		if !failedCreate(diags, failure, begun, valuable, step.ImportBlock("baremetal_host_claim", want.ID.Name, want.ID.String())) {
+		begun := want.Owns(n) || failure.Kind == step.TimedOut && want.RelationTo(n) == claim.Namesake
+		valuable := begun && (n.Installed() != nil || n.State.Running())
+		if !failedCreate(c.diags, failure, begun, valuable, step.ImportBlock("baremetal_host_claim", want.ID.Name, want.ID.String())) {
 			return
 		}
 	}
+	model := c.planned
 	model.setID(want.ID)
-	model.observe(want, node)
+	model.observe(want, n)
 	if !want.MayErase {
 		model.InstallID = nil
 	}
-	ctx = context.WithoutCancel(ctx)
-	diags.Append(resp.State.Set(ctx, model)...)
-	privateState{}.ofClaim(want, node).store(ctx, resp.Private, diags)
+	c.save(ctx, model)
+	c.savePrivate(ctx, privateState{}.ofClaim(want, n))
+}
+
+func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], want claim.Spec, n *node.Node, failure *step.Failure) {
+	model := c.planned
+	model.setID(want.ID)
+	if failure != nil {
+		reportFailure(c.diags, failure)
+		model = c.prior // so that the next plan shows the same changes
+	}
+	model.claimStatusModel = c.prior.claimStatusModel
+	if want.Owns(n) {
+		model.observe(want, n)
+		c.savePrivate(ctx, c.priorPrivate.ofClaim(want, n))
+	}
+	// Terraform rejects a result that differs from a known planned value. The next refresh shows a host that the same
+	// apply has renamed.
+	if failure == nil && !want.MayMove {
+		model.Host = c.planned.Host
+	}
+	if failure == nil && !want.MayErase {
+		model.InstallID = c.planned.InstallID
+	}
+	if failure == nil && !c.plan.unknown("on_release") {
+		model.OnRelease = c.planned.OnRelease
+	}
+	c.save(ctx, model)
 }
 
 func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[claimModel](ctx, req.State, diags)
+	model, reader := readConfig[claimModel](ctx, req.State, diags)
 	before := loadPrivate(ctx, req.Private, diags)
-	if !f.ok() || r.client == nil {
+	if !reader.ok() || r.client == nil {
 		return
 	}
-	want := existingClaim(model.claim(stored(), r.settings), model, before)
+	want := existingClaim(model.claim(stateReader(), r.settings), model, before)
 	object := "claim " + want.ID.String()
 	ctx, cancel, ok := r.begin(ctx, object, readLimit.configured(model.Timeouts, "read"), diags)
 	defer cancel()
@@ -126,57 +155,14 @@ func (b *backend) observeClaim(ctx context.Context, want claim.Spec) (*node.Node
 	return cmp.Or(bound, node), err
 }
 
-func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	diags := &resp.Diagnostics
-	config, f := readConfig[claimModel](ctx, req.Config, diags)
-	model, plan := readConfig[claimModel](ctx, req.Plan, diags)
-	state, _ := readConfig[claimModel](ctx, req.State, diags)
-	before := loadPrivate(ctx, req.Private, diags)
-	want := asPlanned(existingClaim(config.claim(f, r.settings), state, before), plan).SparingOtherDisks(before.Node)
-	if !f.ok() {
-		return
-	}
-	goal := want.Goal()
-	running, cancel, ok := r.begin(ctx, goal.Object, machineLimit.configured(config.Timeouts, "update"), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-
-	outcome, failure := r.run(running, goal, diags)
-	node, planned := outcome.Seen.Node, model.claimStatusModel
-	model.setID(want.ID)
-	if failure != nil {
-		reportFailure(diags, failure)
-		model = state // so that the next plan shows the same changes
-	}
-	ctx = context.WithoutCancel(ctx)
-	model.claimStatusModel = state.claimStatusModel
-	if want.Owns(node) {
-		model.observe(want, node)
-		before.ofClaim(want, node).store(ctx, resp.Private, diags)
-	}
-	// Terraform wants what it planned. The next refresh shows a host that the same apply has renamed.
-	if failure == nil && !want.MayMove {
-		model.Host = planned.Host
-	}
-	if failure == nil && !want.MayErase {
-		model.InstallID = planned.InstallID
-	}
-	if failure == nil && !plan.unknown("on_release") {
-		model.OnRelease = planned.OnRelease
-	}
-	diags.Append(resp.State.Set(ctx, model)...)
-}
-
 func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readConfig[claimModel](ctx, req.State, diags)
+	state, reader := readConfig[claimModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, diags)
-	if !f.ok() {
+	if !reader.ok() {
 		return
 	}
-	want := existingClaim(state.claim(stored(), r.settings), state, seen)
+	want := existingClaim(state.claim(stateReader(), r.settings), state, seen)
 	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
 	// state of a tainted claim, whose plan has shown on_release instead.
 	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases() || seen.withheld() && state.OnRelease != nil

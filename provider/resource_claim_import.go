@@ -30,17 +30,17 @@ func (r *claimResource) ImportState(ctx context.Context, req resource.ImportStat
 	// Setting one attribute gives the others their typed nulls.
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("host_uuid"), node.UUID)...)
 	model, _ := readConfig[claimModel](ctx, resp.State, diags)
-	record, remembered := importedRecord(node, r.namespace), privateState{}
+	record, private := importedRecord(node, r.namespace), privateState{}
 	if id, err := spec.ParseID(req.ID, r.namespace); err == nil && node.InstanceUUID == id.Binding() {
 		record.ID = id
 	}
 	if _, _, kept := node.KeptFor(); node.Claim == nil && !kept {
-		remembered.Imported = &claim.Imported{InstanceUUID: node.InstanceUUID, InstallID: value(record.Installed).ID}
+		private.Imported = &claim.Imported{InstanceUUID: node.InstanceUUID, InstallID: value(record.Installed).ID}
 	}
 	model.describe(record)
 	model.Host = new(node.Label())
 	diags.Append(resp.State.Set(ctx, model)...)
-	remembered.store(ctx, resp.Private, diags)
+	private.store(ctx, resp.Private, diags)
 }
 
 // findClaimedHost accepts a claim's id, or any id of a host that is claimed or deployed.

@@ -50,8 +50,8 @@ type claimStatusModel struct {
 	ProvisioningState *string          `tfsdk:"provisioning_state"`
 	PoweredOn         *bool            `tfsdk:"powered_on"`
 	LastReboot        *string          `tfsdk:"last_reboot"`
-	Hardware          *spec.Hardware   `tfsdk:"hardware"`
-	Conditions        []node.Condition `tfsdk:"conditions"`
+	Hardware          *hardwareModel   `tfsdk:"hardware"`
+	Conditions        []conditionModel `tfsdk:"conditions"`
 }
 
 type selectorModel struct {
@@ -91,7 +91,6 @@ const (
 	// Together these keep the request below the 1 MiB that proxies commonly allow, and in a MariaDB row.
 	maxUserDataBytes = 512 << 10
 	maxDocumentBytes = 128 << 10
-	maxURLLength     = 8 << 10
 )
 
 var (
@@ -102,54 +101,48 @@ var (
 )
 
 // claim is what the configuration asks for.
-func (m claimModel) claim(f *configReader, s settings) claim.Spec {
+func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 	return claim.Spec{
-		ID: f.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
-		Selector: value(m.Selector).selector(f),
-		FailureDomain: parse(f, path.Root("failure_domain"), m.FailureDomain,
+		ID: reader.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		Selector: value(m.Selector).selector(reader),
+		FailureDomain: parse(reader, path.Root("failure_domain"), m.FailureDomain,
 			checked(func(domain string) error { return spec.CheckLabel(spec.FailureDomainLabel, domain) })),
-		Workload:   m.workload(f),
+		Workload:   m.workload(reader),
 		PullSecret: strings.TrimSpace(value(value(m.Image).PullSecret)),
 		ConfigDrive: spec.ConfigDrive{
-			UserData:    parse(f, path.Root("user_data_wo"), m.UserData, atMost(maxUserDataBytes)),
-			MetaData:    f.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
-			NetworkData: f.document(path.Root("network_data"), m.NetworkData, maxDocumentBytes),
+			UserData:    parse(reader, path.Root("user_data_wo"), m.UserData, atMost(maxUserDataBytes)),
+			MetaData:    reader.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
+			NetworkData: reader.document(path.Root("network_data"), m.NetworkData, maxDocumentBytes),
 		},
-		RootDeviceHints:    m.RootDeviceHints.hints(f),
-		ReprovisionTrigger: f.shortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),
-		ReprovisionMode:    cmp.Or(parse(f, path.Root("reprovision_mode"), m.ReprovisionMode, parseReprovisionMode), spec.ByRebuild),
-		Power:              f.power(cmp.Or(m.Online, new(true)), m.RebootTrigger, m.RebootMode),
+		RootDeviceHints:    m.RootDeviceHints.hints(reader),
+		ReprovisionTrigger: reader.shortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),
+		ReprovisionMode:    cmp.Or(parse(reader, path.Root("reprovision_mode"), m.ReprovisionMode, parseReprovisionMode), spec.ByRebuild),
+		Power:              reader.power(cmp.Or(m.Online, new(true)), m.RebootTrigger, m.RebootMode),
 		Protected:          value(m.Protected), Detached: value(m.Detached), Paused: value(m.Paused),
 	}
 }
 
-func (m claimModel) workload(f *configReader) spec.Workload {
+func (m claimModel) workload(reader *configReader) spec.Workload {
 	image, at := value(m.Image), path.Root("image")
-	problems := len(f.diags.Errors())
-	short := func(name string, text *string) *string {
-		if parse(f, at.AtName(name), text, atMost(maxURLLength)); len(value(text)) > maxURLLength {
-			return nil
-		}
-		return text
-	}
+	problems := len(reader.diags.Errors())
 	workload := spec.Workload{
-		URL:          parse(f, at.AtName("url"), short("url", image.URL), spec.ParseImageURL),
-		Checksum:     parse(f, at.AtName("checksum"), short("checksum", image.Checksum), spec.ParseChecksum),
-		ChecksumType: parse(f, at.AtName("checksum_type"), image.ChecksumType, spec.ParseChecksumType),
-		Format:       parse(f, at.AtName("format"), image.Format, spec.ParseImageFormat),
-		CustomMethod: parse(f, path.Root("custom_deploy").AtName("method"), value(m.CustomDeploy).Method, parseStepName),
+		URL:          reader.url(at.AtName("url"), image.URL, spec.ParseImageURL),
+		Checksum:     reader.url(at.AtName("checksum"), image.Checksum, spec.ParseChecksum),
+		ChecksumType: parse(reader, at.AtName("checksum_type"), image.ChecksumType, spec.ParseChecksumType),
+		Format:       parse(reader, at.AtName("format"), image.Format, spec.ParseImageFormat),
+		CustomMethod: parse(reader, path.Root("custom_deploy").AtName("method"), value(m.CustomDeploy).Method, parseStepName),
 	}
-	if workload.URL == "" || len(f.diags.Errors()) > problems || f.unknown("image.checksum", "image.format", "custom_deploy") {
+	if workload.URL == "" || len(reader.diags.Errors()) > problems || reader.unknown("image.checksum", "image.format", "custom_deploy") {
 		return workload
 	}
 	if err := workload.CheckChecksum(); err != nil {
-		f.reject(at.AtName("checksum"), err.Error())
+		reader.reject(at.AtName("checksum"), err.Error())
 	}
 	if image.PullSecret != nil && !workload.OCI() {
-		f.reject(at.AtName("pull_secret_wo"), "a pull secret is only for an oci:// image")
+		reader.reject(at.AtName("pull_secret_wo"), "a pull secret is only for an oci:// image")
 	}
 	if workload.Format == spec.LiveISO && (workload.OCI() || workload.CustomMethod != "") {
-		f.reject(at.AtName("format"), "a live ISO can be neither an OCI image nor part of a custom deploy")
+		reader.reject(at.AtName("format"), "a live ISO can be neither an OCI image nor part of a custom deploy")
 	}
 	return workload
 }
@@ -161,28 +154,28 @@ func parseStepName(text string) (string, error) {
 	return "", errors.New("the name of a deploy step has only letters, digits and \"_\"")
 }
 
-func (m selectorModel) selector(f *configReader) spec.Selector {
+func (m selectorModel) selector(reader *configReader) spec.Selector {
 	at, minimums := path.Root("host_selector"), value(m.Hardware)
 	selector := spec.Selector{
-		Namespace:    parse(f, at.AtName("in_namespace"), m.Namespace, checked(spec.CheckNamespace)),
-		MinCPUs:      f.notNegative(at.AtName("hardware").AtName("min_cpus"), minimums.CPUs),
-		MinRAM:       f.notNegative(at.AtName("hardware").AtName("min_ram_mebibytes"), minimums.RAM),
-		MinDisk:      f.notNegative(at.AtName("hardware").AtName("min_disk_gigabytes"), minimums.Disk),
-		Architecture: parse(f, at.AtName("hardware").AtName("architecture"), minimums.Architecture, spec.ParseArchitecture),
+		Namespace:    parse(reader, at.AtName("in_namespace"), m.Namespace, checked(spec.CheckNamespace)),
+		MinCPUs:      reader.notNegative(at.AtName("hardware").AtName("min_cpus"), minimums.CPUs),
+		MinRAM:       reader.notNegative(at.AtName("hardware").AtName("min_ram_mebibytes"), minimums.RAM),
+		MinDisk:      reader.notNegative(at.AtName("hardware").AtName("min_disk_gigabytes"), minimums.Disk),
+		Architecture: parse(reader, at.AtName("hardware").AtName("architecture"), minimums.Architecture, spec.ParseArchitecture),
 	}
 	if strings.Contains(value(m.Name), "/") {
-		id := parse(f, at.AtName("name"), m.Name, func(text string) (spec.ID, error) { return spec.ParseID(text, "") })
+		id := parse(reader, at.AtName("name"), m.Name, func(text string) (spec.ID, error) { return spec.ParseID(text, "") })
 		if selector.Namespace != "" && id.Namespace != "" && id.Namespace != selector.Namespace {
-			f.reject(at.AtName("name"), "this host is not in the namespace that in_namespace names")
+			reader.reject(at.AtName("name"), "this host is not in the namespace that in_namespace names")
 		}
 		selector.Namespace, selector.Name = id.Namespace, id.Name
 	} else {
-		selector.Name = parse(f, at.AtName("name"), m.Name, checked(spec.CheckName))
+		selector.Name = parse(reader, at.AtName("name"), m.Name, checked(spec.CheckName))
 	}
 
 	add := func(at path.Path, key, operator string, values []string) {
 		if requirement, err := spec.NewRequirement(key, operator, values); err != nil {
-			f.reject(at, err.Error())
+			reader.reject(at, err.Error())
 		} else {
 			selector.Labels = append(selector.Labels, requirement)
 		}
@@ -191,14 +184,14 @@ func (m selectorModel) selector(f *configReader) spec.Selector {
 	for _, key := range slices.Sorted(maps.Keys(m.Labels)) {
 		at := at.AtName("match_labels").AtMapKey(key)
 		if err := spec.CheckLabel(key, value(m.Labels[key])); err != nil {
-			f.reject(at, err.Error())
+			reader.reject(at, err.Error())
 		} else if m.Labels[key] != nil {
 			add(at, key, "=", []string{*m.Labels[key]})
-		} else if !f.unknown("host_selector.match_labels") {
-			f.reject(at, "a label to match cannot be null")
+		} else if !reader.unknown("host_selector.match_labels") {
+			reader.reject(at, "a label to match cannot be null")
 		}
 	}
-	if !f.unknown("host_selector.match_expressions") {
+	if !reader.unknown("host_selector.match_expressions") {
 		for i, entry := range m.Expressions {
 			expression := value(entry)
 			add(at.AtName("match_expressions").AtListIndex(i), value(expression.Key), value(expression.Operator), expression.Values.values())
@@ -211,16 +204,17 @@ func (m *claimModel) setID(id spec.ID) {
 	m.ID, m.Namespace, m.Name = new(id.String()), &id.Namespace, &id.Name
 }
 
-// observe reports on the claim's host. A claim that has lost its host goes on naming it, to find it again.
+// observe sets the computed attributes from the claim's host. A claim that has lost its host keeps host and
+// host_uuid, so that it can find the host again.
 func (m *claimStatusModel) observe(claim claim.Spec, node *node.Node) {
-	m.UID, m.Conditions, m.OnRelease = &claim.UID, claim.Conditions(node), orNull(claim.ReleaseLoss(node))
+	m.UID, m.Conditions, m.OnRelease = &claim.UID, newConditionModels(claim.Conditions(node)), orNull(claim.ReleaseLoss(node))
 	if !claim.Owns(node) {
 		m.ProvisioningState, m.PoweredOn = nil, nil
 		return
 	}
 	m.Host, m.HostUUID = new(node.Label()), &node.UUID
 	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), poweredOn(node)
-	m.Hardware = hardwareModel(node.HostRecord().Hardware)
+	m.Hardware = newHardwareModel(node.HostRecord().Hardware)
 	if record := claim.Record(node); record != nil {
 		m.InstallID, m.LastReboot = orNull(value(record.Installed).ID), orNull(record.Power.LastReboot.Seconds())
 	}

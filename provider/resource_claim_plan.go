@@ -20,7 +20,7 @@ var (
 	claimStatusNames = []string{"provisioning_state", "powered_on", "last_reboot", "hardware", "conditions"}
 )
 
-// claimPlan is the plan of one claim that is in state.
+// claimPlan is the plan of one claim. Its state and node are empty for a new claim.
 type claimPlan struct {
 	*planEditor
 	config *configReader
@@ -41,13 +41,13 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
-		p.want = existingClaim(p.state.claim(stored(), r.settings), p.state, seen)
+		p.want = existingClaim(p.state.claim(stateReader(), r.settings), p.state, seen)
 		p.warnOfRelease()
 		return
 	}
 
-	config, f := readConfig[claimModel](ctx, req.Config, diags)
-	if p.want, p.config = config.claim(f, r.settings), f; !f.ok() {
+	config, reader := readConfig[claimModel](ctx, req.Config, diags)
+	if p.want, p.config = config.claim(reader, r.settings), reader; !reader.ok() {
 		return
 	}
 	p.planEditor = newPlanEditor(req, resp)
@@ -86,7 +86,7 @@ func (p claimPlan) update() (needsHost bool) {
 	want, undecided := p.want, p.config.unknown(workloadNames...) && p.want.Imported == nil
 	if p.config.unknown(workloadNames...) {
 		// Whatever the values turn out to be, the forecast below must not stop at a half-known image.
-		want.Workload, want.ReprovisionTrigger = p.state.workload(stored()), value(p.state.ReprovisionTrigger)
+		want.Workload, want.ReprovisionTrigger = p.state.workload(stateReader()), value(p.state.ReprovisionTrigger)
 	}
 	if p.config.unknown("reprovision_mode") {
 		want.ReprovisionMode = spec.ByCleaning
@@ -98,7 +98,7 @@ func (p claimPlan) update() (needsHost bool) {
 	}
 
 	p.unknown(claimStatusNames...)
-	// What stops the forecast may not stop the apply, once these are known.
+	// The forecast may have failed only because these are unknown, in which case the apply can still erase.
 	undecided = undecided || forecast.Failure != nil && p.config.unknown("reprovision_mode", "root_device_hints")
 	erases := undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.installs()
 	switch after := forecast.Seen.Node; {
@@ -148,7 +148,7 @@ func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, change
 	}
 
 	switch installed := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided; {
-	case installed && want.Imported != nil && want.Workload.Identity() != p.state.workload(stored()).Identity():
+	case installed && want.Imported != nil && want.Workload.Identity() != p.state.workload(stateReader()).Identity():
 		p.diags.AddWarning(p.subject()+" keeps the system on host "+host, "Another tool installed it, so the configured image is "+
 			"only recorded. To install that image, change reprovision_trigger after this apply.")
 	case installed && want.Imported == nil && p.changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
@@ -249,9 +249,9 @@ func (r *claimResource) prospect(ctx context.Context, p claimPlan) claim.Prospec
 	if err != nil {
 		return claim.Prospect{} // only a warning depends on it, and apply reports the error
 	}
-	directory, err := r.client.Registry(ctx, ironic.Recent)
+	registry, err := r.client.Registry(ctx, ironic.Recent)
 	if err != nil {
 		return claim.Prospect{}
 	}
-	return p.want.Prospect(nodes, directory)
+	return p.want.Prospect(nodes, registry)
 }

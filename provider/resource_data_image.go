@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -11,15 +10,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// maxImageURLLength allows for a long signature.
-const maxImageURLLength = 8 << 10
 
 type dataImageResource struct{ resourceBase }
 
@@ -70,46 +67,47 @@ func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 	}
 }
 
-func (m dataImageModel) image(f *configReader, s settings) dataimage.Spec {
-	at := path.Root("url")
+func (m dataImageModel) image(reader *configReader, s settings) dataimage.Spec {
 	parseURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https") }
-	url := m.URL
-	if len(value(url)) > maxImageURLLength {
-		url = orNull(parse(f, at, url, atMost(maxImageURLLength)))
-	}
 	return dataimage.Spec{
-		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
-		URL: parse(f, at, url, parseURL), InstallID: f.shortText(path.Root("install_id"), m.InstallID), Reboot: value(m.Reboot),
+		Host: reader.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		URL: reader.url(path.Root("url"), m.URL, parseURL), InstallID: reader.shortText(path.Root("install_id"), m.InstallID), Reboot: value(m.Reboot),
 	}
 }
 
-// existingImage adds what state knows to what the configuration wants.
-func existingImage(want dataimage.Spec, state dataImageModel, m privateState) dataimage.Spec {
-	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), m.DataImage, value(state.UID)
-	want.Manager = cmp.Or(want.Manager, value(m.DataImage).Manager)
+// existingImage adds to the configuration's spec what only state and private state know.
+func existingImage(want dataimage.Spec, state dataImageModel, private privateState) dataimage.Spec {
+	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), private.DataImage, value(state.UID)
+	want.Manager = cmp.Or(want.Manager, value(private.DataImage).Manager)
 	return want
 }
 
-// imagePrivateState is the memory after seeing a data image's host.
+// imagePrivateState is a data image's next private state, given what a refresh or apply saw.
 func imagePrivateState(want dataimage.Spec, seen step.Observed) privateState {
 	return privateState{Node: seen.Node.TenantView(), Drive: seen.Drive, DataImage: want.Record(seen.Node)}
 }
 
 func (r *dataImageResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readConfig[dataImageModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.image(f, r.settings)
+	if config, reader := readConfig[dataImageModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.image(reader, r.settings)
 	}
 }
 
-// attach lets one data image at a time work on a host, so that the second of two in one apply meets the first.
+// attach lets one data image at a time work on a host, so that the second of two in one apply sees the first's
+// record and is refused.
 func (r *dataImageResource) attach(ctx context.Context, want dataimage.Spec, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
-	turn, _ := r.drives.LoadOrStore(want.Host, &sync.Mutex{})
-	turn.(*sync.Mutex).Lock()
-	defer turn.(*sync.Mutex).Unlock()
+	entry, _ := r.driveLocks.LoadOrStore(want.Host, semaphore.NewWeighted(1))
+	lock := entry.(*semaphore.Weighted)
+	if err := lock.Acquire(ctx, 1); err != nil {
+		failure := core.Explain(ctx, "wait for another data image of the same host", err)
+		failure.Object = want.Goal().Object
+		return core.Outcome{}, failure
+	}
+	defer lock.Release(1)
 	return r.run(ctx, want.Goal(), diags)
 }
 
-// connect is begin, for an Ironic that must have virtual media.
+// connect does what begin does, and also checks that Ironic is new enough for virtual media.
 func (r *dataImageResource) connect(ctx context.Context, object string, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
 	ctx, cancel, ok := r.begin(ctx, object, limit, diags)
 	if ok {
@@ -120,35 +118,33 @@ func (r *dataImageResource) connect(ctx context.Context, object string, limit ti
 }
 
 func (r *dataImageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	diags := &resp.Diagnostics
-	model, f := readConfig[dataImageModel](ctx, req.Plan, diags)
-	want := model.image(f, r.settings)
+	c := newCreate[dataImageModel](ctx, req, resp)
+	model, want := c.planned, c.planned.image(c.plan, r.settings)
 	want.UID = uuid.NewString()
-	if !f.ok() {
+	if c.diags.HasError() {
 		return
 	}
-	running, cancel, ok := r.connect(ctx, want.Goal().Object, machineLimit.configured(model.Timeouts, "create"), diags)
+	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(model.Timeouts), c.diags)
 	defer cancel()
 	if !ok {
 		return
 	}
-	outcome, failure := r.attach(running, want, diags)
-	node := outcome.Seen.Node
+	outcome, failure := r.attach(ctx, want, c.diags)
+	n := outcome.Seen.Node
 	// One that is in the middle of its reboot is never tainted: destroying it to create it again would reboot twice.
-	if failure != nil && !failedCreate(diags, failure, want.On(node), value(want.Record(node)).Restart, want.ImportBlock()) {
+	if failure != nil && !failedCreate(c.diags, failure, want.On(n), value(want.Record(n)).Restart, want.ImportBlock()) {
 		return
 	}
-	model.ID, model.UID, model.HostUUID, model.Attached = new(want.Host.String()), &want.UID, &node.UUID, new(want.Attached(outcome.Seen))
-	ctx = context.WithoutCancel(ctx)
-	diags.Append(resp.State.Set(ctx, model)...)
-	imagePrivateState(want, outcome.Seen).store(ctx, resp.Private, diags)
+	model.ID, model.UID, model.HostUUID, model.Attached = new(want.Host.String()), &want.UID, &n.UUID, new(want.Attached(outcome.Seen))
+	c.save(ctx, model)
+	c.savePrivate(ctx, imagePrivateState(want, outcome.Seen))
 }
 
 func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[dataImageModel](ctx, req.State, diags)
-	want := existingImage(model.image(stored(), r.settings), model, loadPrivate(ctx, req.Private, diags))
-	if !f.ok() || r.client == nil {
+	model, reader := readConfig[dataImageModel](ctx, req.State, diags)
+	want := existingImage(model.image(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, diags))
+	if !reader.ok() || r.client == nil {
 		return
 	}
 	object := want.Goal().Object
@@ -177,40 +173,37 @@ func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, 
 }
 
 func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	diags := &resp.Diagnostics
-	model, f := readConfig[dataImageModel](ctx, req.Plan, diags)
-	state, _ := readConfig[dataImageModel](ctx, req.State, diags)
-	before := loadPrivate(ctx, req.Private, diags)
-	want := existingImage(model.image(f, r.settings), state, before)
-	if !f.ok() {
+	c := newUpdate[dataImageModel](ctx, req, resp)
+	model, state := c.planned, c.prior
+	want := existingImage(model.image(c.plan, r.settings), state, c.priorPrivate)
+	if c.diags.HasError() {
 		return
 	}
-	if !f.unknown("attached") {
-		diags.Append(resp.State.Set(ctx, model)...) // the plan showed no work, so there must be no reboot
+	if !c.plan.unknown("attached") {
+		c.save(ctx, model) // the plan showed no work, so there must be no reboot
 		return
 	}
-	limit := machineLimit.configured(model.Timeouts, "update")
-	running, cancel, ok := r.connect(ctx, want.Goal().Object, limit, diags)
+	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(model.Timeouts), c.diags)
 	defer cancel()
 	if !ok {
 		return
 	}
-	if f.unknown("host_uuid") {
-		if want = r.move(running, existingImage(state.image(stored(), r.settings), state, before), want, diags); diags.HasError() {
+	if c.plan.unknown("host_uuid") {
+		old := existingImage(state.image(stateReader(), r.settings), state, c.priorPrivate)
+		if want = r.move(ctx, old, want, c.diags); c.diags.HasError() {
 			return
 		}
 		state.ID, state.Host, state.HostUUID = new(want.Host.String()), model.Host, &want.HostUUID
 	}
 
-	outcome, failure := r.attach(running, want, diags)
+	outcome, failure := r.attach(ctx, want, c.diags)
 	if failure != nil {
-		reportFailure(diags, failure)
+		reportFailure(c.diags, failure)
 		model = state // so that the next plan shows the same changes
 	}
 	model.ID, model.HostUUID, model.Attached = state.ID, state.HostUUID, new(want.Attached(outcome.Seen))
-	ctx = context.WithoutCancel(ctx)
-	diags.Append(resp.State.Set(ctx, model)...)
-	imagePrivateState(want, outcome.Seen).store(ctx, resp.Private, diags)
+	c.save(ctx, model)
+	c.savePrivate(ctx, imagePrivateState(want, outcome.Seen))
 }
 
 // move points the image at the host that the configuration names. If that is another machine, and one that will take
@@ -220,7 +213,8 @@ func (r *dataImageResource) move(ctx context.Context, old, want dataimage.Spec, 
 	if node == nil || node.UUID == old.HostUUID {
 		return want
 	}
-	// Under an unchanged name the record stays, to keep the image from a host that was enrolled anew for another tenant.
+	// The same name on a new node may be a host that was enrolled again for another tenant. Keeping the prior record
+	// lets the core check that before it attaches the image.
 	if want.HostUUID = node.UUID; want.Host != old.Host {
 		want.Prior = nil
 	}
@@ -236,9 +230,9 @@ func (r *dataImageResource) move(ctx context.Context, old, want dataimage.Spec, 
 
 func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readConfig[dataImageModel](ctx, req.State, diags)
-	goal := existingImage(state.image(stored(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
-	if f.ok() {
+	state, reader := readConfig[dataImageModel](ctx, req.State, diags)
+	goal := existingImage(state.image(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
+	if reader.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
 	}
 }

@@ -22,29 +22,29 @@ func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 		state, _ = readConfig[dataImageModel](ctx, req.State, diags)
 	}
 	if req.Plan.Raw.IsNull() {
-		want := existingImage(state.image(stored(), r.settings), state, seen)
+		want := existingImage(state.image(stateReader(), r.settings), state, seen)
 		warnOfImagePlan(diags, want, want.RemovalGoal(), core.Foresee(want.RemovalGoal(), seen.observed()), false)
 		return
 	}
 
-	config, f := readConfig[dataImageModel](ctx, req.Config, diags)
-	want := config.image(f, r.settings)
-	if !f.ok() {
+	config, reader := readConfig[dataImageModel](ctx, req.Config, diags)
+	want := config.image(reader, r.settings)
+	if !reader.ok() {
 		return
 	}
 	plan := newPlanEditor(req, resp)
 	defer plan.finish()
 	plan.keep("id", "uid", "host_uuid", "attached")
-	if req.State.Raw.IsNull() || seen.Node == nil || plan.changes("host") || f.unknown("url", "install_id", "reboot") {
+	if req.State.Raw.IsNull() || seen.Node == nil || plan.changes("host") || reader.unknown("url", "install_id", "reboot") {
 		plan.unknown("attached")
 		if seen.Node == nil || plan.changes("host") {
 			plan.unknown("id", "host_uuid")
 		}
 		checkVirtualMedia(diags, r.version(ctx, diags))
-		if want.Reboot || f.unknown("reboot") {
+		if want.Reboot || reader.unknown("reboot") {
 			warnOfPossibleReboot(diags, want.Host, req.State.Raw.IsNull())
 		}
-		if old := state.image(stored(), r.settings); old.Reboot && seen.Node != nil && (old.Host != want.Host || !want.Reboot && plan.changes("host")) {
+		if old := state.image(stateReader(), r.settings); old.Reboot && seen.Node != nil && (old.Host != want.Host || !want.Reboot && plan.changes("host")) {
 			warnOfPossibleReboot(diags, old.Host, false)
 		}
 		return
@@ -58,7 +58,7 @@ func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	warnOfImagePlan(diags, want, want.Goal(), forecast, changed)
 }
 
-// checkVirtualMedia lets a version pass that is not known yet.
+// checkVirtualMedia refuses an Ironic that is too old. A version of zero is not known yet, and passes.
 func checkVirtualMedia(diags *diag.Diagnostics, version ironic.Version) {
 	if version != 0 && version < ironic.VirtualMediaVersion {
 		diags.AddError("This Ironic cannot attach a data image", fmt.Sprintf("That needs Ironic API %s, and this Ironic has %s. "+

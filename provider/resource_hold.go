@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -60,23 +58,18 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 	}
 }
 
-func (m holdModel) hold(f *configReader, s settings) hold.Spec {
-	key := parse(f, path.Root("key"), m.Key, checked(spec.CheckName))
+func (m holdModel) hold(reader *configReader, s settings) hold.Spec {
+	key := parse(reader, path.Root("key"), m.Key, checked(spec.CheckName))
 	return hold.Spec{
-		Host: f.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
-		Key:  parse(f, path.Root("key"), &key, atMost(maxHoldKeyLength)),
-		Mode: cmp.Or(parse(f, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
+		Host: reader.hostID(m.Host, s), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		Key:  parse(reader, path.Root("key"), &key, atMost(maxHoldKeyLength)),
+		Mode: cmp.Or(parse(reader, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
 	}
 }
 
-// hostID reads a "host" argument.
-func (f *configReader) hostID(host *string, s settings) spec.ID {
-	return parse(f, path.Root("host"), host, func(text string) (spec.ID, error) { return spec.ParseID(text, cmp.Or(s.namespace, defaultName)) })
-}
-
 func (r *holdResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readConfig[holdModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.hold(f, r.settings)
+	if config, reader := readConfig[holdModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.hold(reader, r.settings)
 	}
 }
 
@@ -86,8 +79,8 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.supplyChanges.Store(true)
 		return
 	}
-	config, f := readConfig[holdModel](ctx, req.Config, diags)
-	want := config.hold(f, r.settings)
+	config, reader := readConfig[holdModel](ctx, req.Config, diags)
+	want := config.hold(reader, r.settings)
 	if !req.State.Raw.IsNull() {
 		state, _ := readConfig[holdModel](ctx, req.State, diags)
 		plan := newPlanEditor(req, resp)
@@ -107,70 +100,60 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			return
 		}
 	}
-	if f.ok() && !f.unknown("host", "key") {
+	if reader.ok() && !reader.unknown("host", "key") {
 		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
 	}
 }
 
 func (r *holdResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.place(ctx, req.Plan, nil, &resp.State, &resp.Diagnostics)
+	r.apply(ctx, newCreate[holdModel](ctx, req, resp))
 }
 
 func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	before, _ := readConfig[holdModel](ctx, req.State, &resp.Diagnostics)
-	r.place(ctx, req.Plan, &before, &resp.State, &resp.Diagnostics)
+	r.apply(ctx, newUpdate[holdModel](ctx, req, resp))
 }
 
-// place is Create and Update. A changed hold is placed before the old one is lifted: replacing it for a new key, or
-// when its host is renamed, would let the machine boot in between.
-func (r *holdResource) place(ctx context.Context, plan tfsdk.Plan, before *holdModel, state *tfsdk.State, diags *diag.Diagnostics) {
-	model, f := readConfig[holdModel](ctx, plan, diags)
-	want, limit := model.hold(f, r.settings), machineLimit.configured(model.Timeouts, "create")
-	if before != nil {
-		want.HostUUID, limit = value(model.HostUUID), machineLimit.configured(model.Timeouts, "update")
-		if value(before.Key) == want.Key {
-			want.PlacedOn = value(before.HostUUID)
-		}
+// apply places a changed hold before it lifts the old one. Replacing the resource for a new key, or when its host is
+// renamed, would let the machine boot in between.
+func (r *holdResource) apply(ctx context.Context, c *change[holdModel]) {
+	model := c.planned
+	want, limit := model.hold(c.plan, r.settings), c.limit(model.Timeouts)
+	want.HostUUID = value(model.HostUUID)
+	if value(c.prior.Key) == want.Key {
+		want.PlacedOn = value(c.prior.HostUUID)
 	}
-	if !f.ok() {
-		return
-	}
-	goal := want.Goal()
-	running, cancel, ok := r.begin(ctx, goal.Object, limit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	outcome, failure := r.run(running, goal, diags)
-	node := outcome.Seen.Node
-	if failure != nil && before != nil {
-		reportFailure(diags, failure)
-		return
-	}
-	// A hold is never tainted: destroying it to create it again would power the host on.
-	if failure != nil && !failedCreate(diags, failure, want.On(node) && failure.Kind != step.Exists, true,
-		step.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
-		return
-	}
-	if before != nil && want.PlacedOn != node.UUID {
-		if r.remove(ctx, before.existing(r.settings).LiftGoal(), limit, diags); diags.HasError() {
+	// Lifting the old hold has a time limit of its own, so this uses the outer context.
+	r.drive(ctx, want.Goal(), limit, c.diags, func(_ context.Context, seen step.Observed, failure *step.Failure) {
+		n := seen.Node
+		if failure != nil && !c.creates {
+			reportFailure(c.diags, failure)
 			return
 		}
-	}
-	model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(want.ID())), &node.UUID, poweredOn(node)
-	diags.Append(state.Set(context.WithoutCancel(ctx), model)...)
+		// A hold is never tainted: destroying it to create it again would power the host on.
+		if failure != nil && !failedCreate(c.diags, failure, want.On(n) && failure.Kind != step.Exists, true,
+			step.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
+			return
+		}
+		if !c.creates && want.PlacedOn != n.UUID {
+			if r.remove(ctx, c.prior.existing(r.settings).LiftGoal(), limit, c.diags); c.diags.HasError() {
+				return
+			}
+		}
+		model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(want.ID())), &n.UUID, poweredOn(n)
+		c.save(ctx, model)
+	})
 }
 
 func (m holdModel) existing(s settings) hold.Spec {
-	hold := m.hold(stored(), s)
+	hold := m.hold(stateReader(), s)
 	hold.HostUUID = value(m.HostUUID)
 	return hold
 }
 
 func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[holdModel](ctx, req.State, diags)
-	if !f.ok() || r.client == nil {
+	model, reader := readConfig[holdModel](ctx, req.State, diags)
+	if !reader.ok() || r.client == nil {
 		return
 	}
 	want := model.existing(r.settings)
@@ -191,7 +174,7 @@ func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 }
 
 func (r *holdResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state, f := readConfig[holdModel](ctx, req.State, &resp.Diagnostics); f.ok() {
+	if state, reader := readConfig[holdModel](ctx, req.State, &resp.Diagnostics); reader.ok() {
 		r.remove(ctx, state.existing(r.settings).LiftGoal(), machineLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
 	}
 }

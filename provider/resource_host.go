@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -27,62 +26,83 @@ var (
 func newHostResource() resource.Resource { return &hostResource{resourceBase{&backend{}, "host"}} }
 
 func (r *hostResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config, f := readConfig[hostModel](ctx, req.Config, &resp.Diagnostics)
-	if !f.ok() {
+	config, reader := readConfig[hostModel](ctx, req.Config, &resp.Diagnostics)
+	if !reader.ok() {
 		return
 	}
-	if err := ironic.CheckSize(config.host(f, r.settings)); err != nil && f.ok() {
+	if err := ironic.CheckSize(config.host(reader, r.settings)); err != nil && reader.ok() {
 		resp.Diagnostics.AddError("The host's settings are too large", spec.Capitalise(err.Error())+".")
 	}
 }
 
-// existingHost adds what state knows to what the configuration wants.
-func existingHost(want host.Spec, state hostModel, m privateState) host.Spec {
-	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), m.hostRecord(), m.Node == nil
+// existingHost adds to the configuration's spec what only state and private state know.
+func existingHost(want host.Spec, state hostModel, private privateState) host.Spec {
+	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), private.hostRecord(), private.Node == nil
 	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
 	want.Manager = cmp.Or(want.Manager, value(state.Manager))
 	return want
 }
 
 func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	diags := &resp.Diagnostics
-	config, f := readConfig[hostModel](ctx, req.Config, diags)
-	model, plan := readConfig[hostModel](ctx, req.Plan, diags)
-	want := allowRAID(config.host(f, r.settings), plan)
-	if !f.ok() {
-		return
-	}
-	goal := want.Goal()
-	running, cancel, ok := r.begin(ctx, goal.Object, machineLimit.configured(config.Timeouts, "create"), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
+	r.apply(ctx, newCreate[hostModel](ctx, req, resp))
+}
 
-	outcome, failure := r.run(running, goal, diags)
-	node := outcome.Seen.Node
+func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.apply(ctx, newUpdate[hostModel](ctx, req, resp))
+}
+
+func (r *hostResource) apply(ctx context.Context, c *change[hostModel]) {
+	want, finish := allowRAID(c.config.host(c.reader, r.settings), c.plan), r.finishCreate
+	if !c.creates {
+		want, finish = existingHost(want, c.prior, c.priorPrivate), r.finishUpdate
+	}
+	r.drive(ctx, want.Goal(), c.limit(c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+		finish(ctx, c, want, seen, failure)
+	})
+}
+
+func (r *hostResource) finishCreate(ctx context.Context, c *change[hostModel], want host.Spec, seen step.Observed, failure *step.Failure) {
+	model, n := c.planned, seen.Node
 	if failure != nil {
-		begun := node != nil && node.HostRecord().Manager == want.Manager && node.Host.Unfinished
-		valuable := begun && node.Host.Preparation.HasResults()
-		if !failedCreate(diags, failure, begun, valuable, step.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
+		begun := n != nil && n.HostRecord().Manager == want.Manager && n.Host.Unfinished
+		valuable := begun && n.Host.Preparation.HasResults()
+		if !failedCreate(c.diags, failure, begun, valuable, step.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
 			return
 		}
 	}
 	model.setID(want.ID)
-	model.UUID, model.hostStatusModel = &node.UUID, r.hostStatus(running, node)
+	model.UUID, model.hostStatusModel = &n.UUID, r.hostStatus(ctx, n)
 	if want.MayErase {
-		model.observeRAID(node)
+		model.observeRAID(n)
 	}
-	ctx = context.WithoutCancel(ctx)
-	diags.Append(resp.State.Set(ctx, model)...)
-	privateState{}.ofHost(outcome.Seen, r.manager).store(ctx, resp.Private, diags)
+	c.save(ctx, model)
+	c.savePrivate(ctx, privateState{}.ofHost(seen, r.manager))
+}
+
+func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], want host.Spec, seen step.Observed, failure *step.Failure) {
+	model := c.planned
+	model.setID(want.ID)
+	if failure != nil {
+		reportFailure(c.diags, failure)
+		model = c.prior // so that the next plan shows the same changes
+	}
+	if failure != nil || want.MayErase {
+		model.observeRAID(seen.Node)
+	}
+	model.hostStatusModel = c.prior.hostStatusModel
+	if seen.Node != nil {
+		model.hostStatusModel = r.hostStatus(ctx, seen.Node)
+		seen.Ports = cmp.Or(seen.Ports, c.priorPrivate.Ports)
+		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager))
+	}
+	c.save(ctx, model)
 }
 
 func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[hostModel](ctx, req.State, diags)
+	model, reader := readConfig[hostModel](ctx, req.State, diags)
 	before := loadPrivate(ctx, req.Private, diags)
-	if !f.ok() || r.client == nil {
+	if !reader.ok() || r.client == nil {
 		return
 	}
 	object := "host " + cmp.Or(value(model.ID), value(model.UUID))
@@ -142,63 +162,12 @@ func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Obser
 	return seen, err
 }
 
-func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	diags := &resp.Diagnostics
-	config, f := readConfig[hostModel](ctx, req.Config, diags)
-	model, plan := readConfig[hostModel](ctx, req.Plan, diags)
-	state, _ := readConfig[hostModel](ctx, req.State, diags)
-	before := loadPrivate(ctx, req.Private, diags)
-	want := allowRAID(existingHost(config.host(f, r.settings), state, before), plan)
-	if !f.ok() {
-		return
-	}
-	goal := want.Goal()
-	running, cancel, ok := r.begin(ctx, goal.Object, machineLimit.configured(config.Timeouts, "update"), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-
-	outcome, failure := r.run(running, goal, diags)
-	model.setID(want.ID)
-	if failure != nil {
-		reportFailure(diags, failure)
-		model = state // so that the next plan shows the same changes
-	}
-	if failure != nil || want.MayErase {
-		model.observeRAID(outcome.Seen.Node)
-	}
-	ctx = context.WithoutCancel(ctx)
-	if node := outcome.Seen.Node; node != nil {
-		model.hostStatusModel = r.hostStatus(running, node)
-		if outcome.Seen.Ports == nil {
-			outcome.Seen.Ports = before.Ports
-		}
-		before.ofHost(outcome.Seen, r.manager).store(ctx, resp.Private, diags)
-	} else {
-		model.hostStatusModel = state.hostStatusModel
-	}
-	diags.Append(resp.State.Set(ctx, model)...)
-}
-
 func (r *hostResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	state, f := readConfig[hostModel](ctx, req.State, diags)
-	goal := existingHost(state.host(stored(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
-	if f.ok() {
+	state, reader := readConfig[hostModel](ctx, req.State, diags)
+	goal := existingHost(state.host(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
+	if reader.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
-	}
-}
-
-// remove drives the goal of a Delete.
-func (b *backend) remove(ctx context.Context, goal step.Goal, limit timeLimit, diags *diag.Diagnostics) {
-	ctx, cancel, ok := b.begin(ctx, goal.Object, limit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	if _, failure := b.run(ctx, goal, diags); failure != nil {
-		reportFailure(diags, failure)
 	}
 }
 
@@ -225,5 +194,5 @@ func (r *hostResource) ImportState(ctx context.Context, req resource.ImportState
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("uuid"), node.UUID)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("namespace"), id.Namespace)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("name"), id.Name)...)
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), hardwareModel(hardware))...)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), newHardwareModel(hardware))...)
 }

@@ -85,59 +85,48 @@ var (
 )
 
 // host is what the configuration asks for.
-func (m hostModel) host(f *configReader, s settings) host.Spec {
+func (m hostModel) host(reader *configReader, s settings) host.Spec {
 	override, at := value(m.Ironic), path.Root("ironic")
 	host := host.Spec{
-		ID: f.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
-		TakeOverFrom:    parse(f, path.Root("take_over_from"), m.TakeOverFrom, checked(spec.CheckName)),
-		BootMAC:         parse(f, path.Root("boot_mac_address"), m.BootMAC, spec.ParseMAC),
-		BootMode:        cmp.Or(parse(f, path.Root("boot_mode"), m.BootMode, parseBootMode), spec.UEFI),
-		Architecture:    parse(f, path.Root("architecture"), m.Architecture, spec.ParseArchitecture),
-		Description:     parse(f, path.Root("description"), m.Description, atMost(maxDescriptionLength)),
-		Labels:          f.labels(path.Root("labels"), m.Labels),
-		RootDeviceHints: m.RootDeviceHints.hints(f),
-		NetworkData:     f.document(path.Root("preprovisioning_network_data"), m.NetworkData, maxFieldBytes),
-		Cleaning:        cmp.Or(parse(f, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanMetadata),
-		Inspection:      cmp.Or(parse(f, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
-		InspectTrigger:  f.shortText(path.Root("inspect_trigger"), m.InspectTrigger),
-		UnparkTrigger:   f.shortText(path.Root("unpark_trigger"), m.UnparkTrigger),
-		Power:           f.power(m.Online, m.RebootTrigger, m.RebootMode),
+		ID: reader.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
+		TakeOverFrom:    parse(reader, path.Root("take_over_from"), m.TakeOverFrom, checked(spec.CheckName)),
+		BootMAC:         parse(reader, path.Root("boot_mac_address"), m.BootMAC, spec.ParseMAC),
+		BootMode:        cmp.Or(parse(reader, path.Root("boot_mode"), m.BootMode, parseBootMode), spec.UEFI),
+		Architecture:    parse(reader, path.Root("architecture"), m.Architecture, spec.ParseArchitecture),
+		Description:     parse(reader, path.Root("description"), m.Description, atMost(maxDescriptionLength)),
+		Labels:          reader.labels(path.Root("labels"), m.Labels),
+		RootDeviceHints: m.RootDeviceHints.hints(reader),
+		NetworkData:     reader.document(path.Root("preprovisioning_network_data"), m.NetworkData, maxFieldBytes),
+		Cleaning:        cmp.Or(parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanMetadata),
+		Inspection:      cmp.Or(parse(reader, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
+		InspectTrigger:  reader.shortText(path.Root("inspect_trigger"), m.InspectTrigger),
+		UnparkTrigger:   reader.shortText(path.Root("unpark_trigger"), m.UnparkTrigger),
+		Power:           reader.power(m.Online, m.RebootTrigger, m.RebootMode),
 		DisablePowerOff: value(m.DisablePowerOff), External: value(m.External), Detached: value(m.Detached), Paused: value(m.Paused),
-		Properties:    f.settings(at.AtName("properties"), override.Properties),
+		Properties:    reader.settings(at.AtName("properties"), override.Properties),
 		ResourceClass: override.ResourceClass,
 	}
-	parse(f, at.AtName("resource_class"), override.ResourceClass, atMost(maxResourceClassLength))
-	parse(f, at.AtName("conductor_group"), override.ConductorGroup, atMost(maxConductorGroupLength))
+	parse(reader, at.AtName("resource_class"), override.ResourceClass, atMost(maxResourceClassLength))
+	parse(reader, at.AtName("conductor_group"), override.ConductorGroup, atMost(maxConductorGroupLength))
 	if override.ConductorGroup != nil {
 		host.ConductorGroup = new(folded(*override.ConductorGroup))
 	}
-	bmc := m.bmc(f)
-	host.Access = m.access(f, bmc, s)
-	m.declare(f, &host)
-	m.checkTogether(f, host, bmc)
+	bmc := m.bmc(reader)
+	host.Access = m.access(reader, bmc, s)
+	m.declare(reader, &host)
+	m.checkTogether(reader, host, bmc)
 	return host
 }
 
-func (f *configReader) power(online *bool, trigger, mode *string) spec.Power {
-	return spec.Power{
-		Online: online, RebootTrigger: f.shortText(path.Root("reboot_trigger"), trigger),
-		RebootMode: cmp.Or(parse(f, path.Root("reboot_mode"), mode, parseRebootMode), spec.Soft),
-	}
-}
-
-func (f *configReader) document(at path.Path, text *string, limit int) spec.Document {
-	return parse(f, at, orNull(parse(f, at, text, atMost(limit))), spec.ParseDocument)
-}
-
-func (f *configReader) settings(at path.Path, entries stringMap) spec.Settings {
+func (r *configReader) settings(at path.Path, entries stringMap) spec.Settings {
 	size := 0
 	for key, text := range entries {
 		if size += len(key) + len(value(text)); !settingKey.MatchString(key) {
-			f.reject(at.AtMapKey(key), "a key may have only letters, digits, \"_\" and \"-\"")
+			r.reject(at.AtMapKey(key), "a key may have only letters, digits, \"_\" and \"-\"")
 		}
 	}
 	if size > maxFieldBytes {
-		f.reject(at, fmt.Sprintf("the entries are %d bytes long in all, and the limit is %d", size, maxFieldBytes))
+		r.reject(at, fmt.Sprintf("the entries are %d bytes long in all, and the limit is %d", size, maxFieldBytes))
 	}
 	return entries.values()
 }
@@ -145,18 +134,18 @@ func (f *configReader) settings(at path.Path, entries stringMap) spec.Settings {
 func folded(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 
 // bmc is what the address implies, or zero without one.
-func (m hostModel) bmc(f *configReader) ironic.BMC {
-	return parse(f, path.Root("bmc").AtName("address"), value(m.BMC).Address, ironic.ParseBMC)
+func (m hostModel) bmc(reader *configReader) ironic.BMC {
+	return parse(reader, path.Root("bmc").AtName("address"), value(m.BMC).Address, ironic.ParseBMC)
 }
 
-// access lays the provider's ramdisk, the BMC's details and the overrides over each other.
-func (m hostModel) access(f *configReader, bmc ironic.BMC, s settings) host.Access {
+// access merges the provider's ramdisk, the BMC's details and the ironic attribute. The later ones win.
+func (m hostModel) access(reader *configReader, bmc ironic.BMC, s settings) host.Access {
 	login, override, at := value(m.BMC), value(m.Ironic), path.Root("ironic")
 	access := host.Access{
 		Driver: cmp.Or(folded(value(override.Driver)), bmc.Driver), HasBMC: m.BMC != nil, Preferred: bmc.Preferred,
 		Interfaces: spec.Settings{}, DriverInfo: s.ramdisk(bmc.BootsISO || m.BMC == nil), Secrets: spec.Settings{},
-		CredentialsVersion: strings.TrimSuffix(f.shortText(path.Root("bmc").AtName("password_wo_version"), login.PasswordVersion)+
-			versionSeparator+f.shortText(at.AtName("driver_info_wo_version"), override.SecretsVersion), versionSeparator),
+		CredentialsVersion: strings.TrimSuffix(reader.shortText(path.Root("bmc").AtName("password_wo_version"), login.PasswordVersion)+
+			versionSeparator+reader.shortText(at.AtName("driver_info_wo_version"), override.SecretsVersion), versionSeparator),
 	}
 	maps.Copy(access.Interfaces, bmc.Interfaces)
 	maps.Copy(access.DriverInfo, bmc.DriverInfo)
@@ -167,7 +156,7 @@ func (m hostModel) access(f *configReader, bmc ironic.BMC, s settings) host.Acce
 		if value(login.Insecure) {
 			access.DriverInfo[bmc.VerifyKey()] = "false"
 		}
-		if login.Password != nil || f.unknown("bmc.password_wo") {
+		if login.Password != nil || reader.unknown("bmc.password_wo") {
 			access.Secrets[bmc.PasswordKey()] = withoutLineEnd(value(login.Password))
 		}
 	}
@@ -176,24 +165,24 @@ func (m hostModel) access(f *configReader, bmc ironic.BMC, s settings) host.Acce
 		kind := strings.TrimSuffix(folded(key), "_interface")
 		switch {
 		case !slices.Contains(ironic.InterfaceKinds, kind):
-			f.reject(at.AtName("interfaces").AtMapKey(key), fmt.Sprintf("%q is not a kind of interface; use one of %q", key, ironic.InterfaceKinds))
+			reader.reject(at.AtName("interfaces").AtMapKey(key), fmt.Sprintf("%q is not a kind of interface; use one of %q", key, ironic.InterfaceKinds))
 		case folded(name) == "":
 			delete(access.Interfaces, kind) // Ironic's default, whatever the address implies
 		default:
 			access.Interfaces[kind] = folded(name)
 		}
 	}
-	for key, text := range f.settings(at.AtName("driver_info"), override.DriverInfo) {
+	for key, text := range reader.settings(at.AtName("driver_info"), override.DriverInfo) {
 		if access.DriverInfo[key] = text; ironic.LooksSecret(key) {
-			f.reject(at.AtName("driver_info").AtMapKey(key), "this looks like a secret, and would be stored in state; put it in driver_info_wo")
+			reader.reject(at.AtName("driver_info").AtMapKey(key), "this looks like a secret, and would be stored in state; put it in driver_info_wo")
 		}
 	}
-	for key, secret := range f.settings(at.AtName("driver_info_wo"), override.Secrets) {
+	for key, secret := range reader.settings(at.AtName("driver_info_wo"), override.Secrets) {
 		access.Secrets[key] = secret
 		delete(access.DriverInfo, key)
 	}
 	if slices.Contains(slices.Collect(maps.Values(access.Secrets)), spec.Mask) {
-		f.reject(path.Root("bmc"), "a secret is "+spec.Mask+", which is how Ironic masks one; give the real value")
+		reader.reject(path.Root("bmc"), "a secret is "+spec.Mask+", which is how Ironic masks one; give the real value")
 	}
 	return access
 }
@@ -210,32 +199,32 @@ func (s settings) ramdisk(bootsISO bool) spec.Settings {
 }
 
 // checkTogether applies the rules that span attributes.
-func (m hostModel) checkTogether(f *configReader, host host.Spec, bmc ironic.BMC) {
-	if m.BMC == nil && host.Access.Driver == "" && !f.unknown("bmc", "ironic.driver") {
-		f.reject(path.Root("bmc"), "set bmc, or ironic.driver for a machine that no BMC address describes")
+func (m hostModel) checkTogether(reader *configReader, host host.Spec, bmc ironic.BMC) {
+	if m.BMC == nil && host.Access.Driver == "" && !reader.unknown("bmc", "ironic.driver") {
+		reader.reject(path.Root("bmc"), "set bmc, or ironic.driver for a machine that no BMC address describes")
 	}
 	if host.DisablePowerOff && m.Online != nil && !*m.Online {
-		f.reject(path.Root("online"), "online cannot be false while disable_power_off is set")
+		reader.reject(path.Root("online"), "online cannot be false while disable_power_off is set")
 	}
 	if host.TakeOverFrom != "" && host.TakeOverFrom == host.Manager {
-		f.reject(path.Root("take_over_from"), "this is the provider's own manager; name the one that has the host now")
+		reader.reject(path.Root("take_over_from"), "this is the provider's own manager; name the one that has the host now")
 	}
-	if bmc.Protocol == "" || f.unknown("ironic") || value(m.Ironic).Driver != nil {
+	if bmc.Protocol == "" || reader.unknown("ironic") || value(m.Ironic).Driver != nil {
 		return
 	}
 	if m.BMC.Username != nil && strings.TrimSpace(*m.BMC.Username) == "" {
-		f.reject(path.Root("bmc").AtName("username"), "the user name is empty")
+		reader.reject(path.Root("bmc").AtName("username"), "the user name is empty")
 	}
 	if m.BMC.Password != nil && withoutLineEnd(*m.BMC.Password) == "" {
-		f.reject(path.Root("bmc").AtName("password_wo"), "the password is empty")
+		reader.reject(path.Root("bmc").AtName("password_wo"), "the password is empty")
 	}
 	if host.BootMode == spec.UEFISecureBoot && !bmc.SecureBoot {
-		f.reject(path.Root("boot_mode"), "IPMI cannot turn on secure boot; use a Redfish address, or boot_mode \"UEFI\"")
+		reader.reject(path.Root("boot_mode"), "IPMI cannot turn on secure boot; use a Redfish address, or boot_mode \"UEFI\"")
 	}
 	if host.Inspection == spec.InspectFast && bmc.Protocol != "redfish" {
-		f.reject(path.Root("inspection_mode"), "mode \"fast\" needs a Redfish address; use \"agent\" or \"disabled\"")
+		reader.reject(path.Root("inspection_mode"), "mode \"fast\" needs a Redfish address; use \"agent\" or \"disabled\"")
 	}
-	if m.BootMAC == nil && !f.unknown("boot_mac_address") && bmc.NeedsMAC {
-		f.reject(path.Root("boot_mac_address"), "a libvirt:// address needs boot_mac_address")
+	if m.BootMAC == nil && !reader.unknown("boot_mac_address") && bmc.NeedsMAC {
+		reader.reject(path.Root("boot_mac_address"), "a libvirt:// address needs boot_mac_address")
 	}
 }

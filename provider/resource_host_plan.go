@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -23,7 +22,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, diags)
-		goal := existingHost(state.host(stored(), r.settings), state, seen).RemovalGoal()
+		goal := existingHost(state.host(stateReader(), r.settings), state, seen).RemovalGoal()
 		forecast := core.Foresee(goal, seen.observed())
 		warnOfNotice(diags, goal, forecast.Outcome)
 		if forecast.Effect() == step.ChangesPower {
@@ -31,9 +30,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		}
 		return
 	}
-	config, f := readConfig[hostModel](ctx, req.Config, diags)
-	want := config.host(f, r.settings)
-	if !f.ok() {
+	config, reader := readConfig[hostModel](ctx, req.Config, diags)
+	want := config.host(reader, r.settings)
+	if !reader.ok() {
 		return
 	}
 	plan := newPlanEditor(req, resp)
@@ -41,35 +40,35 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	plan.setID(want.ID)
 	if req.State.Raw.IsNull() {
 		r.supplyChanges.Store(true)
-		r.checkFeatures(ctx, f, want)
-		config.checkNew(f, want)
-		planNewPreparation(plan, f, want)
+		r.checkFeatures(ctx, reader, want)
+		config.checkNew(reader, want)
+		planNewPreparation(plan, reader, want)
 		warnOfFirstInspection(diags, want)
-		r.warnOfTakeOver(ctx, f, config, want)
+		r.warnOfTakeOver(ctx, reader, config, want)
 		return
 	}
 
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, diags)
-	want = atWorst(f, existingHost(want, state, seen))
+	want = atWorst(reader, existingHost(want, state, seen))
 	plan.keep("uuid", "raid_id")
 	plan.keep(hostStatusNames...)
 	observed := r.withArrival(seen.observed())
-	r.checkSettings(ctx, f, want, &observed)
+	r.checkSettings(ctx, reader, want, &observed)
 	changed, forecast := plan.changes(), want.Foresee(observed)
 	if !changed && seen.Node != nil && seen.Node.Paused() {
 		return // drift waits for the end of the pause
 	}
 	if changed || !forecast.Idle() {
 		r.supplyChanges.Store(true)
-		r.checkFeatures(ctx, f, want)
+		r.checkFeatures(ctx, reader, want)
 		plan.unknown(hostStatusNames...)
 	}
-	if f.ok() {
-		planPreparation(plan, f, want, observed, forecast)
+	if reader.ok() {
+		planPreparation(plan, reader, want, observed, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
-	if seen.Node != nil && (f.unknown("bmc.address") || !config.bmc(stored()).SameMachine(state.bmc(stored()))) {
+	if seen.Node != nil && (reader.unknown("bmc.address") || !config.bmc(stateReader()).SameMachine(state.bmc(stateReader()))) {
 		warnOfNewAddress(diags, want.ID, seen.Node)
 	}
 	if seen.Node != nil && seen.Node.Consumer() != "" && plan.changes("reboot_trigger", "online") {
@@ -78,31 +77,31 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 }
 
-func (b *backend) checkFeatures(ctx context.Context, f *configReader, want host.Spec) {
-	version := b.version(ctx, f.diags)
-	checkFirmwareVersion(f, want.Firmware, version)
+func (b *backend) checkFeatures(ctx context.Context, reader *configReader, want host.Spec) {
+	version := b.version(ctx, reader.diags)
+	checkFirmwareVersion(reader, want.Firmware, version)
 	if version != 0 && want.DisablePowerOff && version < ironic.DisablePowerOffVersion {
-		f.reject(path.Root("disable_power_off"), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", ironic.DisablePowerOffVersion, version))
+		reader.reject(path.Root("disable_power_off"), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", ironic.DisablePowerOffVersion, version))
 	}
 }
 
-// checkNew applies the rules that an imported host, whose password Ironic has already, is free of.
-func (m hostModel) checkNew(f *configReader, want host.Spec) {
-	if m.BMC == nil || m.Ironic != nil || f.unknown("bmc", "ironic", "take_over_from") {
+// checkNew applies the rules for new hosts only. An imported host needs no credentials, since Ironic has them.
+func (m hostModel) checkNew(reader *configReader, want host.Spec) {
+	if m.BMC == nil || m.Ironic != nil || reader.unknown("bmc", "ironic", "take_over_from") {
 		return
 	}
 	if want.TakeOverFrom != "" {
 		// Ironic keeps the password, but drops a user name that only the former manager declared.
 		if m.BMC.Username == nil {
-			f.reject(path.Root("bmc"), "a host that is taken over needs username")
+			reader.reject(path.Root("bmc"), "a host that is taken over needs username")
 		}
 		return
 	}
 	if m.BMC.Username == nil || m.BMC.Password == nil {
-		f.reject(path.Root("bmc"), "a new host needs username and password_wo")
+		reader.reject(path.Root("bmc"), "a new host needs username and password_wo")
 	}
-	if !m.bmc(f).BootsISO && want.BootMAC == "" && !f.unknown("boot_mac_address") && want.Inspection == spec.InspectDisabled && !want.External {
-		f.diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" cannot be installed without a boot MAC address",
+	if !m.bmc(reader).BootsISO && want.BootMAC == "" && !reader.unknown("boot_mac_address") && want.Inspection == spec.InspectDisabled && !want.External {
+		reader.diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" cannot be installed without a boot MAC address",
 			"It boots from the network, and with inspection disabled nothing else finds its interfaces. Set boot_mac_address.")
 	}
 }
@@ -153,7 +152,7 @@ func warnOfFirstInspection(diags *diag.Diagnostics, want host.Spec) {
 	}
 }
 
-// warnOfNewAddress is all that can be done: Ironic cannot tell one machine from another without inspecting it.
+// warnOfNewAddress can only warn, because Ironic cannot tell one machine from another without inspecting it.
 func warnOfNewAddress(diags *diag.Diagnostics, id spec.ID, node *node.Node) {
 	if !node.HostRecord().Registered {
 		return
@@ -166,41 +165,9 @@ func warnOfNewAddress(diags *diag.Diagnostics, id spec.ID, node *node.Node) {
 		"Apply only tests the login. If the address is another machine's, "+next+".")
 }
 
-// warnOfFailure fails the plan only for a change that cannot work, so that one host's trouble blocks no other's plan.
-func warnOfFailure(diags *diag.Diagnostics, failure *step.Failure, changed bool) {
-	if failure.Kind == step.Invalid && changed {
-		reportFailure(diags, failure)
-		return
-	}
-	diags.AddWarning(failure.Summary(), "As things stand, apply will stop here. "+failure.Detail())
-}
-
 func problemOf(node *node.Node) string {
 	if message := node.Status("").Error.Message; message != "" {
 		return strings.TrimRight(message, ". ") + ".\n\n"
 	}
 	return ""
-}
-
-func powerOutcome(forecast core.Forecast) string {
-	switch {
-	case forecast.Effect() == step.Reboots:
-		return "rebooted"
-	case forecast.Seen.Node.Power == node.PowerOff:
-		return "powered off"
-	}
-	return "powered on"
-}
-
-func stepList(forecast core.Forecast) string {
-	var names []string
-	for _, step := range forecast.Steps {
-		if !strings.HasPrefix(step.Name, "record ") || len(forecast.Steps) == 1 {
-			names = append(names, step.Name)
-		}
-	}
-	if len(names) == 0 {
-		return "Apply will bring its record up to date. No disk is erased."
-	}
-	return "Apply will: " + strings.Join(slices.Compact(names), ", ") + ". No disk is erased."
 }

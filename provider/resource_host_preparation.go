@@ -71,25 +71,25 @@ func preparationAttributes() attributes {
 	}
 }
 
-// declare adds the layout and the firmware to what the rest of the configuration asks for.
-func (m preparationModel) declare(f *configReader, host *host.Spec) {
+// declare adds the RAID layout and the firmware to the host's spec.
+func (m preparationModel) declare(reader *configReader, host *host.Spec) {
 	policy, at := value(m.Policy), path.Root("update_policy")
-	host.RAID = m.RAID.layout(f, *host)
+	host.RAID = m.RAID.layout(reader, *host)
 	host.Firmware = spec.FirmwareConfig{
-		Settings: m.settings(f, host.Access), Components: m.components(f, host.Access),
-		SettingsOnReboot: parse(f, at.AtName("firmware_settings"), policy.Settings, parseUpdatePolicy) == onReboot,
-		UpdatesOnReboot:  parse(f, at.AtName("firmware_updates"), policy.Updates, parseUpdatePolicy) == onReboot,
+		Settings: m.settings(reader, host.Access), Components: m.components(reader, host.Access),
+		SettingsOnReboot: parse(reader, at.AtName("firmware_settings"), policy.Settings, parseUpdatePolicy) == onReboot,
+		UpdatesOnReboot:  parse(reader, at.AtName("firmware_updates"), policy.Updates, parseUpdatePolicy) == onReboot,
 	}
 	if stored, _ := json.Marshal(node.Preparation{RAID: host.RAID, FirmwareConfig: host.Firmware}); len(stored) > maxPreparationBytes {
-		f.diags.AddError("Invalid raid, firmware_settings or firmware_components",
+		reader.diags.AddError("Invalid raid, firmware_settings or firmware_components",
 			fmt.Sprintf("Together they take %d bytes on the node, and the limit is %d.", len(stored), maxPreparationBytes))
 	}
 }
 
 // interfaceOf is the node's interface of a kind as far as the configuration tells, or empty.
-func interfaceOf(f *configReader, access host.Access, kind string) string {
+func interfaceOf(reader *configReader, access host.Access, kind string) string {
 	switch {
-	case f.unknown("ironic.driver", "ironic.interfaces"):
+	case reader.unknown("ironic.driver", "ironic.interfaces"):
 		return ""
 	case access.Driver == "ipmi":
 		return cmp.Or(access.Interfaces[kind], "no-"+kind)
@@ -99,14 +99,14 @@ func interfaceOf(f *configReader, access host.Access, kind string) string {
 	return access.Interfaces[kind]
 }
 
-func (m preparationModel) settings(f *configReader, access host.Access) spec.Settings {
+func (m preparationModel) settings(reader *configReader, access host.Access) spec.Settings {
 	at, settings := path.Root("firmware_settings"), m.Settings.values()
-	if len(settings) > 0 && interfaceOf(f, access, "bios") == "no-bios" {
-		f.reject(at, "IPMI and the no-bios interface cannot change BIOS settings; use a Redfish address")
+	if len(settings) > 0 && interfaceOf(reader, access, "bios") == "no-bios" {
+		reader.reject(at, "IPMI and the no-bios interface cannot change BIOS settings; use a Redfish address")
 	}
 	for name := range m.Settings {
 		if err := spec.CheckSettingName(name); err != nil {
-			f.reject(at.AtMapKey(name), err.Error())
+			reader.reject(at.AtMapKey(name), err.Error())
 		}
 	}
 	for name, text := range settings {
@@ -115,23 +115,23 @@ func (m preparationModel) settings(f *configReader, access host.Access) spec.Set
 	return settings
 }
 
-func (m preparationModel) components(f *configReader, access host.Access) []spec.Component {
+func (m preparationModel) components(reader *configReader, access host.Access) []spec.Component {
 	at := path.Root("firmware_components")
 	switch {
 	case len(m.Components) > spec.MaxComponents:
-		f.reject(at, fmt.Sprintf("there are %d components, and the limit is %d", len(m.Components), spec.MaxComponents))
+		reader.reject(at, fmt.Sprintf("there are %d components, and the limit is %d", len(m.Components), spec.MaxComponents))
 		return nil
-	case len(m.Components) > 0 && interfaceOf(f, access, "firmware") == "no-firmware":
-		f.reject(at, "IPMI and the no-firmware interface cannot flash firmware; use a Redfish address")
+	case len(m.Components) > 0 && interfaceOf(reader, access, "firmware") == "no-firmware":
+		reader.reject(at, "IPMI and the no-firmware interface cannot flash firmware; use a Redfish address")
 	}
 	var components []spec.Component
 	for i, entry := range m.Components {
 		at := at.AtListIndex(i)
-		name := parse(f, at.AtName("component"), value(entry).Component, spec.ParseComponentName)
-		url := parse(f, at.AtName("url"), value(entry).URL, spec.ParseFirmwareURL)
+		name := parse(reader, at.AtName("component"), value(entry).Component, spec.ParseComponentName)
+		url := parse(reader, at.AtName("url"), value(entry).URL, spec.ParseFirmwareURL)
 		switch {
 		case slices.ContainsFunc(components, func(other spec.Component) bool { return other.Name == name }):
-			f.reject(at.AtName("component"), fmt.Sprintf("%q is listed twice; list only the image that it should end up with", name))
+			reader.reject(at.AtName("component"), fmt.Sprintf("%q is listed twice; list only the image that it should end up with", name))
 		case name != "" && url != "":
 			components = append(components, spec.NewComponent(name, url))
 		}

@@ -21,23 +21,23 @@ import (
 // undecided stands for a value that is known only during apply, and differs from whatever is recorded.
 const undecided = "(known after apply)"
 
-// atWorst takes what is not known yet to lead to a RAID change, since apply may not do more than the plan has shown.
-func atWorst(f *configReader, want host.Spec) host.Spec {
-	if f.unknown("raid") {
+// atWorst assumes that unknown values lead to a RAID change, since apply may not do more than the plan has shown.
+func atWorst(reader *configReader, want host.Spec) host.Spec {
+	if reader.unknown("raid") {
 		want.RAID = &spec.RAID{Kind: spec.SoftwareRAID, Volumes: []spec.Volume{{Level: undecided}}}
 	}
-	if want.RAID != nil && f.unknown("unpark_trigger") {
+	if want.RAID != nil && reader.unknown("unpark_trigger") {
 		want.UnparkTrigger = undecided
 	}
 	return want
 }
 
-// checkSettings reads the whole BIOS for settings that the refresh could not know of, and rejects those that it would
-// not take. No planned value depends on the answer, and apply checks again.
-func (b *backend) checkSettings(ctx context.Context, f *configReader, want host.Spec, seen *step.Observed) {
+// checkSettings rejects new settings that the BIOS would not take. It reads the BIOS, because private state has only
+// the settings that were declared before. No planned value depends on the answer, and apply checks again.
+func (b *backend) checkSettings(ctx context.Context, reader *configReader, want host.Spec, seen *step.Observed) {
 	settings, n := want.Firmware.Settings, seen.Node
 	if len(settings) == 0 || n == nil || n.State == node.Enroll || maps.Equal(settings, n.HostRecord().Preparation.Settings) ||
-		b.version(ctx, f.diags) == 0 {
+		b.version(ctx, reader.diags) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
@@ -50,15 +50,15 @@ func (b *backend) checkSettings(ctx context.Context, f *configReader, want host.
 	seen.BIOS = bios
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if err := bios.Check(name, settings[name]); err != nil {
-			f.reject(path.Root("firmware_settings").AtMapKey(name), fmt.Sprintf("on host %s, %s", want.ID, err))
+			reader.reject(path.Root("firmware_settings").AtMapKey(name), fmt.Sprintf("on host %s, %s", want.ID, err))
 		}
 	}
 }
 
-func checkFirmwareVersion(f *configReader, want spec.FirmwareConfig, version ironic.Version) {
+func checkFirmwareVersion(reader *configReader, want spec.FirmwareConfig, version ironic.Version) {
 	need := func(name string, used bool, least ironic.Version) {
 		if used && version != 0 && version < least {
-			f.reject(path.Root(name), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", least, version))
+			reader.reject(path.Root(name), fmt.Sprintf("this needs Ironic API %s, and this Ironic has %s", least, version))
 		}
 	}
 	need("firmware_components", len(want.Components) > 0, ironic.ComponentsVersion)
@@ -66,38 +66,38 @@ func checkFirmwareVersion(f *configReader, want spec.FirmwareConfig, version iro
 }
 
 // planNewPreparation is planPreparation for a host that is not in state.
-func planNewPreparation(plan *planEditor, f *configReader, want host.Spec) {
+func planNewPreparation(plan *planEditor, reader *configReader, want host.Spec) {
 	plan.set("raid_id", nil)
-	if want = atWorst(f, want); want.RAID != nil || len(want.Firmware.Components) > 0 {
-		planPreparation(plan, f, want, step.Observed{}, want.Foresee(step.Observed{}))
+	if want = atWorst(reader, want); want.RAID != nil || len(want.Firmware.Components) > 0 {
+		planPreparation(plan, reader, want, step.Observed{}, want.Foresee(step.Observed{}))
 	}
 }
 
 // planPreparation leaves raid_id unknown exactly when apply may erase, and says what becomes of a change.
-func planPreparation(plan *planEditor, f *configReader, want host.Spec, seen step.Observed, forecast core.Forecast) {
+func planPreparation(plan *planEditor, reader *configReader, want host.Spec, seen step.Observed, forecast core.Forecast) {
 	host, after := "Host "+want.ID.String(), forecast.Seen.Node
 	if want.ID.Name == "" || want.ID.Namespace == "" {
 		host = "A host"
 	}
 	switch erases := want.MayChangeRAID(seen); {
-	case erases && f.unknown("raid", "unpark_trigger"):
+	case erases && reader.unknown("raid", "unpark_trigger"):
 		plan.unknown("raid_id")
-		f.diags.AddWarning(host+" may have all its disks erased", "Whether its RAID changes is known only during apply. If it does, "+
+		reader.diags.AddWarning(host+" may have all its disks erased", "Whether its RAID changes is known only during apply. If it does, "+
 			"everything on all of its disks is lost.")
 	case erases:
 		plan.unknown("raid_id")
-		f.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost.")
+		reader.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost.")
 	case seen.Node != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
 		plan.set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
 	}
 
-	warnOfAssumptions(f.diags, host, forecast, seen.Node)
-	if seen.Node != nil && f.unknown("firmware_components", "firmware_settings") {
-		f.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
+	warnOfAssumptions(reader.diags, host, forecast, seen.Node)
+	if seen.Node != nil && reader.unknown("firmware_components", "firmware_settings") {
+		reader.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
 			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}
 	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy") {
-		f.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
+		reader.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
 	}
 }
 

@@ -64,47 +64,47 @@ func raidAttribute() schema.SingleNestedAttribute {
 }
 
 // layout is nil to leave the disks alone. Rules that span attributes wait until all of raid is known.
-func (m *raidModel) layout(f *configReader, host host.Spec) *spec.RAID {
+func (m *raidModel) layout(reader *configReader, host host.Spec) *spec.RAID {
 	at := path.Root("raid")
 	switch {
 	case m == nil:
 		return nil
 	case m.Hardware != nil && m.Software == nil:
-		return m.hardware(f, at.AtName("hardware_volumes"), host.Access)
+		return m.hardware(reader, at.AtName("hardware_volumes"), host.Access)
 	case m.Software != nil && m.Hardware == nil:
-		return m.software(f, at.AtName("software_volumes"), host)
-	case m.Hardware != nil || !f.unknown("raid"):
-		f.reject(at, "set either hardware_volumes or software_volumes; leave raid out to keep the disks as they are")
+		return m.software(reader, at.AtName("software_volumes"), host)
+	case m.Hardware != nil || !reader.unknown("raid"):
+		reader.reject(at, "set either hardware_volumes or software_volumes; leave raid out to keep the disks as they are")
 	}
 	return nil
 }
 
-func (m *raidModel) hardware(f *configReader, at path.Path, access host.Access) *spec.RAID {
+func (m *raidModel) hardware(reader *configReader, at path.Path, access host.Access) *spec.RAID {
 	if len(m.Hardware) > maxHardwareVolumes {
-		f.reject(at, fmt.Sprintf("there are %d volumes, and the limit is %d", len(m.Hardware), maxHardwareVolumes))
+		reader.reject(at, fmt.Sprintf("there are %d volumes, and the limit is %d", len(m.Hardware), maxHardwareVolumes))
 		return nil
 	}
-	driver := interfaceOf(f, access, "raid")
+	driver := interfaceOf(reader, access, "raid")
 	if driver == "no-raid" {
-		f.reject(at, "IPMI and the no-raid interface cannot set up a RAID controller; use a Redfish address or software_volumes, "+
+		reader.reject(at, "IPMI and the no-raid interface cannot set up a RAID controller; use a Redfish address or software_volumes, "+
 			"or name another interface in ironic.interfaces.raid")
 	}
 	layout := &spec.RAID{Kind: spec.HardwareRAID}
 	for i, entry := range m.Hardware {
 		at, entry := at.AtListIndex(i), value(entry)
 		volume := spec.Volume{
-			Level:         parse(f, at.AtName("level"), entry.Level, spec.ParseHardwareLevel),
-			SizeGibibytes: f.notNegative(at.AtName("size_gibibytes"), entry.Size),
-			Name:          strings.TrimSpace(parse(f, at.AtName("name"), entry.Name, atMost(maxVolumeName))),
-			Controller:    strings.TrimSpace(f.shortText(at.AtName("controller"), entry.Controller)),
-			Rotational:    entry.Rotational, DiskCount: f.notNegative(at.AtName("number_of_physical_disks"), entry.DiskCount),
+			Level:         parse(reader, at.AtName("level"), entry.Level, spec.ParseHardwareLevel),
+			SizeGibibytes: reader.notNegative(at.AtName("size_gibibytes"), entry.Size),
+			Name:          strings.TrimSpace(parse(reader, at.AtName("name"), entry.Name, atMost(maxVolumeName))),
+			Controller:    strings.TrimSpace(reader.shortText(at.AtName("controller"), entry.Controller)),
+			Rotational:    entry.Rotational, DiskCount: reader.notNegative(at.AtName("number_of_physical_disks"), entry.DiskCount),
 		}
 		for _, disk := range entry.Disks {
 			volume.Disks = append(volume.Disks, strings.TrimSpace(value(disk)))
 		}
-		if !f.unknown("raid") && volume.Level != "" {
-			checkHardwareVolume(f, at, volume, layout.Volumes, strings.HasSuffix(driver, "redfish"))
-			checkDiskCount(f, at, layout.Kind, volume.Level, entry.DiskCount, len(volume.Disks))
+		if !reader.unknown("raid") && volume.Level != "" {
+			checkHardwareVolume(reader, at, volume, layout.Volumes, strings.HasSuffix(driver, "redfish"))
+			checkDiskCount(reader, at, layout.Kind, volume.Level, entry.DiskCount, len(volume.Disks))
 		}
 		layout.Volumes = append(layout.Volumes, volume)
 	}
@@ -112,80 +112,80 @@ func (m *raidModel) hardware(f *configReader, at path.Path, access host.Access) 
 }
 
 // checkHardwareVolume has the limits of Ironic's Redfish driver too, which meets them only after deleting the old volumes.
-func checkHardwareVolume(f *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, redfish bool) {
+func checkHardwareVolume(reader *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, redfish bool) {
 	disks := volume.Disks
 	switch {
 	case volume.Name != "" && slices.ContainsFunc(earlier, func(other spec.Volume) bool { return other.Name == volume.Name }):
-		f.reject(at.AtName("name"), fmt.Sprintf("another volume is named %q", volume.Name))
+		reader.reject(at.AtName("name"), fmt.Sprintf("another volume is named %q", volume.Name))
 	case strings.EqualFold(volume.Controller, string(spec.SoftwareRAID)):
-		f.reject(at.AtName("controller"), "for software RAID, use software_volumes")
+		reader.reject(at.AtName("controller"), "for software RAID, use software_volumes")
 	case slices.Contains(disks, "") || len(slices.Compact(slices.Sorted(slices.Values(disks)))) < len(disks):
-		f.reject(at.AtName("physical_disks"), "a disk is empty or named twice")
+		reader.reject(at.AtName("physical_disks"), "a disk is empty or named twice")
 	case len(disks) > 0 && volume.Controller == "":
-		f.reject(at.AtName("physical_disks"), "physical_disks needs controller")
+		reader.reject(at.AtName("physical_disks"), "physical_disks needs controller")
 	case len(disks) > 0 && volume.DiskCount > 0 && volume.DiskCount != int64(len(disks)):
-		f.reject(at.AtName("number_of_physical_disks"), fmt.Sprintf("this is %d, and physical_disks has %d", volume.DiskCount, len(disks)))
+		reader.reject(at.AtName("number_of_physical_disks"), fmt.Sprintf("this is %d, and physical_disks has %d", volume.DiskCount, len(disks)))
 	case redfish && volume.Level == "2":
-		f.reject(at.AtName("level"), "Redfish has no RAID level 2")
+		reader.reject(at.AtName("level"), "Redfish has no RAID level 2")
 	case redfish && volume.Level == "1" && max(volume.DiskCount, int64(len(disks))) > 2:
-		f.reject(at.AtName("level"), `with Redfish, level 1 has exactly 2 disks; for more, use "1+0"`)
+		reader.reject(at.AtName("level"), `with Redfish, level 1 has exactly 2 disks; for more, use "1+0"`)
 	case redfish && volume.SizeGibibytes == 0 && len(disks) == 0:
-		f.reject(at, "with Redfish, a volume needs size_gibibytes, or else controller and physical_disks")
+		reader.reject(at, "with Redfish, a volume needs size_gibibytes, or else controller and physical_disks")
 	}
 }
 
-func checkDiskCount(f *configReader, at path.Path, kind spec.RAIDKind, level string, counted *int64, listed int) {
+func checkDiskCount(reader *configReader, at path.Path, kind spec.RAIDKind, level string, counted *int64, listed int) {
 	if counted == nil && listed == 0 {
 		return
 	}
 	if err := kind.CheckDiskCount(level, max(value(counted), int64(listed))); err != nil {
-		f.reject(at, err.Error())
+		reader.reject(at, err.Error())
 	}
 }
 
-func (m *raidModel) software(f *configReader, at path.Path, host host.Spec) *spec.RAID {
+func (m *raidModel) software(reader *configReader, at path.Path, host host.Spec) *spec.RAID {
 	if len(m.Software) > maxSoftwareVolumes {
-		f.reject(at, fmt.Sprintf("there are %d volumes, and software RAID has %d at most", len(m.Software), maxSoftwareVolumes))
+		reader.reject(at, fmt.Sprintf("there are %d volumes, and software RAID has %d at most", len(m.Software), maxSoftwareVolumes))
 		return nil
 	}
 	if override := host.Access.Interfaces["raid"]; override != "" && override != spec.AgentRAID {
-		f.reject(at, fmt.Sprintf("software RAID needs the %q interface; remove ironic.interfaces.raid", spec.AgentRAID))
+		reader.reject(at, fmt.Sprintf("software RAID needs the %q interface; remove ironic.interfaces.raid", spec.AgentRAID))
 	}
 	layout := &spec.RAID{Kind: spec.SoftwareRAID}
 	for i, entry := range m.Software {
 		at, entry := at.AtListIndex(i), value(entry)
 		volume := spec.Volume{
-			Level:         parse(f, at.AtName("level"), entry.Level, spec.ParseSoftwareLevel),
-			SizeGibibytes: f.notNegative(at.AtName("size_gibibytes"), entry.Size), Root: value(entry.Root),
+			Level:         parse(reader, at.AtName("level"), entry.Level, spec.ParseSoftwareLevel),
+			SizeGibibytes: reader.notNegative(at.AtName("size_gibibytes"), entry.Size), Root: value(entry.Root),
 		}
 		for j, disk := range entry.Disks {
-			volume.DiskHints = append(volume.DiskHints, disk.hintsAt(f, at.AtName("physical_disks").AtListIndex(j)))
+			volume.DiskHints = append(volume.DiskHints, disk.hintsAt(reader, at.AtName("physical_disks").AtListIndex(j)))
 		}
-		if !f.unknown("raid") && f.ok() {
-			checkSoftwareVolume(f, at, volume, layout.Volumes, host.RootDeviceHints)
-			checkDiskCount(f, at, layout.Kind, volume.Level, nil, len(volume.DiskHints))
+		if !reader.unknown("raid") && reader.ok() {
+			checkSoftwareVolume(reader, at, volume, layout.Volumes, host.RootDeviceHints)
+			checkDiskCount(reader, at, layout.Kind, volume.Level, nil, len(volume.DiskHints))
 		}
 		layout.Volumes = append(layout.Volumes, volume)
 	}
 	return layout
 }
 
-func checkSoftwareVolume(f *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, rootHints spec.Hints) {
+func checkSoftwareVolume(reader *configReader, at path.Path, volume spec.Volume, earlier []spec.Volume, rootHints spec.Hints) {
 	first := len(earlier) == 0
 	switch {
 	case first && volume.Level != "1":
-		f.reject(at.AtName("level"), "the first software volume must be of level 1, so that the machine can boot from it")
+		reader.reject(at.AtName("level"), "the first software volume must be of level 1, so that the machine can boot from it")
 	case !first && volume.SizeGibibytes == 0 && earlier[0].SizeGibibytes == 0:
-		f.reject(at.AtName("size_gibibytes"), "only one volume can take all the space; give the other a size")
+		reader.reject(at.AtName("size_gibibytes"), "only one volume can take all the space; give the other a size")
 	case len(volume.DiskHints) == 1:
-		f.reject(at.AtName("physical_disks"), "name two or more disks, or none to use all")
+		reader.reject(at.AtName("physical_disks"), "name two or more disks, or none to use all")
 	case slices.Contains(volume.DiskHints, spec.Hints{}):
-		f.reject(at.AtName("physical_disks"), "an entry with no hints would match any disk")
+		reader.reject(at.AtName("physical_disks"), "an entry with no hints would match any disk")
 	case !volume.Root:
 	case volume.Level != "1" || !first && earlier[0].Root:
-		f.reject(at.AtName("root_volume"), "there can be one root volume, and it must be of level 1")
+		reader.reject(at.AtName("root_volume"), "there can be one root volume, and it must be of level 1")
 	case rootHints != spec.Hints{}:
-		f.reject(at.AtName("root_volume"), "set root_volume or root_device_hints, not both")
+		reader.reject(at.AtName("root_volume"), "set root_volume or root_device_hints, not both")
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 // refresh copies the node's settings into the model where they differ, so that the plan shows what drifted.
 func (m *hostModel) refresh(n *node.Node, ports []node.Port, s settings) {
-	want := m.host(stored(), s)
+	want := m.host(stateReader(), s)
 	if id, named := n.ID(); named {
 		m.setID(id)
 	}
@@ -50,7 +49,7 @@ func (m *hostModel) setID(id spec.ID) {
 }
 
 func (m *hostModel) refreshBMC(node *node.Node) {
-	bmc, override := m.bmc(stored()), value(m.Ironic)
+	bmc, override := m.bmc(stateReader()), value(m.Ironic)
 	if bmc.Protocol == "" {
 		return
 	}
@@ -159,21 +158,4 @@ func (m *hostModel) describeAccess(node *node.Node, s settings) {
 	if !reflect.ValueOf(override).IsZero() {
 		m.Ironic = &override
 	}
-}
-
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// importedID makes an id for a node that was named by hand. The first apply renames the node to match.
-func importedID(node *node.Node, namespace string) spec.ID {
-	if id, named := node.ID(); named {
-		return id
-	}
-	name := strings.ToLower(node.Name)
-	if spec.CheckName(name) != nil {
-		name = strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
-	}
-	if spec.CheckName(name) != nil {
-		name = "node-" + node.UUID
-	}
-	return spec.ID{Namespace: namespace, Name: name}
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
-// warnOfTakeOver says what the successor's settings will do to a host that the plan shows as new.
-func (r *hostResource) warnOfTakeOver(ctx context.Context, f *configReader, config hostModel, want host.Spec) {
-	if want.TakeOverFrom == "" || want.Manager == "" || f.unknown("name", "namespace") || r.version(ctx, f.diags) == 0 {
+// warnOfTakeOver says what apply will do to a host that is taken over from another manager. The plan shows it as
+// new, although its node exists.
+func (r *hostResource) warnOfTakeOver(ctx context.Context, reader *configReader, config hostModel, want host.Spec) {
+	if want.TakeOverFrom == "" || want.Manager == "" || reader.unknown("name", "namespace") || r.version(ctx, reader.diags) == 0 {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
@@ -25,10 +26,10 @@ func (r *hostResource) warnOfTakeOver(ctx context.Context, f *configReader, conf
 	present := &spec.Registry{Entries: []string{spec.ManagerEntry(want.Manager)}}
 	forecast := want.Foresee(step.Observed{Node: node, Ports: ports, Registry: present})
 	if forecast.Failure == nil {
-		warnOfHostPlan(f.diags, want, node, forecast, true)
-		warnOfAssumptions(f.diags, "Host "+want.ID.String(), forecast, node)
+		warnOfHostPlan(reader.diags, want, node, forecast, true)
+		warnOfAssumptions(reader.diags, "Host "+want.ID.String(), forecast, node)
 	}
-	if current, err := ironic.ParseBMC(ironic.Address(node)); err == nil && config.BMC != nil && !config.bmc(stored()).SameMachine(current) {
-		warnOfNewAddress(f.diags, want.ID, node)
+	if current, err := ironic.ParseBMC(ironic.Address(node)); err == nil && config.BMC != nil && !config.bmc(stateReader()).SameMachine(current) {
+		warnOfNewAddress(reader.diags, want.ID, node)
 	}
 }

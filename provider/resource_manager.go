@@ -6,15 +6,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 type managerResource struct{ entryResource[managerModel] }
 
 func newManagerResource() resource.Resource {
-	return &managerResource{entryResource[managerModel]{resourceBase{&backend{}, "manager"}, ironic.ManagerEntry, schema.Schema{
+	return &managerResource{entryResource[managerModel]{resourceBase{&backend{}, "manager"}, registry.Manager, schema.Schema{
 		MarkdownDescription: "Says that the provider's `manager` is present. Only a manager that is present takes hosts over with " +
 			"`take_over_from`, and those hosts should depend on this resource. Destroying it lets their former manager take " +
 			"them back at its next apply. It touches no machine.",
@@ -26,11 +26,11 @@ type managerModel struct {
 	ID *string `tfsdk:"id"`
 }
 
-func (managerModel) entry(_ *configReader, s settings) ironic.Entry {
-	return ironic.Entry{ID: s.manager}
+func (managerModel) entry(_ *configReader, s settings) registry.Entry {
+	return registry.Entry{ID: s.manager}
 }
 
-func (managerModel) refreshed(found ironic.Entry) managerModel { return managerModel{ID: &found.ID} }
+func (managerModel) refreshed(found registry.Entry) managerModel { return managerModel{ID: &found.ID} }
 
 func (r *managerResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.entryResource.ModifyPlan(ctx, req, resp)

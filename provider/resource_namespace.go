@@ -5,12 +5,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 func newNamespaceResource() resource.Resource {
-	return &entryResource[namespaceModel]{resourceBase{&backend{}, "namespace"}, ironic.NamespaceEntry, schema.Schema{
+	return &entryResource[namespaceModel]{resourceBase{&backend{}, "namespace"}, registry.Namespace, schema.Schema{
 		MarkdownDescription: "Gives a namespace labels, for a deploy policy's `has_labels` to match. A namespace needs no " +
 			"resource otherwise. Changing or destroying it touches no host and evicts no claim.",
 		Attributes: attributes{
@@ -27,11 +27,11 @@ type namespaceModel struct {
 	Labels stringMap `tfsdk:"labels"`
 }
 
-func (m namespaceModel) entry(f *configReader, _ settings) ironic.Entry {
-	name := parse(f, path.Root("name"), m.Name, checked(spec.CheckNamespace))
-	return ironic.Entry{ID: name, Namespace: &spec.Namespace{Name: name, Labels: f.labels(path.Root("labels"), m.Labels)}}
+func (m namespaceModel) entry(reader *configReader, _ settings) registry.Entry {
+	name := parse(reader, path.Root("name"), m.Name, checked(spec.CheckNamespace))
+	return registry.Entry{ID: name, Namespace: &spec.Namespace{Name: name, Labels: reader.labels(path.Root("labels"), m.Labels)}}
 }
 
-func (m namespaceModel) refreshed(found ironic.Entry) namespaceModel {
+func (m namespaceModel) refreshed(found registry.Entry) namespaceModel {
 	return namespaceModel{ID: &found.ID, Name: &found.ID, Labels: m.Labels.refreshed(value(found.Namespace).Labels)}
 }

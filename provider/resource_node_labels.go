@@ -74,8 +74,8 @@ func (*nodeLabelsResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 }
 
 func (r *nodeLabelsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readConfig[nodeLabelsModel](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.sync(f)
+	if config, reader := readConfig[nodeLabelsModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.sync(reader)
 	}
 }
 
@@ -89,13 +89,13 @@ func (r *nodeLabelsResource) ModifyPlan(ctx context.Context, req resource.Modify
 		}
 		return
 	}
-	config, f := readConfig[nodeLabelsModel](ctx, req.Config, diags)
-	sync := config.sync(f)
-	if !f.ok() {
+	config, reader := readConfig[nodeLabelsModel](ctx, req.Config, diags)
+	sync := config.sync(reader)
+	if !reader.ok() {
 		return
 	}
 	plan := newPlanEditor(req, resp)
-	if plan.unknown("id"); !f.unknown("prefixes") {
+	if plan.unknown("id"); !reader.unknown("prefixes") {
 		plan.set("id", new(labelSyncID(sync)))
 	}
 	plan.finish()
@@ -106,7 +106,7 @@ func (r *nodeLabelsResource) ModifyPlan(ctx context.Context, req resource.Modify
 			"A Node loses each label under "+nodeRolePrefix+" that its host lacks, "+nodeRolePrefix+"/control-plane included.")
 	}
 	scope := []string{"prefixes", "namespace", "label_selector", "paused"}
-	if plan.changes(scope...) && !f.unknown(scope...) && !value(config.Paused) {
+	if plan.changes(scope...) && !reader.unknown(scope...) && !value(config.Paused) {
 		r.preview(ctx, sync, diags)
 	}
 }
@@ -148,12 +148,12 @@ func (r *nodeLabelsResource) Update(ctx context.Context, req resource.UpdateRequ
 }
 
 func (r *nodeLabelsResource) apply(ctx context.Context, plan tfsdk.Plan, operation string, state *tfsdk.State, diags *diag.Diagnostics) {
-	model, f := readConfig[nodeLabelsModel](ctx, plan, diags)
-	sync := model.sync(f)
-	if f.ok() && !value(model.Paused) {
+	model, reader := readConfig[nodeLabelsModel](ctx, plan, diags)
+	sync := model.sync(reader)
+	if reader.ok() && !value(model.Paused) {
 		r.patchNodes(ctx, sync, quickLimit.configured(model.Timeouts, operation), diags)
 	}
-	if f.ok() {
+	if reader.ok() {
 		model.ID, model.Drift = new(labelSyncID(sync)), labelDrift{}
 		diags.Append(state.Set(context.WithoutCancel(ctx), model)...)
 	}
@@ -208,11 +208,11 @@ func warnOfSkippedNodes(diags *diag.Diagnostics, sync labelsync.Spec, comparison
 
 func (r *nodeLabelsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
-	model, f := readConfig[nodeLabelsModel](ctx, req.State, diags)
-	if !f.ok() || value(model.Paused) || r.client == nil || r.kubernetes == nil {
+	model, reader := readConfig[nodeLabelsModel](ctx, req.State, diags)
+	if !reader.ok() || value(model.Paused) || r.client == nil || r.kubernetes == nil {
 		return
 	}
-	sync, limit := model.sync(stored()), readLimit.configured(model.Timeouts, "read")
+	sync, limit := model.sync(stateReader()), readLimit.configured(model.Timeouts, "read")
 	ctx, cancel, ok := r.begin(ctx, labelSyncObject(sync), limit, diags)
 	defer cancel()
 	if !ok {
@@ -233,8 +233,8 @@ func (r *nodeLabelsResource) Read(ctx context.Context, req resource.ReadRequest,
 func (m nodeLabelsModel) withdraws() bool { return value(m.RemoveOnDestroy) && !value(m.Paused) }
 
 func (r *nodeLabelsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state, f := readConfig[nodeLabelsModel](ctx, req.State, &resp.Diagnostics); f.ok() && state.withdraws() {
-		sync := state.sync(stored())
+	if state, reader := readConfig[nodeLabelsModel](ctx, req.State, &resp.Diagnostics); reader.ok() && state.withdraws() {
+		sync := state.sync(stateReader())
 		sync.Withdraw = true
 		r.patchNodes(ctx, sync, quickLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
 	}
@@ -246,10 +246,10 @@ func (r *nodeLabelsResource) ImportState(ctx context.Context, req resource.Impor
 	for prefix := range strings.SplitSeq(req.ID, ",") {
 		model.Prefixes = append(model.Prefixes, new(strings.TrimSpace(prefix)))
 	}
-	f := stored()
-	sync := model.sync(f)
-	if !f.ok() {
-		diags.AddError("Invalid id of a label sync", "Expected its prefixes, joined by commas. "+f.diags.Errors()[0].Detail())
+	reader := stateReader()
+	sync := model.sync(reader)
+	if !reader.ok() {
+		diags.AddError("Invalid id of a label sync", "Expected its prefixes, joined by commas. "+reader.diags.Errors()[0].Detail())
 		return
 	}
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("id"), labelSyncID(sync))...)

@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // These keep a policy within the 64 KB that Ironic can store on MariaDB.
@@ -19,7 +19,7 @@ const (
 
 func newPolicyResource() resource.Resource {
 	const replaces = "A change replaces the policy."
-	return &entryResource[policyModel]{resourceBase{&backend{}, "host_deploy_policy"}, ironic.PolicyEntry, schema.Schema{
+	return &entryResource[policyModel]{resourceBase{&backend{}, "host_deploy_policy"}, registry.Policy, schema.Schema{
 		MarkdownDescription: "Lets claims of other namespaces bind the hosts of this one. One matching policy is enough. It is " +
 			"consulted only when a claim binds or detaches a host, so changing or destroying it never evicts a claim. The provider " +
 			"enforces it, not Ironic: it stops mistakes, not somebody who holds Ironic credentials.",
@@ -60,46 +60,46 @@ type labelRuleModel struct {
 	Value *string `tfsdk:"value"`
 }
 
-func (m policyModel) entry(f *configReader, s settings) ironic.Entry {
-	id := f.id(m.Namespace, m.Name, s.namespace)
-	return ironic.Entry{ID: id.String(), Policy: &spec.Policy{ID: id, Claims: m.Claims.admission(f), AllowsDetached: value(m.AllowsDetached)}}
+func (m policyModel) entry(reader *configReader, s settings) registry.Entry {
+	id := reader.id(m.Namespace, m.Name, s.namespace)
+	return registry.Entry{ID: id.String(), Policy: &spec.Policy{ID: id, Claims: m.Claims.admission(reader), AllowsDetached: value(m.AllowsDetached)}}
 }
 
-func (m *admissionModel) admission(f *configReader) *spec.Admission {
+func (m *admissionModel) admission(reader *configReader) *spec.Admission {
 	if m == nil {
 		return nil
 	}
 	at := path.Root("host_claim_namespaces")
 	if len(m.Names) > maxPolicyNames || len(m.HasLabels) > maxPolicyLabels {
-		f.reject(at, fmt.Sprintf("a policy takes %d names and %d labels at most; add a second policy", maxPolicyNames, maxPolicyLabels))
+		reader.reject(at, fmt.Sprintf("a policy takes %d names and %d labels at most; add a second policy", maxPolicyNames, maxPolicyLabels))
 		return nil
 	}
-	if m.Names != nil && len(m.Names.values()) == 0 && !f.unknown("host_claim_namespaces.names") {
-		f.reject(at.AtName("names"), "an empty list could mean nobody or everybody: leave out host_claim_namespaces to admit "+
+	if m.Names != nil && len(m.Names.values()) == 0 && !reader.unknown("host_claim_namespaces.names") {
+		reader.reject(at.AtName("names"), "an empty list could mean nobody or everybody: leave out host_claim_namespaces to admit "+
 			"nobody, or leave out names to admit any name")
 	}
 	admission := &spec.Admission{
 		Names:       m.Names.values(),
-		NameMatches: parse(f, at.AtName("name_matches"), orNull(f.shortText(at.AtName("name_matches"), m.NameMatches)), spec.ParseNamePattern),
+		NameMatches: parse(reader, at.AtName("name_matches"), orNull(reader.shortText(at.AtName("name_matches"), m.NameMatches)), spec.ParseNamePattern),
 	}
 	for i, name := range m.Names {
-		parse(f, at.AtName("names").AtListIndex(i), name, checked(spec.CheckNamespace))
+		parse(reader, at.AtName("names").AtListIndex(i), name, checked(spec.CheckNamespace))
 	}
 	for i, entry := range m.HasLabels {
 		rule := spec.LabelRule{Name: value(value(entry).Name), Value: value(value(entry).Value)}
-		if err := spec.CheckLabel(rule.Name, rule.Value); err != nil && !f.unknown("host_claim_namespaces.has_labels") {
-			f.reject(at.AtName("has_labels").AtListIndex(i), err.Error())
+		if err := spec.CheckLabel(rule.Name, rule.Value); err != nil && !reader.unknown("host_claim_namespaces.has_labels") {
+			reader.reject(at.AtName("has_labels").AtListIndex(i), err.Error())
 		}
 		admission.HasLabels = append(admission.HasLabels, rule)
 	}
 	return admission
 }
 
-func (m policyModel) refreshed(found ironic.Entry) policyModel {
+func (m policyModel) refreshed(found registry.Entry) policyModel {
 	policy := value(found.Policy)
 	id, _ := spec.ParseID(found.ID, "")
 	m.ID, m.Namespace, m.Name, m.AllowsDetached = &found.ID, &id.Namespace, &id.Name, &policy.AllowsDetached
-	if sameJSON(m.Claims.admission(stored()), policy.Claims) {
+	if spec.Same(m.Claims.admission(stateReader()), policy.Claims) {
 		return m
 	}
 	if m.Claims = nil; policy.Claims != nil {

@@ -21,7 +21,7 @@ var newSnapshot = flag.String("snapshot", "", "first record the schema as that o
 
 const snapshotFolder = "testdata/schemas"
 
-// outline holds all that a configuration can rely on, as "use type" by path: "resource.baremetal_host.bmc.address"
+// outline has all that a configuration can rely on, as "use type" by path: "resource.baremetal_host.bmc.address"
 // is "required String".
 type outline map[string]string
 

@@ -2,7 +2,7 @@ package provider
 
 import "maps"
 
-// value is the zero value for null.
+// value dereferences an attribute, and gives the zero value for null.
 func value[T any](pointer *T) T {
 	if pointer == nil {
 		return *new(T)
@@ -10,7 +10,7 @@ func value[T any](pointer *T) T {
 	return *pointer
 }
 
-// orNull is null for the zero value.
+// orNull makes an attribute of a value, and gives null for the zero value.
 func orNull[T comparable](v T) *T {
 	if v == *new(T) {
 		return nil
@@ -60,7 +60,8 @@ func (l stringList) values() []string {
 	return values
 }
 
-// refresh shows drift in an attribute. While its meaning is what was found, the user's spelling stays.
+// refresh shows drift in an attribute. meaning is the attribute's parsed value: if Ironic has that, the user's
+// spelling stays.
 func refresh[T ~string](attribute **string, meaning, found T) {
 	if meaning != found {
 		*attribute = orNull(string(found))

@@ -48,14 +48,14 @@ func (f Forecast) Effect() step.Effect {
 type Model struct {
 	Node          *node.Node
 	Ports         []node.Port
-	directory     *spec.Registry
+	registry      *spec.Registry
 	Drive         *step.Drive
 	BIOS          *spec.BIOSConfig
 	askedForFleet bool
 }
 
 func NewModel(seen step.Observed) *Model {
-	model := &Model{Node: seen.Node, directory: seen.Registry, Drive: cmp.Or(seen.Drive, &step.Drive{}), BIOS: cmp.Or(seen.BIOS, &spec.BIOSConfig{})}
+	model := &Model{Node: seen.Node, registry: seen.Registry, Drive: cmp.Or(seen.Drive, &step.Drive{}), BIOS: cmp.Or(seen.BIOS, &spec.BIOSConfig{})}
 	if seen.Ports != nil {
 		model.Ports = *seen.Ports
 	}
@@ -82,8 +82,8 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 	case step.ReadDriver:
 		seen.Driver = &step.Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(step.AgentInspectors, step.FastInspectors)}}
 	case step.ReadRegistry:
-		seen.Registry = m.directory
-		if m.directory == nil {
+		seen.Registry = m.registry
+		if m.registry == nil {
 			id, _ := m.Node.ID()
 			seen.Registry = &spec.Registry{Policies: []spec.Policy{{ID: id, Claims: &spec.Admission{}, AllowsDetached: true}}}
 		}

@@ -38,11 +38,11 @@ func everyHandOffCase() (cases []handOffCase) {
 func (c handOffCase) observed() step.Observed {
 	_, node := installed()
 	node.Host.Manager, node.Host.TakenFrom = c.mark, c.takenFrom
-	directory := &spec.Registry{}
+	registry := &spec.Registry{}
 	for _, manager := range c.present {
-		directory.Entries = append(directory.Entries, spec.ManagerEntry(manager))
+		registry.Entries = append(registry.Entries, spec.ManagerEntry(manager))
 	}
-	return step.Observed{Node: node, Registry: directory}
+	return step.Observed{Node: node, Registry: registry}
 }
 
 func (c handOffCase) host(manager string, n *node.Node) host.Spec {

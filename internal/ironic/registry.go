@@ -7,37 +7,20 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // policyAge is how old the policies may be by which a claim binds. It lets the claims of one apply share a listing.
 const policyAge = 3 * time.Second
 
-// EntryKind is a kind of object that belongs to no node.
-type EntryKind string
+var _ registry.Store = (*Client)(nil)
 
-// Kinds of entry. They are part of the stored format.
-const (
-	PolicyEntry    EntryKind = "policy"
-	NamespaceEntry EntryKind = "namespace"
-	ManagerEntry   EntryKind = "manager"
-)
-
-// Entry is a policy, namespace or manager. Each is kept in a chassis of its own, whose UUID follows from kind and id:
-// that makes creating one a compare-and-set, and gives each record one writer.
-type Entry struct {
-	Kind    EntryKind `json:"kind"`
-	ID      string    `json:"id"`
-	Manager string    `json:"manager"`
-	// UID is new at every Create, to tell a lost reply from somebody else's entry.
-	UID       string          `json:"uid"`
-	Policy    *spec.Policy    `json:"policy,omitempty"`
-	Namespace *spec.Namespace `json:"namespace,omitempty"`
-}
-
+// storedEntry is kept in a chassis of its own, whose UUID follows from kind and id. That makes creating one a
+// compare-and-set, and gives each record one writer.
 type storedEntry struct {
 	versioned
-	Entry
+	registry.Entry
 }
 
 type chassisJSON struct {
@@ -45,10 +28,10 @@ type chassisJSON struct {
 	Extra object `json:"extra"`
 }
 
-func entryUUID(kind EntryKind, id string) string { return spec.DerivedUUID(string(kind), id) }
+func entryUUID(kind registry.Kind, id string) string { return spec.DerivedUUID(string(kind), id) }
 
 // Entry reads one entry, or nil if there is none.
-func (c *Client) Entry(ctx context.Context, kind EntryKind, id string) (*Entry, error) {
+func (c *Client) Entry(ctx context.Context, kind registry.Kind, id string) (*registry.Entry, error) {
 	reply, err := get[chassisJSON](ctx, c, nil, "chassis", entryUUID(kind, id))
 	if isKind(err, NotFound) {
 		return nil, nil
@@ -60,13 +43,13 @@ func (c *Client) Entry(ctx context.Context, kind EntryKind, id string) (*Entry, 
 		return nil, &Error{Reason: fmt.Sprintf("the record in chassis %s %v", reply.UUID, err),
 			advice: "If a newer provider wrote it, upgrade this one. If it is damaged, delete the chassis and apply again."}
 	} else if stored == nil {
-		return &Entry{Kind: kind, ID: id}, nil // somebody emptied it, and an update fills it again
+		return &registry.Entry{Kind: kind, ID: id}, nil // somebody emptied it, and an update fills it again
 	}
 	return &stored.Entry, nil
 }
 
-// CreateEntry returns the entry that Ironic then holds, which is another's if its UID differs.
-func (c *Client) CreateEntry(ctx context.Context, entry Entry) (*Entry, error) {
+// CreateEntry returns the entry that Ironic then has, which is another's if its UID differs.
+func (c *Client) CreateEntry(ctx context.Context, entry registry.Entry) (*registry.Entry, error) {
 	defer c.registry.expire()
 	var body patch
 	body.set("/uuid", entryUUID(entry.Kind, entry.ID))
@@ -86,7 +69,7 @@ func (c *Client) CreateEntry(ctx context.Context, entry Entry) (*Entry, error) {
 }
 
 // UpdateEntry replaces an entry's record.
-func (c *Client) UpdateEntry(ctx context.Context, entry Entry) error {
+func (c *Client) UpdateEntry(ctx context.Context, entry registry.Entry) error {
 	defer c.registry.expire()
 	body := patch{{"add", "/extra/" + extraKey, storedEntry{currentVersion, entry}}}
 	return retry(ctx, func() error {
@@ -95,7 +78,7 @@ func (c *Client) UpdateEntry(ctx context.Context, entry Entry) error {
 }
 
 // DeleteEntry succeeds for an entry that is gone already.
-func (c *Client) DeleteEntry(ctx context.Context, kind EntryKind, id string) error {
+func (c *Client) DeleteEntry(ctx context.Context, kind registry.Kind, id string) error {
 	defer c.registry.expire()
 	err := retry(ctx, func() error {
 		return c.send(ctx, request{method: http.MethodDelete, path: []string{"chassis", entryUUID(kind, id)}})
@@ -110,18 +93,18 @@ func (c *Client) DeleteEntry(ctx context.Context, kind EntryKind, id string) err
 func (c *Client) Registry(ctx context.Context, maxAge time.Duration) (*spec.Registry, error) {
 	return c.registry.get(ctx, maxAge, func() (*spec.Registry, error) {
 		replies, err := list[chassisJSON](ctx, c, "chassis", url.Values{"fields": {"uuid,extra"}})
-		directory := &spec.Registry{}
+		all := &spec.Registry{}
 		for _, reply := range replies {
-			directory.Entries = append(directory.Entries, reply.UUID)
+			all.Entries = append(all.Entries, reply.UUID)
 			stored, _ := decodeRecord[storedEntry](reply.Extra[extraKey])
 			switch {
 			case stored == nil || reply.UUID != entryUUID(stored.Kind, stored.ID):
 			case stored.Policy != nil:
-				directory.Policies = append(directory.Policies, *stored.Policy)
+				all.Policies = append(all.Policies, *stored.Policy)
 			case stored.Namespace != nil:
-				directory.Namespaces = append(directory.Namespaces, *stored.Namespace)
+				all.Namespaces = append(all.Namespaces, *stored.Namespace)
 			}
 		}
-		return directory, err
+		return all, err
 	})
 }

@@ -13,6 +13,7 @@ import (
 	coredataimage "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	corenode "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -204,20 +205,16 @@ func (sweptManager) address() string { return "manager.this" }
 func (sweptManager) hcl(*world) string { return "resource \"baremetal_manager\" \"this\" {\n}\n" }
 
 func (sweptManager) converge(ctx context.Context, p *process, _ savedResource) (savedResource, error) {
-	entry := ironic.Entry{Kind: ironic.ManagerEntry, ID: p.manager, Manager: p.manager, UID: uuid.NewString()}
-	found, err := p.client.CreateEntry(ctx, entry)
-	if err == nil && found.UID != entry.UID && !p.adoptExisting {
-		err = fmt.Errorf("manager %s exists already", p.manager)
-	}
-	return savedResource{uid: entry.UID}, cmp.Or(err, ctx.Err())
+	err := registry.Create(ctx, p.client, registry.Entry{Kind: registry.Manager, ID: p.manager, Manager: p.manager}, p.adoptExisting)
+	return savedResource{}, cmp.Or(err, ctx.Err())
 }
 
 func (sweptManager) destroy(ctx context.Context, p *process, _ savedResource) error {
-	return p.client.DeleteEntry(ctx, ironic.ManagerEntry, p.manager)
+	return p.client.DeleteEntry(ctx, registry.Manager, p.manager)
 }
 
 func (sweptManager) foresee(ctx context.Context, p *process, _ savedResource) (core.Forecast, error) {
-	found, err := p.client.Entry(ctx, ironic.ManagerEntry, p.manager)
+	found, err := p.client.Entry(ctx, registry.Manager, p.manager)
 	if found == nil {
 		err = cmp.Or(err, fmt.Errorf("manager %s is missing", p.manager))
 	}

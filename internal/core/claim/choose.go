@@ -197,14 +197,14 @@ type Prospect struct {
 }
 
 // Prospect looks at the fleet as choose will.
-func (c Spec) Prospect(nodes []*node.Node, directory *spec.Registry) Prospect {
+func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
 		if nodes[i].BoundClaim().Unfinished {
 			return Prospect{Unfinished: nodes[i]}
 		}
 		return Prospect{Namesake: nodes[i]}
 	}
-	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: directory}}
+	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
 	s := d.survey()
 	if s.best == nil && len(s.coming) == 0 {
 		return Prospect{Shortage: &step.Failure{Reason: s.String(), Advice: s.advice(d)}}

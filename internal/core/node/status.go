@@ -59,10 +59,10 @@ const (
 
 // Condition is a Kubernetes-style condition.
 type Condition struct {
-	Type    string `tfsdk:"type"`
-	Status  string `tfsdk:"status"`
-	Reason  string `tfsdk:"reason"`
-	Message string `tfsdk:"message"`
+	Type    string
+	Status  string
+	Reason  string
+	Message string
 }
 
 func ConditionTrue(kind, reason, message string) Condition {

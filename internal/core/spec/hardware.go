@@ -7,68 +7,68 @@ import (
 	"strings"
 )
 
-// Hardware summarises an inspection. The names are Metal3's, and serve both the stored record and the schema.
+// Hardware summarises an inspection. The names are Metal3's.
 type Hardware struct {
-	Hostname     string       `json:"hostname,omitempty" tfsdk:"hostname"`
-	RAMMebibytes int64        `json:"ram_mebibytes,omitempty" tfsdk:"ram_mebibytes"`
-	CPU          CPU          `json:"cpu,omitzero" tfsdk:"cpu"`
-	SystemVendor SystemVendor `json:"system_vendor,omitzero" tfsdk:"system_vendor"`
-	Firmware     Firmware     `json:"firmware,omitzero" tfsdk:"firmware"`
-	NICs         []NIC        `json:"nics,omitempty" tfsdk:"nics"`
-	Storage      []Disk       `json:"storage,omitempty" tfsdk:"storage"`
+	Hostname     string       `json:"hostname,omitempty"`
+	RAMMebibytes int64        `json:"ram_mebibytes,omitempty"`
+	CPU          CPU          `json:"cpu,omitzero"`
+	SystemVendor SystemVendor `json:"system_vendor,omitzero"`
+	Firmware     Firmware     `json:"firmware,omitzero"`
+	NICs         []NIC        `json:"nics,omitempty"`
+	Storage      []Disk       `json:"storage,omitempty"`
 }
 
 // CPU describes the processors together.
 type CPU struct {
-	Arch           string `json:"arch,omitempty" tfsdk:"arch"`
-	Model          string `json:"model,omitempty" tfsdk:"model"`
-	Count          int64  `json:"count,omitempty" tfsdk:"count"`
-	ClockMegahertz int64  `json:"clock_megahertz,omitempty" tfsdk:"clock_megahertz"`
+	Arch           string `json:"arch,omitempty"`
+	Model          string `json:"model,omitempty"`
+	Count          int64  `json:"count,omitempty"`
+	ClockMegahertz int64  `json:"clock_megahertz,omitempty"`
 }
 
 // SystemVendor identifies the machine.
 type SystemVendor struct {
-	Manufacturer string `json:"manufacturer,omitempty" tfsdk:"manufacturer"`
-	ProductName  string `json:"product_name,omitempty" tfsdk:"product_name"`
-	SerialNumber string `json:"serial_number,omitempty" tfsdk:"serial_number"`
+	Manufacturer string `json:"manufacturer,omitempty"`
+	ProductName  string `json:"product_name,omitempty"`
+	SerialNumber string `json:"serial_number,omitempty"`
 }
 
 // Firmware is the firmware that inspection saw.
 type Firmware struct {
-	BIOS BIOS `json:"bios,omitzero" tfsdk:"bios"`
+	BIOS BIOS `json:"bios,omitzero"`
 }
 
 // BIOS identifies the system firmware.
 type BIOS struct {
-	Vendor  string `json:"vendor,omitempty" tfsdk:"vendor"`
-	Version string `json:"version,omitempty" tfsdk:"version"`
-	Date    string `json:"date,omitempty" tfsdk:"date"`
+	Vendor  string `json:"vendor,omitempty"`
+	Version string `json:"version,omitempty"`
+	Date    string `json:"date,omitempty"`
 }
 
 // NIC is a network interface.
 type NIC struct {
-	Name      string `json:"name,omitempty" tfsdk:"name"`
-	MAC       string `json:"mac,omitempty" tfsdk:"mac"`
-	IP        string `json:"ip,omitempty" tfsdk:"ip"`
-	Model     string `json:"model,omitempty" tfsdk:"model"`
-	SpeedGbps int64  `json:"speed_gbps,omitempty" tfsdk:"speed_gbps"`
-	PXE       bool   `json:"pxe,omitempty" tfsdk:"pxe"`
+	Name      string `json:"name,omitempty"`
+	MAC       string `json:"mac,omitempty"`
+	IP        string `json:"ip,omitempty"`
+	Model     string `json:"model,omitempty"`
+	SpeedGbps int64  `json:"speed_gbps,omitempty"`
+	PXE       bool   `json:"pxe,omitempty"`
 }
 
 // Disk is a block device. Inspection through the BMC gives only a name and a size.
 type Disk struct {
-	Name               string `json:"name,omitempty" tfsdk:"name"`
-	ByPath             string `json:"by_path,omitempty" tfsdk:"by_path"`
-	Type               string `json:"type,omitempty" tfsdk:"type"`
-	SizeBytes          int64  `json:"size_bytes,omitempty" tfsdk:"size_bytes"`
-	Rotational         *bool  `json:"rotational,omitempty" tfsdk:"rotational"`
-	Vendor             string `json:"vendor,omitempty" tfsdk:"vendor"`
-	Model              string `json:"model,omitempty" tfsdk:"model"`
-	SerialNumber       string `json:"serial_number,omitempty" tfsdk:"serial_number"`
-	HCTL               string `json:"hctl,omitempty" tfsdk:"hctl"`
-	WWN                string `json:"wwn,omitempty" tfsdk:"wwn"`
-	WWNWithExtension   string `json:"wwn_with_extension,omitempty" tfsdk:"wwn_with_extension"`
-	WWNVendorExtension string `json:"wwn_vendor_extension,omitempty" tfsdk:"wwn_vendor_extension"`
+	Name               string `json:"name,omitempty"`
+	ByPath             string `json:"by_path,omitempty"`
+	Type               string `json:"type,omitempty"`
+	SizeBytes          int64  `json:"size_bytes,omitempty"`
+	Rotational         *bool  `json:"rotational,omitempty"`
+	Vendor             string `json:"vendor,omitempty"`
+	Model              string `json:"model,omitempty"`
+	SerialNumber       string `json:"serial_number,omitempty"`
+	HCTL               string `json:"hctl,omitempty"`
+	WWN                string `json:"wwn,omitempty"`
+	WWNWithExtension   string `json:"wwn_with_extension,omitempty"`
+	WWNVendorExtension string `json:"wwn_vendor_extension,omitempty"`
 }
 
 // Gigabytes counts as Ironic's size hint does, in units of 2^30 bytes.

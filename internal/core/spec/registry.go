@@ -93,7 +93,7 @@ func (d *Registry) Present(manager string) bool {
 	return slices.Contains(d.Entries, ManagerEntry(manager))
 }
 
-// Only is the part of the directory that says whether these managers are present.
+// Only is the part of the registry that says whether these managers are present.
 func (d *Registry) Only(managers ...string) *Registry {
 	part := &Registry{}
 	for _, manager := range managers {

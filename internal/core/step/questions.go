@@ -32,7 +32,7 @@ type (
 		question
 		Fresh bool
 	}
-	// ReadRegistry fills Directory.
+	// ReadRegistry fills Registry.
 	ReadRegistry struct {
 		question
 		Fresh bool

@@ -2,33 +2,32 @@ package provider
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // entryModel is the model of an object that belongs to no node.
 type entryModel[M any] interface {
 	// entry is what the configuration asks for. Its ID is empty while unknown.
-	entry(f *configReader, s settings) ironic.Entry
+	entry(reader *configReader, s settings) registry.Entry
 	// refreshed is the model with the entry's id, and with its content where that differs.
-	refreshed(found ironic.Entry) M
+	refreshed(found registry.Entry) M
 }
 
-// entryResource is the life cycle that policies, namespaces and managers share. A new id replaces the entry, which
+// entryResource is the resource of a policy, namespace or manager. A new id replaces the entry, which
 // touches no host.
 type entryResource[M entryModel[M]] struct {
 	resourceBase
-	kind   ironic.EntryKind
+	kind   registry.Kind
 	schema schema.Schema
 }
 
@@ -37,11 +36,9 @@ func (r *entryResource[M]) Schema(_ context.Context, _ resource.SchemaRequest, r
 	resp.Schema.Version = stateVersion
 }
 
-func (r *entryResource[M]) object(id string) string { return string(r.kind) + " " + id }
-
 func (r *entryResource[M]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, f := readConfig[M](ctx, req.Config, &resp.Diagnostics); f.ok() {
-		config.entry(f, r.settings)
+	if config, reader := readConfig[M](ctx, req.Config, &resp.Diagnostics); reader.ok() {
+		config.entry(reader, r.settings)
 	}
 }
 
@@ -49,8 +46,8 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	config, f := readConfig[M](ctx, req.Config, &resp.Diagnostics)
-	entry := config.entry(f, r.settings)
+	config, reader := readConfig[M](ctx, req.Config, &resp.Diagnostics)
+	entry := config.entry(reader, r.settings)
 	plan := newPlanEditor(req, resp)
 	defer plan.finish()
 	if entry.Policy != nil {
@@ -67,39 +64,30 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 }
 
 func (r *entryResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	diags := &resp.Diagnostics
-	model, f := readConfig[M](ctx, req.Config, diags)
-	entry := model.entry(f, r.settings)
-	entry.Kind, entry.Manager, entry.UID = r.kind, r.manager, uuid.NewString()
-	r.connected(ctx, entry.ID, quickLimit, "be created", diags, func(ctx context.Context) error {
-		found, err := r.client.CreateEntry(ctx, entry)
-		if err != nil {
-			return err
-		}
-		if found.UID != entry.UID && (!r.adoptExisting || !sameEntry(*found, entry)) {
-			name := entry.ID[strings.LastIndex(entry.ID, "/")+1:]
-			reportFailure(diags, &step.Failure{
-				Kind: step.Exists, Object: r.object(entry.ID), Step: "be created",
-				Reason: fmt.Sprintf("it exists already, made by manager %q", found.Manager),
-				Advice: step.ImportAdvice("baremetal_"+r.name, name, entry.ID),
-			})
-			return nil
-		}
-		diags.Append(resp.State.Set(ctx, model.refreshed(entry))...)
-		return nil
+	r.write(ctx, req.Config, &resp.State, "be created", &resp.Diagnostics, func(ctx context.Context, entry registry.Entry) error {
+		return registry.Create(ctx, r.client, entry, r.adoptExisting)
 	})
 }
 
-func sameEntry(a, b ironic.Entry) bool {
-	a.UID = b.UID
-	return sameJSON(a, b)
+func (r *entryResource[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.write(ctx, req.Config, &resp.State, "be updated", &resp.Diagnostics, func(ctx context.Context, entry registry.Entry) error {
+		return registry.Update(ctx, r.client, entry)
+	})
 }
 
-// sameJSON compares as stored, where null and empty are one.
-func sameJSON[T any](a, b T) bool {
-	encodedA, errA := json.Marshal(a)
-	encodedB, errB := json.Marshal(b)
-	return errA == nil && errB == nil && string(encodedA) == string(encodedB)
+// write stores the configured entry, and saves state if that worked.
+func (r *entryResource[M]) write(ctx context.Context, config tfsdk.Config, state *tfsdk.State, stepName string, diags *diag.Diagnostics,
+	store func(context.Context, registry.Entry) error) {
+	model, reader := readConfig[M](ctx, config, diags)
+	entry := model.entry(reader, r.settings)
+	entry.Kind, entry.Manager = r.kind, r.manager
+	r.connected(ctx, entry.ID, quickLimit, stepName, diags, func(ctx context.Context) error {
+		err := store(ctx, entry)
+		if err == nil {
+			diags.Append(state.Set(ctx, model.refreshed(entry))...)
+		}
+		return err
+	})
 }
 
 func (r *entryResource[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -120,20 +108,6 @@ func (r *entryResource[M]) Read(ctx context.Context, req resource.ReadRequest, r
 	})
 }
 
-func (r *entryResource[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	diags := &resp.Diagnostics
-	model, f := readConfig[M](ctx, req.Config, diags)
-	entry := model.entry(f, r.settings)
-	entry.Kind, entry.Manager, entry.UID = r.kind, r.manager, uuid.NewString()
-	r.connected(ctx, entry.ID, quickLimit, "be updated", diags, func(ctx context.Context) error {
-		err := r.client.UpdateEntry(ctx, entry)
-		if err == nil {
-			diags.Append(resp.State.Set(ctx, model.refreshed(entry))...)
-		}
-		return err
-	})
-}
-
 func (r *entryResource[M]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var id string
 	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &id)...)
@@ -144,23 +118,26 @@ func (r *entryResource[M]) Delete(ctx context.Context, req resource.DeleteReques
 
 func (r *entryResource[M]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	id := strings.TrimSpace(req.ID)
-	if r.kind == ironic.PolicyEntry && !strings.Contains(id, "/") {
+	if r.kind == registry.Policy && !strings.Contains(id, "/") {
 		id = r.namespace + "/" + id
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
 }
 
 // connected runs one step against Ironic, unless there is an error already.
-func (r *entryResource[M]) connected(ctx context.Context, id string, limit timeLimit, step string, diags *diag.Diagnostics, act func(context.Context) error) {
+func (r *entryResource[M]) connected(ctx context.Context, id string, limit timeLimit, stepName string, diags *diag.Diagnostics, act func(context.Context) error) {
 	if diags.HasError() {
 		return
 	}
-	ctx, cancel, ok := r.begin(ctx, r.object(id), limit, diags)
+	ctx, cancel, ok := r.begin(ctx, r.kind.Object(id), limit, diags)
 	defer cancel()
 	if !ok {
 		return
 	}
-	if err := act(ctx); err != nil {
-		reportError(ctx, diags, r.object(id), step, err)
+	err := act(ctx)
+	if failure, refused := errors.AsType[*step.Failure](err); refused {
+		reportFailure(diags, failure)
+	} else if err != nil {
+		reportError(ctx, diags, r.kind.Object(id), stepName, err)
 	}
 }
