@@ -100,7 +100,7 @@ func checkSharedPolls(w *world) {
 	client := ironic.New(ironic.Config{Endpoint: s.proxy.URL})
 	var nodes []node
 	for i := range 6 {
-		nodes = append(nodes, w.byHand(fmt.Sprint("polled", i), nil, nil))
+		nodes = append(nodes, w.byHand(fmt.Sprint(w.namespace, "-polled", i), nil, nil))
 		nodes[i].set("/description", "changed")
 	}
 	nodes[0].lose()
@@ -110,7 +110,7 @@ func checkSharedPolls(w *world) {
 		waits.Go(func() {
 			seen, _, err := client.Await(w.t.Context(), n.ref)
 			if assert.NoError(w.t, err) && assert.Equal(w.t, i == 0, seen == nil) && seen != nil {
-				assert.Equal(w.t, fmt.Sprint("polled", i), seen.Name)
+				assert.Equal(w.t, fmt.Sprint(w.namespace, "-polled", i), seen.Name)
 			}
 		})
 	}

@@ -98,7 +98,14 @@ func TestWrongAddressCanBeCorrectedOrDestroyed(t *testing.T) {
 }
 
 func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) {
-	w := private(t, site.Options{Config: site.Config{"conductor": {
+	t.Parallel()
+	for _, release := range []site.Release{site.IronicNewest, site.Ironic29} {
+		t.Run(string(release), func(t *testing.T) { recoverFromBMCOutage(t, release) })
+	}
+}
+
+func recoverFromBMCOutage(t *testing.T, release site.Release) {
+	w := private(t, site.Options{Release: release, Config: site.Config{"conductor": {
 		"sync_power_state_interval": "1", "power_state_sync_max_retries": "1", "power_failure_recovery_interval": "0",
 	}}})
 	server, s := w.server("a"), w.workspace()
@@ -115,7 +122,10 @@ func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) {
 	assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
 	assert.Equal(t, "True Ready", s.state("host.a").condition("Ready"))
 	assert.Empty(t, s.state("host.a").text("error_message"))
-	assert.NotEmpty(t, w.node("a").field("last_error"), "Ironic's own note is stale")
+	if release == site.Ironic29 {
+		// Later releases clear it at each power sync.
+		assert.NotEmpty(t, w.node("a").field("last_error"), "Ironic's own note is stale")
+	}
 
 	server.SetFaults(sim.Faults{BMCDown: true})
 	w.eventually("a power fault", func() bool { return w.node("a").field("fault") == "power failure" })

@@ -61,7 +61,7 @@ func TestMainPath(t *testing.T) {
 }
 
 func TestMainPathOnOtherSetups(t *testing.T) {
-	others := []setup{{Profile: site.Metal3}, {Profile: site.Bifrost}, {Release: site.Ironic29}, {Database: site.MariaDB}}
+	others := []setup{{Profile: site.Metal3}, {Profile: site.Bifrost}, {Release: site.Ironic38}, {Release: site.Ironic29}, {Database: site.MariaDB}}
 	onEach(t, others, func(w *world, _ setup) { mainPath(w, w.workspace(), "agent") })
 }
 

@@ -32,7 +32,8 @@ func (s *workspace) refusedAsOverloaded() int {
 
 func TestApplyOutlastsATroubledIronic(t *testing.T) {
 	const workers = 4
-	base := private(t, site.Options{Config: site.Config{
+	// Later releases refuse to start with so few workers.
+	base := private(t, site.Options{Release: site.Ironic29, Config: site.Config{
 		"conductor": {"workers_pool_size": fmt.Sprint(workers), "max_concurrent_deploy": "1"},
 		"fake":      {"inspect_delay": "3600"},
 	}})
