@@ -67,9 +67,11 @@ func TestLiveISOAndCustomDeploy(t *testing.T) {
 	assert.Equal(t, w.ImageURL, server.Disks()[0].Content, "nothing of the last install carries over")
 }
 
-// startRegistry serves one image by the OCI distribution protocol, to whoever has the secret.
+// startRegistry serves one disk image by the OCI distribution protocol, to whoever has the secret. The manifest says
+// that it is an artifact, or Ironic would take it for a bootable container.
 func startRegistry(t *testing.T, secret string, layer []byte) (imageURL string) {
-	manifest := fmt.Sprintf(`{"schemaVersion": 2, "layers": [{"digest": "sha256:%x", "size": %d}]}`, sha256.Sum256(layer), len(layer))
+	manifest := fmt.Sprintf(`{"schemaVersion": 2, "artifactType": "application/vnd.unknown.artifact.v1",
+		"config": {"mediaType": "application/vnd.oci.empty.v1+json"}, "layers": [{"digest": "sha256:%x", "size": %d}]}`, sha256.Sum256(layer), len(layer))
 	registry := httptest.NewTLSServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		switch user, password, _ := request.BasicAuth(); {
 		case request.URL.Path == "/token" && strings.TrimPrefix(user+":"+password, ":") == secret:
