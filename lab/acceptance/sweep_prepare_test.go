@@ -59,6 +59,7 @@ func bmcOnlyHost(w *sweptWorld, set func(*corehost.Spec), lines ...string) swept
 		h.Access.Secrets = spec.Settings{"redfish_password": w.machine.Password}
 		h.Access.DriverInfo = spec.Settings{
 			"redfish_address": w.machine.RedfishURL(), "redfish_system_id": w.machine.SystemPath(), "redfish_username": w.machine.Username,
+			"redfish_verify_ca": "false",
 		}
 		h.MayErase, h.RAIDID = true, uuid.NewString()
 		set(h)
