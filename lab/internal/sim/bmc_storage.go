@@ -85,9 +85,24 @@ func (s *Server) createVolume(w http.ResponseWriter, r *http.Request, drives []s
 	case s.faults.IgnoreRAID:
 		w.WriteHeader(http.StatusNoContent)
 	default:
+		if wanted.CapacityBytes == 0 {
+			volume.Gibibytes = s.largestVolumeLocked(volume)
+		}
 		w.Header().Set("Location", volumePath(s.createVolumeLocked(volume)))
 		w.WriteHeader(http.StatusCreated)
 	}
+}
+
+// largestVolumeLocked is the size in GiB of a volume that was asked for without one.
+func (s *Server) largestVolumeLocked(volume Volume) int64 {
+	smallest := s.disks[volume.Disks[0]].SizeBytes
+	for _, disk := range volume.Disks {
+		smallest = min(smallest, s.disks[disk].SizeBytes)
+	}
+	if volume.Level == "0" {
+		return smallest * int64(len(volume.Disks)) >> 30
+	}
+	return smallest >> 30
 }
 
 func (s *Server) serveVolume(w http.ResponseWriter, r *http.Request) {
