@@ -72,6 +72,7 @@ func New(config Config) *Client {
 	transport.MaxIdleConnsPerHost, transport.TLSClientConfig = 32, config.TLS
 
 	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
+	client.fleet.source, client.poller.fleet = client, &client.fleet
 	client.endpoint.Store(&config.Endpoint)
 	client.secrets.add(config.Password)
 	if keystone := config.Keystone; keystone != nil {

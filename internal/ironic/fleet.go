@@ -22,8 +22,17 @@ const (
 	listingGap = 500 * time.Millisecond
 )
 
+// nodeSource is what the fleet and the poller ask of Ironic. Client implements it.
+type nodeSource interface {
+	// Node reads one node, and returns nil if there is none.
+	Node(ctx context.Context, ref string) (*node.Node, error)
+	allNodes(ctx context.Context) ([]*node.Node, error)
+	lastChanged(ctx context.Context, limit int) ([]*node.Node, error)
+}
+
 // fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
 type fleet struct {
+	source    nodeSource
 	listing   cached[struct{}]
 	ports     cached[map[string][]node.Port]
 	refreshes atomic.Int64
@@ -31,7 +40,7 @@ type fleet struct {
 
 	mu    sync.Mutex
 	nodes map[string]sighting
-	// writes holds the time of this process's last write to each node.
+	// writes has the time of this process's last write to each node.
 	writes map[string]time.Time
 	// listedAt is when the last listing began, and nextListing the earliest that another should.
 	listedAt, nextListing time.Time
@@ -121,29 +130,34 @@ func (f *fleet) listingTimes() (listedAt, nextListing time.Time) {
 	return f.listedAt, f.nextListing
 }
 
-func (c *Client) updateFleet(ctx context.Context, maxAge time.Duration) error {
+// update lists the nodes again, unless a listing began at most maxAge ago.
+func (f *fleet) update(ctx context.Context, maxAge time.Duration) error {
 	oldest := time.Now().Add(-maxAge)
-	listedAt, nextListing := c.fleet.listingTimes()
+	listedAt, nextListing := f.listingTimes()
 	if listedAt.After(oldest) {
 		return nil
 	}
 	if err := sleep(ctx, time.Until(nextListing)); err != nil {
 		return err
 	}
-	_, err := c.fleet.listing.get(ctx, time.Since(oldest), func() (struct{}, error) {
+	_, err := f.listing.get(ctx, time.Since(oldest), func() (struct{}, error) {
 		began := time.Now()
-		nodes, err := c.listNodes(ctx, url.Values{})
+		nodes, err := f.source.allNodes(ctx)
 		if err == nil {
-			c.fleet.replace(nodes, began)
+			f.replace(nodes, began)
 		}
 		return struct{}{}, err
 	})
 	return err
 }
 
+func (c *Client) allNodes(ctx context.Context) ([]*node.Node, error) {
+	return c.listNodes(ctx, url.Values{})
+}
+
 // Nodes lists every node, by name, from a listing that began at most maxAge ago.
 func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*node.Node, error) {
-	if err := c.updateFleet(ctx, maxAge); err != nil {
+	if err := c.fleet.update(ctx, maxAge); err != nil {
 		return nil, err
 	}
 	return c.fleet.byName(), nil
@@ -161,7 +175,7 @@ func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) 
 	if c.fleet.creates.Add(1) <= singleReads {
 		return false, nil
 	}
-	if err := c.updateFleet(ctx, Recent); err != nil {
+	if err := c.fleet.update(ctx, Recent); err != nil {
 		return false, err
 	}
 	return !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.Name == name }), nil
@@ -173,17 +187,22 @@ func (c *Client) probablyUnbound(instanceUUID string) bool {
 	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.InstanceUUID == instanceUUID })
 }
 
-// Refresh reads a node for a plan. A node that the listing lacks is asked for singly, since only a 404 means missing.
+// Refresh reads a node for a plan.
 func (c *Client) Refresh(ctx context.Context, uuid string) (*node.Node, error) {
-	if c.fleet.refreshes.Add(1) > singleReads {
-		if err := c.updateFleet(ctx, Recent); err != nil {
+	return c.fleet.refresh(ctx, uuid)
+}
+
+// refresh asks singly for a node that the listing lacks, since only a 404 means missing.
+func (f *fleet) refresh(ctx context.Context, uuid string) (*node.Node, error) {
+	if f.refreshes.Add(1) > singleReads {
+		if err := f.update(ctx, Recent); err != nil {
 			return nil, err
 		}
-		if node := c.fleet.current(uuid); node != nil {
+		if node := f.current(uuid); node != nil {
 			return node, nil
 		}
 	}
-	return c.Node(ctx, uuid)
+	return f.source.Node(ctx, uuid)
 }
 
 // RefreshPorts is Refresh for a node's ports.

@@ -18,8 +18,8 @@ const (
 	idlePoll    = time.Second
 	// singlePolls is how many waits poll their own node. Any more share their polls.
 	singlePolls = 2
-	// crowdMemory keeps polls shared while the runs of a large apply happen to be writing and not waiting.
-	crowdMemory = 3 * time.Second
+	// crowdLinger keeps polls shared while the runs of a large apply happen to be writing and not waiting.
+	crowdLinger = 3 * time.Second
 
 	// A shared poll costs Ironic more for each wait that it serves, so the gap between two grows with their number.
 	gapPerWait      = 30 * time.Millisecond
@@ -33,6 +33,9 @@ const (
 // poller lets all waits of a process share their polls. A shared poll lists the nodes that have changed last, so its
 // cost follows the number of waits and not the size of the fleet.
 type poller struct {
+	// fleet gives the poller its source, and takes in what the polls show.
+	fleet *fleet
+
 	mu      sync.Mutex
 	waiting int
 	// crowdedAt is the last time that there were more waits than singlePolls.
@@ -66,7 +69,7 @@ func (p *poller) count(change int) int {
 func (p *poller) crowded() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.waiting > singlePolls || time.Since(p.crowdedAt) < crowdMemory
+	return p.waiting > singlePolls || time.Since(p.crowdedAt) < crowdLinger
 }
 
 func (p *poller) join() *poll {
@@ -87,22 +90,26 @@ func (p *poller) closeToJoiners() {
 
 // Await implements core.Ironic.
 func (c *Client) Await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
+	return c.poller.await(ctx, ref)
+}
+
+func (p *poller) await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
 	began := time.Now()
 	if ref == "" {
 		err := sleep(ctx, idlePoll)
 		return nil, time.Since(began), err
 	}
-	c.poller.count(1)
-	defer c.poller.count(-1)
+	p.count(1)
+	defer p.count(-1)
 
 	var node *node.Node
 	err := retry(ctx, func() (err error) {
-		node, err = c.awaitShared(ctx, ref, began)
+		node, err = p.awaitShared(ctx, ref, began)
 		return err
 	})
 	// Whatever is wrong with the listing need not be wrong with this node.
 	if node == nil && (err == nil || ctx.Err() == nil) {
-		node, err = c.Node(ctx, ref)
+		node, err = p.fleet.source.Node(ctx, ref)
 	}
 	return node, time.Since(began), err
 }
@@ -117,18 +124,18 @@ func (c *Client) readBack(ctx context.Context, ref string) (*node.Node, error) {
 }
 
 // awaitShared returns nil when it is time to ask for the node singly.
-func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (*node.Node, error) {
+func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time) (*node.Node, error) {
 	for {
-		next := c.poller.join()
+		next := p.join()
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-next.done:
-		case <-time.After(c.pollInterval(ref)):
-			if !c.poller.crowded() {
+		case <-time.After(p.interval(ref)):
+			if !p.crowded() {
 				return nil, nil
 			}
-			if err := c.makePoll(ctx, next); err != nil {
+			if err := p.makePoll(ctx, next); err != nil {
 				return nil, err
 			}
 		}
@@ -136,15 +143,15 @@ func (c *Client) awaitShared(ctx context.Context, ref string, began time.Time) (
 			return node, next.err
 		}
 		// A node that is left out has probably not changed, but it may be gone, or have been crowded out by others.
-		// The patience keeps such reads to one a second in all.
-		if time.Since(began) > max(shortestAbsence, time.Duration(c.poller.count(0))*time.Second) {
+		// Waiting a second for each wait keeps such reads to one a second in all.
+		if time.Since(began) > max(shortestAbsence, time.Duration(p.count(0))*time.Second) {
 			return nil, nil
 		}
 	}
 }
 
-func (c *Client) pollInterval(ref string) time.Duration {
-	written := c.fleet.lastWrite(ref)
+func (p *poller) interval(ref string) time.Duration {
+	written := p.fleet.lastWrite(ref)
 	if written.IsZero() {
 		return idlePoll
 	}
@@ -152,8 +159,7 @@ func (c *Client) pollInterval(ref string) time.Duration {
 }
 
 // makePoll returns once the poll has been made, by this wait or by another. It fails only if the context ends.
-func (c *Client) makePoll(ctx context.Context, next *poll) error {
-	p := &c.poller
+func (p *poller) makePoll(ctx context.Context, next *poll) error {
 	if entered, err := p.polling.enterUnless(ctx, next.done); !entered {
 		return err
 	}
@@ -169,17 +175,21 @@ func (c *Client) makePoll(ctx context.Context, next *poll) error {
 	began := time.Now()
 	polling, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	nodes, err := c.lastChanged(polling, 2*p.count(0)+10)
+	nodes, err := p.fleet.source.lastChanged(polling, 2*p.count(0)+10)
 	p.endedAt, p.took = time.Now(), time.Since(began)
 	if ctx.Err() != nil {
 		return ctx.Err() // the other waits have time left, and go on to the next poll
 	}
-	next.nodes, next.err = nodes, err
+	next.nodes, next.err = map[string]*node.Node{}, err
+	for _, found := range nodes {
+		next.nodes[found.UUID] = found
+		p.fleet.note(found.UUID, found, began)
+	}
 	return nil
 }
 
-// lastChanged makes one attempt to list the nodes that have changed last, by UUID.
-func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*node.Node, error) {
+// lastChanged makes one attempt to list the nodes that have changed last.
+func (c *Client) lastChanged(ctx context.Context, limit int) ([]*node.Node, error) {
 	s, err := c.negotiate(ctx)
 	if err != nil {
 		return nil, err
@@ -188,12 +198,10 @@ func (c *Client) lastChanged(ctx context.Context, limit int) (map[string]*node.N
 	var reply struct {
 		Nodes []nodeJSON `json:"nodes"`
 	}
-	began := time.Now()
 	err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes"}, query: query, reply: &reply})
-	nodes := map[string]*node.Node{}
-	for _, found := range reply.Nodes {
-		nodes[found.UUID] = c.decodeNode(found)
-		c.fleet.note(found.UUID, nodes[found.UUID], began)
+	nodes := make([]*node.Node, len(reply.Nodes))
+	for i, found := range reply.Nodes {
+		nodes[i] = c.decodeNode(found)
 	}
 	return nodes, err
 }

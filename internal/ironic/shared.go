@@ -18,7 +18,7 @@ func (g *gate) enter(ctx context.Context) error {
 	return err
 }
 
-// enterUnless stays out if needless is closed by the time that its turn comes.
+// enterUnless gives up, with no error, if needless is closed before the gate opens.
 func (g *gate) enterUnless(ctx context.Context, needless <-chan struct{}) (entered bool, err error) {
 	g.once.Do(func() { g.held = make(chan struct{}, 1) })
 	select {
