@@ -26,6 +26,62 @@ linters:
               desc: the core knows nothing of Terraform
             - pkg: github.com/gophercloud
               desc: the core knows nothing of HTTP
+            - pkg: net/http
+              desc: the core knows nothing of HTTP
+        # The core's packages form layers. Each rule denies all of this module, and then allows the layers below.
+        core-spec:
+          list-mode: lax
+          files: ["**/internal/core/spec/**"]
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: spec imports nothing of this module
+        core-node:
+          list-mode: lax
+          files: ["**/internal/core/node/**"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: node imports only spec
+        core-step:
+          list-mode: lax
+          files: ["**/internal/core/step/**"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: step imports only spec and node
+        core-root:
+          list-mode: lax
+          files: ["**/internal/core/*.go", "!$test"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: the loop imports only spec, node and step
+        core-root-tests:
+          list-mode: lax
+          files: ["**/internal/core/*_test.go"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: the loop's tests import only the core
+        # This is every other package under the core, so a new one is covered from the start.
+        core-resources:
+          list-mode: lax
+          files: ["**/internal/core/*/**", "!**/internal/core/spec/**", "!**/internal/core/node/**", "!**/internal/core/step/**"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: a resource's package imports only spec, node, step and the loop, never another resource's
     nolintlint:
       require-explanation: true
       require-specific: true
