@@ -11,7 +11,7 @@ PLATFORMS ?= $(PLATFORM)
 GORELEASER ?= $$($(LAB) tool goreleaser)
 PLUGINS = $(HOME)/.terraform.d/plugins
 
-.PHONY: build install dist demo test lint lab-up lab-down
+.PHONY: build install dist demo unit test lint lab-up lab-down
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
@@ -30,6 +30,12 @@ dist:
 
 demo:
 	$(LAB) demo
+
+# With -short, the property tests try a fifth of their cases. `make test` tries them all.
+UNIT_FLAGS ?= -short
+
+unit:
+	go test $(UNIT_FLAGS) ./internal/... ./provider
 
 test:
 	$(LAB) prepare
