@@ -110,6 +110,11 @@ func (n node) state() (state nodeState) {
 	return state
 }
 
+func (n node) history() string {
+	n.t.Helper()
+	return string(n.call(http.MethodGet, n.path+"/history?detail=true", nil))
+}
+
 // await waits until the node is unlocked in the given state.
 func (n node) await(want string) nodeState {
 	n.t.Helper()

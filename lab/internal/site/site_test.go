@@ -143,13 +143,17 @@ func failedDeploys(t *testing.T, c ironic) {
 	server.SetFaults(sim.Faults{StallWrite: true})
 	n.move("active", "wait call-back", nil)
 	server.SetFaults(sim.Faults{FailWrite: true})
-	assert.Contains(t, n.await("deploy failed").LastError, "simulated write failure")
+	n.await("deploy failed")
+	// Ironic clears last_error as it powers the server off after the failure.
+	assert.Contains(t, n.history(), "simulated write failure")
 
 	server.SetFaults(sim.Faults{})
-	assert.Contains(t, n.move("active", "deploy failed", nil).LastError, "failed to verify against checksum")
+	n.move("active", "deploy failed", nil)
+	assert.Contains(t, n.history(), "failed to verify against checksum")
 
 	n.set("/instance_info/root_device", object{"serial": "s== missing"})
-	assert.Contains(t, n.move("active", "deploy failed", nil).LastError, "no suitable device")
+	n.move("active", "deploy failed", nil)
+	assert.Contains(t, n.history(), "no suitable device")
 	assert.Empty(t, server.Record().Writes)
 }
 
