@@ -8,6 +8,7 @@ import (
 
 const (
 	resetPath      = systemPath + "/Actions/ComputerSystem.Reset"
+	chassisPath    = rootPath + "/Chassis/1"
 	secureBootPath = systemPath + "/SecureBoot"
 )
 
@@ -18,6 +19,8 @@ var (
 
 func (s *Server) routeSystem(mux *http.ServeMux) {
 	serve(mux, systemPath, s.describeSystem)
+	// Newer Ironic reads the chassis to see that the BMC is back after a firmware update.
+	serveFixed(mux, chassisPath, object{"ChassisType": "RackMount"})
 	mux.HandleFunc("PATCH "+systemPath, s.changeBoot)
 	mux.HandleFunc("POST "+resetPath, s.reset)
 	serve(mux, secureBootPath, func() object { return object{"SecureBootEnable": s.SecureBoot()} })
@@ -49,7 +52,7 @@ func (s *Server) describeSystem() object {
 		"Bios":               link(biosPath),
 		"SecureBoot":         link(secureBootPath),
 		"VirtualMedia":       link(mediaPath),
-		"Links":              object{"ManagedBy": links(managerPath)},
+		"Links":              object{"ManagedBy": links(managerPath), "Chassis": links(chassisPath)},
 		"Actions": object{"#ComputerSystem.Reset": object{
 			"target":                            resetPath,
 			"ResetType@Redfish.AllowableValues": resetTypes,
