@@ -38,7 +38,7 @@ func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 			"host":  optionalString("The id of a host that no claim holds. Set this or `claim`."),
 			"claim": optionalString("The id of a claim with a system installed. Set this or `host`."),
 			"mode": optionalString("`soft` asks the system to shut down, cuts the power if that is refused or takes 3 minutes, and " +
-				"powers the machine on. Interrupted in between, it leaves the machine off until an apply with `online = true`. " +
+				"powers the machine on. Interrupted in between, it leaves the machine off until it is invoked again, or the host or its claim is applied. " +
 				"`hard` resets it at once. Defaults to `soft`."),
 			"timeout": optionalString(actionTimeoutDescription),
 		},

@@ -45,11 +45,11 @@ func (c *change[M]) read(ctx context.Context, config tfsdk.Config, plan tfsdk.Pl
 	c.planned, c.plan = readConfig[M](ctx, plan, c.diags)
 }
 
-func (c *change[M]) limit(configured timeouts.Value) timeLimit {
+func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLimit {
 	if c.creates {
-		return machineLimit.configured(configured, "create")
+		return byDefault.configured(configured, "create")
 	}
-	return machineLimit.configured(configured, "update")
+	return byDefault.configured(configured, "update")
 }
 
 // save works after an interrupt too, when state must still say how far the run got.

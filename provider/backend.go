@@ -27,6 +27,8 @@ type backend struct {
 	supplyChanges atomic.Bool
 	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.
 	managerArrives atomic.Bool
+	// plannedClaims has the spec.ID of each claim that this process has planned.
+	plannedClaims sync.Map
 	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
 	driveLocks sync.Map
 

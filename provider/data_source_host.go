@@ -61,7 +61,7 @@ func (b *backend) hostView(ctx context.Context, node *node.Node) hostView {
 		Labels: map[string]string{}, BootMAC: orNull(record.BootMAC), BootMode: string(node.BootMode()),
 		Architecture: orNull(node.Properties[spec.ArchitectureProperty]),
 		External:     record.External, Detached: node.Detached(), Paused: node.Paused(),
-		hostStatusModel: b.hostStatus(ctx, node.TenantView()),
+		hostStatusModel: b.hostStatus(ctx, node, node.TenantView()),
 	}
 	maps.Copy(view.Labels, record.Labels)
 	if id, named := node.ID(); named {

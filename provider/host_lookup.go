@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // lookUpHost accepts a host's id, a bare name in the provider's namespace, a node's name, or its UUID.
@@ -29,14 +30,10 @@ func (b *backend) lookUpHost(ctx context.Context, text string) (*node.Node, erro
 	if strings.Contains(text, "/") {
 		return nil, nil // no node's name has a slash
 	}
-	if node, err := b.client.Node(ctx, text); node != nil || err == nil || !isInvalidName(err) {
+	if node, err := b.client.Node(ctx, text); node != nil || err == nil || !ironic.IsInvalidName(err) {
 		return node, err
 	}
 	return nil, nil
-}
-
-func isInvalidName(err error) bool {
-	return strings.Contains(err.Error(), "Expected a logical name or UUID") || strings.Contains(err.Error(), "Expected UUID or name")
 }
 
 // findHost is lookUpHost, with an error for a host that is not there.

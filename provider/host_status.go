@@ -39,12 +39,13 @@ func hostStatusAttributes() attributes {
 
 var hostStatusNames = slices.Collect(maps.Keys(hostStatusAttributes()))
 
-func (b *backend) hostStatus(ctx context.Context, node *node.Node) hostStatusModel {
+// hostStatus reports on the node as the reader may see it. whole has the BMC details that a failure's text is cleared of.
+func (b *backend) hostStatus(ctx context.Context, whole, node *node.Node) hostStatusModel {
 	model := hostStatusModel{
 		PoweredOn: poweredOn(node), Consumer: orNull(node.Consumer()), Manager: orNull(node.HostRecord().Manager),
 		Hardware: newHardwareModel(node.HostRecord().Hardware),
 	}
-	model.set(node.Status(b.client.InstallFailure(ctx, node)))
+	model.set(node.Status(b.client.InstallFailure(ctx, whole)))
 	return model
 }
 

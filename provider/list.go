@@ -184,7 +184,7 @@ func (b *backend) describeHost(ctx context.Context, node *node.Node, state *tfsd
 	}
 	model, _ := readConfig[hostModel](ctx, *state, diags)
 	model.describe(node, value(seen.Ports), b.settings)
-	model.hostStatusModel = b.hostStatus(ctx, node)
+	model.hostStatusModel = b.hostStatus(ctx, node, node)
 	diags.Append(state.Set(ctx, model)...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 const (
@@ -56,6 +57,8 @@ func loadPrivate(ctx context.Context, private privateStore, diags *diag.Diagnost
 			fmt.Sprintf("It has format %d, and this provider reads format %d. Upgrade the provider.", p.Version, stateVersion))
 	} else if err != nil {
 		diags.AddError("The resource's private state is damaged", err.Error()+". Remove the resource from state, and import it.")
+	} else if n := p.Node; n != nil && n.Maintainer == "" && n.Trouble == (node.Trouble{}) {
+		ironic.Classify(n) // version 0.1.0 kept only Ironic's texts
 	}
 	return p
 }

@@ -3,9 +3,9 @@ package provider
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
@@ -28,7 +28,11 @@ func newClaimResource() resource.Resource {
 
 func (r *claimResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if config, reader := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
-		config.claim(reader, r.settings)
+		if format := config.claim(reader, r.settings).Workload.Format; format == "vdi" || format == "vmdk" {
+			resp.Diagnostics.AddAttributeWarning(path.Root("image").AtName("format"), "Ironic refuses "+string(format)+" images by default",
+				"Unless its permitted_image_formats has that format, the install fails, and only after the host has been erased or "+
+					"powered off. Ironic's API does not tell. Ask its operator, or convert the image to qcow2 or raw.")
+		}
 	}
 }
 
@@ -41,9 +45,21 @@ func existingClaim(want claim.Spec, state claimModel, private privateState) clai
 }
 
 // asPlanned lets a run erase, or take another host, only if the plan left install_id or host_uuid unknown.
-func asPlanned(want claim.Spec, plan *configReader) claim.Spec {
-	want.MayErase, want.MayMove, want.InstallID = plan.unknown("install_id"), plan.unknown("host_uuid"), uuid.NewString()
+// n is the host that the plan was made from.
+func asPlanned(want claim.Spec, plan *configReader, n *node.Node) claim.Spec {
+	want.MayMove, want.InstallID = plan.unknown("host_uuid"), uuid.NewString()
+	if plan.unknown("install_id") {
+		want.Permit = want.UpdatePermit(n)
+	}
 	return want
+}
+
+// eraseLimit allows for the hours that a full erase takes.
+func eraseLimit(permit step.Permit) timeLimit {
+	if permit.Erase == spec.CleanFull {
+		return fullEraseLimit
+	}
+	return machineLimit
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -55,13 +71,14 @@ func (r *claimResource) Update(ctx context.Context, req resource.UpdateRequest, 
 }
 
 func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
-	want, finish := asPlanned(c.config.claim(c.reader, r.settings), c.plan), r.finishCreate
+	want, finish := c.config.claim(c.reader, r.settings), r.finishCreate
 	if c.creates {
 		want.UID = uuid.NewString()
 	} else {
-		want, finish = existingClaim(want, c.prior, c.priorPrivate).SparingOtherDisks(c.priorPrivate.Node), r.finishUpdate
+		want, finish = existingClaim(want, c.prior, c.priorPrivate), r.finishUpdate
 	}
-	r.drive(ctx, want.Goal(), c.limit(c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+	want = asPlanned(want, c.plan, c.priorPrivate.Node)
+	r.drive(ctx, want.Goal(), c.limit(eraseLimit(want.Permit), c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		finish(ctx, c, want, seen.Node, failure)
 	})
 }
@@ -78,7 +95,7 @@ func (*claimResource) finishCreate(ctx context.Context, c *change[claimModel], w
 	model := c.planned
 	model.setID(want.ID)
 	model.observe(want, n)
-	if !want.MayErase {
+	if !c.plan.unknown("install_id") {
 		model.InstallID = nil
 	}
 	c.save(ctx, model)
@@ -102,11 +119,11 @@ func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], w
 	if failure == nil && !want.MayMove {
 		model.Host = c.planned.Host
 	}
-	if failure == nil && !want.MayErase {
+	if failure == nil && !c.plan.unknown("install_id") {
 		model.InstallID = c.planned.InstallID
 	}
 	if failure == nil && !c.plan.unknown("on_release") {
-		model.OnRelease = c.planned.OnRelease
+		model.OnRelease, model.ReleaseEraseMode = c.planned.OnRelease, c.planned.ReleaseEraseMode
 	}
 	c.save(ctx, model)
 }
@@ -164,8 +181,9 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	}
 	want := existingClaim(state.claim(stateReader(), r.settings), state, seen)
 	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
-	// state of a tainted claim, whose plan has shown on_release instead.
-	want.MayErase = want.ForeseeRelease(seen.Node).Effect().Erases() || seen.withheld() && state.OnRelease != nil
-	want.SparesOtherDisks = !strings.HasPrefix(value(state.OnRelease), claim.AllDisksLost)
-	r.remove(ctx, want.ReleaseGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
+	// state of a tainted claim, whose plan has shown release_erase_mode instead.
+	if want.Permit = want.ReleasePermit(seen.Node); seen.withheld() {
+		want.Permit = claim.PermitToRelease(spec.CleaningMode(value(state.ReleaseEraseMode)))
+	}
+	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit).configured(state.Timeouts, "delete"), diags)
 }

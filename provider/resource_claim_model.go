@@ -47,6 +47,7 @@ type claimStatusModel struct {
 	HostUUID          *string          `tfsdk:"host_uuid"`
 	InstallID         *string          `tfsdk:"install_id"`
 	OnRelease         *string          `tfsdk:"on_release"`
+	ReleaseEraseMode  *string          `tfsdk:"release_erase_mode"`
 	ProvisioningState *string          `tfsdk:"provisioning_state"`
 	PoweredOn         *bool            `tfsdk:"powered_on"`
 	LastReboot        *string          `tfsdk:"last_reboot"`
@@ -207,7 +208,9 @@ func (m *claimModel) setID(id spec.ID) {
 // observe sets the computed attributes from the claim's host. A claim that has lost its host keeps host and
 // host_uuid, so that it can find the host again.
 func (m *claimStatusModel) observe(claim claim.Spec, node *node.Node) {
-	m.UID, m.Conditions, m.OnRelease = &claim.UID, newConditionModels(claim.Conditions(node)), orNull(claim.ReleaseLoss(node))
+	erase := claim.ReleaseErase(node)
+	m.UID, m.Conditions = &claim.UID, newConditionModels(claim.Conditions(node))
+	m.OnRelease, m.ReleaseEraseMode = orNull(releaseLoss(erase, node)), orNull(string(erase))
 	if !claim.Owns(node) {
 		m.ProvisioningState, m.PoweredOn = nil, nil
 		return

@@ -32,7 +32,7 @@ type installedClaim struct {
 func install(t *testing.T, free *node.Node, config arguments) *installedClaim {
 	c := &installedClaim{planner: newPlanner(t, newClaimResource())}
 	model, plan := plannedModel[claimModel](t, c.plan(config))
-	c.model, c.want = model, asPlanned(model.claim(plan, plannerSettings), plan)
+	c.model, c.want = model, asPlanned(model.claim(plan, plannerSettings), plan, nil)
 	c.want.UID = "22222222-2222-4222-8222-222222222222"
 
 	bind := claim.Next(c.want, step.Observed{Node: free, Fleet: &step.Fleet{Nodes: []*node.Node{free}}, SearchedBinding: true})

@@ -52,7 +52,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 					"digest to a URL or back."),
 				"checksum_type": optionalString("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`. A change reinstalls nothing."),
 				"format": optionalString("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
-					"what Ironic detects. **A change to or from `live-iso` reinstalls the host**, and no other does."),
+					"what Ironic detects. Ironic refuses `vdi` and `vmdk` unless its `permitted_image_formats` has them. **A change to or from `live-iso` reinstalls the host**, and no other does."),
 				"pull_secret_wo": secretString("`user:password` for the registry of an OCI image. It is never stored, and is sent with each install."),
 			}),
 			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{
@@ -83,8 +83,10 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"host_uuid": computedString("The UUID of its host's node in Ironic."),
 			"install_id": computedString("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
 				"and null while nothing is installed."),
-			"on_release": computedString("What destroying or replacing the claim erases, or null if nothing. Terraform shows no " +
+			"on_release": computedString("What destroying or replacing the claim erases and how, or null if nothing. Terraform shows no " +
 				"warning from a provider for `-replace` or `replace_triggered_by`, so look for this line in such a plan."),
+			"release_erase_mode": computedString("`on_release` in one word: `metadata`, which leaves the data readable on the raw disks, " +
+				"`full`, or `disabled` if the system is removed and no disk is erased. Null if nothing is lost."),
 			"provisioning_state": computedString("Its host's provisioning state. Null while it has no host."),
 			"powered_on":         computedBool("The power that Ironic last saw. Null if it does not know."),
 			"last_reboot":        computedString("When `reboot_trigger` last rebooted the machine, by Ironic's clock, in RFC 3339."),

@@ -124,7 +124,7 @@ func (r *dataImageResource) Create(ctx context.Context, req resource.CreateReque
 	if c.diags.HasError() {
 		return
 	}
-	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(model.Timeouts), c.diags)
+	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(machineLimit, model.Timeouts), c.diags)
 	defer cancel()
 	if !ok {
 		return
@@ -183,7 +183,7 @@ func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateReque
 		c.save(ctx, model) // the plan showed no work, so there must be no reboot
 		return
 	}
-	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(model.Timeouts), c.diags)
+	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(machineLimit, model.Timeouts), c.diags)
 	defer cancel()
 	if !ok {
 		return

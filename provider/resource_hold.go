@@ -3,14 +3,17 @@ package provider
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -77,6 +80,8 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
+		state, _ := readConfig[holdModel](ctx, req.State, diags)
+		warnOfLift(diags, state.existing(r.settings), loadPrivate(ctx, req.Private, diags).Node)
 		return
 	}
 	config, reader := readConfig[holdModel](ctx, req.Config, diags)
@@ -105,6 +110,18 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 }
 
+// warnOfLift allows for other holds that the same apply destroys.
+func warnOfLift(diags *diag.Diagnostics, lifted hold.Spec, n *node.Node) {
+	const detail = "When its last power hold is gone, a machine that should be online is powered on. No disk is erased."
+	switch host := "Host " + lifted.Host.String(); {
+	case n != nil && !n.WantedOnline():
+	case n == nil || slices.ContainsFunc(n.PowerHolds(), func(key string) bool { return key != lifted.Key }):
+		diags.AddWarning(host+" may be powered on", detail)
+	default:
+		diags.AddWarning(host+" will be powered on", detail)
+	}
+}
+
 func (r *holdResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.apply(ctx, newCreate[holdModel](ctx, req, resp))
 }
@@ -117,7 +134,7 @@ func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, r
 // renamed, would let the machine boot in between.
 func (r *holdResource) apply(ctx context.Context, c *change[holdModel]) {
 	model := c.planned
-	want, limit := model.hold(c.plan, r.settings), c.limit(model.Timeouts)
+	want, limit := model.hold(c.plan, r.settings), c.limit(machineLimit, model.Timeouts)
 	want.HostUUID = value(model.HostUUID)
 	if value(c.prior.Key) == want.Key {
 		want.PlacedOn = value(c.prior.HostUUID)
@@ -141,6 +158,7 @@ func (r *holdResource) apply(ctx context.Context, c *change[holdModel]) {
 		}
 		model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(want.ID())), &n.UUID, poweredOn(n)
 		c.save(ctx, model)
+		c.savePrivate(ctx, privateState{Node: n.TenantView()})
 	})
 }
 
@@ -165,11 +183,14 @@ func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	switch node, err := r.client.Refresh(ctx, want.HostUUID); {
 	case err != nil:
 		reportError(ctx, diags, want.Goal().Object, "refresh", err)
-	case !want.On(node):
+	case !want.On(node) && !want.BeingLifted(node):
 		resp.State.RemoveResource(ctx)
 	default:
-		model.PoweredOn = poweredOn(node)
+		if model.PoweredOn = poweredOn(node); !want.On(node) {
+			model.PoweredOn = nil // a destroy finishes lifting it, and an apply places it again
+		}
 		diags.Append(resp.State.Set(ctx, model)...)
+		privateState{Node: node.TenantView()}.store(ctx, resp.Private, diags)
 	}
 }
 

@@ -56,7 +56,7 @@ func (r *hostResource) apply(ctx context.Context, c *change[hostModel]) {
 	if !c.creates {
 		want, finish = existingHost(want, c.prior, c.priorPrivate), r.finishUpdate
 	}
-	r.drive(ctx, want.Goal(), c.limit(c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+	r.drive(ctx, want.Goal(), c.limit(machineLimit, c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		finish(ctx, c, want, seen, failure)
 	})
 }
@@ -71,8 +71,8 @@ func (r *hostResource) finishCreate(ctx context.Context, c *change[hostModel], w
 		}
 	}
 	model.setID(want.ID)
-	model.UUID, model.hostStatusModel = &n.UUID, r.hostStatus(ctx, n)
-	if want.MayErase {
+	model.UUID, model.hostStatusModel = &n.UUID, r.hostStatus(ctx, n, n)
+	if want.Permit.Loss.Erases() {
 		model.observeRAID(n)
 	}
 	c.save(ctx, model)
@@ -86,12 +86,12 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 		reportFailure(c.diags, failure)
 		model = c.prior // so that the next plan shows the same changes
 	}
-	if failure != nil || want.MayErase {
+	if failure != nil || want.Permit.Loss.Erases() {
 		model.observeRAID(seen.Node)
 	}
 	model.hostStatusModel = c.prior.hostStatusModel
 	if seen.Node != nil {
-		model.hostStatusModel = r.hostStatus(ctx, seen.Node)
+		model.hostStatusModel = r.hostStatus(ctx, seen.Node, seen.Node)
 		seen.Ports = cmp.Or(seen.Ports, c.priorPrivate.Ports)
 		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager))
 	}
@@ -138,7 +138,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		}
 		model.observeRAID(n)
 		hardware := model.Hardware
-		if model.hostStatusModel = r.hostStatus(ctx, n); n.Host == nil {
+		if model.hostStatusModel = r.hostStatus(ctx, n, n); n.Host == nil {
 			model.Hardware = hardware
 		}
 		warnOfOwnParent(diags, n)

@@ -141,7 +141,9 @@ func (m preparationModel) components(reader *configReader, access host.Access) [
 
 // allowRAID lets a run erase if the plan has said so.
 func allowRAID(want host.Spec, plan *configReader) host.Spec {
-	want.MayErase, want.RAIDID = plan.unknown("raid_id"), uuid.NewString()
+	if want.RAIDID = uuid.NewString(); plan.unknown("raid_id") {
+		want.Permit = step.AnyLoss
+	}
 	return want
 }
 

@@ -42,8 +42,11 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"disable_power_off": boolWithDefault(false, "Makes Ironic reboot the machine wherever it would power it off. Needs Ironic "+
 			"API 1.95. A change does not touch the machine. Ironic 29 reports success when a Redfish BMC refuses a soft reboot, so "+
 			"use `reboot_mode = \"hard\"` with such a BMC."),
-		"automated_cleaning_mode": stringWithDefault(spec.CleanMetadata, "`metadata` has Ironic clean the disks before a first "+
-			"install and at each release; `disabled` leaves them as they are. A change erases nothing."),
+		"automated_cleaning_mode": stringWithDefault(spec.CleanMetadata, "How the disks are erased when a claim's system is removed, "+
+			"whatever Ironic's own cleaning is set to. `metadata` wipes partition tables and file system signatures, and **leaves the data "+
+			"readable on the raw disks**. `full` overwrites every disk or has it erase itself securely, which can take hours. `disabled` "+
+			"leaves the disks as they are. Unless it is `disabled`, metadata is also wiped before the first install on a host that "+
+			"no release has erased. A change erases nothing."),
 		"inspection_mode": stringWithDefault(spec.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
 		"inspect_trigger": optionalString("Any text. A new value inspects the host again at the first apply that finds it free. " +

@@ -23,6 +23,8 @@ var (
 	quickLimit = timeLimit{total: 10 * time.Minute, firstAnswer: time.Minute}
 	// machineLimit covers a cleaning and an install on a server that takes ten minutes over each boot.
 	machineLimit = timeLimit{total: 90 * time.Minute, firstAnswer: time.Minute}
+	// fullEraseLimit covers two passes over a 20 TB disk that cannot erase itself.
+	fullEraseLimit = timeLimit{total: 72 * time.Hour, firstAnswer: time.Minute}
 )
 
 func timeoutsAttribute(ctx context.Context, limit timeLimit) schema.Attribute {
@@ -41,7 +43,8 @@ func timeoutsAttribute(ctx context.Context, limit timeLimit) schema.Attribute {
 		attribute.Attributes[name] = text
 	}
 	attribute.MarkdownDescription = "Time limits. Running out of time undoes nothing, and the next apply continues. An Ironic " +
-		"that has not answered at all gets one minute (30 seconds for a refresh), or the whole of a limit that is set here."
+		"that has not answered at all gets one minute (30 seconds for a refresh), or the whole of a limit that is set here. " +
+		"An update or destroy of a claim that erases its host in full gets 72 hours by default."
 	return attribute
 }
 

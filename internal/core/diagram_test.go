@@ -75,7 +75,7 @@ var changes = []func(*life) []step.Goal{
 		return []step.Goal{l.host.Goal()}
 	},
 	func(l *life) []step.Goal {
-		l.host.RAID, l.host.RAIDID, l.host.MayErase = &spec.RAID{Kind: spec.HardwareRAID}, "raid-1", true
+		l.host.RAID, l.host.RAIDID, l.host.Permit = &spec.RAID{Kind: spec.HardwareRAID}, "raid-1", step.AnyLoss
 		return []step.Goal{l.host.Goal()}
 	},
 	func(l *life) []step.Goal { l.node = nil; return []step.Goal{l.host.Goal()} },

@@ -54,7 +54,7 @@ func testImage(digit string) spec.Workload {
 
 func testClaim() claim.Spec {
 	return claim.Spec{
-		ID: spec.ID{Namespace: "infra", Name: "web"}, UID: "uid-1", Manager: "web", InstallID: "install-1", MayErase: true, MayMove: true,
+		ID: spec.ID{Namespace: "infra", Name: "web"}, UID: "uid-1", Manager: "web", InstallID: "install-1", Permit: step.AnyLoss, MayMove: true,
 		Workload: testImage("1"), ReprovisionMode: spec.ByRebuild, Power: spec.Power{Online: new(true), RebootMode: spec.Soft},
 	}
 }

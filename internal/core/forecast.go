@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,7 +26,9 @@ type Forecast struct {
 // comes out the same.
 func Foresee(goal step.Goal, seen step.Observed) Forecast {
 	model := NewModel(seen)
-	outcome, failure := (&Reconciler{Ironic: model}).resume(context.Background(), goal, &seen)
+	x := newRun(&Reconciler{Ironic: model}, goal, seen)
+	x.lookedAhead = true
+	outcome, failure := x.finish(context.Background())
 	if model.askedForFleet {
 		return Forecast{Outcome: outcome, NeedsHost: true}
 	}
@@ -35,16 +38,10 @@ func Foresee(goal step.Goal, seen step.Observed) Forecast {
 // Idle reports whether apply would have nothing to do.
 func (f Forecast) Idle() bool { return len(f.Steps) == 0 && f.Failure == nil && !f.NeedsHost }
 
-// Effect is the gravest effect of any step.
-func (f Forecast) Effect() step.Effect {
-	gravest := step.NoEffect
-	for _, step := range f.Steps {
-		gravest = max(gravest, step.Effect)
-	}
-	return gravest
-}
+// maxModelCalls ends a forecast whose decisions go round in a circle. The longest real one takes about a hundred.
+const maxModelCalls = 5000
 
-// Model is an Ironic in which everything works, at once.
+// Model is an Ironic with one node, in which every legal request works at once.
 type Model struct {
 	Node          *node.Node
 	Ports         []node.Port
@@ -52,8 +49,17 @@ type Model struct {
 	Drive         *step.Drive
 	BIOS          *spec.BIOSConfig
 	askedForFleet bool
+	calls         int
 }
 
+func (m *Model) count() error {
+	if m.calls++; m.calls > maxModelCalls {
+		return errors.New("the forecast does not end, which is a fault of the provider's")
+	}
+	return nil
+}
+
+// NewModel starts from what has been observed.
 func NewModel(seen step.Observed) *Model {
 	model := &Model{Node: seen.Node, registry: seen.Registry, Drive: cmp.Or(seen.Drive, &step.Drive{}), BIOS: cmp.Or(seen.BIOS, &spec.BIOSConfig{})}
 	if seen.Ports != nil {
@@ -62,8 +68,13 @@ func NewModel(seen step.Observed) *Model {
 	return model
 }
 
+// Answer implements Ironic.
 func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) error {
-	switch q.(type) {
+	switch q := q.(type) {
+	case step.FindBinding:
+		if m.Node != nil && m.Node.InstanceUUID == q.InstanceUUID {
+			seen.Node = m.Node
+		}
 	case step.ReadNode:
 		seen.Node = m.Node
 	case step.ListFleet:
@@ -80,26 +91,33 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 	case step.ReadBIOS:
 		seen.BIOS = m.BIOS
 	case step.ReadDriver:
-		seen.Driver = &step.Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(step.AgentInspectors, step.FastInspectors)}}
+		seen.Driver = &step.Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(node.AgentInspectors, node.FastInspectors)}}
 	case step.ReadRegistry:
 		seen.Registry = m.registry
 		if m.registry == nil {
 			id, _ := m.Node.ID()
 			seen.Registry = &spec.Registry{Policies: []spec.Policy{{ID: id, Claims: &spec.Admission{}, AllowsDetached: true}}}
 		}
+	default:
+		return fmt.Errorf("the forecast has no answer to %T, which is a fault of the provider's", q)
 	}
-	return nil
+	return m.count()
 }
 
+// Write implements Ironic.
 func (m *Model) Write(_ context.Context, _ *node.Node, w step.Write) (*node.Node, error) {
+	if err := cmp.Or(m.count(), step.Refusal(m.Node, w)); err != nil {
+		return nil, err
+	}
 	m.Node, m.Ports = step.Accepted(m.Node, w), step.PortsAfter(m.Ports, w)
 	m.Drive, m.BIOS = step.DriveAfter(m.Drive, w), step.BIOSAfter(m.BIOS, w)
 	return m.Node, nil
 }
 
+// Await implements Ironic.
 func (m *Model) Await(context.Context, string) (*node.Node, time.Duration, error) {
 	if m.Node != nil {
 		m.Node = step.Finished(m.Node)
 	}
-	return m.Node, time.Hour, nil
+	return m.Node, time.Hour, m.count()
 }

@@ -1,12 +1,12 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -34,10 +34,26 @@ type Ironic interface {
 
 // Outcome is how far a run got. It is meaningful after a failure too.
 type Outcome struct {
-	Seen  step.Observed
+	Seen step.Observed
+	// Steps are the writes that Ironic accepted.
 	Steps []step.Step
 	// Notice is a warning about a run that succeeded.
 	Notice string
+
+	effect     step.Effect
+	poweredOff bool
+}
+
+// Effect is the gravest that the steps have had.
+func (o Outcome) Effect() step.Effect { return o.effect }
+
+func (o *Outcome) add(taken step.Step, effect step.Effect) {
+	if power, ok := taken.Action.(step.SetPower); ok && power.Target != node.PowerOn {
+		o.poweredOff = true
+	} else if ok && o.poweredOff {
+		effect = step.Reboots
+	}
+	o.Steps, o.effect = append(o.Steps, taken), max(o.effect, effect)
 }
 
 // Reconciler drives goals against one Ironic.
@@ -57,31 +73,35 @@ func DefaultBackoff() wait.Backoff {
 
 // Run takes steps until the goal is reached, the core stops, or the context ends.
 func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (Outcome, *step.Failure) {
-	return r.resume(ctx, goal, nil)
+	x := newRun(r, goal, step.Observed{})
+	if goal.NodeRef != "" {
+		first := step.Ask("read the node", step.ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
+		if err := x.take(ctx, first); err != nil {
+			return x.Outcome, x.explain(ctx, first, err)
+		}
+	}
+	return x.finish(ctx)
 }
 
-// resume starts from the given observation, or else by reading the goal's node.
-func (r *Reconciler) resume(ctx context.Context, goal step.Goal, from *step.Observed) (Outcome, *step.Failure) {
-	x := run{Reconciler: r, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[string]int{}}
-	defer x.leaveSlot()
-	if from != nil {
-		x.Seen = *from
-	}
-	x.Seen.Run = step.Run{Tried: map[string]int{}, Waited: map[string]time.Duration{}}
+func newRun(r *Reconciler, goal step.Goal, seen step.Observed) *run {
+	seen.Run = seen.Run.Clone()
+	seen.Run.Found = cmp.Or(seen.Run.Found, seen.Node)
+	return &run{Reconciler: r, Outcome: Outcome{Seen: seen}, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[step.Key]int{}}
+}
 
-	next := step.Ask("read the node", step.ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
-	if from != nil || goal.NodeRef == "" {
-		next = goal.Next(x.Seen)
-	}
-	for ; !next.Done(); next = goal.Next(x.Seen) {
+func (x *run) finish(ctx context.Context) (Outcome, *step.Failure) {
+	defer x.leaveSlot()
+	for {
+		next := x.goal.Step(x.Seen)
+		if next.Done() {
+			end, _ := next.Action.(step.Finish)
+			x.Notice = end.Notice
+			return x.Outcome, nil
+		}
 		if err := x.take(ctx, next); err != nil {
 			return x.Outcome, x.explain(ctx, next, err)
 		}
 	}
-	if end, ok := next.Action.(step.Finish); ok {
-		x.Notice = end.Notice
-	}
-	return x.Outcome, nil
 }
 
 type run struct {
@@ -91,13 +111,15 @@ type run struct {
 	// ref finds the node in focus, also while Ironic has none.
 	ref       string
 	backoff   wait.Backoff
-	conflicts map[string]int
+	conflicts map[step.Key]int
 	// putOff counts the writes that Ironic was too busy for. Each may make an earlier step necessary again.
 	putOff int
 	// obstacle is the last error that was worth retrying, for the message if time runs out.
 	obstacle error
 	logged   string
 	inSlot   bool
+	// lookedAhead is set once the rest of the run has been held against the permit.
+	lookedAhead bool
 }
 
 func (x *run) take(ctx context.Context, next step.Step) error {
@@ -117,9 +139,9 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 	case step.Write:
 		return x.write(ctx, next, action)
 	default:
-		x.countWait()
+		x.adjustSlot()
 		waited, err := x.await(ctx)
-		x.Seen.Run.Waited[next.Name] += waited
+		x.Seen.Run.Waited[next.Key] += waited
 		// Whatever was waited for may have changed these too.
 		x.Seen.BIOS = nil
 		x.Seen.Fleet, x.Seen.Registry = nil, nil
@@ -129,7 +151,7 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 
 // subject names the host too, for an object whose own name does not.
 func (x *run) subject() string {
-	if n := x.Seen.Node; n != nil && strings.HasPrefix(x.goal.Object, "claim ") {
+	if n := x.Seen.Node; n != nil && x.goal.OnHost {
 		return x.goal.Object + " on host " + n.Label()
 	}
 	return x.goal.Object
@@ -161,47 +183,74 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 }
 
 // focus takes in a new observation of the node, and corrects the listing with it.
-func (x *run) focus(found *node.Node) {
-	if before := x.Seen.Node; before == nil || found == nil || !before.StateChangedAt.Same(found.StateChangedAt) {
+func (x *run) focus(n *node.Node) {
+	before, run := x.Seen.Node, &x.Seen.Run
+	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
 		x.Seen.Drive = nil // Ironic uses the drive itself on the way from one state to another
 	}
-	x.Seen.Node = found
-	if found != nil {
-		x.ref = found.UUID
-		x.Seen.Run.Launched = x.Seen.Run.Launched && found.Busy()
+	if x.Seen.Node = n; n != nil {
+		if run.Found == nil {
+			run.Found = n
+		} else if run.Found.UUID != n.UUID {
+			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
+		}
+		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()
+		if op, busy := n.Doing(); busy {
+			run.Witnessed[op] = true
+		}
 	}
 	if fleet := x.Seen.Fleet; fleet != nil {
-		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(n *node.Node) bool { return n.UUID == x.ref })
-		if found != nil {
-			nodes = append(nodes, found)
+		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(listed *node.Node) bool { return listed.UUID == x.ref })
+		if n != nil {
+			nodes = append(nodes, n)
 		}
 		x.Seen.Fleet = &step.Fleet{Nodes: nodes, Fresh: fleet.Fresh}
 	}
 }
 
+// admit is the one place that holds a write against what its goal may do. Before the first write it also tries the rest
+// of the run on the model, so that a run which would be refused half-way does not begin.
+func (x *run) admit(next step.Step, w step.Write) step.Step {
+	if update, ok := w.(step.UpdateNode); ok && !update.MayWrite(x.goal.Record) {
+		return step.Refuse(next.Name, "that writes another resource's record", "This is a fault of the provider's. Please report it.")
+	}
+	if x.Seen.Run.Tried[next.Key] >= maxRepeats+x.putOff {
+		return step.Fail(next.Name, fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
+			"Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host.")
+	}
+	if !x.lookedAhead && x.goal.Permit != step.AnyLoss {
+		x.lookedAhead = true
+		if failure := Foresee(x.goal, x.Seen).Failure; failure != nil && failure.Kind == step.Unplanned {
+			return step.Stop(failure.Kind, failure.Step, failure.Reason, failure.Advice)
+		}
+	}
+	return x.goal.Permit.Check(next.Name, step.EffectOf(w, x.Seen.Node), x.Seen.Node)
+}
+
 func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
-	if x.Seen.Run.Tried[next.Name] >= maxRepeats+x.putOff {
-		return &step.Failure{Step: next.Name, Reason: fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
-			Advice: "Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host."}
+	if refusal, refused := x.admit(next, w).Action.(*step.Failure); refused {
+		return refusal
 	}
 	if change, ok := w.(step.SetState); ok && change.Verb.BootsRamdisk() {
 		if queued, err := x.enterSlot(ctx); err != nil {
 			return err
 		} else if queued {
-			return x.reread(ctx) // the decision is as old as the queue was long
+			return x.reread(ctx) // the node may have changed while this run was in the queue
 		}
 	}
 
-	ports := x.Seen.Ports
+	ports, run := x.Seen.Ports, &x.Seen.Run
+	if next.Announces {
+		clear(run.Witnessed)
+	}
 	n, err := x.Ironic.Write(ctx, x.Seen.Node, w)
 	x.forget(w)
 	if err != nil {
 		return x.retry(ctx, next, err)
 	}
-	x.Steps = append(x.Steps, next)
-	x.Seen.Run.Tried[next.Name]++
-	x.Seen.Run.Wrote = true
-	if x.obstacle = nil; x.Seen.Run.Tried[next.Name] == 1 {
+	x.add(next, step.EffectOf(w, x.Seen.Node))
+	run.Tried[next.Key]++
+	if x.obstacle, run.Wrote = nil, true; run.Tried[next.Key] == 1 {
 		x.backoff = x.Backoff // a step that had to be taken again is no sign that Ironic has room now
 	}
 
@@ -216,7 +265,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 			x.Seen.Ports = new(step.PortsAfter(*ports, w))
 		}
 	case step.EnablePXE, step.DeletePort:
-	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.SetMaintenance:
+	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.StartMaintenance, step.EndMaintenance:
 		return x.reread(ctx)
 	default:
 		x.Seen.Run.Launched = true
@@ -248,18 +297,22 @@ func (x *run) forget(w step.Write) {
 
 // retry never sends a write again as it was: it observes, and the next decision may or may not be the same.
 func (x *run) retry(ctx context.Context, next step.Step, err error) error {
+	run, conflict := &x.Seen.Run, next.Key+step.Key(x.ref)
+	if errors.Is(err, step.ErrNoAnswer) || errors.Is(err, step.ErrInternal) {
+		run.Wrote, run.Unanswered[next.Key] = true, cmp.Or(x.Seen.Node, &node.Node{})
+	}
 	switch {
 	case ctx.Err() != nil:
-		return err
+		return cmp.Or(x.obstacle, err)
 	case errors.Is(err, step.ErrNoAnswer):
-		x.Seen.Run.Wrote = true
 	case errors.Is(err, step.ErrBusy):
 		x.putOff++
-	case errors.Is(err, step.ErrConflict) && x.conflicts[next.Name+x.ref] < maxConflicts:
-		x.conflicts[next.Name+x.ref]++
+	case errors.Is(err, step.ErrConflict) && x.conflicts[conflict] < maxConflicts:
+		x.conflicts[conflict]++
 		x.Seen.SearchedBinding = false
 	case next.Optional:
-		x.Seen.Run.Tried[next.Name]++
+		run.Tried[next.Key]++
+		run.Refused[next.Key] = true
 		return nil
 	default:
 		return err
@@ -274,90 +327,3 @@ func (x *run) retry(ctx context.Context, next step.Step, err error) error {
 }
 
 func (x *run) reread(ctx context.Context) error { return x.answer(ctx, step.ReadNode{Ref: x.ref}) }
-
-func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
-	if x.Slots == nil || x.inSlot {
-		return false, nil
-	}
-	select {
-	case x.Slots <- struct{}{}:
-	default:
-		queued = true
-		select {
-		case x.Slots <- struct{}{}:
-		case <-ctx.Done():
-			return true, fmt.Errorf("all %d of max_concurrent_operations were under way: %w", cap(x.Slots), ctx.Err())
-		}
-	}
-	x.inSlot = true
-	return queued, nil
-}
-
-// countWait has work that an earlier run began count towards the limit. A run that waits for anything else gives its
-// slot up, since what it waits for may need one.
-func (x *run) countWait() {
-	switch n := x.Seen.Node; {
-	case n == nil || !n.Busy():
-		x.leaveSlot()
-	case !x.inSlot && !n.State.AtRest() && n.State != node.Verifying:
-		select {
-		case x.Slots <- struct{}{}:
-			x.inSlot = true
-		default:
-		}
-	}
-}
-
-func (x *run) leaveSlot() {
-	if x.inSlot {
-		x.inSlot = false
-		<-x.Slots
-	}
-}
-
-// Adviser is an error that knows what to do about it.
-type Adviser interface{ Advice() string }
-
-func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Failure {
-	var failure *step.Failure
-	if !errors.As(err, &failure) {
-		if bare := err == ctx.Err(); bare && x.obstacle != nil { //nolint:errorlint // a wrapped one already tells its cause
-			err = x.obstacle
-		} else if bare {
-			err = errors.New(x.standing())
-		}
-		failure = Explain(ctx, next.Name, err)
-	}
-	failure.Object = x.goal.Object
-	if n := x.Seen.Node; x.goal.Tenant && n != nil {
-		failure.Reason = n.HideBMC(failure.Reason)
-		if host := " host " + n.Label(); (len(x.Steps) > 0 || n.UUID == x.goal.NodeRef) && !strings.HasSuffix(failure.Object, host) {
-			failure.Object += " on" + host
-		}
-	}
-	return failure
-}
-
-func (x *run) standing() string {
-	if n := x.Seen.Node; n != nil {
-		return fmt.Sprintf("node %s was last seen in Ironic's state %q", n.Label(), n.State)
-	}
-	return "nothing had gone wrong so far"
-}
-
-// Explain turns an error from Ironic into a failure of the named step. The caller fills in the object.
-func Explain(ctx context.Context, next string, err error) *step.Failure {
-	failure := &step.Failure{Step: next, Reason: err.Error(), Advice: "Correct the cause, then apply again."}
-	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		failure.Kind, failure.Advice = step.Interrupted, "Ironic carries on with what it has begun. Apply again to continue."
-	case ctx.Err() != nil:
-		failure.Kind = step.TimedOut
-		failure.Advice = "Ironic carries on with what it has begun. Apply again to continue, with longer timeouts if need be."
-	}
-	var adviser Adviser
-	if errors.As(err, &adviser) && adviser.Advice() != "" {
-		failure.Advice = adviser.Advice()
-	}
-	return failure
-}

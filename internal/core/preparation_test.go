@@ -30,7 +30,7 @@ func TestAWaitingRAIDChangeCanBeTakenBack(t *testing.T) {
 func TestAJobOnALostNodeIsNotTakenForDone(t *testing.T) {
 	want, _ := enrolled()
 	want.RAID = &spec.RAID{Kind: spec.HardwareRAID}
-	want.Prior.Preparation = node.Preparation{RAID: want.RAID, Begun: true, JobStatus: node.JobStatus{Job: &node.Job{Since: "then", RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
+	want.Prior.Preparation = node.Preparation{RAID: want.RAID, Begun: true, JobStatus: node.JobStatus{Job: &node.Job{Intent: node.Intent{Operation: node.OpClean, Receipt: "then"}, RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
 	forecast := want.Foresee(step.Observed{})
 	assert.False(t, forecast.Effect().Erases())
 	assert.True(t, forecast.Seen.Node.Host.Preparation.RaidDue())
@@ -45,7 +45,7 @@ var (
 )
 
 func declaring(want host.Spec) host.Spec {
-	want.RAID, want.RAIDID, want.MayErase, want.Firmware = testMirror, "raid-1", true, testFirmware
+	want.RAID, want.RAIDID, want.Permit, want.Firmware = testMirror, "raid-1", step.AnyLoss, testFirmware
 	return want
 }
 
@@ -91,7 +91,7 @@ func TestARebootServicesOnceWhateverFails(t *testing.T) {
 		require.Equal(t, step.NoEffect, declared.Effect())
 		require.True(t, claim.Foresee(declared.Seen.Node).Idle(), "nothing reboots for it")
 
-		claim.Power.RebootTrigger, claim.MayErase = "2", false
+		claim.Power.RebootTrigger, claim.Permit = "2", step.Permit{}
 		s := newSaboteur(t, declared.Seen.Node)
 		require.Nil(t, s.persist(claim.Goal()))
 		require.Equal(t, []string{"flash the bios firmware and flash the bmc firmware and apply the BIOS settings"}, s.done)
@@ -182,6 +182,7 @@ func TestAReleaseDoesNotCutAFlashShort(t *testing.T) {
 	c, n := installed()
 	record := *n.Claim
 	record.Servicing.Job = step.Observed{Node: n}.NewJob(spec.DriverSteps{Flash: testFirmware.Components}, "")
+	record.Servicing.Job.Intent = n.Intend(node.OpService)
 	n = inState(step.Accepted(step.Accepted(n, step.UpdateNode{Claim: &record}), step.SetState{Verb: node.Service}), node.ServiceWait)
 	assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: n}).Action)
 	assert.Equal(t, testFirmware.Components[0].Digest, c.ForeseeRelease(n).Seen.Node.FirmwareMark("bios"))

@@ -1,12 +1,8 @@
 package core_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -17,149 +13,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// legalFrom is where Ironic's state machine takes each verb, in ironic/common/states.py.
-var legalFrom = map[node.Verb][]node.State{
-	node.Manage:  {node.Enroll, node.Available, node.CleanFailed, node.InspectFailed, node.AdoptFailed},
-	node.Inspect: {node.Manageable, node.InspectFailed},
-	node.Provide: {node.Manageable},
-	node.Deploy:  {node.Available, node.DeployFailed},
-	node.Rebuild: {node.Active, node.DeployFailed, node.TeardownFailed},
-	node.Undeploy: {
-		node.Active, node.DeployWait, node.DeployFailed, node.TeardownFailed, node.Rescue, node.RescueWait, node.RescueFailed, node.UnrescueFailed, node.ServiceWait, node.ServiceFailed,
-	},
-	node.Adopt:   {node.Manageable, node.AdoptFailed},
-	node.Clean:   {node.Manageable},
-	node.Service: {node.Active, node.ServiceFailed, node.ServiceHold},
-	node.Abort:   {node.InspectWait, node.CleanWait, node.CleanHold, node.DeployHold, node.RescueWait, node.ServiceWait, node.ServiceHold},
-}
-
-var failsInto = map[node.State]node.State{
-	node.Verifying: node.Enroll, node.Inspecting: node.InspectFailed, node.InspectWait: node.InspectFailed, node.Cleaning: node.CleanFailed, node.CleanWait: node.CleanFailed,
-	node.Deploying: node.DeployFailed, node.DeployWait: node.DeployFailed, node.Deleting: node.TeardownFailed, node.Adopting: node.AdoptFailed,
-	node.Servicing: node.ServiceFailed,
-}
-
-// saboteur is the forecast's model with faults drawn at random, until its budget of them is spent.
-type saboteur struct {
-	*core.Model
-	t      *rapid.T
-	faults int
-	kill   context.CancelFunc
-	calls  int
-	// erasures are the accepted verbs that lose data, and installs the deployments that succeeded.
-	erasures []node.Verb
-	installs int
-	// running is the cleaning or servicing under way, and done names those that succeeded.
-	running spec.DriverSteps
-	done    []string
-	// watch sees the node after each write.
-	watch func(*node.Node)
-}
-
-func (s *saboteur) strikes(fault string) bool {
-	s.calls++
-	require.Less(s.t, s.calls, 300, "the run does not end")
-	struck := s.faults > 0 && rapid.IntRange(0, 7).Draw(s.t, fault) == 0
-	if struck {
-		s.faults--
-	}
-	return struck
-}
-
-func (s *saboteur) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
-	s.strikes("nothing")
-	switch q := q.(type) {
-	case step.ListFleet:
-		seen.Fleet = &step.Fleet{Nodes: spec.Without([]*node.Node{s.Node}, nil), Fresh: true}
-	case step.FindBinding:
-		if s.Node != nil && s.Node.InstanceUUID == q.InstanceUUID {
-			seen.Node = s.Node
-		}
-	default:
-		return s.Model.Answer(ctx, q, seen)
-	}
-	return nil
-}
-
-func (s *saboteur) Write(ctx context.Context, seen *node.Node, w step.Write) (*node.Node, error) {
-	if change, ok := w.(step.SetState); ok {
-		require.Contains(s.t, legalFrom[change.Verb], s.Node.State, "%q is not legal", change.Verb)
-		require.False(s.t, s.Node.Detached() && change.Verb.BootsRamdisk() || s.Node.Paused(), "%q on a host that is not ours to touch", change.Verb)
-	}
-	switch {
-	case s.strikes("busy"):
-		return nil, step.ErrBusy
-	case s.strikes("request lost"):
-		return nil, step.ErrNoAnswer
-	case s.strikes("refused"):
-		return nil, errors.New("refused")
-	}
-	if change, ok := w.(step.SetState); ok {
-		if slices.Contains([]node.Verb{node.Deploy, node.Rebuild, node.Clean}, change.Verb) || slices.Contains([]node.Verb{node.Provide, node.Undeploy}, change.Verb) && s.Node.Cleans() {
-			s.erasures = append(s.erasures, change.Verb)
-		}
-	}
-	registered, bios := s.Node != nil && s.Node.State != node.Enroll, s.BIOS
-	n, err := s.Model.Write(ctx, seen, w)
-	if change, ok := w.(step.SetState); ok {
-		s.running, s.BIOS = change.Steps, bios // settings change only if the work succeeds
-	}
-	if s.watch != nil && n != nil {
-		s.watch(n)
-	}
-	if registered && n != nil && n.State == node.Verifying {
-		s.Node = step.Finished(n) // only from enroll does "manage" contact the BMC
-	}
-	switch {
-	case s.strikes("reply lost"):
-		return nil, step.ErrNoAnswer
-	case s.strikes("killed"):
-		s.kill()
-		return nil, ctx.Err()
-	}
-	return n, err
-}
-
-func (s *saboteur) Await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
-	if s.strikes("slow") || s.Node == nil {
-		return s.Node, time.Second * 10, nil
-	}
-	if failure, can := failsInto[s.Node.State]; can && s.strikes("fails") {
-		after := *s.Node
-		if after.State == node.Deleting {
-			after.InstanceUUID, after.Claim = "", nil
-		}
-		after.State, after.StateChangedAt, after.LastError = failure, step.Later(after.StateChangedAt), "sabotage"
-		s.Node = &after
-		return s.Node, time.Second, nil
-	}
-	if s.Node.State == node.Deploying && s.Node.BoundClaim().Pending != nil {
-		s.installs++
-	}
-	if s.Node.State.In(node.Cleaning, node.Servicing) && !s.running.Empty() {
-		s.done, s.BIOS, s.running = append(s.done, s.running.Name()), step.BIOSAfter(s.BIOS, step.SetState{Steps: s.running}), spec.DriverSteps{}
-	}
-	return s.Model.Await(ctx, ref)
-}
-
-// persist runs the goal anew after every failure, as a user would, until the faults are spent.
-func (s *saboteur) persist(goal step.Goal) (failure *step.Failure) {
-	for range s.faults + 2 {
-		ctx, kill := context.WithCancel(context.Background())
-		s.kill, s.calls = kill, 0
-		_, failure = (&core.Reconciler{Ironic: s}).Run(ctx, goal)
-		if kill(); failure == nil {
-			break
-		}
-		require.NotContains(s.t, failure.Reason, "times and is still needed", failure.Step)
-	}
-	return failure
-}
-
-func newSaboteur(t *rapid.T, node *node.Node) *saboteur {
-	return &saboteur{Model: core.NewModel(step.Observed{Node: node}), t: t, faults: rapid.IntRange(0, 4).Draw(t, "faults")}
-}
 
 func sometimes(t *rapid.T, what string) bool { return rapid.IntRange(0, 5).Draw(t, what) == 0 }
 
@@ -177,7 +30,11 @@ func meddledWith(t *rapid.T, n *node.Node) *node.Node {
 	n.Power = rapid.SampledFrom([]node.PowerState{node.PowerOn, node.PowerOff, ""}).Draw(t, "power")
 	if n.Maintenance = sometimes(t, "maintenance"); n.Maintenance {
 		n.Fault = rapid.SampledFrom([]node.Fault{"", node.PowerFault, node.CleanFault}).Draw(t, "fault")
+		if n.Fault != "" {
+			n.Maintainer = node.ByIronic
+		}
 	}
+	n.AutomatedClean, record.FullErase = new(!sometimes(t, "cleaning disabled")), sometimes(t, "full erase")
 	if sometimes(t, "host's record lost") {
 		n.Host = nil
 	}
@@ -233,21 +90,76 @@ func anyClaim(t *rapid.T) claim.Spec {
 	return want
 }
 
-func TestAClaimErasesOnlyWhatThePlanShowed(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		want, s := anyClaim(t), newSaboteur(t, anyNode(t))
-		want.MayErase, want.MayMove = rapid.Bool().Draw(t, "may erase"), rapid.Bool().Draw(t, "may move")
-		want.Protected, want.Detached, want.Paused = sometimes(t, "protected"), sometimes(t, "want detached"), sometimes(t, "want paused")
-		foreign := s.Node != nil && s.Node.State.Running() && s.Node.InstanceUUID == "" && s.Node.Claim == nil && !want.CanReturnTo(s.Node)
+// betweenPlanAndApply is the node as the apply finds it.
+func betweenPlanAndApply(t *rapid.T, planned *node.Node) *node.Node {
+	if planned == nil || rapid.Bool().Draw(t, "unchanged") {
+		return planned
+	}
+	return meddledWith(t, planned)
+}
 
+func anyPlannedNode(t *rapid.T) *node.Node {
+	if _, held := installed(); rapid.Bool().Draw(t, "in good order") {
+		return held
+	}
+	return anyNode(t)
+}
+
+func TestAnUpdateErasesOnlyWhatThePlanShowed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, planned := anyClaim(t), anyPlannedNode(t)
+		want.Protected, want.Detached, want.Paused = sometimes(t, "protected"), sometimes(t, "want detached"), sometimes(t, "want paused")
+		forecast := want.Foresee(planned)
+		shown := forecast.Effect()
+		if want.Permit, want.MayMove = (step.Permit{}), forecast.NeedsHost; shown.Erases() || forecast.NeedsHost {
+			want.Permit = want.UpdatePermit(planned)
+		}
+		if forecast.NeedsHost || shown.Erases() && !planned.State.Deployed() && planned.Cleans() {
+			shown = step.ErasesAllDisks // what the plan says of any install on a host with no system
+		}
+
+		s := newSaboteur(t, betweenPlanAndApply(t, planned))
 		_ = s.persist(want.Goal())
-		_ = s.persist(want.ReleaseGoal())
-		if !want.MayErase || foreign {
-			require.Empty(t, s.erasures)
+		if s.loss != step.NoEffect {
+			require.LessOrEqual(t, s.loss, shown, "%v", s.erasures)
 		}
 	})
 }
 
+func TestAReleaseErasesJustWhatThePlanShowed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, planned := anyClaim(t), anyPlannedNode(t)
+		shown := want.ForeseeRelease(planned).Effect()
+		want.Permit = want.ReleasePermit(planned)
+
+		found := betweenPlanAndApply(t, planned)
+		s := newSaboteur(t, found)
+		failure := s.persist(want.ReleaseGoal())
+		if s.loss != step.NoEffect {
+			require.LessOrEqual(t, s.loss, shown, "%v", s.erasures)
+		}
+		if failure == nil && found == planned && want.Permit.Erase != "" && !s.Node.CleansByItself() == !planned.CleansByItself() && planned.State == node.Active {
+			require.Contains(t, s.erased, want.Permit.Erase)
+		}
+	})
+}
+
+func TestAClaimLeavesAnotherToolsSystemAlone(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, n := anyClaim(t), anyNode(t)
+		if n == nil {
+			return
+		}
+		n = inState(n, rapid.SampledFrom([]node.State{node.Active, node.Rescue, node.ServiceFailed}).Draw(t, "running"))
+		if n.InstanceUUID, n.Claim = "", nil; want.CanReturnTo(n) {
+			return
+		}
+		s := newSaboteur(t, n)
+		_ = s.persist(want.Goal())
+		_ = s.persist(want.ReleaseGoal())
+		require.Empty(t, s.erasures)
+	})
+}
 func TestAClaimConvergesWithOneInstall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want, before := anyClaim(t), testImage("1")

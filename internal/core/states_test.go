@@ -28,7 +28,7 @@ var stories = map[node.State]struct{ host, removal, claim, release string }{
 	node.CleanFailed:    {"manage", "delete", "manage adopt", "manage clean provide"},
 	node.Available:      {"", "delete", "manage adopt", "manage clean provide"},
 	node.Deploying:      {"", "refuse", "", "deleted manage clean provide"},
-	node.DeployWait:     {"", "refuse", "", "deleted manage clean provide"},
+	node.DeployWait:     {"", "refuse", "", "abort deleted manage clean provide"},
 	node.DeployHold:     {"", "refuse", "", "refuse"},
 	node.DeployFailed:   {"cause", "delete", "active", "deleted manage clean provide"},
 	node.Active:         {"", "refuse", "", "deleted manage clean provide"},
@@ -85,7 +85,7 @@ func TestReleaseWaitsThroughStatesThatItDoesNotKnow(t *testing.T) {
 
 func TestNothingErasesThatThePlanDidNotShow(t *testing.T) {
 	claim, held := installed()
-	claim.MayErase, claim.Workload = false, testImage("2")
+	claim.Permit, claim.Workload = step.Permit{}, testImage("2")
 	for _, mode := range []spec.ReprovisionMode{spec.ByRebuild, spec.ByCleaning} {
 		claim.ReprovisionMode = mode
 		for _, state := range allStates {

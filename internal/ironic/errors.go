@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -26,6 +27,11 @@ const (
 	Associated
 	// Outdated means that the node was not as the request assumed: another state, or a name already taken.
 	Outdated
+	// NameTaken is Outdated for a node's name.
+	NameTaken
+	// InvalidName is a name that no node can have, and Unsupported a request that the node's driver does not take.
+	InvalidName
+	Unsupported
 	// NotFound is Ironic's own 404, never a proxy's.
 	NotFound
 	// Overloaded is Ironic's 503.
@@ -58,7 +64,9 @@ func (e *Error) Is(target error) bool {
 		return target == step.ErrBusy
 	case Unreachable:
 		return target == step.ErrNoAnswer
-	case Associated, Outdated, NotFound, Internal:
+	case Internal:
+		return target == step.ErrConflict || target == step.ErrInternal
+	case Associated, Outdated, NameTaken, NotFound:
 		return target == step.ErrConflict
 	default:
 		return false
@@ -72,6 +80,12 @@ var adviceByKind = map[Kind]string{
 
 // Advice says what to do, if the kind of error tells.
 func (e *Error) Advice() string { return cmp.Or(e.advice, adviceByKind[e.Kind]) }
+
+// IsInvalidName reports whether Ironic has refused a text as the name of a node.
+func IsInvalidName(err error) bool { return isKind(err, InvalidName) }
+
+// conductorAddress finds the conductor in what the API says when its JSON-RPC call does not get through.
+var conductorAddress = regexp.MustCompile(`^Unable to establish connection to (https?://[^\s/]+?):? `)
 
 func isKind(err error, kind Kind) bool {
 	var e *Error
@@ -118,6 +132,9 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 	case says("requires a scope of"): // Ironic answers 500 to this
 		rule, _, _ := strings.Cut(reason, `": `)
 		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this to a project's credentials: its policy keeps "+strings.Trim(rule, `"`)+" for the system"
+	case status == http.StatusInternalServerError && conductorAddress.MatchString(reason):
+		failure.Kind, failure.Reason = Unreachable, "Ironic's API cannot reach the node's conductor at "+conductorAddress.FindStringSubmatch(reason)[1]
+		failure.advice = "Start that conductor, or wait until Ironic has given its nodes to another. Then apply again: work that has begun is resumed."
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && fromIronic:
 		failure.Kind = Overloaded
 	case !fromIronic && status >= http.StatusInternalServerError, says("database is locked"), says("Deadlock found"):
@@ -132,7 +149,14 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 		failure.Kind = InTransition
 	case status == http.StatusConflict && says("associated with"):
 		failure.Kind = Associated
-	case status == http.StatusConflict, says("while it is in state"), says("in maintenance mode"), says("non-existent object"):
+	case status == http.StatusConflict && says("A node with name"):
+		failure.Kind = NameTaken
+	case status == http.StatusBadRequest && (says("Expected a logical name or UUID") || says("Expected UUID or name")):
+		failure.Kind = InvalidName
+	case status != http.StatusConflict && says("does not support"):
+		failure.Kind = Unsupported
+	case status == http.StatusConflict, says("while it is in state"), says("in maintenance mode"), says("non-existent object"),
+		says("Couldn't apply patch"):
 		failure.Kind = Outdated
 	case status >= http.StatusInternalServerError:
 		failure.Kind = Internal

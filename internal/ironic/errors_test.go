@@ -28,7 +28,7 @@ func TestClassifyReply(t *testing.T) {
 		{409, usualBody("Node a is locked by host b, please retry"), Locked, step.ErrBusy, "Node a is locked by host b, please retry"},
 		{409, usualBody("Node a can not be updated while a state transition is in progress."), InTransition, step.ErrBusy, "transition"},
 		{409, usualBody("Node a is associated with instance b."), Associated, step.ErrConflict, "associated"},
-		{409, usualBody("A node with name a already exists."), Outdated, step.ErrConflict, "already exists"},
+		{409, usualBody("A node with name a already exists."), NameTaken, step.ErrConflict, "already exists"},
 		{400, usualBody(`The requested action "active" can not be performed on node "a" while it is in state "enroll".`), Outdated, step.ErrConflict, `"enroll"`},
 		{503, usualBody("lack of free conductor workers"), Overloaded, step.ErrBusy, "workers"},
 		{503, "<html>upstream down</html>", Unreachable, step.ErrNoAnswer, "503 Service Unavailable"},

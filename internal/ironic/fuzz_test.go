@@ -66,7 +66,7 @@ func FuzzStoredRecords(f *testing.F) {
 			Extra: object{extraKey: h}, InstanceInfo: object{claimKey: record, dataImageKey: record},
 		})
 		n.Status("")
-		claim := claim.Spec{ID: id, UID: "u", HostUUID: "n", Manager: "default", Prior: &node.ClaimRecord{ID: id, UID: "u"}, MayErase: true}
+		claim := claim.Spec{ID: id, UID: "u", HostUUID: "n", Manager: "default", Prior: &node.ClaimRecord{ID: id, UID: "u"}, Permit: step.AnyLoss}
 		claim.Conditions(n)
 		want := host.Spec{ID: id, UUID: "n", Manager: "default", Access: host.Access{Driver: "redfish"}}
 		image := dataimage.Spec{Host: id, UID: "u", HostUUID: "n", URL: "http://192.0.2.1/a.iso"}

@@ -2,9 +2,7 @@ package ironic
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -20,9 +18,7 @@ const (
 	VirtualMediaVersion Version = 89
 	readDriveVersion    Version = 93
 
-	// dataImageKey is in a node's "instance_info".
-	dataImageKey = "baremetal_data_image"
-	cdDevice     = "cdrom"
+	cdDevice = "cdrom"
 )
 
 // dataImageName is what Ironic calls its copy of an image that was attached through the API.
@@ -44,7 +40,7 @@ func (c *Client) Drive(ctx context.Context, node *node.Node) (*step.Drive, error
 		var slots []slotJSON
 		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "vmedia"}, reply: &slots})
 		var refusal *Error
-		if errors.As(err, &refusal) && (refusal.Kind == Internal || refusal.Kind == Rejected) {
+		if errors.As(err, &refusal) && (refusal.Kind == Internal || refusal.Kind == Rejected || refusal.Kind == Unsupported) {
 			drive.Problem = refusal.Reason
 			return nil
 		}
@@ -84,28 +80,4 @@ func (c *Client) insertRequest(node *node.Node, imageURL string) request {
 
 func ejectRequest(node *node.Node) request {
 	return request{method: http.MethodDelete, path: []string{"nodes", node.UUID, "vmedia"}, query: url.Values{"device_types": {cdDevice}}}
-}
-
-func (p *patch) dataImage(node *node.Node, u step.UpdateNode) error {
-	const path = "/instance_info/" + dataImageKey
-	if (u.ClearDataImage || u.ClearInstance) && slices.Contains(node.InstanceKeys, dataImageKey) {
-		p.remove(path)
-	}
-	if u.DataImage == nil {
-		return nil
-	}
-	stored, err := encodeOpaque(u.DataImage.Manager, u.DataImage)
-	p.set(path, stored)
-	return err
-}
-
-func decodeDataImage(raw json.RawMessage) (*node.DataImageRecord, error) {
-	record, err := decodeOpaque[node.DataImageRecord](raw)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the record in instance_info.%s %w", dataImageKey, err)
-	case record != nil && record.UID == "":
-		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no data image", dataImageKey)
-	}
-	return record, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -58,6 +57,7 @@ type nodeJSON struct {
 	TargetState       node.State      `json:"target_provision_state"`
 	StateChangedAt    node.Instant    `json:"provision_updated_at"`
 	InspectedAt       node.Instant    `json:"inspection_finished_at"`
+	UpdatedAt         node.Instant    `json:"updated_at"`
 	Power             node.PowerState `json:"power_state"`
 	TargetPower       node.PowerState `json:"target_power_state"`
 	Reservation       string          `json:"reservation"`
@@ -99,7 +99,7 @@ type nodeJSON struct {
 	Vendor     string `json:"vendor_interface"`
 }
 
-// nodeFields names what nodeJSON reads. Ironic refuses a field that is newer than the version asked for.
+// nodeFields names what nodeJSON reads. Ironic refuses a field that is newer than the version asked for, and updated_at.
 func nodeFields(version Version) string {
 	fields := strings.Fields(`uuid name description provision_state target_provision_state provision_updated_at
 		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
@@ -122,10 +122,10 @@ func nodeFields(version Version) string {
 func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	n := &node.Node{
 		UUID: j.UUID, Name: j.Name, Description: j.Description, OwnParent: j.Parent == j.UUID,
-		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt,
+		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt, UpdatedAt: j.UpdatedAt,
 		Power: j.Power, TargetPower: j.TargetPower, PowerChangedAt: utc(j.Internal.text("last_power_state_change")),
-		Locked: j.Reservation != "", LastError: c.secrets.redact(j.LastError),
-		Maintenance: j.Maintenance, MaintenanceReason: c.secrets.redact(j.MaintenanceReason), Fault: j.Fault,
+		Locked: j.Reservation != "", LastError: j.LastError,
+		Maintenance: j.Maintenance, MaintenanceReason: j.MaintenanceReason, Fault: j.Fault,
 		Retired: j.Retired, RetiredReason: j.RetiredReason, Protected: j.Protected,
 		InstanceUUID: j.InstanceUUID, Traits: j.Traits,
 		Driver: j.Driver, ResourceClass: j.ResourceClass, ConductorGroup: j.ConductorGroup,
@@ -140,7 +140,8 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	}
 	n.Receipts = node.Receipts{
 		Clean: utc(j.Internal.text("agent_cached_clean_steps_refreshed")), Deploy: utc(j.Internal.text("agent_cached_deploy_steps_refreshed")),
-		CleaningCutShort: j.Internal.text("clean_steps") != "",
+		Service: utc(j.Internal.text("agent_cached_service_steps_refreshed")), RAID: node.Instant(j.RAIDConfig.text("last_updated")),
+		CleaningCutShort: j.Internal.text("clean_steps") != "", ConfigDrive: j.InstanceInfo.text("configdrive") != "",
 	}
 	n.AgentRuns, n.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
 	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
@@ -153,13 +154,11 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		n.NetworkData = document.String()
 	}
 
-	var hostErr, claimErr, imageErr error
-	n.Host, hostErr = decodeHost(j.Extra[extraKey])
-	n.Claim, claimErr = decodeClaim(j.InstanceInfo[claimKey])
-	n.DataImage, imageErr = decodeDataImage(j.InstanceInfo[dataImageKey])
-	if err := errors.Join(hostErr, claimErr, imageErr); err != nil {
+	if err := decodeRecords(n, j.Extra, j.InstanceInfo); err != nil {
 		n.Unreadable = err.Error()
 	}
+	Classify(n)
+	n.LastError, n.MaintenanceReason = c.secrets.redact(j.LastError), c.secrets.redact(j.MaintenanceReason)
 
 	// Ironic's policy may show passwords, and it does not know every secret for one.
 	for key, value := range n.DriverInfo {

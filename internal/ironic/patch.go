@@ -56,10 +56,10 @@ func (p *patch) edit(field string, edits spec.Edits) {
 	}
 }
 
-// deploymentKeys are the entries of instance_info that describe an install: ours, and those Ironic derives from them.
+// deploymentKeys are the entries of instance_info that describe an install: ours, and those that Ironic adds to them.
 var deploymentKeys = strings.Fields(`image_source image_url image_checksum image_os_hash_algo image_os_hash_value
 	image_disk_format image_type image_pull_secret image_request_authorization_secret oci_image_manifest_url boot_iso
-	kernel ramdisk deploy_interface root_device capabilities`)
+	kernel ramdisk deploy_interface root_device capabilities configdrive`)
 
 func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 	var p patch
@@ -100,12 +100,12 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 		if err != nil {
 			return nil, err
 		}
+		p.guard("/extra/"+extraKey, node.Revisions.Host)
 		p.set("/extra/"+extraKey, stored)
 	}
-	if err := p.dataImage(node, u); err != nil {
-		return nil, err
-	}
-	return p, p.instance(node, u)
+	p.records(node, u)
+	p.deployment(node, u)
+	return p, nil
 }
 
 func orEmptyObject(document string) string {
@@ -115,24 +115,35 @@ func orEmptyObject(document string) string {
 	return document
 }
 
-func (p *patch) instance(node *node.Node, u step.UpdateNode) error {
+// records writes and removes those in instance_info.
+func (p *patch) records(n *node.Node, u step.UpdateNode) {
+	switch {
+	case u.Claim != nil:
+		p.instanceRecord(n, claimKey, n.Revisions.Claim, encodeOpaque(u.Claim.ID.String(), u.Claim))
+	case u.ClearInstance:
+		p.instanceRecord(n, claimKey, n.Revisions.Claim, nil)
+	}
+	switch {
+	case u.DataImage != nil:
+		p.instanceRecord(n, dataImageKey, n.Revisions.DataImage, encodeOpaque(u.DataImage.Manager, u.DataImage))
+	case u.ClearDataImage || u.ClearInstance:
+		p.instanceRecord(n, dataImageKey, n.Revisions.DataImage, nil)
+	}
+	if u.InstallFailure != "" {
+		p.set("/instance_info/"+failureKey, encodeOpaque("the last claim", u.InstallFailure))
+	}
+}
+
+func (p *patch) deployment(n *node.Node, u step.UpdateNode) {
 	const field = "/instance_info/"
-	for _, key := range node.InstanceKeys {
-		replaced := u.Deployment != nil || u.ClearInstance
-		if replaced && slices.Contains(deploymentKeys, key) || u.ClearInstance && key == claimKey {
+	for _, key := range n.InstanceKeys {
+		if (u.Deployment != nil || u.ClearInstance) && slices.Contains(deploymentKeys, key) || u.Deployment != nil && key == failureKey {
 			p.remove(field + key)
 		}
 	}
 	p.text(field+"deploy_interface", u.DeployInterface)
-	if u.Claim != nil {
-		stored, err := encodeOpaque(u.Claim.ID.String(), u.Claim)
-		if err != nil {
-			return err
-		}
-		p.set(field+claimKey, stored)
-	}
 	if d := u.Deployment; d != nil {
-		p.edit(field, spec.Edits{Set: imageSettings(node, *d)})
+		p.edit(field, spec.Edits{Set: imageSettings(n, *d)})
 		if d.PullSecret != "" {
 			p.set(field+"image_pull_secret", d.PullSecret)
 		}
@@ -143,7 +154,6 @@ func (p *patch) instance(node *node.Node, u step.UpdateNode) error {
 			p.set(field+"capabilities", spec.Settings{"secure_boot": "true"})
 		}
 	}
-	return nil
 }
 
 func imageSettings(node *node.Node, d spec.Deployment) spec.Settings {

@@ -99,7 +99,7 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	case err != nil:
 		return nil, err
 	case uuid.Validate(ref) == nil || strings.EqualFold(reply.Name, ref):
-		return c.fleet.saw(c.decodeNode(reply)), nil
+		return c.fleet.saw(c.withLastError(ctx, c.decodeNode(reply))), nil
 	}
 	// Ironic 21 answers for "x" when asked for "x.json", and some names are other parts of the API.
 	nodes, err := c.Nodes(ctx, 0)
@@ -168,10 +168,10 @@ func (c *Client) checkBMC(ctx context.Context, node *node.Node) (*step.BMCCheck,
 	err := retry(ctx, func() error {
 		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}})
 		var refusal *Error
-		if !errors.As(err, &refusal) || refusal.Kind != Internal && refusal.Kind != Rejected {
+		if !errors.As(err, &refusal) || !slices.Contains([]Kind{Internal, Rejected, Unsupported}, refusal.Kind) {
 			return err
 		}
-		if !strings.Contains(refusal.Reason, "does not support") {
+		if refusal.Kind != Unsupported {
 			check.Problem = refusal.Reason
 		}
 		return nil
@@ -190,25 +190,4 @@ func (c *Client) driver(ctx context.Context, name string) (*step.Driver, error) 
 		driver.Enabled[kind] = reply.list("enabled_" + kind + "_interfaces")
 	}
 	return driver, err
-}
-
-// InstallFailure is Ironic's reason for the node's last failed install. An undeploy clears last_error, so it comes
-// from the node's history, and is empty where Ironic keeps none.
-func (c *Client) InstallFailure(ctx context.Context, node *node.Node) string {
-	if node == nil || !node.LastInstallFailed() {
-		return ""
-	}
-	type event struct {
-		Severity string `json:"severity"`
-		Text     string `json:"event"`
-	}
-	reply, _ := get[struct {
-		History []event `json:"history"`
-	}](ctx, c, nil, "nodes", node.UUID, "history")
-	for _, e := range slices.Backward(reply.History) {
-		if e.Severity == "ERROR" {
-			return c.secrets.redact(e.Text)
-		}
-	}
-	return ""
 }

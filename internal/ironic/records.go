@@ -1,12 +1,16 @@
 package ironic
 
 import (
+	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // RecordVersion is the newest format of record that this provider reads. It writes format 1, which earlier providers
@@ -14,23 +18,44 @@ import (
 const RecordVersion = 2
 
 const (
-	// extraKey is in the "extra" of a node or chassis, and claimKey in a node's "instance_info".
-	extraKey = "baremetal"
-	claimKey = "baremetal_claim"
+	// extraKey is in the "extra" of a node or chassis. The others are in a node's "instance_info".
+	extraKey     = "baremetal"
+	claimKey     = "baremetal_claim"
+	dataImageKey = "baremetal_data_image"
+	failureKey   = "baremetal_install_failure"
+	// firstSuffix follows the key of a record that has been written only once.
+	firstSuffix = "_first"
 )
 
 type versioned struct {
 	Version int `json:"version"`
+	// Revision has one key, which is new at every write. The next write removes it first, and Ironic refuses a patch
+	// that removes what is not there. So a write that arrives late, or was decided on an older record, changes nothing.
+	Revision map[string]bool `json:"revision,omitempty"`
 }
 
-var currentVersion = versioned{1}
+var currentVersion = versioned{Version: 1}
+
+func newRevision(version int) versioned {
+	return versioned{version, map[string]bool{strings.ToLower(rand.Text()[:12]): true}}
+}
+
+// revisionOf is zero for a record that is absent or damaged, or has no revision.
+func revisionOf(raw json.RawMessage) node.Revision {
+	var header versioned
+	_ = json.Unmarshal(raw, &header)
+	for id := range header.Revision {
+		return node.Revision{ID: id}
+	}
+	return node.Revision{}
+}
 
 // versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully.
 func versionOf(record node.HostRecord) versioned {
 	if record.FullErase {
-		return versioned{2}
+		return newRevision(2)
 	}
-	return currentVersion
+	return newRevision(1)
 }
 
 type storedHost struct {
@@ -46,9 +71,8 @@ type storedOpaque struct {
 	Data  string `json:"data"`
 }
 
-func encodeOpaque[T any](owner string, record T) (storedOpaque, error) {
-	data, err := json.Marshal(record)
-	return storedOpaque{currentVersion, owner, base64.RawURLEncoding.EncodeToString(data)}, err
+func encodeOpaque[T any](owner string, record T) *storedOpaque {
+	return &storedOpaque{newRevision(1), owner, base64.RawURLEncoding.EncodeToString(spec.Encode(record))}
 }
 
 // decodeRecord returns nil for a record that is absent.
@@ -86,6 +110,58 @@ func decodeOpaque[T any](raw json.RawMessage) (*T, error) {
 	return &record, nil
 }
 
+// inInstanceInfo is a record under its key or, while there is none, its first write.
+func inInstanceInfo(info object, key string) (json.RawMessage, node.Revision) {
+	raw, first := info[key], info[key] == nil && info[key+firstSuffix] != nil
+	if first {
+		raw = info[key+firstSuffix]
+	}
+	return raw, node.Revision{ID: revisionOf(raw).ID, First: first}
+}
+
+func decodeRecords(n *node.Node, extra, info object) error {
+	var hostErr, claimErr, imageErr error
+	var claim, image json.RawMessage
+	n.Revisions.Host = revisionOf(extra[extraKey])
+	claim, n.Revisions.Claim = inInstanceInfo(info, claimKey)
+	image, n.Revisions.DataImage = inInstanceInfo(info, dataImageKey)
+	n.Host, hostErr = decodeHost(extra[extraKey])
+	n.Claim, claimErr = decodeClaim(claim)
+	n.DataImage, imageErr = decodeDataImage(image)
+	if reason, _ := decodeOpaque[string](info[failureKey]); reason != nil {
+		n.InstallFailure = *reason
+	}
+	return errors.Join(hostErr, claimErr, imageErr)
+}
+
+// guard makes the patch fail unless the record at the path still has the revision.
+func (p *patch) guard(path string, revision node.Revision) {
+	if revision.First {
+		path += firstSuffix
+	}
+	if revision.ID != "" {
+		p.remove(path + "/revision/" + revision.ID)
+	}
+}
+
+// instanceRecord writes a record in instance_info, or removes it if stored is nil.
+func (p *patch) instanceRecord(n *node.Node, key string, revision node.Revision, stored *storedOpaque) {
+	path := "/instance_info/" + key
+	p.guard(path, revision)
+	placed, first := slices.Contains(n.InstanceKeys, key), slices.Contains(n.InstanceKeys, key+firstSuffix)
+	if first {
+		p.remove(path + firstSuffix)
+	}
+	switch {
+	case stored != nil && (placed || first):
+		p.set(path, *stored)
+	case stored != nil:
+		p.set(path+firstSuffix, *stored)
+	case placed:
+		p.remove(path)
+	}
+}
+
 func decodeHost(raw json.RawMessage) (*node.HostRecord, error) {
 	stored, err := decodeRecord[storedHost](raw)
 	switch {
@@ -106,6 +182,17 @@ func decodeClaim(raw json.RawMessage) (*node.ClaimRecord, error) {
 		return nil, fmt.Errorf("the record in instance_info.%s %w", claimKey, err)
 	case record != nil && record.UID == "":
 		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no claim", claimKey)
+	}
+	return record, nil
+}
+
+func decodeDataImage(raw json.RawMessage) (*node.DataImageRecord, error) {
+	record, err := decodeOpaque[node.DataImageRecord](raw)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the record in instance_info.%s %w", dataImageKey, err)
+	case record != nil && record.UID == "":
+		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no data image", dataImageKey)
 	}
 	return record, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -73,11 +72,11 @@ func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.N
 		}
 		r = under(http.MethodPut, "states", "power")
 		r.body = body
-	case step.SetMaintenance:
+	case step.StartMaintenance:
+		r = under(http.MethodPut, "maintenance")
+		r.body = spec.Settings{"reason": maintenanceReasons[w.For]}
+	case step.EndMaintenance:
 		r = under(http.MethodDelete, "maintenance")
-		if w.Reason != "" {
-			r.method, r.body = http.MethodPut, spec.Settings{"reason": w.Reason}
-		}
 	case step.InsertMedium:
 		r = c.insertRequest(n, w.URL)
 	case step.EjectMedium:
@@ -169,8 +168,8 @@ func (c *Client) sendForNode(ctx context.Context, r request) (*node.Node, error)
 }
 
 func adviseOnTakenName(err error) error {
-	if isKind(err, Outdated) && strings.Contains(err.Error(), "A node with name") {
-		return &Error{Kind: Outdated, Reason: err.Error(), advice: "Another node has this host's name. Choose another name, " +
+	if isKind(err, NameTaken) {
+		return &Error{Kind: NameTaken, Reason: err.Error(), advice: "Another node has this host's name. Choose another name, " +
 			"or, if that node is this machine, remove the host from state and import it."}
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // sweptPreparations are the rows of the fault sweep for RAID and firmware.
@@ -61,7 +62,7 @@ func bmcOnlyHost(w *sweptWorld, set func(*corehost.Spec), lines ...string) swept
 			"redfish_address": w.machine.RedfishURL(), "redfish_system_id": w.machine.SystemPath(), "redfish_username": w.machine.Username,
 			"redfish_verify_ca": "false",
 		}
-		h.MayErase, h.RAIDID = true, uuid.NewString()
+		h.Permit, h.RAIDID = step.AnyLoss, uuid.NewString()
 		set(h)
 	}}
 }

@@ -129,7 +129,9 @@ func (c sweptClaim) converge(ctx context.Context, p *process, saved savedResourc
 		return saved, err
 	}
 	want.MayMove = saved.node == nil
-	want.MayErase = saved.node == nil || want.Foresee(node).Effect().Erases()
+	if saved.node == nil || want.Foresee(node).Effect().Erases() {
+		want.Permit = want.UpdatePermit(node)
+	}
 	node, err = p.reach(ctx, want.Goal())
 	return savedResource{uid: want.UID, node: node}, err
 }
@@ -139,7 +141,7 @@ func (c sweptClaim) destroy(ctx context.Context, p *process, saved savedResource
 	if err != nil {
 		return err
 	}
-	want.MayErase = want.ForeseeRelease(node).Effect().Erases()
+	want.Permit = want.ReleasePermit(node)
 	_, err = p.reach(ctx, want.ReleaseGoal())
 	return err
 }

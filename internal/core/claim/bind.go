@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -13,6 +14,8 @@ const (
 	bindStep = "bind a host"
 	// returnPatience gives the operator's half of an apply time to register a lost node again.
 	returnPatience = 15 * time.Second
+	// rivalPatience is how long an unfinished create of another image may lie idle before it counts as dead.
+	rivalPatience = 15 * time.Second
 )
 
 // associate finds the claim a host. It is zero once the node in focus is tied to the claim.
@@ -39,8 +42,8 @@ func (c Spec) CanReturnTo(n *node.Node) bool {
 
 func (d decision) returnToFormerHost() step.Step {
 	n := d.Node
-	if n == nil && d.want.Prior != nil && d.Fleet == nil && d.Run.Tried[bindStep] == 0 {
-		return d.WaitUpTo(returnPatience, "wait for its host to be registered again")
+	if n == nil && d.want.Prior != nil && d.Fleet == nil && !d.Run.Wrote {
+		return d.WaitUpTo(returnPatience, "host missing", "wait for its host to be registered again")
 	}
 	if !d.want.CanReturnTo(n) {
 		return step.Step{}
@@ -50,8 +53,7 @@ func (d decision) returnToFormerHost() step.Step {
 		return refusal
 	}
 	if host := n.HostRecord(); n.Busy() || n.State == node.Enroll && !host.Detached && host.Error.Type == "" {
-		return step.FirstOf(func() step.Step { return d.WaitUpTo(10*time.Minute, "wait for its host to be ready") },
-			func() step.Step { return step.Fail(name, n.Cause(), operatorAdvice) })
+		return d.WaitUpTo(10*time.Minute, "host returning", "wait for its host to be ready").OrElse(func() step.Step { return step.Fail(name, n.Cause(), operatorAdvice) })
 	}
 	if n.Claim != nil {
 		d.record = *n.Claim
@@ -69,7 +71,7 @@ func (d decision) priorRecord() node.ClaimRecord {
 	if record.Installed == nil {
 		record.Installed = record.Pending
 	}
-	record.Pending, record.PendingSince = nil, ""
+	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
 	return record
 }
 
@@ -125,8 +127,8 @@ func (d decision) confirmBinding() step.Step {
 	d.record.Tentative = false
 	d.Node = step.Accepted(d.Node, d.update())
 	// The next record confirms the binding as well, which saves a write.
-	if step := d.next(); writesRecord(step) || isFailure(step) {
-		return step
+	if next := d.next(); writesRecord(next) || next.Failed() {
+		return next
 	}
 	return d.save("confirm the binding")
 }
@@ -134,11 +136,6 @@ func (d decision) confirmBinding() step.Step {
 func writesRecord(next step.Step) bool {
 	update, ok := next.Action.(step.UpdateNode)
 	return ok && update.Claim != nil
-}
-
-func isFailure(next step.Step) bool {
-	_, ok := next.Action.(*step.Failure)
-	return ok
 }
 
 // endParking tells the host that its data has an owner again, so that it is free after the claim's release.
@@ -161,7 +158,7 @@ func (d decision) rename() step.Step {
 		return step.Ask("check that its new name is free", step.FindBinding{InstanceUUID: binding})
 	case d.record.Renaming && n.InstanceUUID != "" && n.InstanceUUID != binding && !n.Maintenance:
 		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
-		return step.Do("allow another tool's binding to be dropped", step.SetMaintenance{Reason: node.BriefReason})
+		return step.Do("allow another tool's binding to be dropped", step.StartMaintenance{For: node.ForOneWrite})
 	}
 	if host, _ := n.ID(); d.want.ID.Namespace != d.record.ID.Namespace && d.needsPolicy(n) {
 		if d.Registry == nil {
@@ -195,6 +192,8 @@ func (d decision) checkNamesake() step.Step {
 		reason += fmt.Sprintf(" for manager %q", d.record.Manager)
 	case d.Node.Releasing():
 		reason += ", and is being destroyed"
+	case len(d.Run.Tried) > 0:
+		reason += ": another apply has created it at the same time" // both wrote, and the later record counts
 	case d.record.Unfinished:
 		return step.Step{}
 	case d.want.AdoptExisting:
@@ -219,6 +218,11 @@ func (d decision) takeOverNamesake() step.Step {
 	if d.Node.HostRecord().Paused {
 		return d.WhilePaused(name)
 	}
+	var wait step.Step
+	if begun := cmp.Or(d.record.Pending, d.record.Installed); begun != nil && !d.isWanted(begun) {
+		// The earlier create may be alive, and about to finish. Taking over would then write its machine a second time.
+		wait = d.WaitUpTo(rivalPatience, step.Key("rival:"+d.Node.Revisions.Claim.ID), "wait for another apply that creates it")
+	}
 	d.record.UID = d.want.UID
-	return d.save(name)
+	return wait.Or(d.save(name))
 }

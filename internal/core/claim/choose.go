@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -18,8 +16,6 @@ import (
 // arrivalPatience is how long a host on its way may stand still before a claim gives up on it. The apply that was
 // bringing it has then probably ended.
 const arrivalPatience = 30 * time.Second
-
-const notAllowed = "not allowed by policy"
 
 func (d decision) needsPolicy(n *node.Node) bool {
 	host, named := n.ID()
@@ -36,7 +32,7 @@ func (d decision) judge(n *node.Node) node.Verdict {
 	}
 	switch allowed := d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace); {
 	case !allowed.Bind:
-		return node.Verdict{Reason: notAllowed}
+		return node.Verdict{Reason: "not allowed by policy", NeedsPolicy: true}
 	case d.want.Detached && !allowed.Detach:
 		return node.Verdict{Reason: "not allowed by policy to be detached (allows_detached_mode)"}
 	}
@@ -59,8 +55,8 @@ func (d decision) choose() step.Step {
 	case d.Registry == nil && slices.ContainsFunc(d.Fleet.Nodes, d.needsPolicy):
 		return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: d.Fleet.Fresh})
 	}
-	if step := step.FirstOf(d.followBinding, d.checkKeptNamesake); step.Action != nil {
-		return step
+	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake); next.Action != nil {
+		return next
 	}
 
 	survey := d.survey()
@@ -81,8 +77,8 @@ func (d decision) choose() step.Step {
 	}
 	for _, n := range survey.coming {
 		name := fmt.Sprintf("wait for host %s (%s)", n.Label(), n.State)
-		if step := d.WaitUpTo(arrivalPatience, name); step.Action != nil {
-			return step
+		if next := d.WaitUpTo(arrivalPatience, step.Key(n.UUID+string(n.State)), name); next.Action != nil {
+			return next
 		}
 	}
 	return step.Refuse("find a host", survey.String(), survey.advice(d))
@@ -110,10 +106,11 @@ func (d decision) checkKeptNamesake() step.Step {
 
 // survey is every host's verdict.
 type survey struct {
-	best    *node.Node
-	coming  []*node.Node
-	total   int
-	reasons map[string]int
+	best        *node.Node
+	coming      []*node.Node
+	total       int
+	reasons     map[string]int
+	needsPolicy bool
 }
 
 func (d decision) survey() survey {
@@ -134,6 +131,7 @@ func (d decision) survey() survey {
 			fallthrough
 		default:
 			s.reasons[v.Reason]++
+			s.needsPolicy = s.needsPolicy || v.NeedsPolicy
 		}
 	}
 	return s
@@ -173,7 +171,7 @@ func (s survey) String() string {
 func (s survey) advice(d decision) string {
 	advice := "Loosen host_selector, release a claim, or enrol more hosts. If this configuration also creates the hosts " +
 		"or the policy, add them to the claim's depends_on."
-	if s.reasons[notAllowed] > 0 {
+	if s.needsPolicy {
 		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)
 	}
 	isFormer := func(n *node.Node) bool { return n.UUID == d.want.HostUUID }
@@ -182,80 +180,4 @@ func (s survey) advice(d decision) string {
 			"untouched. Otherwise: " + advice
 	}
 	return advice
-}
-
-// Prospect is what a plan can tell about a claim that has no host yet.
-type Prospect struct {
-	// Namesake is the host that a finished claim of the same name holds.
-	Namesake *node.Node
-	// Unfinished is the host that a create of the same name has bound and not finished with.
-	Unfinished *node.Node
-	// Only is the host that the claim will take, if its selector leaves no choice.
-	Only *node.Node
-	// Shortage says why no host fits, if none does.
-	Shortage *step.Failure
-}
-
-// Prospect looks at the fleet as choose will.
-func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
-	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
-		if nodes[i].BoundClaim().Unfinished {
-			return Prospect{Unfinished: nodes[i]}
-		}
-		return Prospect{Namesake: nodes[i]}
-	}
-	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
-	s := d.survey()
-	if s.best == nil && len(s.coming) == 0 {
-		return Prospect{Shortage: &step.Failure{Reason: s.String(), Advice: s.advice(d)}}
-	}
-	if c.Selector.Name != "" {
-		return Prospect{Only: s.best}
-	}
-	return Prospect{}
-}
-
-// mismatch says why a host is not selected, in words that follow a count of hosts, or is empty.
-func mismatch(s spec.Selector, id spec.ID, n *node.Node) string {
-	if s.Namespace != "" && id.Namespace != s.Namespace {
-		return "not in namespace " + s.Namespace
-	}
-	if s.Name != "" && id.Name != s.Name {
-		return "not named " + s.Name
-	}
-	record := n.HostRecord()
-	for _, requirement := range s.Labels {
-		if requirement.Matches(labels.Set(record.Labels)) {
-			continue
-		}
-		if _, has := record.Labels[requirement.Key()]; !has {
-			return "lack " + requirement.Key()
-		}
-		return "do not match " + requirement.String()
-	}
-	return ""
-}
-
-// hardwareShortfall is mismatch for the hardware, which is known only after inspection.
-func hardwareShortfall(s spec.Selector, n *node.Node) string {
-	hardware := n.HostRecord().Hardware
-	if s.Architecture != "" {
-		if found, _ := spec.ParseArchitecture(n.Architecture()); found != s.Architecture {
-			return "not " + s.Architecture
-		}
-	}
-	bigEnough := func(d spec.Disk) bool { return d.Gigabytes() >= s.MinDisk }
-	switch {
-	case s.MinCPUs == 0 && s.MinRAM == 0 && s.MinDisk == 0:
-		return ""
-	case hardware == nil:
-		return "not inspected"
-	case hardware.CPU.Count < s.MinCPUs:
-		return fmt.Sprintf("with fewer than %d CPUs", s.MinCPUs)
-	case hardware.RAMMebibytes < s.MinRAM:
-		return fmt.Sprintf("with less than %d MiB of RAM", s.MinRAM)
-	case s.MinDisk > 0 && !slices.ContainsFunc(hardware.Storage, bigEnough):
-		return fmt.Sprintf("with no disk of %d GiB", s.MinDisk)
-	}
-	return ""
 }

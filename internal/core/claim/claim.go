@@ -21,10 +21,9 @@ type Spec struct {
 
 	Manager       string
 	AdoptExisting bool
-	// MayErase and MayMove are what the plan has shown.
-	MayErase, MayMove bool
-	// SparesOtherDisks says that the plan has shown a loss of the root disk at most.
-	SparesOtherDisks bool
+	// Permit and MayMove are what the plan has shown.
+	Permit  step.Permit
+	MayMove bool
 
 	Selector      spec.Selector
 	FailureDomain string
@@ -54,8 +53,9 @@ func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "claim " + c.ID.String(),
 		NodeRef: c.HostUUID,
-		Tenant:  true,
-		Next:    func(o step.Observed) step.Step { return next(c, o) },
+		Tenant:  true, OnHost: true,
+		Permit: c.Permit, Record: step.ClaimRecord, Lock: node.LockTrait("claim"),
+		Next: func(o step.Observed) step.Step { return next(c, o) },
 	}
 }
 
@@ -68,7 +68,7 @@ func (c Spec) ReleaseGoal() step.Goal { return c.goal(NextRelease) }
 // Relation is how a node stands to a claim.
 type Relation int
 
-// Ties.
+// Relations.
 const (
 	// Unrelated nodes are never written to.
 	Unrelated Relation = iota
@@ -108,22 +108,9 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 // Next is the next step towards a bound host with the wanted system on it.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
-	step := step.FirstOf(d.checkReadable, d.checkNamesake, d.associate, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.checkNamesake, d.associate, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 	})
-	return want.boundByPlan(step, seen.Node)
-}
-
-// boundByPlan is the last check on every step of a claim's.
-func (c Spec) boundByPlan(next step.Step, n *node.Node) step.Step {
-	const advice = "The host has changed since the plan was made. Plan again."
-	switch {
-	case next.Effect.Erases() && !c.MayErase:
-		return step.Refuse(next.Name, "that erases data, and the plan did not say so", advice)
-	case next.Effect == step.ErasesAllDisks && c.SparesOtherDisks && n.Cleans():
-		return step.Refuse(next.Name, "that erases all disks, and the plan said that only the root disk would be lost", advice)
-	}
-	return next
 }
 
 // decision is one decision about a claim.
@@ -173,7 +160,7 @@ func (d decision) work() step.Step {
 	if refusal := d.HandsOff(next.Name); refusal.Action != nil {
 		return d.unlessOnlyDrift(refusal)
 	}
-	return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, func() step.Step { return next })
+	return d.ClearFault(operatorAdvice).Or(next)
 }
 
 const operatorAdvice = "Ask the host's operator to check its BMC, then apply again."
@@ -207,7 +194,7 @@ func (d decision) protect(on bool) func() step.Step {
 
 // complete records that the run has reached its goal.
 func (d decision) complete() step.Step {
-	if spec.Same(d.completed(), d.record) {
+	if spec.Same(d.completed(), d.record) && !d.Node.Revisions.Claim.First {
 		return step.Step{}
 	}
 	d.record = d.completed()

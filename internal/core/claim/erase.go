@@ -10,8 +10,10 @@ import (
 // hours, or erase nothing. So the claim suspends that for its own undeploy and provide.
 
 const (
-	eraseStep   = "erase the disks"
-	suspendStep = "suspend Ironic's automated cleaning"
+	eraseStep = "erase the disks"
+
+	eraseKey   step.Key = "erase"
+	suspendKey step.Key = "suspend"
 )
 
 // eraseMode is the operator's where a system was removed. Before a first install, wiping metadata is enough.
@@ -25,7 +27,7 @@ func (d decision) eraseMode() spec.CleaningMode {
 // owesErase is false once the erase has succeeded, and for a node whose cleaning is Ironic's or is disabled.
 func (d decision) owesErase() bool {
 	n := d.Node
-	return n.ErasesByAgent() && !n.Erased(d.eraseMode()) && (!d.Tried(eraseStep) || !n.State.Idle())
+	return n.ErasesByAgent() && !n.Erased(d.eraseMode()) && (!d.Tried(eraseKey) || !n.State.Idle())
 }
 
 // erase takes a node that is not deployed to manageable, with its disks erased. It is zero if no erase is owed.
@@ -35,48 +37,48 @@ func (d decision) erase() step.Step {
 	switch {
 	case !d.owesErase():
 		return step.Step{}
-	case d.Tried(eraseStep):
+	case d.Tried(eraseKey):
 		return step.Fail(eraseStep, n.Cause(), cleanAdvice)
 	case n.State == node.Available:
-		return step.Send("take the host out of the pool", node.Manage).With(step.ErasesAllDisks)
+		return step.LeavePool()
 	case n.State != node.Manageable:
 		return d.LeaveFailure()
-	case n.AwaitsErase():
-		return step.Do("end the maintenance", step.SetMaintenance{})
+	case n.MaintainedBy(node.ForErase):
+		return step.Do("end the maintenance", step.EndMaintenance{})
 	case marked && mark != n.EraseTrait(mode):
 		return d.DropEraseMark()
 	case !marked:
-		return step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)}).With(step.ErasesAllDisks)
+		return step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)})
 	}
-	return step.FirstOf(d.LeaveAutodetect, d.StopOtherSystem, func() step.Step {
-		return step.Do(eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}).With(step.ErasesAllDisks)
-	})
+	return d.LeaveAutodetect().Or(d.StopOtherSystem()).
+		Or(step.Do(eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}).As(eraseKey))
 }
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
-	return step.FirstOf(d.suspendCleaning, func() step.Step {
-		return d.Once(step.Send(cleanStep, node.Provide).With(step.ErasesAllDisks), cleanAdvice)
-	})
+	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), cleanAdvice))
 }
 
 // suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.
 func (d decision) suspendCleaning() step.Step {
 	switch n := d.Node; {
-	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendStep):
+	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendKey) || !n.State.AtRest():
 		return step.Step{}
 	case !n.HasTrait(node.SuspendedTrait):
 		return step.Do("mark the cleaning as suspended", step.AddTrait{Trait: node.SuspendedTrait})
 	}
-	step := step.Do(suspendStep, step.UpdateNode{AutomatedClean: new(false)})
-	step.Optional = true
-	return step
+	var update step.UpdateNode
+	if d.relation == Bound && d.Node.Claim != nil {
+		update = d.update() // with the record, Ironic refuses the write should it arrive late
+	}
+	update.AutomatedClean = new(false)
+	return step.Do("suspend Ironic's automated cleaning", update).As(suspendKey).IfAllowed()
 }
 
 // keepOutOfPool is for an undeploy that Ironic ends in available at once, with the data still on the disks.
 func (d decision) keepOutOfPool() step.Step {
 	if n := d.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
-		return step.Do("keep other tools off the host", step.SetMaintenance{Reason: node.ErasingReason})
+		return step.Do("keep other tools off the host", step.StartMaintenance{For: node.ForErase})
 	}
 	return step.Step{}
 }
@@ -85,8 +87,8 @@ func (d decision) keepOutOfPool() step.Step {
 func (d decision) endErase() step.Step {
 	n := d.Node
 	switch {
-	case n.AwaitsErase():
-		return step.Do("end the maintenance", step.SetMaintenance{})
+	case n.MaintainedBy(node.ForErase):
+		return step.Do("end the maintenance", step.EndMaintenance{})
 	case n.HasTrait(node.SuspendedTrait) && !n.CleansByItself():
 		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
 	case n.HasTrait(node.SuspendedTrait):

@@ -52,7 +52,7 @@ func (d decision) pause() step.Step {
 	case !sameFlags:
 		return d.WhilePaused("take this change")
 	}
-	return step.FirstOf(func() step.Step { return d.unlessOnlyDrift(d.WhilePaused("take this change")) }, func() step.Step { return step.Done("") })
+	return d.unlessOnlyDrift(d.WhilePaused("take this change")).Or(step.Done(""))
 }
 
 func (d decision) detach() step.Step {

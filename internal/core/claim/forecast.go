@@ -20,14 +20,40 @@ type Forecast struct {
 
 // Foresee says what an update would do, were it allowed everything.
 func (c Spec) Foresee(n *node.Node) Forecast {
-	c.MayErase, c.MayMove = true, true
+	c.Permit, c.MayMove = step.AnyLoss, true
 	return foreseeUnblocked(c.Goal(), n)
 }
 
-// SparingOtherDisks holds a run to what its plan, made from the given node, has said of the disks beside the root.
-func (c Spec) SparingOtherDisks(n *node.Node) Spec {
-	c.SparesOtherDisks = c.Owns(n) && (!n.Cleans() || c.Foresee(n).Effect() == step.ErasesRootDisk)
-	return c
+// UpdatePermit is what a plan that may erase, made from the given node, has said of the disks.
+func (c Spec) UpdatePermit(n *node.Node) step.Permit {
+	switch forecast := c.Foresee(n); {
+	case !c.Owns(n) || forecast.NeedsHost:
+		return step.AnyLoss
+	case !n.Cleans() || forecast.Effect() == step.ErasesRootDisk && n.State.Deployed():
+		return step.Permit{Loss: step.ErasesRootDisk}
+	case forecast.Effect() == step.ErasesAllDisks:
+		return step.Permit{Loss: step.ErasesAllDisks, Erase: n.CleaningMode()}
+	}
+	return step.AnyLoss
+}
+
+// ReleasePermit is what the plan of a destroy, made from the given node, has said of the disks.
+func (c Spec) ReleasePermit(n *node.Node) step.Permit {
+	if effect := c.ForeseeRelease(n).Effect(); effect != step.ErasesAllDisks {
+		return step.Permit{Loss: effect}
+	}
+	return PermitToRelease(n.CleaningMode())
+}
+
+// PermitToRelease is the permit of a release that was announced with this mode of erase, or with none.
+func PermitToRelease(mode spec.CleaningMode) step.Permit {
+	switch mode {
+	case "":
+		return step.Permit{}
+	case spec.CleanDisabled:
+		return step.Permit{Loss: step.RemovesSystem}
+	}
+	return step.Permit{Loss: step.ErasesAllDisks, Erase: mode}
 }
 
 // ForeseeAnotherImage is what an install would erase, for a plan that does not know the image yet.
@@ -44,23 +70,26 @@ func (c Spec) ForeseeAnotherImage(n *node.Node) step.Effect {
 
 // ForeseeRelease says what a destroy would do.
 func (c Spec) ForeseeRelease(n *node.Node) Forecast {
-	c.MayErase = true
+	c.Permit = step.AnyLoss
 	return foreseeUnblocked(c.ReleaseGoal(), n)
 }
 
-// AllDisksLost begins the ReleaseLoss of a host that is cleaned.
-const AllDisksLost = "all disks of host "
-
-// ReleaseLoss says what a release would erase once nothing stands in its way, or is empty.
-func (c Spec) ReleaseLoss(n *node.Node) string {
+// ReleaseErase is the mode in which a release would erase the host once nothing stands in its way. It is empty if the
+// claim has nothing on the host to lose.
+func (c Spec) ReleaseErase(n *node.Node) spec.CleaningMode {
 	d := decide(c, step.Observed{Node: n})
-	switch {
-	case d.relation == Unrelated || d.relation == Namesake || !d.hasData() && d.record.Pending == nil:
+	if d.relation == Unrelated || d.relation == Namesake || !d.hasData() && d.record.Pending == nil {
 		return ""
-	case n.Cleans():
-		return AllDisksLost + n.Label() + " are erased"
 	}
-	return "the system on host " + n.Label() + " is lost"
+	return n.CleaningMode()
+}
+
+// UpdateErase is the mode in which an update that erases all disks of the node does so.
+func (c Spec) UpdateErase(n *node.Node) spec.CleaningMode {
+	if d := decide(c, step.Observed{Node: n}); n.Cleans() && !d.hasData() {
+		return spec.CleanMetadata
+	}
+	return n.CleaningMode()
 }
 
 // ForeseeReturn says what an update would do to the claim's missing host, once that is registered again.
@@ -85,7 +114,7 @@ func foreseeUnblocked(goal step.Goal, n *node.Node) Forecast {
 func unblocked(n *node.Node) *node.Node {
 	after, record := *n, n.HostRecord()
 	record.Paused, record.Detached = false, false
-	after.Host, after.Maintenance, after.Fault = &record, false, ""
+	after.Host, after.Maintenance, after.Fault = &record, n.MaintainedBy(node.ForErase), ""
 	after.Traits = slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return strings.HasPrefix(trait, node.HoldTraitPrefix) })
 	return &after
 }

@@ -17,6 +17,11 @@ const (
 	cleanStep    = "clean the disks"
 	undeployStep = "remove its system"
 
+	installKey  step.Key = "install"
+	provideKey  step.Key = "provide"
+	undeployKey step.Key = "undeploy"
+	declareKey  step.Key = "declare"
+
 	installAdvice = "Check the image's URL and checksum, and that Ironic and the host can reach it. Then apply again."
 	cleanAdvice   = "Apply again to retry. If it keeps failing, ask the host's operator to check its disks and BMC."
 )
@@ -46,14 +51,18 @@ func (d decision) hints(n *node.Node) spec.Hints {
 	return n.HostRecord().RootDeviceHints
 }
 
+func (d decision) installOnce() step.Once {
+	return step.Once{Operation: node.OpInstall, Key: installKey, Intent: d.record.Intent}
+}
+
 // noteInstall brings the record up to date with what is on the host.
 func (d decision) noteInstall() step.Step {
 	n, r := d.Node, &d.record
-	switch {
-	case n.PendingDone() && n.LastInstallFailed():
+	switch done := n.State.Running() && d.Begun(d.installOnce()); {
+	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
-	case n.PendingDone():
-		r.Installed, r.Pending, r.PendingSince, r.Dirty = r.Pending, nil, "", false
+	case done:
+		r.Installed, r.Pending, r.Intent, r.Dirty = r.Pending, nil, node.Intent{}, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
 		if r.Unfinished && d.work().Action == nil && !d.want.Detached && !d.want.Paused {
 			r.Unfinished = false
@@ -63,7 +72,7 @@ func (d decision) noteInstall() step.Step {
 		r.Dirty = false
 		return d.save("record the cleaning")
 	case r.Pending != nil && d.isWanted(r.Installed) && (n.State.Running() || n.State.Idle()):
-		r.Pending, r.PendingSince = nil, ""
+		r.Pending, r.Intent = nil, node.Intent{}
 		return d.save("withdraw the install")
 	case r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed):
 		current := d.newInstall(r.Installed.RootDevice)
@@ -78,24 +87,24 @@ func (d decision) noteInstall() step.Step {
 
 // adopt tells a node that was registered again that the claim's system runs on it. It changes no power and no disk.
 func (d decision) adopt() step.Step {
-	const name, declare = "adopt its running system", "declare its live ISO"
+	const name = "adopt its running system"
 	switch n := d.Node; {
 	case n.State == node.Enroll:
 		return step.Fail(name, cmp.Or(n.HostRecord().Error.Message, "the host is not registered yet"), operatorAdvice)
 	case d.record.Installed == nil || n.State.Deployed():
 		return step.Step{}
-	case n.State.In(node.Manageable, node.AdoptFailed) && d.record.Installed.Workload.Format == spec.LiveISO && !d.Tried(declare):
+	case n.State.In(node.Manageable, node.AdoptFailed) && d.record.Installed.Workload.Format == spec.LiveISO && !d.Tried(declareKey):
 		// Ironic would take it for a system on disk, and eject the ISO from under it.
 		update := d.update()
 		update.Deployment = &spec.Deployment{Workload: d.record.Installed.Workload}
 		if d.isWanted(d.record.Installed) {
 			update.Deployment.Workload = d.want.Workload // its URL is not redacted
 		}
-		return step.Do(declare, update)
+		return step.Do("declare its live ISO", update).As(declareKey)
 	case n.State.In(node.Manageable, node.AdoptFailed):
-		return d.Once(step.Send(name, node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
+		return d.NoRetry(step.Send(name, node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
 	case n.State == node.Available:
-		return step.Send("take the host out of the pool", node.Manage)
+		return step.LeavePool()
 	}
 	return d.LeaveFailure()
 }
@@ -186,7 +195,7 @@ func (d decision) installOnFreeHost() step.Step {
 		switch n := d.Node; {
 		case n.State == node.Available:
 			return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
-		case n.State == node.Manageable || d.Tried(cleanStep):
+		case n.State == node.Manageable || d.Tried(provideKey):
 			return d.provide()
 		}
 		return d.LeaveFailure()
@@ -196,7 +205,7 @@ func (d decision) installOnFreeHost() step.Step {
 func (d decision) reinstall() step.Step {
 	n, installed, workload := d.Node, d.record.Installed, d.want.Workload
 	switch {
-	case n.State == node.DeployFailed && d.Tried(installStep):
+	case n.State == node.DeployFailed && d.Tried(installKey):
 		return d.deploy(node.Deploy, nil)
 	case n.State == node.DeployFailed && installed == nil && !workload.IsZero():
 		return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
@@ -224,18 +233,18 @@ func (d decision) reinstall() step.Step {
 
 // deploy announces the install in the record, then asks for it.
 func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
-	n, workload := d.Node, d.want.Workload
-	if d.Tried(installStep) {
+	n, workload, install, work := d.Node, d.want.Workload, d.newInstall(rootDevice), d.installOnce()
+	if d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt) {
+		if n.Trouble.Kind == node.ConductorLost {
+			return step.Fail("install "+workload.String(), n.Cause(), "Ironic's conductor stopped during the install. Apply again.")
+		}
 		return step.Fail("install "+workload.String(), n.Cause(), installAdvice)
 	}
-	if step := d.endErase(); step.Action != nil {
-		return step
+	if !spec.Same(d.record.Pending, install) {
+		work.Intent = node.Intent{} // it is for another install
 	}
-	const announce = "prepare the install"
-	install := d.newInstall(rootDevice)
-	// Announced once in each run, so that a retry has this run's URL, pull secret and install id.
-	if !spec.Same(d.record.Pending, install) || !d.record.PendingSince.Same(n.StateChangedAt) || !d.Tried(announce) {
-		d.record.Pending, d.record.PendingSince = install, n.StateChangedAt
+	announce := func(intent node.Intent) step.Step {
+		d.record.Pending, d.record.Intent = install, intent
 		update := d.update()
 		update.Deployment = &spec.Deployment{
 			Workload: workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: n.BootMode() == spec.UEFISecureBoot,
@@ -243,13 +252,13 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 		if n.IsKept() {
 			update.RetiredReason = new("")
 		}
-		return step.Do(announce, update).With(step.ErasesRootDisk)
+		return step.Do("prepare the install", update)
 	}
 	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod}
 	if workload.DeployInterface() != "ramdisk" {
 		request.ConfigDrive = configDriveFor(d.want.ConfigDrive, n)
 	}
-	return step.FirstOf(d.StopOtherSystem, func() step.Step { return step.Do(installStep, request).With(step.ErasesRootDisk) })
+	return d.endErase().Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
 }
 
 // undeployAndKeep retires the node first. Undeploying drops the binding, and a retired node is nobody's to take.
@@ -261,32 +270,32 @@ func (d decision) undeployAndKeep() step.Step {
 	case !n.IsKept():
 		update := d.update()
 		update.RetiredReason = new(node.KeptReason(d.want.ID, d.want.UID))
-		return step.Do("keep the host through cleaning", update).With(step.ErasesAllDisks)
+		return step.Do("keep the host through cleaning", update)
 	}
 	return d.undeploy()
 }
 
 func (d decision) undeploy() step.Step {
-	if d.Tried(undeployStep) {
-		return step.Fail(undeployStep, d.Node.Cause(), operatorAdvice)
+	request := step.Send(undeployStep, node.Undeploy).As(undeployKey)
+	if d.Tried(undeployKey) {
+		return d.NoRetry(request, operatorAdvice)
 	}
-	return step.FirstOf(func() step.Step { return d.EjectData(operatorAdvice) }, d.DropEraseMark, d.LeaveAutodetect, d.suspendCleaning, d.keepOutOfPool,
-		func() step.Step { return step.Send(undeployStep, node.Undeploy).With(step.ErasesAllDisks) })
+	return d.EjectData(operatorAdvice).OrElse(d.DropEraseMark, d.LeaveAutodetect, d.suspendCleaning, d.keepOutOfPool).Or(request)
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.
 func (d decision) takeBackKept() step.Step {
 	const name = "take its host back"
 	n := d.Node
-	if refusal := step.FirstOf(func() step.Step { return d.WhilePaused(name) }, func() step.Step { return d.HandsOff(name) }); refusal.Action != nil {
+	if refusal := d.WhilePaused(name).Or(d.HandsOff(name)); refusal.Action != nil {
 		return refusal
 	}
 	switch {
 	case n.State.Deployed():
-		return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, d.undeploy)
+		return d.ClearFault(operatorAdvice).OrElse(d.undeploy)
 	case n.InstanceUUID != "":
 		// Another claim bound it from a stale listing, and lets go when it reads the reply.
-		return step.FirstOf(func() step.Step { return d.WaitUpTo(step.MarkPatience, "wait for another claim to let go") }, func() step.Step {
+		return d.WaitUpTo(step.MarkPatience, "stale binding", "wait for another claim to let go").OrElse(func() step.Step {
 			return step.Refuse(name, n.Consumer()+" has bound the host although it is kept for this claim", "Have that one let go, then apply again.")
 		})
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 const (
-	releaseStep = "be released"
+	releaseStep          = "be released"
+	letGoKey    step.Key = "let go"
+	noteKey     step.Key = "note failure"
 	// holdPatience covers a power hold that the same apply destroys.
 	holdPatience = 15 * time.Second
 )
@@ -17,9 +19,9 @@ const (
 // NextRelease is the next step towards giving a claim's host back, erased.
 func NextRelease(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
-	return want.boundByPlan(step.FirstOf(d.checkReadable, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).release() })
-	}), seen.Node)
+	})
 }
 
 // checkStillOurs only forgets a host that the claim no longer has.
@@ -27,10 +29,12 @@ func (d decision) checkStillOurs() step.Step {
 	switch n := d.Node; {
 	case d.relation == Bound || d.relation == Kept || d.relation == Releasing:
 		return step.Step{}
-	case d.Run.Wrote:
+	case d.Sent(letGoKey):
 		return step.Done("")
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
+	case d.want.Permit.Erase != "" && (n == nil || n.Parked() || d.Run.Wrote):
+		return step.Replan(eraseStep, "its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
 	case n.Parked():
@@ -57,7 +61,7 @@ func (d decision) checkReleasable() step.Step {
 	case host.External && d.hasData():
 		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
 	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
-		return step.FirstOf(func() step.Step { return d.WaitUpTo(holdPatience, "wait for the power holds to go") }, func() step.Step {
+		return d.WaitUpTo(holdPatience, "power holds", "wait for the power holds to go").OrElse(func() step.Step {
 			return step.Refuse(releaseStep, fmt.Sprintf("power holds %q keep the host off, and cleaning would boot it", n.PowerHolds()),
 				"Destroy the holds first.")
 		})
@@ -74,18 +78,23 @@ func (d decision) hasData() bool {
 	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Dirty
 }
 
-// cutInstallShort does not wait for a ramdisk that may never call back.
+// cutInstallShort does not wait for a ramdisk that may never call back. Ironic takes no update in these states, so an
+// undeploy from them runs the site's own cleaning too. From API 1.110 an install can be aborted first, which avoids that.
 func (d decision) cutInstallShort() step.Step {
-	if n := d.Node; n.State.In(node.DeployWait, node.RescueWait, node.ServiceWait) && !n.Locked && !n.Maintenance && !d.record.Flashing() {
-		return d.release()
+	n, abort := d.Node, step.Send("abort the install", node.Abort).IfAllowed()
+	switch {
+	case !n.State.In(node.DeployWait, node.RescueWait, node.ServiceWait) || n.Locked || n.Maintenance || d.record.Flashing():
+		return step.Step{}
+	case n.State == node.DeployWait && n.ErasesByAgent() && n.Releasing() && !d.Tried(abort.Key):
+		return abort
 	}
-	return step.Step{}
+	return d.release()
 }
 
 func (d decision) release() step.Step {
 	n := d.Node
-	if step := d.servicing().RecordResult(); step.Action != nil {
-		return step // what a reboot has flashed must be marked before the record goes
+	if next := d.servicing().RecordResult(); next.Action != nil {
+		return next // what a reboot has flashed must be marked before the record goes
 	}
 	switch {
 	case d.record.Detached:
@@ -96,12 +105,12 @@ func (d decision) release() step.Step {
 	case d.relation == Bound && n.State.In(node.DeployFailed, node.CleanFailed) && !n.LastInstallFailed() && !n.Releasing():
 		return step.Do("mark the failed install", step.AddTrait{Trait: node.FailedTrait})
 	case !d.hasData() && n.State == node.CleanFailed:
-		return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, d.LeaveFailure)
+		return d.ClearFault(operatorAdvice).OrElse(d.LeaveFailure)
 	case !d.hasData():
 		return d.letGo()
 	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
-		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}).With(step.ErasesAllDisks)
+		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)})
 	}
 	return d.finishRelease()
 }
@@ -109,25 +118,25 @@ func (d decision) release() step.Step {
 // finishRelease erases a host that bears the claim's release mark, then removes the mark.
 func (d decision) finishRelease() step.Step {
 	n := d.Node
-	if refusal := step.FirstOf(func() step.Step { return d.WhilePaused(releaseStep) }, func() step.Step { return d.HandsOff(releaseStep) }); refusal.Action != nil {
+	if refusal := d.WhilePaused(releaseStep).Or(d.HandsOff(releaseStep)); refusal.Action != nil {
 		return refusal
 	}
 	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
-	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && d.Tried(suspendStep))
+	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && d.Tried(suspendKey))
 	switch taken := d.relation != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
 	case taken && n.State.Idle() && d.owesErase():
 		return step.Refuse(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
 			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
 	case taken:
 		return d.letGo() // another tool took the host the moment it was available
-	case n.State == node.CleanFailed && (d.Tried(eraseStep) || d.Tried(cleanStep) || d.Tried(undeployStep) || n.Retired && !n.IsKept() && !n.ErasesByAgent()):
+	case n.State == node.CleanFailed && (d.Tried(eraseKey) || d.Tried(provideKey) || d.Tried(undeployKey) || n.Retired && !n.IsKept() && !n.ErasesByAgent()):
 		return step.Fail(eraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
 	case n.IsKept():
 		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
 	case !d.owesErase() && (n.State == node.Available || n.State == node.Manageable && staysManageable):
 		return d.letGo()
 	}
-	return step.FirstOf(func() step.Step { return d.ClearFault(operatorAdvice) }, func() step.Step {
+	return d.ClearFault(operatorAdvice).OrElse(func() step.Step {
 		switch {
 		case n.State.Deployed():
 			return d.undeploy()
@@ -144,12 +153,22 @@ func (d decision) finishRelease() step.Step {
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.endErase, d.ReturnToAutodetect, func() step.Step {
+	return step.FirstOf(d.endErase, d.ReturnToAutodetect, d.noteFailure, func() step.Step {
 		if d.relation == Bound {
-			return step.Do("let go of its host", unbinding)
+			return step.Do("let go of its host", unbinding).As(letGoKey)
 		}
-		return step.Do("finish the release", step.RemoveTrait{Trait: node.ReleaseTrait(d.want.UID)})
+		return step.Do("finish the release", step.RemoveTrait{Trait: node.ReleaseTrait(d.want.UID)}).As(letGoKey)
 	})
+}
+
+// noteFailure keeps the reason for a failed install, which the undeploy has cleared and not every Ironic has in its history.
+func (d decision) noteFailure() step.Step {
+	n, found := d.Node, d.Run.Found
+	if !n.LastInstallFailed() || found == nil || !found.State.In(node.DeployFailed, node.CleanFailed) || found.LastError == "" ||
+		n.InstallFailure == n.HideBMC(found.LastError) || d.Tried(noteKey) {
+		return step.Step{}
+	}
+	return step.Do("record why the install failed", step.UpdateNode{InstallFailure: n.HideBMC(found.LastError)}).As(noteKey)
 }
 
 // withdrawRelease removes the mark of a destroy that stopped before it had erased anything.

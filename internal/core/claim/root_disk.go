@@ -83,7 +83,7 @@ func installDisk(n *node.Node, hints spec.Hints) spec.Settings {
 }
 
 // rebuildDisk is the root_device for writing over an install, and whether that is surely the disk that it is on.
-// Where several disks could hold it, hints of the claim's that name one of those settle the matter.
+// Where several disks could hold it, or no agent has listed them, hints of the claim's that name one disk settle it.
 func rebuildDisk(n *node.Node, install node.Install, own spec.Hints) (rootDevice spec.Settings, certain bool) {
 	if namesOneDisk(install.RootDevice) {
 		return install.RootDevice, true
@@ -97,7 +97,7 @@ func rebuildDisk(n *node.Node, install node.Install, own spec.Hints) (rootDevice
 	switch {
 	case len(choices) == 1 && nameOf(choices[0], disks) != nil:
 		return nameOf(choices[0], disks), true
-	case len(choices) > 1 && namesOneDisk(own.RootDevice()) && slices.ContainsFunc(choices, own.Matches):
+	case namesOneDisk(own.RootDevice()) && (len(choices) == 0 || len(choices) > 1 && slices.ContainsFunc(choices, own.Matches)):
 		return own.RootDevice(), true
 	}
 	return install.RootDevice, len(choices) == 1
@@ -110,4 +110,11 @@ func (c Spec) KnowsRootDisk(n *node.Node) bool {
 	}
 	_, certain := rebuildDisk(n, *n.Installed(), c.RootDeviceHints)
 	return certain
+}
+
+// HintsSettleRootDisk reports whether the claim's own hints are what tells the disk of its system.
+func (c Spec) HintsSettleRootDisk(n *node.Node) bool {
+	known := c.KnowsRootDisk(n)
+	c.RootDeviceHints = spec.Hints{}
+	return known && !c.KnowsRootDisk(n)
 }

@@ -77,7 +77,7 @@ func (c Spec) Record(n *node.Node) *node.ClaimRecord {
 	}
 	record := *n.Claim
 	if n.PendingDone() {
-		record.Installed, record.Pending, record.PendingSince = record.Pending, nil, ""
+		record.Installed, record.Pending, record.Intent = record.Pending, nil, node.Intent{}
 	}
 	return &record
 }

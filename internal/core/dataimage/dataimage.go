@@ -34,8 +34,9 @@ func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "data image of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
-		Tenant:  true,
-		Next:    func(o step.Observed) step.Step { return next(s, o) },
+		Record:  step.DataImageRecord, Lock: node.LockTrait(s.UID),
+		Tenant: true,
+		Next:   func(o step.Observed) step.Step { return next(s, o) },
 	}
 }
 
@@ -93,7 +94,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 	if seen.Node == nil {
 		return step.Refuse(attachStep, "there is no host "+want.Host.String(), "Check the host argument, or have the operator apply first.")
 	}
-	return step.FirstOf(func() step.Step { return step.CheckReadable(seen.Node) }, func() step.Step {
+	return step.CheckReadable(seen.Node).OrElse(func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step {
 			d := decide(want, o)
 			return step.FirstOf(d.checkTenant, d.checkOnlyOne, d.leaveAlone, d.giveUp, d.checkHost, d.begin, d.change, d.restart, d.complete)
@@ -168,12 +169,12 @@ func (d decision) checkOnlyOne() step.Step {
 	if other == nil || other.UID == d.want.UID || other.Abandoned || !current(*other, d.Node) {
 		return step.Step{}
 	}
-	// Ironic has no compare-and-set here: of two that write at once, the one that reads the other's record gives way.
-	if d.want.creating() && other.Manager == d.want.Manager && !d.Tried(beginStep) && !d.Tried(resumeStep) &&
+	// A live create of another state has the lock, so this write waits for it, and then finds a finished record.
+	if d.want.creating() && other.Manager == d.want.Manager && !d.Tried(beginKey) &&
 		(other.Unfinished || d.want.AdoptExisting && d.isWanted(*other)) {
 		d.record = *other
 		d.record.UID = d.want.UID
-		return step.FirstOf(func() step.Step { return d.WhilePaused(resumeStep) }, func() step.Step { return d.save(resumeStep) })
+		return d.WhilePaused(resumeStep).Or(d.save(resumeStep).As(beginKey))
 	}
 	return step.Stop(step.Exists, attachStep, fmt.Sprintf("the host already has data image %s, of manager %q, and can have only one", other.URL, other.Manager),
 		"Destroy that one first, or change its url. If this resource should own it, add this block, with the resource's "+
@@ -203,7 +204,7 @@ func (d decision) outdated() bool {
 
 // leaveAlone lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
 func (d decision) leaveAlone() step.Step {
-	refusal := step.FirstOf(func() step.Step { return d.WhilePaused(attachStep) }, func() step.Step { return d.HandsOff(attachStep) })
+	refusal := d.WhilePaused(attachStep).Or(d.HandsOff(attachStep))
 	if refusal.Action != nil && d.stillOurs() && d.isWanted(d.record) && d.record.Phase == "" && !d.record.Unfinished {
 		return step.Done("")
 	}
@@ -221,11 +222,11 @@ func (d decision) checkHost() step.Step {
 	case !n.HasVirtualMedia():
 		return step.Refuse(attachStep, fmt.Sprintf("the host has no virtual media: its management interface is %q", n.Interfaces["management"]), redfishAdvice)
 	}
-	return step.FirstOf(func() step.Step { return d.ReadDrive(step.DriveAdvice) }, func() step.Step {
+	return d.ReadDrive(step.DriveAdvice).OrElse(func() step.Step {
 		switch {
 		case d.Drive.Medium == step.NoDrive:
 			return step.Refuse(attachStep, "the host has no virtual media: its BMC lists no CD drive", redfishAdvice)
-		case d.Drive.Medium == step.OtherMedium && !d.Tried(step.InsertStep):
+		case d.Drive.Medium == step.OtherMedium && !d.Tried(step.InsertKey):
 			return step.Refuse(attachStep, "the host's virtual CD drive holds a medium that is not a data image",
 				"The system may be using it. Have it ejected at the BMC, then apply again.")
 		}
@@ -236,14 +237,16 @@ func (d decision) checkHost() step.Step {
 const (
 	beginStep  = "prepare the change of medium"
 	resumeStep = "resume"
-	noteStep   = "record the failure"
+
+	beginKey step.Key = "begin"
+	noteKey  step.Key = "note failure"
 )
 
 // begin announces a change of medium, and whether the machine is to come back on after it.
 func (d decision) begin() step.Step {
 	r := &d.record
 	underWay := d.want.On(d.Node) && (r.Phase == node.Ejecting || r.Phase == node.Inserting) && r.Failure == nil && d.isWanted(*r)
-	if underWay || r.Phase == "" && (d.Tried(step.InsertStep) || !d.outdated()) {
+	if underWay || r.Phase == "" && (d.Tried(step.InsertKey) || !d.outdated()) {
 		return step.Step{}
 	}
 	if d.want.Reboot && d.Node.DisablePowerOff {
@@ -257,7 +260,7 @@ func (d decision) begin() step.Step {
 	if d.Drive.Medium == step.NoMedium {
 		r.Phase = node.Inserting
 	}
-	return d.save(beginStep)
+	return d.save(beginStep).As(beginKey)
 }
 
 // describe brings up to date those parts of the record that need no change of medium.
@@ -284,12 +287,12 @@ func (d decision) change() step.Step {
 // whileOff does the work of one phase, with the machine off if it is to restart, and then records the next phase.
 func (d decision) whileOff(work func() step.Step, next node.DrivePhase, name string) step.Step {
 	if d.record.Restart && d.want.Reboot && d.Node.Power != node.PowerOff {
-		return d.SwitchOff(spec.Soft).With(step.Reboots)
+		return d.SwitchOff(spec.Soft)
 	}
 	s := work()
 	if failure, ok := s.Action.(*step.Failure); ok {
 		d.record.Failure = &node.DriveFailure{Step: failure.Step, Reason: d.Node.HideBMC(failure.Reason), Advice: failure.Advice}
-		return d.save(noteStep)
+		return d.save("record the failure").As(noteKey)
 	} else if s.Action != nil {
 		return s
 	}
@@ -301,7 +304,7 @@ func (d decision) whileOff(work func() step.Step, next node.DrivePhase, name str
 // giveUp reports this run's failure once the machine is back on: a bad URL must not leave a system down.
 func (d decision) giveUp() step.Step {
 	failure := d.record.Failure
-	if failure == nil || !d.Tried(noteStep) {
+	if failure == nil || !d.Tried(noteKey) {
 		return step.Step{}
 	}
 	return step.FirstOf(d.restart, func() step.Step { return step.Fail(failure.Step, failure.Reason, failure.Advice) })
@@ -326,7 +329,7 @@ func (d decision) restart() step.Step {
 func (d decision) complete() step.Step {
 	d.describe()
 	d.record.Unfinished = false
-	if spec.Same(d.Node.DataImage, &d.record) {
+	if spec.Same(d.Node.DataImage, &d.record) && !d.Node.Revisions.DataImage.First {
 		return step.Step{}
 	}
 	return d.save("record the result")

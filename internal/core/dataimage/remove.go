@@ -36,7 +36,7 @@ func (d decision) checkOursToEject() step.Step {
 	// An undeploy by hand, or the loss of the node, takes the record and may leave the medium.
 	leftBehind := n.DataImage == nil && !n.InUse() && !n.HostRecord().External && n.State.AtRest() && n.HasVirtualMedia()
 	switch {
-	case d.Tried(forgetStep), n.Releasing(), n.IsKept(): // the claim ejects the image itself
+	case d.Sent(forget.Key) && !d.want.On(n), n.Releasing(), n.IsKept(): // the claim ejects the image itself
 		return step.Done("")
 	case d.stillOurs() || leftBehind:
 		return step.Step{}
@@ -59,7 +59,7 @@ func (d decision) abandon() step.Step {
 	return step.Done(fmt.Sprintf("Host %s is detached, so its BMC was not contacted, and the medium may remain in its drive.", n.Label()))
 }
 
-const forgetStep = "remove the record"
+var forget = step.Do("remove the record", step.UpdateNode{ClearDataImage: true})
 
 func (d decision) remove() step.Step {
 	n, r := d.Node, &d.record
@@ -89,6 +89,6 @@ func (d decision) remove() step.Step {
 		if !d.want.On(n) {
 			return step.Step{}
 		}
-		return step.Do(forgetStep, step.UpdateNode{ClearDataImage: true})
+		return forget
 	})
 }

@@ -63,6 +63,8 @@ func Next(want Spec, seen step.Observed) step.Step {
 		return step.Refuse(name, "there is no host "+want.Host.String(), "Check the host argument, or have the operator apply first.")
 	case want.On(n) && n.UUID != want.PlacedOn && !n.HasTrait(want.placingMark()) && !seen.Run.Wrote && !want.AdoptExisting:
 		return step.Stop(step.Exists, "be created", "the host already has a hold with that key", step.ImportAdvice(holdType, want.Key, want.ID()))
+	case want.On(n) && want.BeingLifted(n) && !n.Paused():
+		return step.Do("give up lifting the hold", step.RemoveTrait{Trait: want.powerOnMark()})
 	case want.On(n) && n.Power == node.PowerOff && !n.Busy() && !n.HasTrait(want.placingMark()):
 		return step.Step{}
 	case n.DisablePowerOff:
@@ -70,26 +72,21 @@ func Next(want Spec, seen step.Observed) step.Step {
 	case !want.On(n) && len(n.PowerHolds()) >= MaxHolds:
 		return step.Refuse(name, fmt.Sprintf("the host already has %d holds, which is the limit", MaxHolds), "Destroy one first.")
 	}
-	return step.FirstOf(
-		func() step.Step { return step.CheckReadable(n) },
-		func() step.Step { return seen.WhilePaused(name) },
-		func() step.Step { return seen.HandsOff(name) },
-		func() step.Step {
-			return seen.WhenAtRest(func(o step.Observed) step.Step {
-				switch {
-				case !want.On(o.Node) && !o.Node.HasTrait(want.placingMark()):
-					return step.Do("begin the hold", step.AddTrait{Trait: want.placingMark()})
-				case !want.On(o.Node):
-					return step.Do("place the hold", step.AddTrait{Trait: node.HoldTrait(want.Key)})
-				case o.Node.Power != node.PowerOff:
-					return o.SwitchOff(want.Mode)
-				case o.Node.HasTrait(want.placingMark()):
-					return step.Do("finish the hold", step.RemoveTrait{Trait: want.placingMark()})
-				}
-				return step.Step{}
-			})
-		},
-	)
+	return seen.CheckAccess(name).OrElse(func() step.Step {
+		return seen.WhenAtRest(func(o step.Observed) step.Step {
+			switch {
+			case !want.On(o.Node) && !o.Node.HasTrait(want.placingMark()):
+				return step.Do("begin the hold", step.AddTrait{Trait: want.placingMark()})
+			case !want.On(o.Node):
+				return step.Do("place the hold", step.AddTrait{Trait: node.HoldTrait(want.Key)})
+			case o.Node.Power != node.PowerOff:
+				return o.SwitchOff(want.Mode)
+			case o.Node.HasTrait(want.placingMark()):
+				return step.Do("finish the hold", step.RemoveTrait{Trait: want.placingMark()})
+			}
+			return step.Step{}
+		})
+	})
 }
 
 // NextLift removes the hold. The last one to go restores the power that the claim, or else the host, asks for.
@@ -99,25 +96,38 @@ func NextLift(want Spec, seen step.Observed) step.Step {
 	if n == nil {
 		return step.Step{}
 	}
-	if refusal := step.FirstOf(func() step.Step { return step.CheckReadable(n) }, func() step.Step { return seen.WhilePaused(name) }); refusal.Action != nil {
+	if refusal := step.CheckReadable(n).Or(seen.WhilePaused(name)); refusal.Action != nil {
 		return refusal
 	}
-	if n.HasTrait(want.placingMark()) {
+	owed := want.powerOnMark()
+	switch {
+	case n.HasTrait(want.placingMark()):
 		return step.Do("give up placing the hold", step.RemoveTrait{Trait: want.placingMark()})
-	}
-	if want.On(n) {
+	case want.On(n) && n.WantedOnline() && !n.HasTrait(owed):
+		return step.Do("begin to lift the hold", step.AddTrait{Trait: owed})
+	case want.On(n):
 		return step.Do("lift the hold", step.RemoveTrait{Trait: node.HoldTrait(want.Key)})
 	}
-	if len(n.PowerHolds()) > 0 || !n.WantedOnline() || n.Power == node.PowerOn && !seen.Run.Launched {
-		return step.Step{}
+	var end step.Step
+	if n.HasTrait(owed) {
+		end = step.Do("finish lifting the hold", step.RemoveTrait{Trait: owed})
 	}
-	if seen.HandsOff(name).Action != nil {
-		return step.Done("The hold is gone, but the host stays off because it is detached or in maintenance.")
+	if len(n.PowerHolds()) > 0 || !n.WantedOnline() || n.Power == node.PowerOn && !seen.Run.Launched {
+		return end
+	}
+	if seen.HandsOff(name).Failed() {
+		return end.Or(step.Done("The hold is gone, but the host stays off because it is detached or in maintenance."))
 	}
 	return seen.WhenAtRest(func(o step.Observed) step.Step {
 		if o.Node.Power == node.PowerOn {
-			return step.Step{}
+			return end
 		}
 		return o.SwitchOn()
 	})
 }
+
+// powerOnMark is on the node from before the hold is lifted until the machine is on, so that a kill loses no power-on.
+func (h Spec) powerOnMark() string { return node.PowerOnTrait("hold " + h.Key) }
+
+// BeingLifted reports whether a destroy has begun to lift the hold and not finished.
+func (h Spec) BeingLifted(n *node.Node) bool { return n != nil && n.HasTrait(h.powerOnMark()) }

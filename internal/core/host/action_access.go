@@ -9,54 +9,48 @@ import (
 )
 
 // checkNotFailed keeps the power on after a failure, as Ironic does: firmware may be half written.
-func checkNotFailed(n *node.Node, next string) step.Step {
+func checkNotFailed(n *node.Node, name string) step.Step {
 	if n.State.Failed() || n.HostLocked() {
-		return unfinished(next, n)
+		return unfinished(name, n)
 	}
 	return step.Step{}
 }
 
-func unfinished(next string, n *node.Node) step.Step {
-	return step.Refuse(next, fmt.Sprintf("work on it is unfinished, in Ironic's state %q", n.State), "Apply the host, or its claim, first.")
+func unfinished(name string, n *node.Node) step.Step {
+	return step.Refuse(name, fmt.Sprintf("work on it is unfinished, in Ironic's state %q", n.State), "Apply the host, or its claim, first.")
 }
 
 // checkRequest applies the marks that stop every request.
-func checkRequest(o step.Observed, next string) step.Step {
-	return step.FirstOf(
-		func() step.Step { return step.CheckReadable(o.Node) },
-		func() step.Step { return o.WhilePaused(next) },
-		func() step.Step { return o.HandsOff(next) },
-		func() step.Step {
-			if holds := o.Node.PowerHolds(); len(holds) > 0 {
-				return step.Refuse(next, "these power holds keep it off: "+strings.Join(holds, ", "), "Destroy them first.")
-			}
-			return step.Step{}
-		},
-	)
+func checkRequest(o step.Observed, name string) step.Step {
+	var held step.Step
+	if holds := o.Node.PowerHolds(); len(holds) > 0 {
+		held = step.Refuse(name, "these power holds keep it off: "+strings.Join(holds, ", "), "Destroy them first.")
+	}
+	return o.CheckAccess(name).Or(held)
 }
 
 // checkFreeFor is zero if the host is this manager's, and nobody else's system is on it.
-func checkFreeFor(n *node.Node, manager, next string) step.Step {
+func checkFreeFor(n *node.Node, manager, name string) step.Step {
 	switch {
 	case n.Host == nil || n.Host.Unfinished || n.State == node.Enroll:
-		return step.Refuse(next, "no baremetal_host has finished registering it", "Import or create the host, and apply that first.")
+		return step.Refuse(name, "no baremetal_host has finished registering it", "Import or create the host, and apply that first.")
 	case n.Host.Manager != manager:
-		return notTheManager(next, n.Host.Manager, manager)
+		return notTheManager(name, n.Host.Manager, manager)
 	case n.Releasing():
-		return step.Refuse(next, "a claim has not finished releasing it", "Try again when that claim is destroyed.")
+		return step.Refuse(name, "a claim has not finished releasing it", "Try again when that claim is destroyed.")
 	case n.InUse():
-		return step.Refuse(next, "it is held by "+n.Consumer(), "Try again when the host is free.")
+		return step.Refuse(name, "it is held by "+n.Consumer(), "Try again when the host is free.")
 	case n.Parked():
-		return step.Refuse(next, "it is parked, and may run somebody's system", unparkAdvice)
+		return step.Refuse(name, "it is parked, and may run somebody's system", unparkAdvice)
 	}
 	return step.Step{}
 }
 
-func notTheManager(next, owner, manager string) step.Step {
-	return step.Refuse(next, fmt.Sprintf("it belongs to manager %q, and this provider's is %q", owner, manager),
+func notTheManager(name, owner, manager string) step.Step {
+	return step.Refuse(name, fmt.Sprintf("it belongs to manager %q, and this provider's is %q", owner, manager),
 		"Invoke the action from that manager's configuration.")
 }
 
-func vanished(next string) step.Step {
-	return step.Refuse(next, "its node is gone from Ironic", "Have the host's operator apply first.")
+func vanished(name string) step.Step {
+	return step.Refuse(name, "its node is gone from Ironic", "Have the host's operator apply first.")
 }

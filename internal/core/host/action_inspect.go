@@ -23,7 +23,7 @@ func (r InspectionRequest) Goal() step.Goal { return r.goal(NextInspectionReques
 func (r InspectionRequest) WithdrawalGoal() step.Goal { return r.goal(nextWithdrawal) }
 
 func (r InspectionRequest) goal(next func(InspectionRequest, step.Observed) step.Step) step.Goal {
-	return step.Goal{Object: "host " + r.Found.Label(), NodeRef: r.Found.UUID, Next: func(o step.Observed) step.Step {
+	return step.Goal{Object: "host " + r.Found.Label(), NodeRef: r.Found.UUID, Record: step.HostRecord, Next: func(o step.Observed) step.Step {
 		if o.Node == nil {
 			return vanished(inspectStep)
 		}
@@ -35,7 +35,7 @@ func (r InspectionRequest) goal(next func(InspectionRequest, step.Observed) step
 func (r InspectionRequest) decide(seen step.Observed) decision {
 	record := seen.Node.HostRecord()
 	want := Spec{
-		Inspection: record.Inspection.Mode, BootMode: r.Found.BootMode(), Properties: spec.Settings{},
+		Inspection: record.Inspection.Mode, BootMode: r.Found.BootMode(), BootMAC: record.BootMAC, Properties: spec.Settings{},
 		Access: Access{HasBMC: r.HasBMC && !slices.Contains(record.Owned.Interfaces, "inspect")},
 		Power:  spec.Power{Online: record.Power.Online, RebootTrigger: record.Power.Trigger, RebootMode: spec.Soft},
 	}
@@ -48,8 +48,8 @@ func (r InspectionRequest) decide(seen step.Observed) decision {
 // NextInspectionRequest is the next step, for a node at rest. The host's own apply finishes what an interrupted run leaves.
 func NextInspectionRequest(want InspectionRequest, seen step.Observed) step.Step {
 	d, n := want.decide(seen), seen.Node
-	if seen.Run.Wrote && !d.record.Inspection.Due && !want.Found.InspectedAt.Same(n.InspectedAt) {
-		return d.restorePower()
+	if !d.record.Inspection.Due && (seen.Sent(inspectKey) || seen.Sent(inspectAfterRAIDKey)) {
+		return step.FirstOf(d.restorePorts, d.restorePower)
 	}
 	d.record.Inspection.Due = true
 	return step.FirstOf(
@@ -90,6 +90,14 @@ func (d decision) restoreProperties() step.Step {
 		return step.Do("restore the configured properties", step.UpdateNode{Properties: edits})
 	}
 	return step.Step{}
+}
+
+// restorePorts is needed because an inspection that booted from virtual media turns network boot off on every port.
+func (d decision) restorePorts() step.Step {
+	if checkRequest(d.Observed, "change its ports").Action != nil {
+		return step.Step{}
+	}
+	return d.syncPorts()
 }
 
 func (d decision) restorePower() step.Step {

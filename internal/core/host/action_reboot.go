@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -25,7 +24,7 @@ type RebootRequest struct {
 func (r RebootRequest) Goal() step.Goal {
 	goal := step.Goal{Object: "host " + r.Found.Label(), NodeRef: r.Found.UUID, Next: func(o step.Observed) step.Step { return NextRebootRequest(r, o) }}
 	if r.Claim != (spec.ID{}) {
-		goal.Object, goal.Tenant = "claim "+r.Claim.String(), true
+		goal.Object, goal.Tenant, goal.OnHost = "claim "+r.Claim.String(), true, true
 	}
 	return goal
 }
@@ -39,31 +38,33 @@ func NextRebootRequest(want RebootRequest, seen step.Observed) step.Step {
 	}
 	return seen.WhenAtRest(func(o step.Observed) step.Step {
 		n := o.Node
-		sent := o.Tried(string(node.Reboot)) || o.Run.Wrote && !want.Found.PowerChangedAt.Same(n.PowerChangedAt)
-		worked := sent && !strings.HasPrefix(n.LastError, "Failed to change power state")
-		if n.Power == node.PowerOn && (worked || o.Tried(string(node.PowerOn))) {
+		resets := o.Sent(step.PowerKey(node.Reboot)) || o.Sent(step.PowerKey(node.SoftReboot))
+		if n.Power == node.PowerOn && (o.Sent(step.PowerKey(node.PowerOn)) || resets && o.WasReset(want.Found.Intend(node.OpReset))) {
+			if n.HasTrait(rebootMark) {
+				return step.Do("record the power-on", step.RemoveTrait{Trait: rebootMark})
+			}
 			return step.Step{}
 		}
-		return step.FirstOf(
-			func() step.Step { return checkRequest(o, rebootStep) },
-			func() step.Step { return want.checkAsker(n) },
-			func() step.Step { return checkNotFailed(n, rebootStep) },
-			func() step.Step { return want.cycle(o) },
-		)
+		return checkRequest(o, rebootStep).Or(want.checkAsker(n)).Or(checkNotFailed(n, rebootStep)).Or(want.cycle(o))
 	})
 }
 
+// rebootMark lets any later run power on a machine that an action was killed in the middle of rebooting.
+var rebootMark = node.PowerOnTrait("reboot action")
+
 // cycle avoids Ironic's soft reboot where it can: if the BMC refuses that, Ironic sees the power on and reports success.
 func (r RebootRequest) cycle(o step.Observed) step.Step {
-	switch n := o.Node; {
-	case n.Power == node.PowerOff && o.Run.Wrote:
+	switch n, mark := o.Node, step.Do("begin the reboot", step.AddTrait{Trait: rebootMark}).IfAllowed(); {
+	case n.Power == node.PowerOff && (o.Run.Wrote || n.HasTrait(rebootMark)):
 		return o.SwitchOn()
 	case n.Power == node.PowerOff:
 		return step.Done("The machine is off, so there is nothing to reboot. Set online = true to power it on.")
 	case r.Mode == spec.Hard || n.DisablePowerOff:
-		return o.SoftThenHard(r.Mode, node.SoftReboot, node.Reboot).With(step.Reboots)
+		return o.SoftThenHard(r.Mode, node.SoftReboot, node.Reboot)
+	case !n.HasTrait(rebootMark) && !o.Tried(mark.Key):
+		return mark
 	}
-	return o.SwitchOff(r.Mode).With(step.Reboots)
+	return o.SwitchOff(r.Mode)
 }
 
 func (r RebootRequest) checkAsker(n *node.Node) step.Step {

@@ -12,7 +12,7 @@ import (
 
 // Foresee says what an apply would do, were it allowed to erase.
 func (h Spec) Foresee(seen step.Observed) core.Forecast {
-	h.MayErase = true
+	h.Permit = step.AnyLoss
 	return core.Foresee(h.Goal(), seen)
 }
 
@@ -24,10 +24,11 @@ func (h Spec) MayChangeRAID(seen step.Observed) bool {
 	}
 	h.Firmware = spec.FirmwareConfig{}
 	forecast := h.Foresee(seen)
-	return forecast.Effect().Erases() || forecast.Failure != nil && forecast.Failure.Step == h.RAID.StepName()
+	return forecast.Effect().Erases() || forecast.Failure != nil && forecast.Failure.Key == raidKey
 }
 
-// Assumes reports whether the run takes a layout or an image for done that no record vouches for, and did not before.
+// Assumes reports whether the run newly records a RAID layout or a firmware image as done without applying it. That
+// happens to a host that is imported, taken over or registered again.
 func Assumes(f core.Forecast, before *node.Node) bool {
 	if f.Seen.Node == nil {
 		return false

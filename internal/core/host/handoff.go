@@ -42,8 +42,8 @@ func (d decision) checkOwner() step.Step {
 	case former:
 		advice = "That manager took it over from this one. To take it back, destroy the baremetal_manager or the host in that manager's state."
 	case successor:
-		if step := d.WaitUpTo(presencePatience, "wait for this manager to be present"); step.Action != nil {
-			return step
+		if next := d.WaitUpTo(presencePatience, "presence", "wait for this manager to be present"); next.Action != nil {
+			return next
 		}
 		advice = fmt.Sprintf("take_over_from needs manager %q to be present. Add a baremetal_manager resource, and make "+
 			"the host depend on it.", d.want.Manager)

@@ -17,8 +17,8 @@ type Spec struct {
 	Prior *node.HostRecord
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
-	// MayErase says that the plan has shown a RAID change.
-	MayErase bool
+	// Permit allows an erase if the plan has shown a RAID change.
+	Permit step.Permit
 
 	Manager       string
 	TakeOverFrom  string
@@ -71,7 +71,8 @@ func (h Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "host " + h.ID.String(),
 		NodeRef: cmp.Or(h.UUID, h.ID.NodeName()),
-		Next:    func(o step.Observed) step.Step { return next(h, o) },
+		Permit:  h.Permit, Record: step.HostRecord,
+		Next: func(o step.Observed) step.Step { return next(h, o) },
 	}
 }
 
@@ -91,14 +92,14 @@ func Next(want Spec, seen step.Observed) step.Step {
 	if seen.Node == nil {
 		return step.FirstOf(d.checkNothingToTake, d.register)
 	}
-	return want.boundByPlan(step.FirstOf(
+	return step.FirstOf(
 		func() step.Step { return step.CheckReadable(seen.Node) },
 		d.checkOwner,
 		d.abortOutdatedInspection,
 		func() step.Step {
 			return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 		},
-	))
+	)
 }
 
 // decision is one decision about a host.
@@ -133,8 +134,8 @@ func (d decision) work() step.Step {
 	if d.Node.Detached() {
 		return d.refuseRequests()
 	}
-	if step := d.verifyRegistration(); step.Action != nil {
-		return step
+	if next := d.verifyRegistration(); next.Action != nil {
+		return next
 	}
 	switch {
 	case d.Node.ForeignMaintenance():

@@ -9,17 +9,26 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const inspectStep = "inspect the hardware"
+const (
+	inspectStep = "inspect the hardware"
+
+	inspectKey          step.Key = "inspect"
+	inspectAfterRAIDKey step.Key = "inspect after RAID"
+)
 
 // inspect takes the node's instance_uuid while it works, so that no claim can slip in.
 func (d decision) inspect() step.Step {
-	n, progress := d.Node, d.record.Inspection
+	n, progress, name := d.Node, d.record.Inspection, inspectStep
+	work := step.Once{Operation: node.OpInspect, Key: inspectKey, Intent: progress.Intent}
+	if progress.AfterRAID {
+		name, work.Key = "inspect the new volumes", inspectAfterRAIDKey
+	}
 	switch {
 	case !progress.Due && (progress.Begun || n.HostLocked() && !d.record.Preparation.Begun):
 		return d.endInspection("give up the inspection")
 	case !progress.Due || n.InUse() || n.Parked() || len(n.PowerHolds()) > 0:
 		return step.Step{}
-	case progress.Begun && n.State == node.Manageable && n.InspectedAt != "" && !progress.Before.Same(n.InspectedAt):
+	case n.State == node.Manageable && d.Begun(work):
 		return d.recordInventory()
 	case d.Driver == nil:
 		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver})
@@ -31,26 +40,34 @@ func (d decision) inspect() step.Step {
 		return step.Refuse(inspectStep, fmt.Sprintf("Ironic has no inspect interface enabled for inspection_mode %q", d.want.Inspection),
 			fmt.Sprintf("For driver %s it has %q. Choose another inspection_mode, or enable the interface in Ironic.",
 				n.Driver, d.Driver.Enabled["inspect"]))
-	case !progress.Begun || !n.HostLocked():
-		d.record.Inspection.Begun, d.record.Inspection.Before = true, n.InspectedAt
+	case d.Tried(work.Key):
+		return step.Fail(name, n.Cause(), d.inspectionAdvice())
+	case !n.HostLocked():
+		work.Intent = node.Intent{}
+	}
+	announcement := d.Announce(work, func(intent node.Intent) step.Step {
+		d.record.Inspection.Begun, d.record.Inspection.Intent = true, intent
 		return step.Do("reserve the host for inspection", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
+	})
+	switch {
+	case announcement.Action != nil:
+		return announcement
 	case n.State == node.Available:
-		return step.Send("take the host out of the pool", node.Manage)
+		return step.LeavePool()
 	case inspector != "" && n.Interfaces["inspect"] != inspector:
 		if n.State != node.Manageable {
 			return d.LeaveFailure()
 		}
 		return step.Do("choose how to inspect", step.UpdateNode{Interfaces: spec.Edits{Set: spec.Settings{"inspect": inspector}}})
 	}
-	next := step.Send(inspectStep, node.Inspect)
-	if progress.AfterRAID {
-		next.Name = "inspect the new volumes"
+	return d.Request(work, name, step.SetState{Verb: node.Inspect})
+}
+
+func (d decision) inspectionAdvice() string {
+	if d.Node.InspectsByBMC() {
+		return `Check that the BMC describes the system's processors and storage over Redfish, or set inspection_mode = "agent". Then apply again.`
 	}
-	if d.want.Inspection == spec.InspectAgent {
-		next.Effect = step.Reboots
-	}
-	return d.Once(next, "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another "+
-		"inspection_mode. Then apply again.")
+	return "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another inspection_mode. Then apply again."
 }
 
 // inspector is the interface for the wanted mode, or empty where the node's own is to be used.
@@ -58,9 +75,9 @@ func (d decision) inspector() (string, bool) {
 	if !d.want.Access.HasBMC || d.want.Access.Interfaces["inspect"] != "" || d.want.Inspection == spec.InspectDisabled {
 		return "", true
 	}
-	choices := step.AgentInspectors
+	choices := node.AgentInspectors
 	if d.want.Inspection == spec.InspectFast {
-		choices = step.FastInspectors
+		choices = node.FastInspectors
 	}
 	for _, name := range choices {
 		if slices.Contains(d.Driver.Enabled["inspect"], name) {

@@ -10,16 +10,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const prepareAdvice = "No claim can take the host meanwhile. Apply again to retry, or withdraw the change to return the host to the pool."
+// raidKey marks the refusal of a RAID change.
+const raidKey step.Key = "RAID"
 
-// boundByPlan is the last check on every step of a host's.
-func (h Spec) boundByPlan(next step.Step) step.Step {
-	if next.Effect.Erases() && !h.MayErase {
-		return step.Refuse("change its RAID", "that erases its disks, and the plan did not say so",
-			"Nothing was erased. The host has changed since the plan was made. Plan again.")
-	}
-	return next
-}
+const prepareAdvice = "No claim can take the host meanwhile. Apply again to retry, or withdraw the change to return the host to the pool."
 
 // asItStands takes the declared layout and images for done. It is for a machine with a past that no record tells.
 func (h Spec) asItStands() []string { return spec.DigestsOf(h.RAID, h.Firmware.Components) }
@@ -92,12 +86,16 @@ func (d decision) noteBIOS() step.Step {
 func (d decision) recordPreparation() step.Step {
 	p := &d.record.Preparation
 	job := p.Job
-	switch {
-	case job == nil && p.Failed != nil && d.Tried(p.Failed.Step):
+	if job == nil && p.Failed != nil && d.Sent(step.JobKey(p.Failed.ID)) {
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
-	case job == nil || !d.Started(job) && d.Tried(job.Announcement()):
+	} else if job == nil {
 		return step.Step{}
-	case !d.Started(job):
+	}
+	switch work := step.JobOnce(node.OpClean, job, job); {
+	case d.Begun(work):
+	case d.Announced(work):
+		return step.Step{}
+	default:
 		p.Job = nil
 		return d.save("record that nothing was begun")
 	}
@@ -107,8 +105,8 @@ func (d decision) recordPreparation() step.Step {
 		return question
 	}
 	for _, component := range result.Flashed {
-		if step := step.MarkFirmware(d.Node, component.Name, ""); step.Action != nil {
-			return step
+		if next := step.MarkFirmware(d.Node, component.Name, ""); next.Action != nil {
+			return next
 		}
 		p.Flashed = p.Flashed.Edited(spec.Edits{Set: spec.Settings{component.Name: component.Digest}})
 	}
@@ -146,34 +144,34 @@ func (d decision) prepare() step.Step {
 	if tasks.Empty() || !n.IsFree() || d.want.takingOver() {
 		return step.FirstOf(d.endPreparation, d.restoreRAIDTarget)
 	}
-	if refusal := d.checkInterfaces(tasks); refusal.Action != nil {
-		return refusal
-	}
 	job := d.NewJob(tasks, d.want.RAIDID)
-	switch {
-	case d.Tried(job.Step):
+	work := step.JobOnce(node.OpClean, job, p.Job)
+	switch refusal := d.checkInterfaces(tasks); {
+	case refusal.Failed() && tasks.RAID != nil:
+		return refusal.As(raidKey)
+	case refusal.Failed():
+		return refusal
+	case d.Tried(work.Key):
 		return step.Fail(job.Step, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
-	case tasks.RAID != nil && !d.want.MayErase && p.Failed != nil:
+	case tasks.RAID != nil && !d.want.Permit.Loss.Erases() && p.Failed != nil:
 		// The plan saw this job under way and took it to succeed. Its failure says more than a refusal would.
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
 	case !p.Begun || !n.HostLocked():
 		p.Begun = true
-		return step.Do("reserve the host for preparing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())}).With(step.StepsEffect(tasks))
+		return step.Do("reserve the host for preparing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
 	case n.State == node.Available:
-		return step.Send("take the host out of the pool", node.Manage)
+		return step.LeavePool()
 	case tasks.RAID != nil:
 		if next := d.describeRAID(*tasks.RAID); next.Action != nil {
-			return next.With(step.ErasesAllDisks)
+			return next
 		}
 	}
-	if step := step.FirstOf(d.LeaveAutodetect, d.StopOtherSystem); step.Action != nil {
-		return step
+	announce := func(intent node.Intent) step.Step {
+		job.Intent, p.JobStatus = intent, node.JobStatus{Job: job}
+		return d.save("record the intent to " + job.Step)
 	}
-	if !spec.Same(p.Job, job) {
-		p.JobStatus = node.JobStatus{Job: job}
-		return d.save(job.Announcement()).With(step.StepsEffect(tasks))
-	}
-	return step.Do(job.Step, step.SetState{Verb: node.Clean, Steps: tasks}).With(step.StepsEffect(tasks))
+	return d.LeaveAutodetect().Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).
+		Or(d.Request(work, job.Step, step.SetState{Verb: node.Clean, Steps: tasks}))
 }
 
 // nextTasks is one change at a time, so that a failure repeats nothing that has succeeded. Firmware comes first, as
@@ -199,8 +197,8 @@ func (d decision) endPreparation() step.Step {
 	if !p.Begun && p.JobStatus == (node.JobStatus{}) {
 		return step.Step{}
 	}
-	if step := d.ReturnToAutodetect(); d.Node.HostLocked() && step.Action != nil {
-		return step
+	if next := d.ReturnToAutodetect(); d.Node.HostLocked() && next.Action != nil {
+		return next
 	}
 	p.Begun, p.JobStatus = false, node.JobStatus{}
 	update := step.UpdateNode{Host: &d.record}
@@ -245,12 +243,12 @@ func (d decision) raidInterface(kind spec.RAIDKind) string {
 
 // describeRAID is zero once Ironic has the interface and the layout to build. It touches no disk.
 func (d decision) describeRAID(layout spec.RAID) step.Step {
-	name := "record the volumes with which to " + layout.StepName()
+	target := step.Do("record the volumes with which to "+layout.StepName(), step.SetRAIDTarget{RAID: layout})
 	switch wanted := d.raidInterface(layout.Kind); {
 	case d.Node.Interfaces["raid"] != wanted && d.Node.State.Idle():
 		return step.Do("choose RAID interface "+wanted, step.UpdateNode{Interfaces: spec.Edits{Set: spec.Settings{"raid": wanted}}})
-	case !d.Tried(name):
-		return step.Do(name, step.SetRAIDTarget{RAID: layout})
+	case !d.Tried(target.Key):
+		return target
 	}
 	return step.Step{}
 }

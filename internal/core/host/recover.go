@@ -17,9 +17,9 @@ func (d decision) adoptExternal() step.Step {
 	case !d.record.External || n.InUse() || n.State.Deployed():
 		return step.Step{}
 	case n.State.In(node.Manageable, node.AdoptFailed):
-		return d.Once(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
+		return d.NoRetry(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
 	case n.State == node.Available:
-		return step.Send("take the host out of the pool", node.Manage)
+		return step.LeavePool()
 	}
 	return step.Step{}
 }
@@ -54,14 +54,14 @@ func (d decision) unpark() step.Step {
 		return step.Do("forget the failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case erasing:
 		return d.DropEraseMark()
-	case n.AwaitsErase():
-		return step.Do("end the maintenance", step.SetMaintenance{})
+	case n.MaintainedBy(node.ForErase):
+		return step.Do("end the maintenance", step.EndMaintenance{})
 	case n.State.Deployed() && n.CleansByItself():
 		return step.Refuse("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
 	case n.State.Deployed():
-		return step.FirstOf(func() step.Step { return d.EjectData(step.DriveAdvice) }, d.LeaveAutodetect,
+		return d.EjectData(step.DriveAdvice).OrElse(d.LeaveAutodetect,
 			func() step.Step {
-				return d.Once(step.Send("shut down the parked system", node.Undeploy).With(step.ChangesPower), step.PowerAdvice)
+				return d.NoRetry(step.Send("shut down the parked system", node.Undeploy), step.PowerAdvice)
 			})
 	case n.State != node.Manageable:
 		return d.LeaveFailure()

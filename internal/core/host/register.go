@@ -11,6 +11,12 @@ import (
 const registrationAdvice = "Check bmc.address, the user name and password, and that Ironic can reach the BMC. " +
 	"The login was not repeated, because failed logins lock BMC accounts."
 
+const (
+	loginKey step.Key = "login"
+	// updateKey is for the writes that send the BMC's details.
+	updateKey step.Key = "update"
+)
+
 // register creates the node. One that state knows of was lost by Ironic, and comes back parked: the machine may
 // be running somebody's system.
 func (d decision) register() step.Step {
@@ -44,7 +50,7 @@ func (d decision) register() step.Step {
 	record := d.wantedRecord()
 	record.Unverified, record.Paused = true, false
 	fields.Host = &record
-	return step.Do("register", step.CreateNode{UUID: d.want.UUID, Fields: fields})
+	return step.Do("register", step.CreateNode{UUID: d.want.UUID, Fields: fields}).As(updateKey)
 }
 
 func (d decision) preferInterfaces(interfaces spec.Settings) {
@@ -73,6 +79,7 @@ func (d decision) firstRecord() node.HostRecord {
 func (d decision) priorRecord() node.HostRecord {
 	record := *d.want.Prior
 	record.Power.Phase, record.Inspection.Begun, record.Error = "", false, node.HostError{}
+	record.Power.Intent, record.Inspection.Intent = node.Intent{}, node.Intent{}
 	return record
 }
 
@@ -99,16 +106,16 @@ func (d decision) verifyRegistration() step.Step {
 		if n.ForeignMaintenance() {
 			return d.HandsOff(step.ContactBMC)
 		}
-		return d.Once(step.Send(step.ContactBMC, node.Manage), registrationAdvice).RecordedAs(node.RegistrationError)
+		return d.NoRetry(step.Send(step.ContactBMC, node.Manage).As(loginKey), registrationAdvice).RecordedAs(node.RegistrationError)
 	}
 	// Leaving enroll is itself a login.
-	if d.record.Unverified && !d.Tried(step.ContactBMC) {
-		if step := d.CheckBMC(registrationAdvice); step.Action != nil {
-			return step.RecordedAs(node.RegistrationError)
+	if d.record.Unverified && !d.Tried(loginKey) {
+		if next := d.CheckBMC(registrationAdvice); next.Action != nil {
+			return next.RecordedAs(node.RegistrationError)
 		}
 	}
-	if step := d.clearOwnFault(); step.Action != nil {
-		return step
+	if next := d.clearOwnFault(); next.Action != nil {
+		return next
 	}
 	if d.record.Unverified || !d.record.Registered {
 		d.record.Unverified, d.record.Registered, d.record.Error = false, true, node.HostError{}

@@ -6,6 +6,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
+const detachAdvice = "To drop the host from Ironic and leave the machine as it is, set detached = true, apply, then destroy."
+
 // NextRemoval is the next step towards deleting a host's node. It never undeploys.
 func NextRemoval(want Spec, seen step.Observed) step.Step {
 	if seen.Node == nil {
@@ -38,10 +40,10 @@ func (d decision) checkRemovable() step.Step {
 	case d.keepsRunning() || n.Releasing():
 		return step.Step{}
 	case n.Consumer() != "":
-		return step.Refuse(step.RemoveStep, "it is held by "+n.Consumer(), "Destroy the claim first, which erases the host. "+step.DetachAdvice)
+		return step.Refuse(step.RemoveStep, "it is held by "+n.Consumer(), "Destroy the claim first, which erases the host. "+detachAdvice)
 	case n.Parked() && (!n.State.In(node.DeployFailed, node.TeardownFailed) || d.record.Parked != ""):
 		return step.Refuse(step.RemoveStep, "it is parked: its disks may hold somebody's data",
-			"Let its former claim take it back, or change unpark_trigger to return it to the pool. "+step.DetachAdvice)
+			"Let its former claim take it back, or change unpark_trigger to return it to the pool. "+detachAdvice)
 	}
 	return step.Step{}
 }
@@ -51,7 +53,7 @@ func (d decision) abortAnyInspection() step.Step {
 		return step.Step{}
 	}
 	next := step.Send("abort the inspection", node.Abort)
-	if d.Tried(next.Name) {
+	if d.Tried(next.Key) {
 		return step.Step{}
 	}
 	next.Optional = true // not every inspect interface can abort
@@ -64,21 +66,21 @@ func (d decision) remove() step.Step {
 		return d.handBack()
 	}
 	if n.Releasing() && !d.keepsRunning() {
-		if step := d.WaitUpTo(step.MarkPatience, "wait for its claim to finish the release"); step.Action != nil {
-			return step
+		if next := d.WaitUpTo(step.MarkPatience, "release", "wait for its claim to finish the release"); next.Action != nil {
+			return next
 		}
 		if !n.State.Idle() || n.InstanceUUID != "" || n.ErasesByAgent() && !n.Erased(n.CleaningMode()) {
-			return step.Refuse(step.RemoveStep, "a claim has not finished releasing it: "+n.Cause(), "Destroy that claim again. "+step.DetachAdvice)
+			return step.Refuse(step.RemoveStep, "a claim has not finished releasing it: "+n.Cause(), "Destroy that claim again. "+detachAdvice)
 		}
 	}
 
 	if n.DataImage != nil && !n.Detached() {
-		if step := d.Eject(step.DriveAdvice + " " + step.DetachAdvice); step.Action != nil {
-			return step
+		if next := d.Eject(step.DriveAdvice + " " + detachAdvice); next.Action != nil {
+			return next
 		}
 	}
 
-	powerOff := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).With(step.ChangesPower)
+	powerOff := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff})
 	powerOff.Optional = true // a host with a dead BMC must still go
 	// A failed create is destroyed to be made again, perhaps as externally provisioned this time.
 	untouched := d.record.Unfinished && (!d.record.Inspection.Begun || d.record.Inspection.Mode != spec.InspectAgent)
@@ -86,12 +88,12 @@ func (d decision) remove() step.Step {
 	switch {
 	case n.State == node.InspectFailed && !n.Maintenance:
 		return d.LeaveFailure()
-	case n.Power == node.PowerOn && mayPowerOff && !d.Tried(powerOff.Name):
+	case n.Power == node.PowerOn && mayPowerOff && !d.Tried(powerOff.Key):
 		return powerOff
 	case n.HostLocked():
 		return step.Do("give up the unfinished work", step.UpdateNode{InstanceUUID: new("")})
 	case n.Maintenance || n.InstanceUUID == "" && n.State.In(node.Enroll, node.Manageable, node.Available, node.AdoptFailed):
 		return step.Do("delete the node", step.DeleteNode{})
 	}
-	return step.Do("allow the deletion", step.SetMaintenance{Reason: node.BriefReason})
+	return step.Do("allow the deletion", step.StartMaintenance{For: node.ForOneWrite})
 }

@@ -34,6 +34,6 @@ func (d decision) withdrawFromClaim() step.Step {
 		return step.Step{}
 	}
 	return step.FirstOf(s.LeaveMaintenance, func() step.Step {
-		return d.Once(step.Do(spec.DriverSteps{}.Name(), step.SetState{Verb: node.Service}).With(step.Reboots), "No disk was touched. Correct the cause, then apply again.")
+		return d.NoRetry(step.Do(spec.DriverSteps{}.Name(), step.SetState{Verb: node.Service}), "No disk was touched. Correct the cause, then apply again.")
 	})
 }

@@ -29,7 +29,7 @@ func (d decision) syncSettings() step.Step {
 		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.SuspendedTrait})
 	}
 	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 || d.accessDiffers()
-	if record.CredentialsVersion != d.record.CredentialsVersion || record.AccessDigest != d.record.AccessDigest || d.Tried(updateStep) {
+	if record.CredentialsVersion != d.record.CredentialsVersion || record.AccessDigest != d.record.AccessDigest || d.Tried(updateKey) {
 		record.Paused = d.record.Paused // new BMC details are tested first, and the end of the run pauses
 	}
 	if spec.Same(update, step.UpdateNode{}) && spec.Same(record, d.record) {
@@ -37,13 +37,12 @@ func (d decision) syncSettings() step.Step {
 	}
 	needsMaintenance := update.Driver != nil || !update.Interfaces.Empty()
 	if needsMaintenance && !n.State.Idle() && n.State != node.Enroll && !n.Maintenance {
-		return step.FirstOf(func() step.Step { return d.checkEnabled(update.Interfaces.Set) },
-			func() step.Step {
-				return step.Do("allow a change of driver", step.SetMaintenance{Reason: node.BriefReason})
-			})
+		return d.checkEnabled(update.Interfaces.Set).OrElse(func() step.Step {
+			return step.Do("allow a change of driver", step.StartMaintenance{For: node.ForOneWrite})
+		})
 	}
 	update.Host = &record
-	return step.Do(updateStep, update)
+	return step.Do(updateStep, update).As(updateKey)
 }
 
 // checkEnabled comes before maintenance, in which an update that Ironic refuses would leave the node.
@@ -185,7 +184,7 @@ func (d decision) mustSendSecrets() bool {
 	}
 	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance()) && !d.Node.Detached() && !d.Node.Paused()
 	return d.record.CredentialsVersion != access.CredentialsVersion || d.accessDiffers() ||
-		loginFailed && !d.Tried(updateStep) && !d.Tried("register")
+		loginFailed && !d.Tried(updateKey)
 }
 
 // changesBeyondDrift reports a change of configuration that the record alone does not show.

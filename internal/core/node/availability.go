@@ -5,6 +5,8 @@ type Verdict struct {
 	Reason string
 	// Coming is set if the host matches and will probably be free soon.
 	Coming bool
+	// NeedsPolicy is set if no deploy policy lets the claim have the host.
+	NeedsPolicy bool
 }
 
 // Availability is the part of a verdict that holds for every claim.
@@ -24,7 +26,7 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "retired"}
 	case n.ForeignMaintenance():
 		return Verdict{Reason: "in maintenance"}
-	case n.Maintenance && !n.AwaitsErase() || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
+	case n.Maintenance && !n.MaintainedBy(ForErase) || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
 		return Verdict{Reason: "in error"}
 	case len(n.PowerHolds()) > 0:
 		return Verdict{Reason: "under a power hold"}

@@ -13,8 +13,6 @@ const (
 	eraseTraitPrefix = "CUSTOM_BAREMETAL_ERASE_"
 	// SuspendedTrait says that a claim, not the operator, has turned automated_clean off.
 	SuspendedTrait = "CUSTOM_BAREMETAL_CLEANING_SUSPENDED"
-	// ErasingReason marks the maintenance that keeps other tools off a host between its undeploy and its erase.
-	ErasingReason = "Waiting to be erased by terraform-provider-baremetal"
 )
 
 // CleansByItself reports whether Ironic runs the site's own clean steps at an undeploy or a provide.
@@ -45,13 +43,8 @@ func (n *Node) EraseTrait(mode spec.CleaningMode) string {
 	return eraseTraitPrefix + strings.ToUpper(string(mode)+"_"+spec.ShortDigest(n.Receipts.Deploy)+"_"+spec.ShortDigest(n.Receipts.Clean))
 }
 
-func (n *Node) EraseMark() (string, bool) {
-	i := slices.IndexFunc(n.Traits, func(trait string) bool { return strings.HasPrefix(trait, eraseTraitPrefix) })
-	if i < 0 {
-		return "", false
-	}
-	return n.Traits[i], true
-}
+// EraseMark is the trait of an erase that was announced, and perhaps done.
+func (n *Node) EraseMark() (string, bool) { return n.mark(eraseTraitPrefix, "") }
 
 // Erased reports whether an erase of at least this mode has run to its end, with no install since.
 func (n *Node) Erased(mode spec.CleaningMode) bool {
@@ -61,5 +54,3 @@ func (n *Node) Erased(mode spec.CleaningMode) bool {
 		return mark != unchanged && strings.HasPrefix(mark, unchanged[:strings.LastIndex(unchanged, "_")])
 	})
 }
-
-func (n *Node) AwaitsErase() bool { return n.Maintenance && n.MaintenanceReason == ErasingReason }

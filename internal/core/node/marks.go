@@ -14,16 +14,15 @@ const (
 	releaseTraitPrefix = "CUSTOM_BAREMETAL_RELEASE_"
 	HoldTraitPrefix    = "CUSTOM_BAREMETAL_HOLD_"
 	PlacingTraitPrefix = "CUSTOM_BAREMETAL_PLACING_"
+	// powerOnTraitPrefix says that somebody has left the machine off, and has yet to power it on.
+	powerOnTraitPrefix = "CUSTOM_BAREMETAL_POWER_ON_"
+	lockTraitPrefix    = "CUSTOM_BAREMETAL_LOCK_"
 	// ReclaimedTrait ends parking. The former claim sets it, since a claim may not write the host's record.
 	ReclaimedTrait = "CUSTOM_BAREMETAL_RECLAIMED"
 	// FailedTrait makes a host the last choice until an install succeeds on it.
 	FailedTrait = "CUSTOM_BAREMETAL_INSTALL_FAILED"
 
 	keptReasonFormat = "terraform-provider-baremetal keeps this host for claim %s with uid %s"
-
-	DetachedReason = "Detached by terraform-provider-baremetal"
-	// BriefReason marks maintenance that only lifts a restriction of Ironic's for the next write.
-	BriefReason = "Being changed by terraform-provider-baremetal"
 )
 
 func ReleaseTrait(uid string) string {
@@ -50,13 +49,33 @@ func (n *Node) IsKept() bool {
 	return ok
 }
 
-func (n *Node) ReleaseMark() (string, bool) {
-	i := slices.IndexFunc(n.Traits, func(trait string) bool { return strings.HasPrefix(trait, releaseTraitPrefix) })
-	if i < 0 {
+// mark is the first of the node's traits, by name, that has the prefix and is not the one to leave out.
+func (n *Node) mark(prefix, except string) (string, bool) {
+	marks := slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return !strings.HasPrefix(trait, prefix) || trait == except })
+	if len(marks) == 0 {
 		return "", false
 	}
-	return n.Traits[i], true
+	return slices.Min(marks), true
 }
+
+// ReleaseMark is the trait of a claim that has not finished releasing the host.
+func (n *Node) ReleaseMark() (string, bool) { return n.mark(releaseTraitPrefix, "") }
+
+// PowerOnTrait is the mark by which the named party says that it owes the machine a power-on.
+func PowerOnTrait(party string) string {
+	return powerOnTraitPrefix + strings.ToUpper(spec.ShortDigest(party))
+}
+
+// PowerOnMark is the trait of a power-on that is owed.
+func (n *Node) PowerOnMark() (string, bool) { return n.mark(powerOnTraitPrefix, "") }
+
+// LockTrait is the mark by which the named writer takes instance_info for itself.
+func LockTrait(writer string) string {
+	return lockTraitPrefix + strings.ToUpper(spec.ShortDigest(writer))
+}
+
+// RivalLock is the lock of a writer other than the one with this trait.
+func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPrefix, own) }
 
 func (n *Node) Releasing() bool {
 	_, ok := n.ReleaseMark()
@@ -110,25 +129,6 @@ func (n *Node) Detached() bool { return n.HostRecord().Detached || n.BoundClaim(
 
 // Paused reports whether the operator or the claim has paused the host.
 func (n *Node) Paused() bool { return n.HostRecord().Paused || n.BoundClaim().Paused }
-
-func (n *Node) OwnMaintenance() bool {
-	return n.Maintenance && (n.MaintenanceReason == DetachedReason || n.MaintenanceReason == BriefReason)
-}
-
-// ForeignMaintenance reports whether a person or another tool put the node into maintenance.
-func (n *Node) ForeignMaintenance() bool {
-	if !n.Maintenance || n.OwnMaintenance() || n.AwaitsErase() {
-		return false
-	}
-	// A person who sets maintenance after Ironic has done so changes the reason, and leaves the fault.
-	switch n.Fault {
-	case PowerFault:
-		return !strings.HasPrefix(n.MaintenanceReason, "During sync_power_state")
-	case CleanFault:
-		return n.LastError != "" && n.MaintenanceReason != n.LastError
-	}
-	return n.Fault == ""
-}
 
 // PowerHolds lists the keys of the power holds on the host.
 func (n *Node) PowerHolds() []string {

@@ -24,17 +24,21 @@ type Node struct {
 	Power          PowerState `json:"power,omitempty"`
 	TargetPower    PowerState `json:"target_power,omitempty"`
 	PowerChangedAt Instant    `json:"power_changed_at,omitempty"`
-	Locked         bool       `json:"-"`
-	LastError      string     `json:"last_error,omitempty"`
+	// UpdatedAt is the time of the last write, which tells the time by Ironic's clock.
+	UpdatedAt Instant `json:"-"`
+	Locked    bool    `json:"-"`
+	Trouble   Trouble `json:"trouble,omitzero"`
+	LastError string  `json:"last_error,omitempty"`
 
-	Maintenance       bool     `json:"maintenance,omitempty"`
-	MaintenanceReason string   `json:"maintenance_reason,omitempty"`
-	Fault             Fault    `json:"fault,omitempty"`
-	Retired           bool     `json:"retired,omitempty"`
-	RetiredReason     string   `json:"retired_reason,omitempty"`
-	Protected         bool     `json:"protected,omitempty"`
-	InstanceUUID      string   `json:"instance_uuid,omitempty"`
-	Traits            []string `json:"traits,omitempty"`
+	Maintenance       bool       `json:"maintenance,omitempty"`
+	MaintenanceReason string     `json:"maintenance_reason,omitempty"`
+	Maintainer        Maintainer `json:"maintainer,omitempty"`
+	Fault             Fault      `json:"fault,omitempty"`
+	Retired           bool       `json:"retired,omitempty"`
+	RetiredReason     string     `json:"retired_reason,omitempty"`
+	Protected         bool       `json:"protected,omitempty"`
+	InstanceUUID      string     `json:"instance_uuid,omitempty"`
+	Traits            []string   `json:"traits,omitempty"`
 
 	Driver          string        `json:"driver,omitempty"`
 	Interfaces      spec.Settings `json:"interfaces,omitempty"`
@@ -67,17 +71,23 @@ type Node struct {
 	Host      *HostRecord      `json:"host,omitempty"`
 	Claim     *ClaimRecord     `json:"claim,omitempty"`
 	DataImage *DataImageRecord `json:"data_image,omitempty"`
+	// Revisions tell each write of a record from every other.
+	Revisions Revisions `json:"-"`
+	// InstallFailure is why the last install failed, as its claim noted when it gave the host back.
+	InstallFailure string `json:"install_failure,omitempty"`
 	// Unreadable says why a record of ours on this node cannot be used.
 	Unreadable string `json:"unreadable,omitempty"`
 }
 
-// Receipts are traces that Ironic leaves only when it really does a piece of work. A request that it refuses leaves none.
-type Receipts struct {
-	// Clean and Deploy are when an agent was last asked for its steps of that kind.
-	Clean  Instant `json:"clean,omitempty"`
-	Deploy Instant `json:"deploy,omitempty"`
-	// CleaningCutShort says that the last cleaning did not reach its end.
-	CleaningCutShort bool `json:"cleaning_cut_short,omitempty"`
+// Revisions guard the records against a write that was decided on an earlier one.
+type Revisions struct{ Host, Claim, DataImage Revision }
+
+// Revision is empty for a record that is absent, or that version 0.1.0 wrote.
+type Revision struct {
+	ID string
+	// First says that the record has been written only once. Ironic cannot be asked to refuse a write where a record
+	// exists, so a first write goes beside the record's place, and the second moves it there.
+	First bool
 }
 
 // Port is a network port of a node.
@@ -110,6 +120,13 @@ func (i Instant) Seconds() string {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339)
+}
+
+// Until is the time from this instant to the other. It is false unless both are known.
+func (i Instant) Until(other Instant) (time.Duration, bool) {
+	from, errFrom := time.Parse(time.RFC3339Nano, string(i))
+	to, errTo := time.Parse(time.RFC3339Nano, string(other))
+	return to.Sub(from), errFrom == nil && errTo == nil
 }
 
 // ID is the host's id, if the node's name has that form.
@@ -147,7 +164,7 @@ func (n *Node) Cause() string {
 	case n.MaintenanceReason != "":
 		return n.MaintenanceReason
 	}
-	return "Ironic gave no reason; the node is in state \"" + string(n.State) + "\""
+	return "the node is in state \"" + string(n.State) + "\", and Ironic has kept no reason; the conductor's log has it"
 }
 
 func (n *Node) HasVirtualMedia() bool { return strings.Contains(n.Interfaces["management"], "redfish") }
@@ -174,3 +191,17 @@ func (n *Node) Architecture() string {
 	}
 	return n.Host.Hardware.CPU.Arch
 }
+
+// Ironic's inspect interfaces for each mode, best first. Releases before "agent" have only "inspector".
+var (
+	AgentInspectors = []string{"agent", "inspector"}
+	FastInspectors  = []string{"redfish", "idrac-redfish"}
+)
+
+// InspectsByAgent reports whether an inspection boots the deploy ramdisk.
+func (n *Node) InspectsByAgent() bool {
+	return slices.Contains(AgentInspectors, n.Interfaces["inspect"])
+}
+
+// InspectsByBMC reports whether an inspection only asks the BMC.
+func (n *Node) InspectsByBMC() bool { return slices.Contains(FastInspectors, n.Interfaces["inspect"]) }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -35,19 +36,26 @@ func FuzzID(f *testing.F) {
 	})
 }
 
-func TestWhichImagesWereFlashedBeforeAFailure(t *testing.T) {
-	job := Job{Flash: []spec.Component{spec.NewComponent("bios", "http://x/fw"), spec.NewComponent("bmc", "http://x/fw.missing")}}
-	for problem, flashed := range map[string]int{
-		"cannot fetch http://x/fw.missing": 1, "cannot fetch http://x/fw": 0, "step {'component': 'bmc', 'url': '******'} failed": 1, "timeout": 0,
-	} {
-		assert.Len(t, job.FlashedBefore(problem), flashed, problem)
+func TestTheRecordsOfFormat1BecomeIntents(t *testing.T) {
+	const then, since = Instant("2026-01-01T10:00:00+00:00"), Instant("2026-01-01T10:05:00+00:00")
+	var record ClaimRecord
+	require.NoError(t, json.Unmarshal([]byte(`{"installed": {}, "pending": {}, "pending_since": "`+then+`"}`), &record))
+	require.Equal(t, Intent{Operation: OpInstall, Since: then}, record.Intent)
+
+	rebuilt := Node{State: Active, StateChangedAt: since, InstanceUUID: record.ID.Binding(), Claim: &record, Receipts: Receipts{Deploy: since}}
+	assert.True(t, rebuilt.Shows(record.Intent))
+	refused := rebuilt
+	refused.Receipts.Deploy = "2026-01-01T09:00:00Z"
+	assert.False(t, refused.Shows(record.Intent), "no agent has been asked since")
+}
+func TestAMovedTimestampIsNoEvidenceOfWork(t *testing.T) {
+	for op, state := range map[Operation]State{OpInstall: Active, OpService: Active, OpClean: Manageable, OpInspect: Manageable} {
+		n := Node{State: state, StateChangedAt: "2026-01-01T10:00:00+00:00", Interfaces: spec.Settings{"inspect": "agent"}}
+		intent := n.Intend(op)
+		n.StateChangedAt, n.InspectedAt = "2026-01-01T10:05:00+00:00", "2026-01-01T10:05:00+00:00"
+		assert.False(t, n.Shows(intent), op)
 	}
 }
-
-func TestALaterPowerErrorIsNotTheJobs(t *testing.T) {
-	assert.Empty(t, (&Node{State: Manageable, LastError: "Failed to change power state to 'power on'"}).JobProblem())
-}
-
 func TestTenantViewHidesTheBMC(t *testing.T) {
 	node := &Node{
 		DriverInfo: spec.Settings{"redfish_address": "https://10.0.0.1:8443", "redfish_username": "root"},

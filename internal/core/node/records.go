@@ -1,8 +1,6 @@
 package node
 
 import (
-	"strings"
-
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -83,9 +81,9 @@ type InspectionRecord struct {
 	Due     bool                `json:"due,omitempty"`
 	// AfterRAID tells the inspection that follows a RAID change from one that the same run made before it.
 	AfterRAID bool `json:"after_raid,omitempty"`
-	// Begun and Before tell a resumed run whether the inspection has happened: it has if the node's time differs.
-	Begun  bool    `json:"begun,omitempty"`
-	Before Instant `json:"before,omitempty"`
+	// Begun says that the host lock is taken for the inspection.
+	Begun  bool   `json:"begun,omitempty"`
+	Intent Intent `json:"intent,omitzero"`
 }
 
 // PowerRecord is the power that was last asked for, and the progress of a reboot.
@@ -93,7 +91,7 @@ type PowerRecord struct {
 	Online     *bool       `json:"online,omitempty"`
 	Trigger    string      `json:"reboot_trigger,omitempty"`
 	Phase      RebootPhase `json:"reboot_phase,omitempty"`
-	Before     Instant     `json:"before,omitempty"`
+	Intent     Intent      `json:"intent,omitzero"`
 	LastReboot Instant     `json:"last_reboot,omitempty"`
 }
 
@@ -120,11 +118,10 @@ type ClaimRecord struct {
 	Renaming bool `json:"renaming,omitempty"`
 
 	Installed *Install `json:"installed,omitempty"`
-	// Pending is written before an install is requested. It has happened if the node is active and its state has
-	// changed since PendingSince.
-	Pending      *Install `json:"pending,omitempty"`
-	PendingSince Instant  `json:"pending_since,omitempty"`
-	// Dirty says that the disks still hold an install that a failed cleaning did not erase.
+	// Pending is the install that Intent announces.
+	Pending *Install `json:"pending,omitempty"`
+	Intent  Intent   `json:"intent,omitzero"`
+	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
 	Dirty bool `json:"dirty,omitempty"`
 
 	Power     PowerRecord `json:"power,omitzero"`
@@ -148,12 +145,10 @@ type Install struct {
 	AnyDisk bool `json:"any_disk,omitempty"`
 }
 
-// PendingDone reports whether the install that the record announces has happened. When Ironic has no free worker it
-// steps into "deploying" and straight back, which moves the time as well.
+// PendingDone reports whether the install that the claim's record announces has happened.
 func (n *Node) PendingDone() bool {
 	record := n.BoundClaim()
-	return record.Pending != nil && n.State.Running() && !record.PendingSince.Same(n.StateChangedAt) &&
-		!strings.Contains(n.LastError, "No free conductor workers")
+	return record.Pending != nil && n.Shows(record.Intent)
 }
 
 // Installed is the system that the node's claim has on it, or nil.

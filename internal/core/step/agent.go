@@ -1,6 +1,9 @@
 package step
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
@@ -9,7 +12,7 @@ import (
 // LeaveAutodetect names a real deploy interface. In Ironic 35 to 38, autodetect cleans nothing and tears nothing down.
 // The name goes into instance_info, which a claim may write and the host's configuration does not describe.
 func (o Observed) LeaveAutodetect() Step {
-	if o.Node.Autodetects {
+	if o.Node.Autodetects && o.Node.State.AtRest() {
 		return Do("choose the direct deploy interface", UpdateNode{DeployInterface: new("direct")})
 	}
 	return Step{}
@@ -23,19 +26,21 @@ func (o Observed) ReturnToAutodetect() Step {
 	return Step{}
 }
 
-// StopOtherSystem powers off an idle machine on which no agent runs. With fast track, Ironic takes a machine that is
-// on and was inspected minutes ago for a live agent, skips the reboot, and waits for half an hour.
+// fastTrackWindow is the longest that Ironic's fast_track_timeout can be.
+const fastTrackWindow = 5 * time.Minute
+
+// StopOtherSystem powers off a machine that was inspected or installed minutes ago and runs no agent. With fast track,
+// Ironic takes such a machine for a live agent, skips the reboot, and then fails or waits for half an hour.
 func (o Observed) StopOtherSystem() Step {
 	n := o.Node
-	if !n.State.Idle() || !n.HasAgent() || n.Power != node.PowerOn || n.AgentRuns || n.InspectedAt == "" || n.DisablePowerOff ||
-		o.Tried(string(node.PowerOff)) {
+	recent := func(event node.Instant) bool {
+		age, happened := event.Until(cmp.Or(n.UpdatedAt, n.StateChangedAt))
+		return happened && age <= fastTrackWindow
+	}
+	// After an install, Ironic still has the address of the agent that made it.
+	mistaken := recent(n.InspectedAt) && !n.AgentRuns || n.State.Deployed() && n.AgentRuns && (recent(n.StateChangedAt) || recent(n.InspectedAt))
+	if !mistaken || !n.HasAgent() || n.Power != node.PowerOn || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)) {
 		return Step{}
 	}
 	return o.RequestPower(node.PowerOff)
 }
-
-// Ironic's inspect interfaces for each mode, best first. Releases before "agent" have only "inspector".
-var (
-	AgentInspectors = []string{"agent", "inspector"}
-	FastInspectors  = []string{"redfish", "idrac-redfish"}
-)

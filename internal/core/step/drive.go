@@ -33,8 +33,10 @@ type (
 
 const (
 	readDriveStep = "read the virtual CD drive"
-	InsertStep    = "attach the image"
+	insertStep    = "attach the image"
 	ejectStep     = "eject the data image"
+	// InsertKey is the key of the request that puts a medium in.
+	InsertKey Key = "insert"
 
 	DriveAdvice = "Check that Ironic can reach the host's BMC, then apply again."
 )
@@ -65,11 +67,11 @@ func (o Observed) ReadDrive(advice string) Step {
 
 // Eject is zero once the drive is known to hold no data image. A medium that got there by other means stays.
 func (o Observed) Eject(advice string) Step {
-	tried := o.Tried(ejectStep)
+	tried := o.Tried(KeyOf(EjectMedium{}))
 	if tried && o.Node.LastError != "" {
 		return Fail(ejectStep, o.Node.LastError, advice)
 	}
-	return FirstOf(func() Step { return o.ReadDrive(advice) }, func() Step {
+	return o.ReadDrive(advice).OrElse(func() Step {
 		switch {
 		case !tried && o.Drive.MayHaveData():
 			return Do(ejectStep, EjectMedium{})
@@ -83,16 +85,16 @@ func (o Observed) Eject(advice string) Step {
 // Insert is zero once the image is in a drive that was empty.
 func (o Observed) Insert(url string) Step {
 	const advice = "Check the URL, that Ironic can download it, and that the BMC can reach Ironic's HTTP server. Then apply again."
-	tried := o.Tried(InsertStep)
+	tried := o.Tried(InsertKey)
 	if tried && o.Node.LastError != "" {
-		return Fail(InsertStep, o.Node.LastError, advice)
+		return Fail(insertStep, o.Node.LastError, advice)
 	}
-	return FirstOf(func() Step { return o.ReadDrive(DriveAdvice) }, func() Step {
+	return o.ReadDrive(DriveAdvice).OrElse(func() Step {
 		switch {
 		case !tried && o.Drive.Medium != DataMedium:
-			return Do(InsertStep, InsertMedium{URL: url})
+			return Do(insertStep, InsertMedium{URL: url}).As(InsertKey)
 		case o.Drive.Medium == NoMedium:
-			return Fail(InsertStep, "Ironic reported no error, but the BMC's drive is empty", advice)
+			return Fail(insertStep, "Ironic reported no error, but the BMC's drive is empty", advice)
 		}
 		return Step{}
 	})

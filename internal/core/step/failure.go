@@ -17,6 +17,8 @@ var (
 	ErrNoAnswer = errors.New("no answer")
 	// ErrConflict means that the node was not as observed.
 	ErrConflict = errors.New("conflict")
+	// ErrInternal is an error in Ironic, which may have come before the write was carried out or after.
+	ErrInternal = errors.New("internal error")
 )
 
 // FailureKind says how a run ended without success.
@@ -32,6 +34,8 @@ const (
 	Exists
 	// Invalid means that the configuration asks for something impossible, which a plan reports as an error.
 	Invalid
+	// Unplanned means that only a new plan can say what is to be done.
+	Unplanned
 	TimedOut
 	Interrupted
 )
@@ -42,6 +46,7 @@ type Failure struct {
 	// Object is filled in by the loop: "host infra/r1n1".
 	Object string
 	Step   string
+	Key    Key
 	Reason string
 	Advice string
 	// ErrorType is set when the host should keep the failure in its record.
@@ -115,3 +120,6 @@ func CheckReadable(n *node.Node) Step {
 		"Nothing was changed. If a newer provider wrote the record, upgrade this one. If it is damaged, remove it "+
 			"from the node: the next apply restores it from state.")
 }
+
+// RemoveStep is the name of a Delete in messages.
+const RemoveStep = "be destroyed"

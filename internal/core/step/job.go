@@ -2,7 +2,6 @@ package step
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -15,21 +14,28 @@ func (o Observed) DropEraseMark() Step {
 	return Step{}
 }
 
-func (o Observed) NewJob(tasks spec.DriverSteps, raidID string) *node.Job {
-	job := &node.Job{Step: tasks.Name(), Since: o.Node.StateChangedAt, Flash: spec.RedactComponents(tasks.Flash)}
-	if len(tasks.Settings) > 0 {
+// NewJob describes the steps for a record. It has no intent yet.
+func (o Observed) NewJob(steps spec.DriverSteps, raidID string) *node.Job {
+	job := &node.Job{Step: steps.Name(), Flash: spec.RedactComponents(steps.Flash)}
+	if len(steps.Settings) > 0 {
 		job.Settings = spec.ShortDigest(o.Node.HostRecord().Preparation.Settings)
 	}
-	if layout := tasks.RAID; layout != nil {
+	if layout := steps.RAID; layout != nil {
 		job.RAID = &node.RAIDJob{ID: raidID, Layout: spec.ShortDigest(layout), Kind: layout.Kind, Volumes: len(layout.Volumes)}
 	}
 	return job
 }
 
-// Started is false after Ironic had no free worker, which moves the node's time as well.
-func (o Observed) Started(job *node.Job) bool {
-	n := o.Node
-	return o.Tried(job.Step) || !job.Since.Same(n.StateChangedAt) && !strings.Contains(n.LastError, "No free conductor workers")
+// JobKey is the key of the request for the job with this id.
+func JobKey(id string) Key { return Key("job:" + id) }
+
+// JobOnce is the job as work that is done once. stored is the job that the record has, if any.
+func JobOnce(op node.Operation, job, stored *node.Job) Once {
+	work := Once{Operation: op, Key: JobKey(job.ID())}
+	if stored != nil && stored.ID() == job.ID() {
+		work.Intent = stored.Intent
+	}
+	return work
 }
 
 // JobResult is what came of a job that has ended.
@@ -46,7 +52,7 @@ func (o Observed) Review(job *node.Job) (JobResult, Step) {
 	result, problem := JobResult{Flashed: job.Flash}, n.JobProblem()
 	switch {
 	case problem != "":
-		result.Flashed = job.FlashedBefore(problem)
+		result.Flashed = job.FlashedBefore(n.Trouble)
 	case job.RAID != nil && n.RAIDVolumes != nil && *n.RAIDVolumes < job.RAID.Volumes:
 		problem = fmt.Sprintf("Ironic reported success, but found %d of the %d volumes afterwards", *n.RAIDVolumes, job.RAID.Volumes)
 	case job.Settings != spec.ShortDigest(declared):
@@ -58,7 +64,10 @@ func (o Observed) Review(job *node.Job) (JobResult, Step) {
 		result.settingsTook = true
 	}
 	if problem != "" {
-		result.Failure = &node.FailedJob{Step: job.Step, Reason: problem, Maintenance: n.MaintenanceDigest(), Down: n.Fault == node.ServiceFault}
+		result.Failure = &node.FailedJob{
+			ID: job.ID(), Step: job.Step, Reason: problem, TimedOut: n.Trouble.Kind == node.ServicingTimedOut,
+			Maintenance: n.MaintenanceDigest(), Down: n.Fault == node.ServiceFault,
+		}
 	}
 	return result, Step{}
 }

@@ -2,8 +2,10 @@ package step
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -25,12 +27,47 @@ var verbPaths = map[node.Verb][2]node.State{
 }
 
 var abortedStates = map[node.State]node.State{
-	node.InspectWait: node.InspectFailed, node.CleanWait: node.CleanFailed, node.CleanHold: node.CleanFailed, node.DeployHold: node.DeployFailed,
+	node.InspectWait: node.InspectFailed, node.CleanWait: node.CleanFailed, node.CleanHold: node.CleanFailed, node.DeployWait: node.DeployFailed, node.DeployHold: node.DeployFailed,
 	node.ServiceWait: node.ServiceFailed, node.ServiceHold: node.ServiceFailed, node.RescueWait: node.RescueFailed,
 }
 
-// Later is some other instant.
-func Later(i node.Instant) node.Instant { return i + "+" }
+// later is the instant one second after the given one, or after the epoch if that is empty.
+func later(i node.Instant) node.Instant {
+	t, _ := time.Parse(time.RFC3339Nano, string(i)) // the zero time will do
+	return node.Instant(t.Add(time.Second).Format(time.RFC3339Nano))
+}
+
+// legalFrom is where Ironic's state machine takes each verb.
+var legalFrom = map[node.Verb][]node.State{
+	node.Manage:  {node.Enroll, node.Available, node.CleanFailed, node.InspectFailed, node.AdoptFailed},
+	node.Inspect: {node.Manageable, node.InspectFailed},
+	node.Provide: {node.Manageable},
+	node.Deploy:  {node.Available, node.DeployFailed},
+	node.Rebuild: {node.Active, node.DeployFailed, node.TeardownFailed},
+	node.Undeploy: {
+		node.Active, node.DeployWait, node.DeployFailed, node.TeardownFailed, node.Rescue, node.RescueWait, node.RescueFailed,
+		node.UnrescueFailed, node.ServiceWait, node.ServiceFailed,
+	},
+	node.Adopt:   {node.Manageable, node.AdoptFailed},
+	node.Clean:   {node.Manageable},
+	node.Service: {node.Active, node.ServiceFailed, node.ServiceHold},
+	node.Abort:   slices.Collect(maps.Keys(abortedStates)),
+}
+
+// Refusal is the error with which Ironic refuses the write on this node, or nil.
+func Refusal(n *node.Node, w Write) error {
+	switch w := w.(type) {
+	case SetState:
+		if !n.State.In(legalFrom[w.Verb]...) {
+			return fmt.Errorf("%w: a node in state %q does not take %q", ErrConflict, n.State, w.Verb)
+		}
+	case UpdateNode:
+		if w.InstanceUUID != nil && *w.InstanceUUID != "" && n.InstanceUUID != "" && n.InstanceUUID != *w.InstanceUUID {
+			return fmt.Errorf("%w: the node is bound to %s", ErrConflict, n.InstanceUUID)
+		}
+	}
+	return nil
+}
 
 // Accepted is the node just after Ironic has accepted the write.
 func Accepted(n *node.Node, w Write) *node.Node {
@@ -48,18 +85,17 @@ func Accepted(n *node.Node, w Write) *node.Node {
 		if w.Verb == node.Abort {
 			after.State = abortedStates[n.State]
 		}
-		after.StateChangedAt, after.LastError = Later(n.StateChangedAt), ""
+		after.StateChangedAt, after.LastError, after.Trouble = later(n.StateChangedAt), "", node.Trouble{}
 	case SetPower:
-		after.TargetPower, after.PowerChangedAt, after.LastError = w.Target, Later(n.PowerChangedAt), ""
+		after.TargetPower, after.PowerChangedAt, after.LastError, after.Trouble = w.Target, later(n.PowerChangedAt), "", node.Trouble{}
 	case InsertMedium, EjectMedium:
 		after.Locked, after.LastError = true, ""
 	case SetRAIDTarget:
 		after.HasSoftwareRAID, after.RAIDVolumes = w.RAID.BuildsSoftwareRAID(), nil
-	case SetMaintenance:
-		after.Maintenance, after.MaintenanceReason = w.Reason != "", w.Reason
-		if w.Reason == "" {
-			after.Fault = ""
-		}
+	case StartMaintenance:
+		after.Maintenance, after.Maintainer = true, w.For
+	case EndMaintenance:
+		after.Maintenance, after.Maintainer, after.MaintenanceReason, after.Fault = false, "", "", ""
 	case AddTrait:
 		after.Traits = append(spec.Without(n.Traits, w.Trait), w.Trait)
 	case RemoveTrait:
@@ -93,8 +129,11 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 		n.Claim, u.DeployInterface = nil, new("")
 	}
 	if u.Deployment != nil {
-		u.DeployInterface = new(u.Deployment.DeployInterface())
+		u.DeployInterface, n.Receipts.ConfigDrive, n.InstallFailure = new(u.Deployment.DeployInterface()), false, ""
 	}
+	n.InstallFailure = cmp.Or(u.InstallFailure, n.InstallFailure)
+	n.Revisions.Claim.First = n.Revisions.Claim.First && u.Claim == nil
+	n.Revisions.DataImage.First = n.Revisions.DataImage.First && u.DataImage == nil
 	if u.DeployInterface != nil {
 		overrideDeploy(n, *u.DeployInterface)
 	}
@@ -121,7 +160,7 @@ func Finished(n *node.Node) *node.Node {
 		return &after
 	}
 
-	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", Later(n.StateChangedAt)
+	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", later(n.StateChangedAt)
 	if !after.State.AtRest() {
 		after.State = node.Manageable
 		if n.BoundClaim().Installed != nil {
@@ -137,14 +176,16 @@ func Finished(n *node.Node) *node.Node {
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {
-			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = node.PowerOff, Later(n.Receipts.Clean), false
+			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = node.PowerOff, later(n.Receipts.Clean), false
 		}
 	case node.Inspecting, node.InspectWait:
-		after.InspectedAt = Later(n.InspectedAt)
+		if after.InspectedAt = later(n.InspectedAt); n.InspectsByAgent() {
+			after.PowerChangedAt = later(n.PowerChangedAt)
+		}
 	case node.Deploying, node.DeployWait:
-		after.Power, after.Receipts.Deploy = node.PowerOn, Later(n.Receipts.Deploy)
+		after.Power, after.Receipts.Deploy, after.Receipts.ConfigDrive = node.PowerOn, later(n.Receipts.Deploy), true
 	case node.Servicing, node.ServiceWait:
-		after.Power, after.PowerChangedAt = node.PowerOn, Later(n.PowerChangedAt)
+		after.Power, after.PowerChangedAt, after.Receipts.Service = node.PowerOn, later(n.PowerChangedAt), later(n.Receipts.Service)
 	case node.Verifying:
 		// A node that was registered again has no known power yet. Assuming the usual avoids a false alarm.
 		after.Power = cmp.Or(n.Power, node.PowerOn)

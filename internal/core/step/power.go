@@ -2,7 +2,6 @@ package step
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -23,14 +22,18 @@ func (o Observed) NextPower(want spec.Power, r node.PowerRecord, save func(name 
 	n := o.Node
 	held := len(n.PowerHolds()) > 0
 	if stayOff := held || want.Online != nil && !*want.Online; !stayOff {
-		if step := o.nextReboot(want, r, save); step.Action != nil {
-			return step
+		if next := o.nextReboot(want, r, save); next.Action != nil {
+			return next
 		}
 	}
-	switch {
+	switch owed, isOwed := n.PowerOnMark(); {
+	case isOwed && !held && n.Power != node.PowerOn && (want.Online == nil || *want.Online):
+		return o.SwitchOn()
+	case isOwed && !held:
+		return Do("record the power-on", RemoveTrait{Trait: owed})
 	case held || want.Online == nil || n.Power == node.PowerFor(*want.Online):
 	case *want.Online && !AsksForPower(want, r, n):
-		return FirstOf(func() Step { return offForDataImage(n) }, o.SwitchOn)
+		return offForDataImage(n).Or(o.SwitchOn())
 	case *want.Online:
 		return o.SwitchOn()
 	default:
@@ -49,14 +52,14 @@ func (o Observed) nextReboot(want spec.Power, r node.PowerRecord, save func(stri
 		if !spec.Fires(want.RebootTrigger, r.Trigger) || n.Power == node.PowerOff && want.Online == nil {
 			return Step{}
 		}
-		r.Trigger, r.Phase, r.Before = want.RebootTrigger, node.Stopping, n.PowerChangedAt
+		r.Trigger, r.Phase = want.RebootTrigger, node.Stopping
 		if n.DisablePowerOff && n.Power != node.PowerOff {
-			r.Phase = node.Resetting
+			r.Phase, r.Intent = node.Resetting, n.Intend(node.OpReset)
 		}
-		return save("begin the reboot", r).With(Reboots)
+		return save("begin the reboot", r)
 	case node.Stopping:
 		if n.Power != node.PowerOff {
-			return o.SwitchOff(want.RebootMode).With(Reboots)
+			return o.SwitchOff(want.RebootMode)
 		}
 		r.Trigger, r.Phase = want.RebootTrigger, node.Starting
 		return save("record that the machine is off", r)
@@ -65,15 +68,23 @@ func (o Observed) nextReboot(want spec.Power, r node.PowerRecord, save func(stri
 			return o.SwitchOn()
 		}
 	case node.Resetting:
-		sent := !r.Before.Same(n.PowerChangedAt) || o.Tried(string(node.Reboot))
-		if !sent || strings.HasPrefix(n.LastError, "Failed to change power state") {
-			return o.SoftThenHard(want.RebootMode, node.SoftReboot, node.Reboot).With(Reboots)
+		if !o.WasReset(r.Intent) {
+			return o.SoftThenHard(want.RebootMode, node.SoftReboot, node.Reboot)
 		}
 	}
-	r.Phase, r.Before, r.LastReboot = "", "", n.PowerChangedAt
+	r.Phase, r.Intent, r.LastReboot = "", node.Intent{}, n.PowerChangedAt
 	return save("record the reboot", r)
 }
 
+// WasReset reports whether a reboot in one request has been begun since the intent, and has not failed.
+func (o Observed) WasReset(intent node.Intent) bool {
+	return o.Begun(Once{node.OpReset, PowerKey(node.Reboot), intent}) && o.Node.Trouble.Kind != node.PowerChangeFailed
+}
+
+// PowerKey is the key of a request for that power.
+func PowerKey(target node.PowerState) Key { return KeyOf(SetPower{Target: target}) }
+
+// PowerAdvice follows a power request that failed.
 const PowerAdvice = "Check that the BMC is reachable and accepts power commands, then apply again."
 
 func (o Observed) SwitchOn() Step { return o.RequestPower(node.PowerOn) }
@@ -88,16 +99,14 @@ func (o Observed) SwitchOff(mode spec.RebootMode) Step {
 
 // SoftThenHard falls back when Ironic refuses the soft request, or the machine ignores it.
 func (o Observed) SoftThenHard(mode spec.RebootMode, soft, hard node.PowerState) Step {
-	if mode == spec.Hard || o.Tried(string(soft)) {
+	if mode == spec.Hard || o.Tried(PowerKey(soft)) {
 		return o.RequestPower(hard)
 	}
-	step := o.RequestPower(soft)
-	step.Optional = true
-	return step
+	return o.RequestPower(soft).IfAllowed()
 }
 
 func (o Observed) RequestPower(target node.PowerState) Step {
-	return o.Once(Do(string(target), SetPower{Target: target}).With(ChangesPower), PowerAdvice).RecordedAs(node.PowerError)
+	return o.NoRetry(Do(string(target), SetPower{Target: target}), PowerAdvice).RecordedAs(node.PowerError)
 }
 
 // offForDataImage keeps a host or claim from powering on a machine in the middle of a data image's reboot, which

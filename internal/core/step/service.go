@@ -2,7 +2,6 @@ package step
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -26,10 +25,14 @@ func (s Servicer) Broken() bool { return s.Work.Failed != nil && s.Node.State ==
 // RecordResult records what came of the last job.
 func (s Servicer) RecordResult() Step {
 	n, job := s.Node, s.Work.Job
-	switch {
-	case job == nil || !n.State.AtRest() || !s.Started(job) && s.Tried(job.Announcement()):
+	if job == nil || !n.State.AtRest() {
 		return Step{}
-	case !s.Started(job):
+	}
+	switch work := JobOnce(node.OpService, job, job); {
+	case s.Begun(work):
+	case s.Announced(work):
+		return Step{}
+	default:
 		return s.Save("record that nothing was begun", node.JobStatus{Failed: s.Work.Failed})
 	}
 	result, question := s.Review(job)
@@ -37,8 +40,8 @@ func (s Servicer) RecordResult() Step {
 		return question
 	}
 	for _, component := range result.Flashed {
-		if step := MarkFirmware(n, component.Name, component.Digest); step.Action != nil {
-			return step
+		if next := MarkFirmware(n, component.Name, component.Digest); next.Action != nil {
+			return next
 		}
 	}
 	if step := MarkFirmware(n, node.SettingsSubject, job.Settings); result.settingsTook && step.Action != nil {
@@ -48,14 +51,14 @@ func (s Servicer) RecordResult() Step {
 }
 
 func (s Servicer) Next() Step {
-	if step := s.RecordResult(); step.Action != nil {
-		return step
+	if next := s.RecordResult(); next.Action != nil {
+		return next
 	}
 	n, failure := s.Node, s.Work.Failed
 	var tasks spec.DriverSteps
 	switch {
-	case failure != nil && s.Tried(failure.Step):
-		return Fail(failure.Step, failure.Reason, s.adviceOn(failure.Reason)).RecordedAs(node.ServicingError)
+	case failure != nil && s.Work.Job == nil && s.Sent(JobKey(failure.ID)):
+		return Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
 	case s.Broken() && len(n.PowerHolds()) > 0:
 		return Refuse(tasks.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
 	case !s.rebooting():
@@ -74,15 +77,17 @@ func (s Servicer) Next() Step {
 	case s.Broken() && n.Maintenance:
 		return s.LeaveMaintenance()
 	case s.Broken() && !failure.Down && n.Power == node.PowerOn && !n.DisablePowerOff:
-		return s.SwitchOff(s.Want.RebootMode).With(Reboots) // Ironic would cut the power
-	case !spec.Same(s.Work.Job, job):
-		return s.Save(job.Announcement(), node.JobStatus{Job: job, Failed: failure})
+		return s.SwitchOff(s.Want.RebootMode) // Ironic would cut the power
 	}
-	return Do(job.Step, SetState{Verb: node.Service, Steps: tasks}).With(Reboots)
+	work := JobOnce(node.OpService, job, s.Work.Job)
+	return s.Announce(work, func(intent node.Intent) Step {
+		job.Intent = intent
+		return s.Save("record the intent to "+job.Step, node.JobStatus{Job: job, Failed: failure})
+	}).Or(s.Request(work, job.Step, SetState{Verb: node.Service, Steps: tasks}))
 }
 
-func (s Servicer) adviceOn(reason string) string {
-	if strings.Contains(reason, "Timeout reached while servicing") {
+func (s Servicer) adviceOn(failure *node.FailedJob) string {
+	if failure.TimedOut {
 		return s.Advice + " Ironic 29 turns the ramdisk away during servicing unless it has fast track on, or [api] restrict_lookup = false."
 	}
 	return s.Advice
@@ -98,7 +103,7 @@ func (s Servicer) rebooting() bool {
 	case n.State != node.Active:
 		return false
 	case s.Power.Phase == node.Resetting:
-		return s.Power.Before.Same(n.PowerChangedAt) && !s.Tried(string(node.Reboot)) && !s.Tried(string(node.SoftReboot))
+		return !n.Shows(s.Power.Intent) && !s.Tried(PowerKey(node.Reboot)) && !s.Tried(PowerKey(node.SoftReboot))
 	default:
 		return s.Power.Phase == node.Starting && n.Power == node.PowerOff
 	}
@@ -130,8 +135,8 @@ func (s Servicer) LeaveMaintenance() Step {
 		return Step{}
 	case n.MaintenanceDigest() != s.Work.Failed.Maintenance && (n.LastError == "" || n.MaintenanceReason != n.LastError):
 		byHand := *n
-		byHand.Fault = ""
+		byHand.Maintainer = node.BySomebody
 		return Observed{Node: &byHand}.HandsOff(spec.DriverSteps{}.Name())
 	}
-	return Do("clear the fault", SetMaintenance{})
+	return Do("clear the fault", EndMaintenance{})
 }

@@ -1,6 +1,8 @@
 package step
 
 import (
+	"fmt"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
@@ -45,11 +47,13 @@ type (
 		write
 		Target node.PowerState
 	}
-	// SetMaintenance starts maintenance, or ends it if Reason is empty.
-	SetMaintenance struct {
+	// StartMaintenance puts the node into maintenance, or changes what that is for.
+	StartMaintenance struct {
 		write
-		Reason string
+		For node.Maintainer
 	}
+	// EndMaintenance also clears the fault.
+	EndMaintenance struct{ write }
 	// AddTrait adds one trait.
 	AddTrait struct {
 		write
@@ -107,15 +111,26 @@ type UpdateNode struct {
 	ClearInstance  bool
 	DataImage      *node.DataImageRecord
 	ClearDataImage bool
+	// InstallFailure is kept in instance_info until the next install is announced.
+	InstallFailure string
 }
 
-func Do(name string, w Write) Step { return Step{Name: name, Action: w} }
+// MayWrite reports whether the update keeps to the given record, and leaves the others to their own writers.
+func (u UpdateNode) MayWrite(record Record) bool {
+	return (u.Host == nil || record == HostRecord) &&
+		(u.Claim == nil && u.Deployment == nil && !u.ClearInstance || record == ClaimRecord) &&
+		(u.DataImage == nil && !u.ClearDataImage || record == DataImageRecord)
+}
 
+func (u UpdateNode) writesInstanceInfo() bool {
+	return !u.MayWrite(HostRecord) || u.DeployInterface != nil || u.InstallFailure != ""
+}
+
+// Do is the step that makes a write. Two equal writes have the same key.
+func Do(name string, w Write) Step { return Step{Name: name, Action: w, Key: KeyOf(w)} }
+
+// KeyOf is the key of a write that was given none.
+func KeyOf(w Write) Key { return Key(fmt.Sprintf("%T:%s", w, spec.ShortDigest(w))) }
+
+// Send is the step that sends a verb.
 func Send(name string, verb node.Verb) Step { return Do(name, SetState{Verb: verb}) }
-
-func StepsEffect(t spec.DriverSteps) Effect {
-	if t.RAID != nil {
-		return ErasesAllDisks
-	}
-	return Reboots
-}

@@ -1,0 +1,47 @@
+package claim
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Prospect is what a plan can tell about a claim that has no host yet.
+type Prospect struct {
+	// Namesake is the host that a finished claim of the same name holds.
+	Namesake *node.Node
+	// Unfinished is the host that a create of the same name has bound and not finished with.
+	Unfinished *node.Node
+	// Only is the host that the claim will take, if its selector leaves no choice.
+	Only *node.Node
+	// Strays are the hosts of unfinished creates by the same manager in the same namespace, under other names.
+	Strays []*node.Node
+	// Shortage says why no host fits, if none does.
+	Shortage *step.Failure
+}
+
+// Prospect looks at the fleet as choose will.
+func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
+	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
+		if nodes[i].BoundClaim().Unfinished {
+			return Prospect{Unfinished: nodes[i]}
+		}
+		return Prospect{Namesake: nodes[i]}
+	}
+	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
+	s := d.survey()
+	prospect := Prospect{Strays: slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool {
+		other := n.BoundClaim()
+		return !other.Unfinished || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
+	})}
+	if s.best == nil && len(s.coming) == 0 {
+		prospect.Shortage = &step.Failure{Reason: s.String(), Advice: s.advice(d)}
+	}
+	// A name alone could also be that of a host in another namespace, which may be free by the time of the apply.
+	if c.Selector.Name != "" && c.Selector.Namespace != "" {
+		prospect.Only = s.best
+	}
+	return prospect
+}

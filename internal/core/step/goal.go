@@ -1,0 +1,112 @@
+package step
+
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Goal is what the loop runs: a function that gives the next step, and the bounds that those steps must keep to.
+type Goal struct {
+	// Object names the resource in messages: "host infra/r1n1". OnHost adds the host's id to that.
+	Object string
+	OnHost bool
+	// Tenant keeps BMC details out of messages.
+	Tenant bool
+	// NodeRef is the UUID or name of the node to look at first, if any.
+	NodeRef string
+	// Registers says that the run creates that node if there is none.
+	Registers bool
+	Next      func(Observed) Step
+
+	Permit Permit
+	// Record is the only one that the goal may write.
+	Record Record
+	// Lock is the trait with which the goal takes instance_info for itself, where it shares that field.
+	Lock string
+}
+
+// Record is one of our records on a node.
+type Record int
+
+// Records.
+const (
+	NoRecord Record = iota
+	HostRecord
+	ClaimRecord
+	DataImageRecord
+)
+
+// Effect is what a write does to the machine itself.
+type Effect int
+
+// Effects, from the mildest.
+const (
+	NoEffect Effect = iota
+	ChangesPower
+	Reboots
+	// RemovesSystem takes a claim's system out of service for good, and leaves the disks as they are.
+	RemovesSystem
+	ErasesRootDisk
+	ErasesAllDisks
+)
+
+// Erases reports whether data is lost.
+func (e Effect) Erases() bool { return e >= RemovesSystem }
+
+// EffectOf follows from the write and the node alone. A verb that is not known to be harmless counts as the gravest.
+func EffectOf(w Write, n *node.Node) Effect {
+	if power, ok := w.(SetPower); ok && (power.Target == node.Reboot || power.Target == node.SoftReboot) {
+		return Reboots
+	} else if ok {
+		return ChangesPower
+	}
+	request, ok := w.(SetState)
+	switch verb, steps := request.Verb, request.Steps; {
+	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && !n.CleansByItself():
+		return NoEffect
+	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
+		return NoEffect
+	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
+		return NoEffect
+	case verb == node.Inspect, (verb == node.Clean || verb == node.Service) && steps.Erase == "" && steps.RAID == nil:
+		return Reboots
+	case verb == node.Undeploy && !n.CleansByItself() && n.InUse():
+		return RemovesSystem
+	case verb == node.Undeploy && !n.CleansByItself():
+		return ChangesPower // the operator shuts down a parked system
+	case verb == node.Deploy, verb == node.Rebuild:
+		return ErasesRootDisk
+	}
+	return ErasesAllDisks
+}
+
+// Permit is what the plan has said of the disks. The zero value permits no loss of data.
+type Permit struct {
+	// Loss is the gravest effect that the plan has shown.
+	Loss Effect
+	// Erase is the kind of erase that the plan has promised, if it named one.
+	Erase spec.CleaningMode
+}
+
+// AnyLoss is for a forecast, and for a plan that could not yet name the host.
+var AnyLoss = Permit{Loss: ErasesAllDisks}
+
+// Check is zero if the step, with this effect on the node, keeps to the plan.
+func (p Permit) Check(name string, effect Effect, n *node.Node) Step {
+	switch {
+	case effect.Erases() && !p.Loss.Erases():
+		return Replan(name, "that erases data, and the plan did not say so")
+	case effect.Erases() && effect > p.Loss:
+		return Replan(name, "that erases all disks, and the plan said that only the root disk would be lost")
+	case p.Erase != "" && n != nil && n.CleaningMode() != p.Erase:
+		return Replan(name, fmt.Sprintf("the plan announced an erase in mode %q, and the host's automated_cleaning_mode is now %q", p.Erase, n.CleaningMode()))
+	}
+	return Step{}
+}
+
+// Replan stops a run that would do more, or less, than its plan has said.
+func Replan(name, reason string) Step {
+	return Stop(Unplanned, name, reason, "The host has changed since the plan was made. Plan again.")
+}

@@ -1,0 +1,80 @@
+package ironic
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+)
+
+// This file and errors.go are the only places that read Ironic's English. They do so before secrets are hidden in it,
+// since a password may be any word of it.
+
+// maintenanceReasons are part of the stored format.
+var maintenanceReasons = map[node.Maintainer]string{
+	node.ForDetachment: "Detached by terraform-provider-baremetal",
+	node.ForOneWrite:   "Being changed by terraform-provider-baremetal",
+	node.ForErase:      "Waiting to be erased by terraform-provider-baremetal",
+}
+
+// Classify fills in what follows from the node's LastError and MaintenanceReason.
+func Classify(n *node.Node) {
+	n.Maintainer, n.Trouble = maintainerOf(n), node.Trouble{Kind: troubleKind(n.LastError)}
+	text := n.LastError
+	if n.Trouble.Kind == node.HandlerFailed {
+		text = cmp.Or(n.MaintenanceReason, text)
+	}
+	n.Trouble.Component = failedComponent(n, text)
+	n.Trouble.InSettings = strings.Contains(text, "apply_configuration") && !strings.Contains(text, "does not support")
+}
+
+func maintainerOf(n *node.Node) node.Maintainer {
+	for maintainer, reason := range maintenanceReasons {
+		if n.MaintenanceReason == reason {
+			return maintainer
+		}
+	}
+	// A person who sets maintenance after Ironic has done so changes the reason, and leaves the fault.
+	switch {
+	case n.Fault == "",
+		n.Fault == node.PowerFault && !strings.HasPrefix(n.MaintenanceReason, "During sync_power_state"),
+		n.Fault == node.CleanFault && n.LastError != "" && n.MaintenanceReason != n.LastError:
+		return node.BySomebody
+	}
+	return node.ByIronic
+}
+
+func troubleKind(text string) node.TroubleKind {
+	switch {
+	case strings.Contains(text, "No free conductor workers"):
+		return node.NoFreeWorker
+	case strings.HasPrefix(text, "Failed to change power state"):
+		return node.PowerChangeFailed
+	case strings.Contains(text, "sync_power_state"):
+		return node.PowerSyncFailed
+	case strings.Contains(text, "Timeout reached while servicing"):
+		return node.ServicingTimedOut
+	case strings.Contains(text, "can't be resumed by conductor"), strings.Contains(text, "due to conductor take over"):
+		return node.ConductorLost
+	case strings.HasPrefix(text, "Unexpected error"):
+		return node.HandlerFailed
+	}
+	return ""
+}
+
+var componentInStep = regexp.MustCompile(`'component': '([^']+)'`)
+
+// failedComponent goes by the step or the URL that the error quotes, as Ironic keeps no other note of how far it got.
+func failedComponent(n *node.Node, text string) (name string) {
+	if match := componentInStep.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	longest := 0 // one URL can be part of another
+	for _, component := range n.HostRecord().Preparation.Components {
+		if len(component.URL) > longest && strings.Contains(text, component.URL) {
+			name, longest = component.Name, len(component.URL)
+		}
+	}
+	return name
+}

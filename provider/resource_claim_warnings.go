@@ -1,0 +1,223 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, changed, undecided bool) {
+	host := value(p.state.Host)
+	if !want.Owns(p.node) {
+		p.diags.AddWarning(p.subject()+" has lost host "+host, want.LossMessage(p.node))
+	}
+	if forecast.Blocked != nil {
+		warnOfFailure(p.diags, forecast.Blocked, false)
+	}
+	effect := forecast.Effect()
+	if p.node == nil && want.Prior != nil {
+		effect = want.ForeseeReturn().Effect()
+	}
+	switch {
+	case undecided && p.config.mayBeNull("image") && p.config.mayBeNull("custom_deploy"):
+		p.diags.AddWarning(p.subject()+" may erase all disks of host "+host, "Whether it has an image is known only during apply. "+
+			"If it has none, its system is removed. "+p.loss(step.ErasesAllDisks))
+	case undecided:
+		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Part of its configuration is known only during apply. "+
+			"If that asks for another system than the installed one, the host is installed. "+p.loss(want.ForeseeAnotherImage(p.node)))
+	case effect.Erases():
+		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect))
+	case effect != step.NoEffect && forecast.Seen.Node != nil:
+		p.diags.AddWarning("Host "+host+" of claim "+want.ID.String()+" will be "+powerOutcome(forecast.Forecast), stepList(forecast.Forecast))
+	}
+	if forecast.Failure != nil {
+		warnOfFailure(p.diags, forecast.Failure, changed && !undecided)
+	}
+
+	switch installed := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided; {
+	case installed && want.Imported != nil && want.Workload.Identity() != p.state.workload(stateReader()).Identity():
+		p.diags.AddWarning(p.subject()+" keeps the system on host "+host, "Another tool installed it, so the configured image is "+
+			"only recorded. To install that image, change reprovision_trigger after this apply.")
+	case installed && want.Imported == nil && p.changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
+		p.diags.AddWarning(p.subject()+": this change waits for the next install", "User, meta and network data and root device "+
+			"hints are used when a system is installed, and host "+host+" is not reinstalled for them. To reinstall it, change reprovision_trigger.")
+	case effect == step.ErasesRootDisk && p.node != nil && p.node.Installed() != nil && p.changes("root_device_hints") && !p.want.HintsSettleRootDisk(p.node):
+		p.diags.AddWarning(p.subject()+" rebuilds on the same disk", "A rebuild ignores changed root_device_hints, so that it "+
+			"cannot overwrite a data disk. To move the system to another disk, set reprovision_mode = \"clean\".")
+	}
+}
+
+func (p claimPlan) erasure(effect step.Effect) string {
+	if effect == step.ErasesAllDisks && (p.node == nil || p.node.Cleans()) {
+		return "erase all disks of"
+	}
+	if p.want.Workload.IsZero() {
+		return "remove its system from"
+	}
+	if effect == step.ErasesRootDisk && !p.want.KnowsRootDisk(p.node) {
+		return "erase a disk of"
+	}
+	return "erase the root disk of"
+}
+
+func (p claimPlan) purpose() string {
+	if p.want.Workload.IsZero() {
+		return "The claim no longer has an image, so its system is removed."
+	}
+	purpose := fmt.Sprintf("The host will be installed with %s.", p.want.Workload)
+	// An import cannot recover the config drive, so a generated configuration lacks it.
+	if drive := p.want.ConfigDrive; drive.UserData == "" && drive.NetworkData == nil && !p.config.unknown("user_data_wo", "network_data") {
+		purpose += " The claim gives it no user data and no network data."
+	}
+	return purpose
+}
+
+// loss says what becomes of the data on the claim's host.
+func (p claimPlan) loss(effect step.Effect) string {
+	switch {
+	case effect == step.ErasesRootDisk && !p.want.KnowsRootDisk(p.node):
+		return "The provider cannot tell which of its disks the system is on, and device names change between boots, so the " +
+			"image may overwrite another disk. " + p.rootDiskAdvice()
+	case effect == step.ErasesRootDisk && p.node != nil && p.node.State.Deployed():
+		return "Everything on its root disk is lost. Its other disks are kept."
+	case effect == step.ErasesRootDisk:
+		return "Everything on its root disk is lost."
+	case p.node == nil:
+		return eraseMeaning(spec.CleanMetadata)
+	}
+	return eraseMeaning(p.want.UpdateErase(p.node))
+}
+
+func (p claimPlan) rootDiskAdvice() string {
+	if hardware := p.node.HostRecord().Hardware; hardware != nil && slices.ContainsFunc(hardware.Storage, spec.Disk.SeenByAgent) {
+		return "If another disk has data, first name the system's disk by serial_number or wwn in the claim's root_device_hints."
+	}
+	return "No agent has inspected the host. If another disk has data, back it up first."
+}
+
+// eraseMeaning says what an erase of all disks in this mode does, and what it leaves.
+func eraseMeaning(mode spec.CleaningMode) string {
+	switch mode {
+	case spec.CleanDisabled:
+		return "Its system is lost. The host has cleaning disabled, so its disks are not erased, and an install overwrites only the root disk."
+	case spec.CleanFull:
+		return "Everything on all of its disks is lost. Every disk is overwritten or erases itself securely, which can take hours."
+	}
+	return "Everything on all of its disks is lost. " + metadataOnly
+}
+
+const metadataOnly = "Only the disks' metadata is wiped, so whoever has the host next can read the data, user data included, from the raw disks."
+
+// releaseLoss is the text of on_release.
+func releaseLoss(mode spec.CleaningMode, n *node.Node) string {
+	switch mode {
+	case "":
+		return ""
+	case spec.CleanDisabled:
+		return "the system on host " + n.Label() + " is lost"
+	case spec.CleanFull:
+		return "all disks of host " + n.Label() + " are erased (in full)"
+	}
+	return "all disks of host " + n.Label() + " are erased (metadata only: the data stays readable)"
+}
+
+func (p claimPlan) warnOfRelease() {
+	forecast, host := p.want.ForeseeRelease(p.node), value(p.state.Host)
+	warnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
+	if forecast.Failure != nil {
+		warnOfFailure(p.diags, forecast.Failure, true)
+	}
+	if !forecast.Effect().Erases() {
+		return
+	}
+	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", eraseMeaning(p.node.CleaningMode())
+	if !p.node.Cleans() {
+		summary = p.subject() + " will release host " + host
+	}
+	if forecast.Blocked != nil {
+		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()
+	}
+	p.diags.AddWarning(summary, detail)
+}
+
+// warnOfBinding says what can be told about the host that a claim will take. It reports whether the claim may erase:
+// one with no image does so only to remove what an unfinished create installed.
+func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases bool) {
+	prospect := r.prospect(ctx, p)
+	erases = p.installs() || prospect.Unfinished != nil && prospect.Unfinished.ProvisioningState() != node.StateAvailable
+	switch {
+	case prospect.Namesake != nil:
+		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
+			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
+				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set.")
+	case prospect.Unfinished != nil && erases:
+		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
+			"If the claim is tainted, or its image has changed, everything on all of the host's disks may be lost. "+
+			"Otherwise that create goes on.")
+	case prospect.Unfinished != nil:
+	case prospect.Shortage != nil && !r.supplyChanges.Load():
+		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
+	case !p.installs():
+	case prospect.Only != nil:
+		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), firstErase(prospect.Only))
+	default:
+		// One summary for all claims, so that Terraform folds them into one warning.
+		p.diags.AddWarning("New claims erase the hosts that they take",
+			"Each takes a free host that matches its selector, and installs it. Whatever is on that host's disks now is lost. "+
+				metadataOnly+" A host that was erased at its last release, or has cleaning disabled, gets only its root disk written.")
+	}
+	if prospect.Unfinished == nil {
+		r.warnOfStrays(p.diags, prospect.Strays)
+	}
+	return erases
+}
+
+func firstErase(n *node.Node) string {
+	const lost = "Whatever is on its disks now is lost. "
+	switch {
+	case !n.Cleans():
+		return "Whatever is on its root disk now is lost. The host has cleaning disabled, so its other disks are not erased."
+	case n.Erased(spec.CleanMetadata):
+		return lost + "They were erased at its last release, so only the root disk is written."
+	}
+	return lost + metadataOnly
+}
+
+// warnOfStrays is for a create that was cut short and then renamed, which leaves its host in no state.
+func (b *backend) warnOfStrays(diags *diag.Diagnostics, strays []*node.Node) {
+	for _, n := range strays {
+		id := n.BoundClaim().ID
+		if _, planned := b.plannedClaims.Load(id); !planned {
+			diags.AddWarning("Host "+n.Label()+" is bound to claim "+id.String()+", whose create is unfinished",
+				"If that claim is still in a configuration, its next apply goes on with it. If it was renamed or removed, no state "+
+					"has it, and the host stays bound. Import it, under its new address or in order to destroy it:\n\n"+
+					step.ImportBlock("baremetal_host_claim", id.Name, id.String()))
+		}
+	}
+}
+
+func (r *claimResource) prospect(ctx context.Context, p claimPlan) claim.Prospect {
+	if r.version(ctx, p.diags) == 0 || p.config.unknown("name", "namespace", "host_selector") {
+		return claim.Prospect{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	nodes, err := r.client.Nodes(ctx, ironic.Recent)
+	if err != nil {
+		return claim.Prospect{} // only a warning depends on it, and apply reports the error
+	}
+	registry, err := r.client.Registry(ctx, ironic.Recent)
+	if err != nil {
+		return claim.Prospect{}
+	}
+	return p.want.Prospect(nodes, registry)
+}
