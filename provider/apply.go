@@ -80,6 +80,7 @@ func (b *backend) run(ctx context.Context, goal step.Goal, diags *diag.Diagnosti
 	outcome, failure := b.reconciler.Run(ctx, goal)
 	warnOfNotice(diags, goal, outcome)
 	warnOfOwnParent(diags, outcome.Seen.Node)
+	b.warnOfUnprovenFlash(ctx, outcome.Seen, diags)
 	return outcome, failure
 }
 

@@ -59,7 +59,7 @@ func testClaim() claim.Spec {
 	}
 }
 
-// enrolled is a finished, free host, and the wish that it fulfils.
+// enrolled is a finished, free host, and its spec.
 func enrolled() (host.Spec, *node.Node) {
 	want := testHost()
 	n := core.Foresee(want.Goal(), step.Observed{}).Seen.Node

@@ -23,7 +23,7 @@ func TestAWaitingRAIDChangeCanBeTakenBack(t *testing.T) {
 	for _, layout := range []*spec.RAID{other, imported} {
 		want.RAID = layout
 		n = want.Foresee(step.Observed{Node: n}).Seen.Node
-		assert.Equal(t, layout == other, n.Host.Preparation.RaidDue())
+		assert.Equal(t, layout == other, n.Host.Preparation.RAIDDue())
 	}
 }
 
@@ -33,7 +33,7 @@ func TestAJobOnALostNodeIsNotTakenForDone(t *testing.T) {
 	want.Prior.Preparation = node.Preparation{RAID: want.RAID, Begun: true, JobStatus: node.JobStatus{Job: &node.Job{Intent: node.Intent{Operation: node.OpClean, Receipt: "then"}, RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
 	forecast := want.Foresee(step.Observed{})
 	assert.False(t, forecast.Effect().Erases())
-	assert.True(t, forecast.Seen.Node.Host.Preparation.RaidDue())
+	assert.True(t, forecast.Seen.Node.Host.Preparation.RAIDDue())
 }
 
 var (

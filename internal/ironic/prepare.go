@@ -181,17 +181,40 @@ func (c *Client) BIOS(ctx context.Context, node *node.Node) (*spec.BIOSConfig, e
 	return bios, err
 }
 
-// FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.
-func (c *Client) FirmwareVersions(ctx context.Context, node *node.Node) (spec.Settings, error) {
-	versions := spec.Settings{}
-	if kind := node.Interfaces["firmware"]; kind == "" || kind == "no-firmware" {
-		return versions, nil
+// firmwareJSON is a component as Ironic last saw it. Ironic updates it only when it finds another version.
+type firmwareJSON struct {
+	Component string       `json:"component"`
+	Version   string       `json:"current_version"`
+	UpdatedAt node.Instant `json:"updated_at"`
+}
+
+func (c *Client) firmware(ctx context.Context, n *node.Node) ([]firmwareJSON, error) {
+	if kind := n.Interfaces["firmware"]; kind == "" || kind == "no-firmware" {
+		return nil, nil
 	}
 	reply, err := get[struct {
-		Components []object `json:"firmware"`
-	}](ctx, c, nil, "nodes", node.UUID, "firmware")
-	for _, component := range reply.Components {
-		versions[component.text("component")] = component.text("current_version")
+		Components []firmwareJSON `json:"firmware"`
+	}](ctx, c, nil, "nodes", n.UUID, "firmware")
+	return reply.Components, err
+}
+
+// FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.
+func (c *Client) FirmwareVersions(ctx context.Context, n *node.Node) (spec.Settings, error) {
+	components, err := c.firmware(ctx, n)
+	versions := spec.Settings{}
+	for _, component := range components {
+		versions[component.Component] = component.Version
 	}
 	return versions, err
+}
+
+// FirmwareUnchangedSince is the component's version if Ironic has seen no other since then, or else empty.
+func (c *Client) FirmwareUnchangedSince(ctx context.Context, n *node.Node, name string, since node.Instant) (string, error) {
+	components, err := c.firmware(ctx, n)
+	for _, component := range components {
+		if component.Component == name && component.UpdatedAt.Seconds() < since.Seconds() {
+			return component.Version, nil
+		}
+	}
+	return "", err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
 const (
@@ -185,24 +186,31 @@ func TestBIOSSettings(t *testing.T) {
 }
 
 func TestFirmwareIsFlashedOnce(t *testing.T) {
-	w := shared(t)
-	server, s := w.server("a"), w.workspace()
-	bios, bmc := w.AddFirmware("bios", "2.0"), w.AddFirmware("bmc", "3.0")
-	server.SetFaults(sim.Faults{StallFlash: true})
-	run := s.startApply(host("a", server, components("bios", bios, "bmc", bmc+".missing?token=hush-hush")))
-	w.eventually("the flash", func() bool { return len(server.Record().Flashes) > 0 })
-	run.kill()
-	run.wait()
+	onEach(t, []setup{{}, {Release: site.Ironic29}}, func(w *world, on setup) {
+		t, server, s := w.t, w.server("a"), w.workspace()
+		bios, bmc := w.AddFirmware("bios", "2.0"), w.AddFirmware("bmc", "3.0")
+		server.SetFaults(sim.Faults{StallFlash: true})
+		run := s.startApply(host("a", server, components("bios", bios, "bmc", bmc+".missing?token=hush-hush")))
+		w.eventually("the flash", func() bool { return len(server.Record().Flashes) > 0 })
+		run.kill()
+		run.wait()
 
-	server.SetFaults(sim.Faults{})
-	_, failure, _ := strings.Cut(s.applyFails(), "Error: ")
-	assert.Contains(t, failure, "failed to flash the bmc firmware")
-	assert.Contains(t, failure, "404")
-	assert.NotContains(t, failure, "hush-hush")
+		server.SetFaults(sim.Faults{})
+		if on.Release == site.Ironic29 {
+			_, failure, _ := strings.Cut(s.applyFails(), "Error: ")
+			assert.Contains(t, failure, "failed to flash the bmc firmware")
+			assert.Contains(t, failure, "404")
+			assert.NotContains(t, failure, "hush-hush")
+		} else {
+			// This Ironic does not notice that a BMC's flash has failed.
+			assert.Contains(t, s.apply(), "the flash of the BMC may have failed")
+		}
 
-	s.converge(host("a", server, components("BMC", bmc, "bios", " "+bios)))
-	s.apply(host("a", server))
-	s.apply(host("a", server, components("bios", bios)))
-	assert.Equal(t, []string{"bios 2.0", "bmc 3.0"}, server.Record().Flashes)
-	assert.Zero(t, server.Record().Erases)
+		assert.NotContains(t, s.apply(host("a", server, components("BMC", bmc, "bios", " "+bios))), "may have failed")
+		s.planIsEmpty()
+		s.apply(host("a", server))
+		s.apply(host("a", server, components("bios", bios)))
+		assert.Equal(t, []string{"bios 2.0", "bmc 3.0"}, server.Record().Flashes)
+		assert.Zero(t, server.Record().Erases)
+	})
 }

@@ -18,7 +18,7 @@ const (
 	rivalPatience = 15 * time.Second
 )
 
-// associate finds the claim a host. It is zero once the node in focus is tied to the claim.
+// associate finds the claim a host. It is zero once the node in focus is the claim's.
 func (d decision) associate() step.Step {
 	switch {
 	case d.relation != Unrelated:

@@ -9,7 +9,8 @@ import (
 
 // A claim's own pause and detachment are cleared first and set last, so that neither blocks the rest of its apply.
 
-// asksForWork tells what the configuration asks for from drift.
+// asksForWork reports whether the configuration has changed in a way that involves the machine. Drift alone does not
+// count.
 func (d decision) asksForWork() bool {
 	aimedAt := d.record.Installed
 	if d.record.Pending != nil && (d.record.Detached || d.record.Paused || d.want.Detached || d.want.Paused) {

@@ -10,7 +10,7 @@ import (
 
 // Prospect is what a plan can tell about a claim that has no host yet.
 type Prospect struct {
-	// Namesake is the host that a finished claim of the same name holds.
+	// Namesake is the host that a finished claim of the same name is bound to.
 	Namesake *node.Node
 	// Unfinished is the host that a create of the same name has bound and not finished with.
 	Unfinished *node.Node

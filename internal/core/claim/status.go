@@ -31,7 +31,7 @@ func (c Spec) Conditions(n *node.Node) []node.Condition {
 	}
 }
 
-// LossMessage says why the claim does not hold the node, and what the next apply does about it.
+// LossMessage says why the node is not the claim's, and what the next apply does about it.
 func (c Spec) LossMessage(n *node.Node) string { return c.lost(n).Message }
 
 func (c Spec) lost(n *node.Node) node.Condition {

@@ -127,7 +127,7 @@ func (d decision) save(name string) step.Step {
 	return step.Do(name, step.UpdateNode{DataImage: &d.record})
 }
 
-// sameTenant reports whether the host is held as it was when the record was written.
+// sameTenant reports whether the host has the same consumer as when the record was written.
 func sameTenant(r node.DataImageRecord, n *node.Node) bool {
 	if uid := n.BoundClaim().UID; uid != "" || r.ClaimUID != "" {
 		return uid == r.ClaimUID

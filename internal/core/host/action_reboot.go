@@ -8,8 +8,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// A request is work that is asked for once, by an action, and that no state remembers.
-
 // RebootRequest restarts a machine.
 type RebootRequest struct {
 	// Found is the node as it was when the request began.

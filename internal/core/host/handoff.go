@@ -80,8 +80,8 @@ func (d decision) checkCreate() step.Step {
 	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(hostType, d.want.ID.Name, d.want.ID.String()))
 }
 
-// changeManager moves the mark, once checkOwner has allowed it. The triggers of the other manager's configuration
-// mean nothing here, so they are taken as they stand.
+// changeManager records the new manager, once checkOwner has allowed it. It records the triggers as they are now,
+// because the former manager's values belong to another configuration and must not fire them.
 func (d decision) changeManager() step.Step {
 	from := d.record.Manager
 	if from == d.want.Manager {

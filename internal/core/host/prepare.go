@@ -15,7 +15,8 @@ const raidKey step.Key = "RAID"
 
 const prepareAdvice = "No claim can take the host meanwhile. Apply again to retry, or withdraw the change to return the host to the pool."
 
-// asItStands takes the declared layout and images for done. It is for a machine with a past that no record tells.
+// asItStands takes the declared layout and images for done. It is for a machine that has no record of what was
+// applied.
 func (h Spec) asItStands() []string { return spec.DigestsOf(h.RAID, h.Firmware.Components) }
 
 func (h Spec) takingOver() bool { return h.creating() && h.TakeOverFrom != "" }
@@ -40,7 +41,7 @@ func (d decision) wantedPreparation() node.Preparation {
 	if p.RAID == nil && p.Built == "" {
 		p.BuiltKind = "" // a failed change is withdrawn, and deleting its volumes might fail for good
 	}
-	if p.RaidDue() && p.Built == "" && p.BuiltKind == "" {
+	if p.RAIDDue() && p.Built == "" && p.BuiltKind == "" {
 		return p // the disks are still as they were assumed to be, should this change be taken back
 	}
 	p.Assumed = slices.DeleteFunc(d.want.asItStands(), func(declared string) bool { return !slices.Contains(p.Assumed, declared) })
@@ -132,7 +133,7 @@ func afterRAID(r node.HostRecord, job node.RAIDJob, succeeded bool) node.HostRec
 		hardware.Storage = nil
 		r.Hardware = &hardware
 	}
-	if succeeded && !p.RaidDue() && r.Inspection.Mode != spec.InspectDisabled && !r.External {
+	if succeeded && !p.RAIDDue() && r.Inspection.Mode != spec.InspectDisabled && !r.External {
 		r.Inspection.Due, r.Inspection.AfterRAID = true, true
 	}
 	return r
@@ -140,20 +141,20 @@ func afterRAID(r node.HostRecord, job node.RAIDJob, succeeded bool) node.HostRec
 
 // prepare takes the node's instance_uuid while it works, so that no claim can slip in.
 func (d decision) prepare() step.Step {
-	n, p, tasks := d.Node, &d.record.Preparation, d.nextTasks()
-	if tasks.Empty() || !n.IsFree() || d.want.takingOver() {
+	n, p, steps := d.Node, &d.record.Preparation, d.nextSteps()
+	if steps.Empty() || !n.IsFree() || d.want.takingOver() {
 		return step.FirstOf(d.endPreparation, d.restoreRAIDTarget)
 	}
-	job := d.NewJob(tasks, d.want.RAIDID)
+	job := d.NewJob(steps, d.want.RAIDID)
 	work := step.JobOnce(node.OpClean, job, p.Job)
-	switch refusal := d.checkInterfaces(tasks); {
-	case refusal.Failed() && tasks.RAID != nil:
+	switch refusal := d.checkInterfaces(steps); {
+	case refusal.Failed() && steps.RAID != nil:
 		return refusal.As(raidKey)
 	case refusal.Failed():
 		return refusal
 	case d.Tried(work.Key):
 		return step.Fail(job.Step, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
-	case tasks.RAID != nil && !d.want.Permit.Loss.Erases() && p.Failed != nil:
+	case steps.RAID != nil && !d.want.Permit.Loss.Erases() && p.Failed != nil:
 		// The plan saw this job under way and took it to succeed. Its failure says more than a refusal would.
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
 	case !p.Begun || !n.HostLocked():
@@ -161,8 +162,8 @@ func (d decision) prepare() step.Step {
 		return step.Do("reserve the host for preparing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
 	case n.State == node.Available:
 		return step.LeavePool()
-	case tasks.RAID != nil:
-		if next := d.describeRAID(*tasks.RAID); next.Action != nil {
+	case steps.RAID != nil:
+		if next := d.describeRAID(*steps.RAID); next.Action != nil {
 			return next
 		}
 	}
@@ -171,12 +172,12 @@ func (d decision) prepare() step.Step {
 		return d.save("record the intent to " + job.Step)
 	}
 	return d.LeaveAutodetect().Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).
-		Or(d.Request(work, job.Step, step.SetState{Verb: node.Clean, Steps: tasks}))
+		Or(d.Request(work, job.Step, step.SetState{Verb: node.Clean, Steps: steps}))
 }
 
-// nextTasks is one change at a time, so that a failure repeats nothing that has succeeded. Firmware comes first, as
+// nextSteps is one change at a time, so that a failure repeats nothing that has succeeded. Firmware comes first, as
 // it can reset settings, and RAID last, as settings can change what the controller offers.
-func (d decision) nextTasks() spec.DriverSteps {
+func (d decision) nextSteps() spec.DriverSteps {
 	p := d.record.Preparation
 	if due := d.Node.DueComponents(); len(due) > 0 {
 		return spec.DriverSteps{Flash: due[:1]}
@@ -184,7 +185,7 @@ func (d decision) nextTasks() spec.DriverSteps {
 	switch {
 	case d.Node.SettingsDue() && d.BIOS != nil:
 		return spec.DriverSteps{Settings: d.BIOS.Changes(p.Settings)}
-	case !p.RaidDue():
+	case !p.RAIDDue():
 		return spec.DriverSteps{}
 	case p.BuiltKind != "" && p.BuiltKind != p.RAID.Kind:
 		return spec.DriverSteps{RAID: &spec.RAID{Kind: p.BuiltKind}} // each kind has its own interface, and a node has one at a time
@@ -208,24 +209,25 @@ func (d decision) endPreparation() step.Step {
 	return step.Do("record the end of preparing", update)
 }
 
-// checkInterfaces spares the boot after which Ironic would say the same.
-func (d decision) checkInterfaces(tasks spec.DriverSteps) step.Step {
+// checkInterfaces refuses a change that the node's interfaces cannot make. Ironic would say so only after booting the
+// machine.
+func (d decision) checkInterfaces(steps spec.DriverSteps) step.Step {
 	kind, n := "", d.Node
 	switch {
-	case len(tasks.Flash) > 0 && n.Interfaces["firmware"] == "no-firmware":
+	case len(steps.Flash) > 0 && n.Interfaces["firmware"] == "no-firmware":
 		kind = "firmware"
-	case len(tasks.Settings) > 0 && n.Interfaces["bios"] == "no-bios":
+	case len(steps.Settings) > 0 && n.Interfaces["bios"] == "no-bios":
 		kind = "bios"
-	case tasks.RAID != nil && d.raidInterface(tasks.RAID.Kind) == spec.NoRAID:
+	case steps.RAID != nil && d.raidInterface(steps.RAID.Kind) == spec.NoRAID:
 		kind = "raid"
 	default:
 		return step.Step{}
 	}
-	return step.Refuse(tasks.Name(), "its node has no "+kind+" interface that can do that",
+	return step.Refuse(steps.Name(), "its node has no "+kind+" interface that can do that",
 		"Name one that Ironic has enabled in ironic.interfaces."+kind+", or withdraw the change.")
 }
 
-// raidInterface is the one that handles volumes of the kind, or noRAID.
+// raidInterface is the one that handles volumes of the kind, or NoRAID.
 func (d decision) raidInterface(kind spec.RAIDKind) string {
 	access, own := d.want.Access, d.Node.Interfaces["raid"]
 	switch override := access.Interfaces["raid"]; {

@@ -128,7 +128,7 @@ func (d decision) verifyRegistration() step.Step {
 	return step.Step{}
 }
 
-// withRecord is the turn as it will be once its record is saved.
+// withRecord is the decision as it will be once its record is saved.
 func (d decision) withRecord() decision {
 	d.Node = step.Accepted(d.Node, step.UpdateNode{Host: &d.record})
 	return d

@@ -24,13 +24,13 @@ func (d decision) service() step.Step {
 	return s.Next()
 }
 
-// withdrawFromClaim brings a claim's machine back once the operator has withdrawn all that its reboot failed at, so
-// that it need not wait for the tenant. A system that is running is not ours to stop, and a job that the claim has not
-// settled would pass for done.
+// withdrawFromClaim restarts a claim's machine that a failed firmware change has left down, once the operator has
+// removed that change from the host. So the operator need not wait for the tenant. It does nothing while the system
+// runs, or before the claim has recorded the failure.
 func (d decision) withdrawFromClaim() step.Step {
 	n := d.Node
 	s := step.Servicer{Observed: d.Observed, Work: n.BoundClaim().Servicing}
-	if !s.Broken() || !s.Work.Failed.Down || s.Work.Job != nil || len(n.PowerHolds()) > 0 || n.Releasing() || n.IsKept() || !s.DueTasks().Empty() {
+	if !s.Broken() || !s.Work.Failed.Down || s.Work.Job != nil || len(n.PowerHolds()) > 0 || n.Releasing() || n.IsKept() || !s.DueSteps().Empty() {
 		return step.Step{}
 	}
 	return step.FirstOf(s.LeaveMaintenance, func() step.Step {

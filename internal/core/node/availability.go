@@ -40,6 +40,7 @@ func (n *Node) Availability() Verdict {
 	return Verdict{}
 }
 
+// WantedOnline reports whether the claim, or else the host, asks for the machine to be on.
 func (n *Node) WantedOnline() bool {
 	online := n.HostRecord().Power.Online
 	switch {

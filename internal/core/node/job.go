@@ -45,6 +45,7 @@ type FailedJob struct {
 	Down bool `json:"down,omitempty"`
 }
 
+// TenantView hides BMC details in the reason of a failure.
 func (w JobStatus) TenantView(n *Node) JobStatus {
 	if w.Failed != nil {
 		failure := *w.Failed
@@ -54,6 +55,7 @@ func (w JobStatus) TenantView(n *Node) JobStatus {
 	return w
 }
 
+// MaintenanceDigest identifies the reason for maintenance, the same for operator and tenant.
 func (n *Node) MaintenanceDigest() string { return spec.ShortDigest(n.HideBMC(n.MaintenanceReason)) }
 
 // ID is the same for two jobs that make the same change.

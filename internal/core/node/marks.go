@@ -25,10 +25,12 @@ const (
 	keptReasonFormat = "terraform-provider-baremetal keeps this host for claim %s with uid %s"
 )
 
+// ReleaseTrait marks a host that the claim with this uid has begun to release.
 func ReleaseTrait(uid string) string {
 	return releaseTraitPrefix + strings.ToUpper(strings.ReplaceAll(uid, "-", "_"))
 }
 
+// KeptReason is the retired_reason that keeps a host for a claim during a clean reinstall.
 func KeptReason(claim spec.ID, uid string) string { return fmt.Sprintf(keptReasonFormat, claim, uid) }
 
 // KeptFor names the claim that keeps the host through a cleaning, during which Ironic drops the binding.
@@ -44,6 +46,7 @@ func (n *Node) KeptFor() (claim spec.ID, uid string, ok bool) {
 	return claim, uid, err == nil
 }
 
+// IsKept reports whether a claim keeps the host through a clean reinstall.
 func (n *Node) IsKept() bool {
 	_, _, ok := n.KeptFor()
 	return ok
@@ -77,6 +80,7 @@ func LockTrait(writer string) string {
 // RivalLock is the lock of a writer other than the one with this trait.
 func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPrefix, own) }
 
+// Releasing reports whether a claim has begun to release the host and has not finished.
 func (n *Node) Releasing() bool {
 	_, ok := n.ReleaseMark()
 	return ok
@@ -85,9 +89,10 @@ func (n *Node) Releasing() bool {
 // HostLock is the instance_uuid that a host takes for work that needs it free.
 func (n *Node) HostLock() string { return spec.DerivedUUID("host", n.UUID) }
 
+// HostLocked reports whether the host resource has taken the node for an inspection, RAID or firmware.
 func (n *Node) HostLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID == n.HostLock() }
 
-// Consumer names who holds the host: a claim's id, another tool's instance UUID, or nobody.
+// Consumer names who uses the host: a claim's id, another tool's instance UUID, or nobody.
 func (n *Node) Consumer() string {
 	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.ID.Binding()) {
 		return n.Claim.ID.String()
@@ -101,10 +106,10 @@ func (n *Node) Consumer() string {
 	return n.InstanceUUID
 }
 
-// InUse reports whether a consumer holds the host, or has not finished releasing it.
+// InUse reports whether the host has a consumer, or one has not finished releasing it.
 func (n *Node) InUse() bool { return n.Consumer() != "" || n.Releasing() }
 
-// Parked reports whether the disks may hold somebody's data although nobody holds the host.
+// Parked reports whether the disks may have somebody's data although the host has no consumer.
 func (n *Node) Parked() bool {
 	record := n.HostRecord()
 	if n.InUse() || record.External {
@@ -116,7 +121,7 @@ func (n *Node) Parked() bool {
 // LastInstallFailed reports whether a claim gave the host back because it could not be installed.
 func (n *Node) LastInstallFailed() bool { return n.HasTrait(FailedTrait) }
 
-// BoundClaim is the record of the claim that holds the host, or an empty one.
+// BoundClaim is the record of the claim that is bound to the host, or an empty one.
 func (n *Node) BoundClaim() ClaimRecord {
 	if n.Claim == nil || n.Consumer() != n.Claim.ID.String() {
 		return ClaimRecord{}
@@ -148,6 +153,7 @@ var (
 	holdKeyDecoder = strings.NewReplacer("_H", "-", "_D", ".")
 )
 
+// HoldTrait is the mark of the power hold with this key. A trait has only capitals, digits and underscores.
 func HoldTrait(key string) string {
 	return HoldTraitPrefix + holdKeyEncoder.Replace(strings.ToUpper(key))
 }

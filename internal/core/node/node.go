@@ -154,6 +154,7 @@ func (n *Node) HostRecord() HostRecord {
 	return *n.Host
 }
 
+// HasTrait reports whether the node has the trait.
 func (n *Node) HasTrait(trait string) bool { return slices.Contains(n.Traits, trait) }
 
 // Cause is Ironic's reason for the node's trouble.
@@ -167,6 +168,7 @@ func (n *Node) Cause() string {
 	return "the node is in state \"" + string(n.State) + "\", and Ironic has kept no reason; the conductor's log has it"
 }
 
+// HasVirtualMedia reports whether Ironic can attach a data image to the machine.
 func (n *Node) HasVirtualMedia() bool { return strings.Contains(n.Interfaces["management"], "redfish") }
 
 // DriveReadable reports whether a plan may have Ironic ask the BMC about its drive.
@@ -185,6 +187,7 @@ func (n *Node) BootMode() spec.BootMode {
 	return spec.UEFI
 }
 
+// Architecture is the one that the properties state, or else the one that inspection found.
 func (n *Node) Architecture() string {
 	if arch := n.Properties[spec.ArchitectureProperty]; arch != "" || n.HostRecord().Hardware == nil {
 		return arch

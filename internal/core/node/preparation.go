@@ -10,7 +10,7 @@ import (
 
 // Preparation is the part of a host's record about RAID and firmware.
 type Preparation struct {
-	// RAID and FirmwareGoal are as last declared.
+	// RAID and FirmwareConfig are as last declared.
 	RAID *spec.RAID `json:"raid,omitempty"`
 	spec.FirmwareConfig
 	// SettingsDiffer is what the host's last apply saw, for those who do not read the BIOS.
@@ -29,12 +29,12 @@ type Preparation struct {
 	// Former has the digests that counted as done for the former manager, in case the host is handed back.
 	Former []string `json:"former,omitempty"`
 
-	// Begun says that the work lock is taken for preparing.
+	// Begun says that the host lock is taken for RAID or firmware.
 	Begun bool `json:"begun,omitempty"`
 	JobStatus
 }
 
-// IsZero keeps the record of a host that uses none of this as it was.
+// IsZero lets the record of a host with no RAID or firmware leave this part out.
 func (p Preparation) IsZero() bool { return spec.Same(p, Preparation{}) }
 
 // HasResults reports whether work has been done that a new enrolment would do again.
@@ -42,11 +42,13 @@ func (p Preparation) HasResults() bool {
 	return p.Built != "" || len(p.Flashed) > 0 || p.Job != nil && len(p.Job.Flash) > 0
 }
 
-func (p Preparation) RaidDue() bool {
+// RAIDDue reports whether the declared RAID layout has yet to be built.
+func (p Preparation) RAIDDue() bool {
 	return p.RAID != nil && spec.ShortDigest(p.RAID) != p.Built && !slices.Contains(p.Assumed, spec.ShortDigest(p.RAID))
 }
 
-// AfterLoss is the record for a node that has lost its marks, and with them what reboots have flashed.
+// AfterLoss is the record for a node that Ironic has lost. The traits that told what reboots had flashed are gone, so
+// those images are assumed to be flashed.
 func (p Preparation) AfterLoss() Preparation {
 	if p.Job != nil && p.Job.RAID != nil {
 		p.Built, p.BuiltKind = "", p.Job.RAID.Kind // nobody knows how far it got
@@ -61,7 +63,7 @@ func (p Preparation) AfterLoss() Preparation {
 // Prepared has the digests of what is declared and counts as done.
 func (n *Node) Prepared() []string {
 	p, due := n.HostRecord().Preparation, n.DueComponents()
-	if p.RaidDue() {
+	if p.RAIDDue() {
 		p.RAID = nil
 	}
 	return spec.DigestsOf(p.RAID, slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool { return slices.Contains(due, c) }))
@@ -73,7 +75,8 @@ func (n *Node) Awaits(digest string) bool {
 	return slices.Contains(spec.DigestsOf(p.RAID, p.Components), digest) && !slices.Contains(n.Prepared(), digest)
 }
 
-// HandedBack keeps the former manager from doing again what it had done, whatever was declared in between.
+// HandedBack is the record for a host that returns to its former manager. What that manager had applied counts as done
+// again.
 func (p Preparation) HandedBack() Preparation {
 	missing := slices.DeleteFunc(slices.Clone(p.Former), func(done string) bool { return slices.Contains(p.Assumed, done) })
 	p.Assumed, p.Former = slices.Concat(p.Assumed, missing), nil
@@ -87,6 +90,7 @@ const (
 	SettingsSubject     = "settings"
 )
 
+// FirmwareTrait says that a reboot has applied this digest to the subject.
 func FirmwareTrait(subject, applied string) string {
 	return firmwareTraitPrefix + strings.ToUpper(spec.ShortDigest(subject)+"_"+applied)
 }
@@ -102,6 +106,7 @@ func (n *Node) FirmwareMark(subject string) string {
 	return ""
 }
 
+// DueComponents are the declared firmware images that have yet to be flashed.
 func (n *Node) DueComponents() []spec.Component {
 	p := n.HostRecord().Preparation
 	return slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool {
@@ -109,6 +114,7 @@ func (n *Node) DueComponents() []spec.Component {
 	})
 }
 
+// SettingsDue reports whether the declared BIOS settings have yet to be applied.
 func (n *Node) SettingsDue() bool {
 	p := n.HostRecord().Preparation
 	return p.SettingsDiffer && n.FirmwareMark(SettingsSubject) != spec.ShortDigest(p.Settings)
@@ -119,7 +125,8 @@ func (n *Node) IsFree() bool {
 	return !n.InUse() && !n.Parked() && !n.HostRecord().External && len(n.PowerHolds()) == 0
 }
 
-// SettingsWait reports whether BIOS settings that differ are no news, or nothing that an apply could take up.
+// SettingsWait reports whether a plan should leave differing BIOS settings alone: the host is paused, or the
+// difference is already recorded and the host is not free for the change.
 func (n *Node) SettingsWait() bool {
 	return n.Paused() || n.SettingsDue() && (!n.IsFree() || n.Detached() || n.ForeignMaintenance())
 }
@@ -127,7 +134,7 @@ func (n *Node) SettingsWait() bool {
 // unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
 func (n *Node) unprepared() bool {
 	p := n.HostRecord().Preparation
-	return p.Begun || p.RaidDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+	return p.Begun || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
 }
 
 // Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.
@@ -143,7 +150,7 @@ func (n *Node) Waiting() string {
 			sentences = append(sentences, what+" waits for "+when+".")
 		}
 	}
-	add(p.RaidDue(), "A RAID change, which erases the disks,", false)
+	add(p.RAIDDue(), "A RAID change, which erases the disks,", false)
 	add(n.SettingsDue(), "A change of BIOS settings", p.SettingsOnReboot)
 	add(len(n.DueComponents()) > 0, "A firmware update", p.UpdatesOnReboot)
 	return strings.Join(sentences, " ")
@@ -151,6 +158,14 @@ func (n *Node) Waiting() string {
 
 // tenantView leaves out the signatures of URLs, and BMC details.
 func (p Preparation) tenantView(n *Node) Preparation {
-	p.Components, p.JobStatus = spec.RedactComponents(p.Components), p.JobStatus.TenantView(n)
+	p.Components, p.JobStatus = spec.RedactComponents(p.Components), p.TenantView(n)
 	return p
+}
+
+// FlashedSince reports whether the node records a flash of the component that the earlier node does not.
+func (n *Node) FlashedSince(earlier *Node, component string) bool {
+	flashed := func(n *Node) string {
+		return cmp.Or(n.FirmwareMark(component), n.HostRecord().Preparation.Flashed[component])
+	}
+	return flashed(n) != "" && flashed(n) != flashed(earlier)
 }

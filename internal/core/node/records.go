@@ -98,6 +98,7 @@ type PowerRecord struct {
 // RebootPhase is written before each half of a reboot, so that neither is done twice.
 type RebootPhase string
 
+// Phases of a reboot.
 const (
 	Stopping RebootPhase = "stopping"
 	Starting RebootPhase = "starting"
@@ -114,7 +115,7 @@ type ClaimRecord struct {
 	Unfinished bool   `json:"unfinished,omitempty"`
 	// Tentative is set until the claim has seen that the host it bound is still eligible.
 	Tentative bool `json:"tentative,omitempty"`
-	// Renaming holds the host between two bindings, as Ironic cannot swap one for another in one write.
+	// Renaming reserves the host between two bindings, as Ironic cannot swap one for another in one write.
 	Renaming bool `json:"renaming,omitempty"`
 
 	Installed *Install `json:"installed,omitempty"`
@@ -190,6 +191,7 @@ type DataImageRecord struct {
 // DrivePhase is empty while the image is attached.
 type DrivePhase string
 
+// Phases of a change of medium.
 const (
 	Ejecting DrivePhase = "ejecting"
 	// Inserting is written once the drive has been seen empty, so a data image found in it afterwards is the wanted one.
@@ -205,6 +207,7 @@ type DriveFailure struct {
 	Advice string `json:"advice"`
 }
 
+// SystemID is the id of the install that is on the host, or empty.
 func (n *Node) SystemID() string {
 	if install := n.Installed(); install != nil {
 		return install.ID

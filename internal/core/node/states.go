@@ -112,6 +112,7 @@ const (
 	ServiceFault Fault = "service failure"
 )
 
+// PowerFor is the power state that an online flag asks for.
 func PowerFor(online bool) PowerState {
 	if online {
 		return PowerOn

@@ -65,10 +65,12 @@ type Condition struct {
 	Message string
 }
 
+// ConditionTrue is a condition with the status "True".
 func ConditionTrue(kind, reason, message string) Condition {
 	return Condition{kind, "True", reason, message}
 }
 
+// ConditionFalse is a condition with the status "False".
 func ConditionFalse(kind, reason, message string) Condition {
 	return Condition{kind, "False", reason, message}
 }
@@ -184,6 +186,7 @@ func (n *Node) registered(problem HostError) Condition {
 	return ConditionTrue(kind, "Verified", "The BMC has accepted the current details.")
 }
 
+// ReadyCondition is true for a host with no error and no work under way.
 func (n *Node) ReadyCondition(status HostStatus) Condition {
 	const kind = "Ready"
 	switch {
@@ -201,6 +204,7 @@ func (n *Node) ReadyCondition(status HostStatus) Condition {
 	return ConditionTrue(kind, "Ready", "The host has no errors, and no work is under way.")
 }
 
+// ProvisionedCondition is true for a host with a claim's system on it.
 func (n *Node) ProvisionedCondition() Condition {
 	const kind = "Provisioned"
 	switch state := n.ProvisioningState(); {

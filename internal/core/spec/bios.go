@@ -80,7 +80,7 @@ func (s BIOSSetting) typedFor(wanted string) BIOSSetting {
 	return s
 }
 
-// spell gives one spelling to the texts that mean the same, and leaves others as they are.
+// spell gives one spelling to values that mean the same, such as "TRUE" and "true".
 func (s BIOSSetting) spell(text string) string {
 	switch s.Type {
 	case IntegerSetting:
@@ -154,6 +154,7 @@ func checkRange(what string, number int64, least, most *int64) error {
 	return nil
 }
 
+// CheckAll is Check for each of the wanted settings.
 func (b *BIOSConfig) CheckAll(wanted Settings) error {
 	for _, name := range SortedKeys(wanted) {
 		if err := b.Check(name, wanted[name]); err != nil {

@@ -13,6 +13,7 @@ type DriverSteps struct {
 	Settings []BIOSChange
 }
 
+// Empty reports whether there is no step.
 func (t DriverSteps) Empty() bool {
 	return t.Erase == "" && t.RAID == nil && len(t.Flash) == 0 && len(t.Settings) == 0
 }

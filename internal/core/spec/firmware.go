@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// This file says what a host declares about RAID and firmware, and what of that is still to do. All of it follows
-// from the node, since a claim in another state acts on it too.
-
 // MaxComponents leaves room for a mark of each among Ironic's 50 traits of a node.
 const MaxComponents = 8
 
@@ -64,6 +61,7 @@ func ParseFirmwareURL(text string) (string, error) {
 	return u.Scheme + text[len(u.Scheme):], nil
 }
 
+// RedactComponents is a copy with no signatures in its URLs.
 func RedactComponents(components []Component) []Component {
 	components = slices.Clone(components)
 	for i := range components {
@@ -72,6 +70,7 @@ func RedactComponents(components []Component) []Component {
 	return components
 }
 
+// DigestsOf lists the digests of a layout and of images.
 func DigestsOf(layout *RAID, components []Component) []string {
 	var digests []string
 	if layout != nil {

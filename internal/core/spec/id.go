@@ -64,8 +64,8 @@ func CheckNamespace(name string) error {
 	return CheckDNS(name, validation.DNS1123LabelMaxLength, validation.IsDNS1123Label, `"-"`)
 }
 
-// Names are not folded to lower case: they are identities, and whether Ironic tells "Web" from "web" depends on its
-// database.
+// CheckDNS applies a rule for DNS names. It folds no name to lower case: names are identities, and whether Ironic
+// tells "Web" from "web" depends on its database.
 func CheckDNS(name string, limit int, problems func(string) []string, punctuation string) error {
 	tidy := strings.ToLower(strings.TrimSpace(name))
 	switch {

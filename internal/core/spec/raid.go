@@ -17,6 +17,7 @@ const (
 // AgentRAID is the RAID interface that builds software RAID.
 const AgentRAID = "agent"
 
+// NoRAID is the RAID interface of a node that cannot build volumes.
 const NoRAID = "no-raid"
 
 // RAID is the whole layout of a host's disks. With no volumes, it asks for those of its kind to be deleted.
@@ -63,6 +64,7 @@ func (k RAIDKind) CheckDiskCount(level string, count int64) error {
 	return nil
 }
 
+// StepName says in messages what building the layout does.
 func (r RAID) StepName() string {
 	if len(r.Volumes) == 0 {
 		return "delete the " + string(r.Kind) + " RAID"

@@ -13,6 +13,7 @@ var (
 	// Python's HTTP library quotes a path and query with no scheme before them.
 	urlQuery = regexp.MustCompile(`(/[^\s?"']*\?)[^\s"]*[^\s"'.,:;)]`)
 
+	// RedfishPath and IpmitoolLogin match the BMC details in Ironic's errors.
 	RedfishPath   = regexp.MustCompile(`/redfish/v1[^\s"']*`)
 	IpmitoolLogin = regexp.MustCompile(`ipmitool -I [^\n"]*`)
 )

@@ -62,14 +62,15 @@ func (a *Admission) admits(namespace Namespace) bool {
 	})
 }
 
-// rights is what claims of one namespace may do with hosts of another.
-type rights struct{ Bind, Detach bool }
+// Rights are what claims of one namespace may do with hosts of another.
+type Rights struct{ Bind, Detach bool }
 
-func (d *Registry) RightsOf(claimNamespace, hostNamespace string) rights {
+// RightsOf applies the policies of the host's namespace.
+func (d *Registry) RightsOf(claimNamespace, hostNamespace string) Rights {
 	if claimNamespace == hostNamespace {
-		return rights{Bind: true, Detach: true}
+		return Rights{Bind: true, Detach: true}
 	}
-	var granted rights
+	var granted Rights
 	if d == nil {
 		return granted
 	}
@@ -79,7 +80,7 @@ func (d *Registry) RightsOf(claimNamespace, hostNamespace string) rights {
 	}
 	for _, policy := range d.Policies {
 		if policy.ID.Namespace == hostNamespace && policy.Claims.admits(namespace) {
-			granted = rights{Bind: true, Detach: granted.Detach || policy.AllowsDetached}
+			granted = Rights{Bind: true, Detach: granted.Detach || policy.AllowsDetached}
 		}
 	}
 	return granted

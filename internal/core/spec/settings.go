@@ -12,6 +12,7 @@ type Edits struct {
 	Remove []string `json:"remove,omitempty"`
 }
 
+// Empty reports whether the edits change nothing.
 func (e Edits) Empty() bool { return len(e.Set) == 0 && len(e.Remove) == 0 }
 
 // Keys of a node's properties.
@@ -20,6 +21,7 @@ const (
 	CapabilitiesProperty = "capabilities"
 )
 
+// ParseCapabilities reads Ironic's "key:value,key:value".
 func ParseCapabilities(text string) Settings {
 	capabilities := Settings{}
 	for entry := range strings.SplitSeq(text, ",") {
@@ -47,6 +49,7 @@ func Difference(observed, wanted Settings, owned []string) Edits {
 	return edits
 }
 
+// Edited is a copy with the edits made.
 func (s Settings) Edited(e Edits) Settings {
 	after := Settings{}
 	maps.Copy(after, s)
@@ -60,4 +63,5 @@ func (s Settings) Edited(e Edits) Settings {
 // Settings are the entries of one of a node's JSON fields, as text.
 type Settings map[string]string
 
+// SortedKeys gives messages and requests a stable order.
 func SortedKeys[M ~map[string]string](m M) []string { return slices.Sorted(maps.Keys(m)) }

@@ -48,6 +48,7 @@ func (o Observed) SyncDetachment() Step {
 	return Step{}
 }
 
+// ContactBMC is the name of the step that logs in to the BMC.
 const ContactBMC = "contact the BMC"
 
 // CheckBMC is zero once the BMC has answered. It asks once in a run, since failed logins lock BMC accounts.

@@ -38,6 +38,7 @@ const (
 	// InsertKey is the key of the request that puts a medium in.
 	InsertKey Key = "insert"
 
+	// DriveAdvice follows a failure of the virtual CD drive.
 	DriveAdvice = "Check that Ironic can reach the host's BMC, then apply again."
 )
 

@@ -80,12 +80,15 @@ func (f *Failure) Detail() string {
 	return strings.TrimSpace(reason + "\n\n" + f.Advice)
 }
 
+// Stop is the step that ends a run without success.
 func Stop(kind FailureKind, step, reason, advice string) Step {
 	return Step{Name: step, Action: &Failure{Kind: kind, Step: step, Reason: reason, Advice: advice}}
 }
 
+// Fail stops a run for something that Ironic tried, or refused.
 func Fail(step, reason, advice string) Step { return Stop(Failed, step, reason, advice) }
 
+// Refuse stops a run that the core will not go on with.
 func Refuse(step, reason, advice string) Step { return Stop(Refused, step, reason, advice) }
 
 // RecordedAs marks a failure for the host's record. Other steps pass through.
@@ -112,6 +115,7 @@ func ImportAdvice(resourceType, name, id string) string {
 		"\n\nA pipeline that lost its state can set adopt_existing = true on the provider instead, if nothing else has changed."
 }
 
+// CheckReadable is zero unless a record on the node is damaged or too new.
 func CheckReadable(n *node.Node) Step {
 	if n.Unreadable == "" {
 		return Step{}

@@ -7,6 +7,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
+// DropEraseMark is zero once the node bears no announcement or proof of an erase.
 func (o Observed) DropEraseMark() Step {
 	if mark, marked := o.Node.EraseMark(); marked {
 		return Do("drop the mark of an earlier erase", RemoveTrait{Trait: mark})

@@ -193,6 +193,7 @@ func Finished(n *node.Node) *node.Node {
 	return &after
 }
 
+// PortsAfter are the ports once Ironic has carried out the write.
 func PortsAfter(ports []node.Port, w Write) []node.Port {
 	switch w := w.(type) {
 	case CreateNode:

@@ -88,7 +88,8 @@ func (o Observed) WaitUpTo(patience time.Duration, key Key, name string) Step {
 	return Step{Name: name, Key: key, Action: Wait{}}
 }
 
-// NoRetry takes a step, and reports Ironic's reason if the same step is called for again.
+// NoRetry takes a step once in a run. If the step is needed again it has failed, and the run stops with Ironic's
+// reason.
 func (o Observed) NoRetry(next Step, advice string) Step {
 	if o.Tried(next.Key) {
 		return Fail(next.Name, o.Node.Cause(), advice)

@@ -12,7 +12,8 @@ func PowerRecordOf(g spec.Power, r node.PowerRecord) node.PowerRecord {
 	return node.PowerRecord{Online: g.Online, Trigger: g.RebootTrigger, LastReboot: r.LastReboot}
 }
 
-// AsksForPower tells a change of the configuration from drift, which can wait while the machine is not ours to touch.
+// AsksForPower reports whether the configuration has changed the power or asks for a reboot. Mere drift can wait while
+// the machine may not be touched.
 func AsksForPower(g spec.Power, r node.PowerRecord, n *node.Node) bool {
 	return spec.Fires(g.RebootTrigger, r.Trigger) || g.Online != nil && !spec.Same(g.Online, r.Online) && n.Power != node.PowerFor(*g.Online)
 }
@@ -87,8 +88,10 @@ func PowerKey(target node.PowerState) Key { return KeyOf(SetPower{Target: target
 // PowerAdvice follows a power request that failed.
 const PowerAdvice = "Check that the BMC is reachable and accepts power commands, then apply again."
 
+// SwitchOn asks for power once, and then reports why it failed.
 func (o Observed) SwitchOn() Step { return o.RequestPower(node.PowerOn) }
 
+// SwitchOff is zero once the machine is off.
 func (o Observed) SwitchOff(mode spec.RebootMode) Step {
 	if o.Node.DisablePowerOff {
 		return Stop(Invalid, "power off", "the host has disable_power_off set",
@@ -105,6 +108,7 @@ func (o Observed) SoftThenHard(mode spec.RebootMode, soft, hard node.PowerState)
 	return o.RequestPower(soft).IfAllowed()
 }
 
+// RequestPower is the step that asks for the power state.
 func (o Observed) RequestPower(target node.PowerState) Step {
 	return o.NoRetry(Do(string(target), SetPower{Target: target}), PowerAdvice).RecordedAs(node.PowerError)
 }

@@ -54,6 +54,8 @@ type (
 	}
 )
 
+// Ask is the step that asks a question.
 func Ask(name string, q Question) Step { return Step{Name: name, Action: q} }
 
+// AskBIOS is the step that reads the BIOS settings.
 func AskBIOS() Step { return Ask("read the BIOS settings", ReadBIOS{}) }

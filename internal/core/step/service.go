@@ -50,29 +50,30 @@ func (s Servicer) RecordResult() Step {
 	return s.Save("record the attempt to "+job.Step, node.JobStatus{Failed: result.Failure})
 }
 
+// Next is the next step of the servicing, or zero if no reboot is at the point where it can be done.
 func (s Servicer) Next() Step {
 	if next := s.RecordResult(); next.Action != nil {
 		return next
 	}
 	n, failure := s.Node, s.Work.Failed
-	var tasks spec.DriverSteps
+	var steps spec.DriverSteps
 	switch {
 	case failure != nil && s.Work.Job == nil && s.Sent(JobKey(failure.ID)):
 		return Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
 	case s.Broken() && len(n.PowerHolds()) > 0:
-		return Refuse(tasks.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
+		return Refuse(steps.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
 	case !s.rebooting():
 	case s.BIOS == nil && s.settingsDue():
 		return AskBIOS()
 	default:
-		tasks = s.DueTasks()
+		steps = s.DueSteps()
 	}
 
-	job := s.NewJob(tasks, "")
+	job := s.NewJob(steps, "")
 	switch {
-	case tasks.Empty() && !s.Broken() && s.Work != node.JobStatus{}:
+	case steps.Empty() && !s.Broken() && s.Work != node.JobStatus{}:
 		return s.Save("record the end of servicing", node.JobStatus{})
-	case tasks.Empty() && !s.Broken():
+	case steps.Empty() && !s.Broken():
 		return Step{}
 	case s.Broken() && n.Maintenance:
 		return s.LeaveMaintenance()
@@ -83,7 +84,7 @@ func (s Servicer) Next() Step {
 	return s.Announce(work, func(intent node.Intent) Step {
 		job.Intent = intent
 		return s.Save("record the intent to "+job.Step, node.JobStatus{Job: job, Failed: failure})
-	}).Or(s.Request(work, job.Step, SetState{Verb: node.Service, Steps: tasks}))
+	}).Or(s.Request(work, job.Step, SetState{Verb: node.Service, Steps: steps}))
 }
 
 func (s Servicer) adviceOn(failure *node.FailedJob) string {
@@ -113,22 +114,22 @@ func (s Servicer) settingsDue() bool {
 	return s.Node.HostRecord().Preparation.SettingsOnReboot && s.Node.SettingsDue() && s.Node.Interfaces["bios"] != "no-bios"
 }
 
-// DueTasks go into one request, since Ironic starts the system after each. What is bound to fail is left waiting: a
-// tenant's reboot should not be lost to it.
-func (s Servicer) DueTasks() spec.DriverSteps {
-	var tasks spec.DriverSteps
+// DueSteps are sent in one request, since Ironic starts the system after each. A change that is sure to fail is left
+// out, so that it does not spoil a tenant's reboot.
+func (s Servicer) DueSteps() spec.DriverSteps {
+	var steps spec.DriverSteps
 	p := s.Node.HostRecord().Preparation
 	if p.UpdatesOnReboot && s.Node.Interfaces["firmware"] != "no-firmware" {
-		tasks.Flash = s.Node.DueComponents()
+		steps.Flash = s.Node.DueComponents()
 	}
 	if s.settingsDue() && s.BIOS != nil && s.BIOS.CheckAll(p.Settings) == nil {
-		tasks.Settings = s.BIOS.Changes(p.Settings)
+		steps.Settings = s.BIOS.Changes(p.Settings)
 	}
-	return tasks
+	return steps
 }
 
-// LeaveMaintenance ends only what Ironic began when the job failed. A person's maintenance keeps Ironic's fault.
-// The operator's attempt to end the failure is not on record, but if it fails, Ironic gives its error as the reason.
+// LeaveMaintenance ends the maintenance that Ironic began when the job failed, or when an attempt to end that failure
+// did. It leaves a person's maintenance alone, which has another reason.
 func (s Servicer) LeaveMaintenance() Step {
 	switch n := s.Node; {
 	case !n.Maintenance:
