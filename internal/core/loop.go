@@ -254,11 +254,14 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 		x.backoff = x.Backoff // a step that had to be taken again is no sign that Ironic has room now
 	}
 
-	switch w.(type) {
+	switch w := w.(type) {
 	case step.CreateNode:
 		x.Seen.Ports = &[]node.Port{}
 		x.focus(n)
-	case step.UpdateNode, step.DeleteNode:
+	case step.UpdateNode:
+		run.WroteRecord = run.WroteRecord || !w.MayWrite(step.NoRecord)
+		x.focus(n)
+	case step.DeleteNode:
 		x.focus(n)
 	case step.CreatePort:
 		if ports != nil {

@@ -21,17 +21,17 @@ const (
 
 const softwareController = "software"
 
-// taskJSON is a clean step or a service step.
-type taskJSON struct {
+// driverStepJSON is a clean step or a service step.
+type driverStepJSON struct {
 	Interface string `json:"interface"`
 	Step      string `json:"step"`
 	Args      struct {
-		Settings []taskSettingJSON `json:"settings,omitempty"`
+		Settings []stepSettingJSON `json:"settings,omitempty"`
 	} `json:"args"`
 }
 
-// taskSettingJSON is a BIOS setting or a firmware component.
-type taskSettingJSON struct {
+// stepSettingJSON is a BIOS setting or a firmware component.
+type stepSettingJSON struct {
 	Name      string          `json:"name,omitempty"`
 	Value     json.RawMessage `json:"value,omitempty"`
 	Component string          `json:"component,omitempty"`
@@ -45,20 +45,20 @@ var eraseSteps = map[spec.CleaningMode]string{spec.CleanMetadata: "erase_devices
 // power between steps. erase_pstore drops old kernel crash logs, and inject_files is given no files.
 var ramdiskSteps = map[node.Verb]string{node.Clean: "erase_pstore", node.Service: "inject_files"}
 
-func taskSteps(node *node.Node, w step.SetState, version Version) []taskJSON {
-	tasks := w.Steps
-	var steps []taskJSON
-	add := func(kind, name string, settings ...taskSettingJSON) {
-		step := taskJSON{Interface: kind, Step: name}
+func driverStepsJSON(node *node.Node, w step.SetState, version Version) []driverStepJSON {
+	wanted := w.Steps
+	var steps []driverStepJSON
+	add := func(kind, name string, settings ...stepSettingJSON) {
+		step := driverStepJSON{Interface: kind, Step: name}
 		step.Args.Settings = settings
 		steps = append(steps, step)
 	}
-	if tasks.Erase != "" {
-		add("deploy", eraseSteps[tasks.Erase])
-	} else if tasks.RAID == nil && version > ramdiskAlwaysVersion && node.Interfaces["deploy"] != "fake" {
+	if wanted.Erase != "" {
+		add("deploy", eraseSteps[wanted.Erase])
+	} else if wanted.RAID == nil && version > ramdiskAlwaysVersion && node.Interfaces["deploy"] != "fake" {
 		add("deploy", ramdiskSteps[w.Verb])
 	}
-	if layout := tasks.RAID; layout != nil {
+	if layout := wanted.RAID; layout != nil {
 		add("raid", "delete_configuration")
 		if layout.Kind == spec.SoftwareRAID {
 			add("deploy", "erase_devices_metadata") // the agent builds only on disks with no partitions
@@ -68,13 +68,13 @@ func taskSteps(node *node.Node, w step.SetState, version Version) []taskJSON {
 		}
 	}
 	// A step for each: between the components of one step, Ironic would boot the installed system and cut its power.
-	for _, component := range tasks.Flash {
-		add("firmware", "update", taskSettingJSON{Component: component.Name, URL: component.URL})
+	for _, component := range wanted.Flash {
+		add("firmware", "update", stepSettingJSON{Component: component.Name, URL: component.URL})
 	}
-	if len(tasks.Settings) > 0 {
-		settings := make([]taskSettingJSON, len(tasks.Settings))
-		for i, change := range tasks.Settings {
-			settings[i] = taskSettingJSON{Name: change.Name, Value: settingValue(change)}
+	if len(wanted.Settings) > 0 {
+		settings := make([]stepSettingJSON, len(wanted.Settings))
+		for i, change := range wanted.Settings {
+			settings[i] = stepSettingJSON{Name: change.Name, Value: settingValue(change)}
 		}
 		add("bios", "apply_configuration", settings...)
 	}

@@ -22,8 +22,8 @@ type provisionBody struct {
 	Target       node.Verb         `json:"target"`
 	ConfigDrive  *spec.ConfigDrive `json:"configdrive,omitempty"`
 	DeploySteps  []stepJSON        `json:"deploy_steps,omitempty"`
-	CleanSteps   []taskJSON        `json:"clean_steps,omitempty"`
-	ServiceSteps []taskJSON        `json:"service_steps,omitempty"`
+	CleanSteps   []driverStepJSON  `json:"clean_steps,omitempty"`
+	ServiceSteps []driverStepJSON  `json:"service_steps,omitempty"`
 }
 
 type stepJSON struct {
@@ -104,9 +104,9 @@ func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) p
 	}
 	switch w.Verb {
 	case node.Clean:
-		body.CleanSteps = taskSteps(n, w, version)
+		body.CleanSteps = driverStepsJSON(n, w, version)
 	case node.Service:
-		body.ServiceSteps = taskSteps(n, w, version)
+		body.ServiceSteps = driverStepsJSON(n, w, version)
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}

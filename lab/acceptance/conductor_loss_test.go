@@ -73,8 +73,9 @@ func TestAnInstallOutlivesItsConductor(t *testing.T) {
 			}
 			server.SetFaults(sim.Faults{})
 
-			first := run.wait()
+			first, erases := run.wait(), 1
 			if loss.atWork {
+				erases++ // the failed claim is replaced, and nothing tells its release that no disk was written
 				assert.Equal(t, 1, first.code, first.raw)
 				assert.Contains(t, first.text, "conductor", "the error gives Ironic's reason")
 				assert.Empty(t, server.Record().Writes)
@@ -83,7 +84,7 @@ func TestAnInstallOutlivesItsConductor(t *testing.T) {
 			assert.Equal(t, "provisioned", s.state("host_claim.web").text("provisioning_state"))
 			record := server.Record()
 			assert.Len(t, record.Writes, 1, first.raw)
-			assert.Equal(t, 1, record.Erases, "only the first claim cleans\n%s", first.raw)
+			assert.Equal(t, erases, record.Erases, first.raw)
 			assert.Equal(t, sim.BootDisk, record.Boots[len(record.Boots)-1].Source)
 		})
 	}

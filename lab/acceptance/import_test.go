@@ -73,7 +73,7 @@ func TestImportOfADeployedNodeUnderAWrittenConfiguration(t *testing.T) {
 	assert.Empty(t, s.verbs())
 	assert.Equal(t, before, server.Record())
 
-	assert.Contains(t, s.converge(config("8")...), "will erase the root disk of host "+w.id("a"))
+	assert.Contains(t, s.converge(config("8")...), "will erase a disk of host "+w.id("a"))
 	assert.Equal(t, otherURL, server.Disks()[0].Content)
 }
 

@@ -88,7 +88,7 @@ func TestRAIDWaitsForAFreeHostAndAPlan(t *testing.T) {
 
 	operator.plan(a(mirror, `description = "planned while claimed"`))
 	tenant.destroy()
-	assert.Contains(t, operator.applySaved().text, "That erases its disks, and the plan did not say so")
+	assert.Contains(t, operator.applySaved().text, "That erases data, and the plan did not say so")
 	assert.Empty(t, server.Record().RAID)
 	assert.Equal(t, "False Unavailable", operator.state("host.a").condition("Available"))
 

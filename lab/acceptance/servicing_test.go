@@ -42,7 +42,7 @@ func TestAClaimsRebootServicesItsHost(t *testing.T) {
 	assert.NotContains(t, output+tenant.privateState("host_claim.web"), "hush-hush")
 	assert.Equal(t, []string{`AssetTag="r1"`}, server.Record().BIOSChanges)
 	assert.Equal(t, sim.SoftPowerOff, server.Record().PowerOffs[len(before.PowerOffs)], "the system shuts down first")
-	assert.Equal(t, 2, systemBoots(server))
+	assert.Equal(t, 3, systemBoots(server), "the install, Ironic's own reboot after a BIOS flash, and the end of the servicing")
 	operator.planIsEmpty()
 
 	server.SetFaults(sim.Faults{IgnoreBIOSSettings: true})
@@ -56,7 +56,7 @@ func TestAClaimsRebootServicesItsHost(t *testing.T) {
 	assert.Equal(t, "active", w.node("a").field("provision_state"), "the operator's withdrawal is enough")
 	assert.Equal(t, "OK", operator.state("host.a").text("operational_status"))
 	tenant.converge()
-	assert.Equal(t, 3, systemBoots(server))
+	assert.Equal(t, 4, systemBoots(server))
 	assert.Equal(t, installID, tenant.state("host_claim.web").text("install_id"))
 	assert.Len(t, server.Record().Writes, 1)
 
@@ -74,19 +74,19 @@ func TestAnExternalHostIsServicedAtItsOwnReboot(t *testing.T) {
 		return host("a", server, append(lines, onReboot, "externally_provisioned = true", rebootTrigger(round), mirror)...)
 	}
 	bios, bmc := w.AddFirmware("bios", "2.0"), w.AddFirmware("bmc", "3.0")
-	assert.NotContains(t, s.converge(a(1, components("bios", bios, "bmc", bmc+".missing"))), erasesAll)
+	assert.NotContains(t, s.converge(a(1, components("bmc", bmc, "bios", bios+".missing"))), erasesAll)
 	assert.Len(t, server.Record().Boots, 1)
 
-	assert.Contains(t, s.applyFails(a(2, components("bios", bios, "bmc", bmc+".missing"))), "404")
+	assert.Contains(t, s.applyFails(a(2, components("bmc", bmc, "bios", bios+".missing"))), "404")
 	assert.Equal(t, "servicing error", s.state("host.a").text("error_type"))
 
 	w.node("a").maintain("looking into it")
-	assert.Contains(t, s.applyFails(a(2, components("bios", bios, "bmc", bmc))), "looking into it")
+	assert.Contains(t, s.applyFails(a(2, components("bmc", bmc, "bios", bios))), "looking into it")
 	w.call("DELETE", w.node("a").path()+"/maintenance", nil)
 	s.converge()
 	assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
-	assert.Equal(t, []string{"bios 2.0", "bmc 3.0"}, server.Record().Flashes)
-	assert.Equal(t, 2, systemBoots(server))
+	assert.Equal(t, []string{"bmc 3.0", "bios 2.0"}, server.Record().Flashes)
+	assert.Equal(t, 3, systemBoots(server), "Ironic reboots after a BIOS flash too")
 	assert.Equal(t, "their system", server.Disks()[0].Content)
 	assert.Empty(t, server.Record().RAID)
 }

@@ -192,7 +192,7 @@ func (d decision) checkNamesake() step.Step {
 		reason += fmt.Sprintf(" for manager %q", d.record.Manager)
 	case d.Node.Releasing():
 		reason += ", and is being destroyed"
-	case len(d.Run.Tried) > 0:
+	case d.Run.WroteRecord:
 		reason += ": another apply has created it at the same time" // both wrote, and the later record counts
 	case d.record.Unfinished:
 		return step.Step{}

@@ -61,6 +61,8 @@ type Run struct {
 	Waited    map[Key]time.Duration
 	// Wrote is set once a write may have reached Ironic.
 	Wrote bool
+	// WroteRecord is set once Ironic has accepted a write of the goal's record.
+	WroteRecord bool
 	// Launched is set while the last write is one that Ironic carries out in the background.
 	Launched bool
 }
