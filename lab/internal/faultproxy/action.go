@@ -4,10 +4,13 @@ import "net/http"
 
 // Action is the fate of one request. The zero value passes it on.
 type Action struct {
-	dropRequest bool
-	dropReply   bool
-	answer      *reply
-	afterReply  func()
+	dropRequest   bool
+	dropReply     bool
+	withhold      bool
+	answer        *reply
+	replacement   *reply
+	beforeRequest func()
+	afterReply    func()
 }
 
 // Pass forwards the request and its reply.
@@ -27,12 +30,30 @@ func DropReply() Action {
 
 // Answer replies in Ironic's place; Ironic never sees the request.
 func Answer(status int, body string) Action {
-	header := http.Header{"Content-Type": {"application/json"}}
-	return Action{answer: &reply{status: status, header: header, body: []byte(body)}}
+	return Action{answer: jsonReply(status, body)}
+}
+
+// ReplaceReply lets Ironic act on the request, then gives the client this reply in place of Ironic's.
+func ReplaceReply(status int, body string) Action {
+	return Action{replacement: jsonReply(status, body)}
+}
+
+// Withhold answers 504, as a gateway that gave up would, and keeps the request for Proxy.DeliverWithheld.
+func Withhold() Action {
+	return Action{withhold: true}
+}
+
+// BeforeRequest calls callback, and forwards the request when it returns. Other requests pass meanwhile.
+func BeforeRequest(callback func()) Action {
+	return Action{beforeRequest: callback}
 }
 
 // AfterReply calls callback once Ironic has answered and before the client
 // hears of it: the worst moment for the client to be killed.
 func AfterReply(callback func()) Action {
 	return Action{afterReply: callback}
+}
+
+func jsonReply(status int, body string) *reply {
+	return &reply{status: status, header: http.Header{"Content-Type": {"application/json"}}, body: []byte(body)}
 }

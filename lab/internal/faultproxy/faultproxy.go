@@ -5,6 +5,7 @@ package faultproxy
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -21,7 +22,7 @@ type Request struct {
 	Path   string
 	Query  url.Values
 	Body   string
-	// Status is what Ironic or Answer said, even if the reply was then dropped.
+	// Status is what Ironic or Answer said, even if the reply was then dropped or replaced.
 	// It is zero until then, and so always when a rule sees the request.
 	Status        int
 	ResponseBytes int
@@ -42,6 +43,12 @@ type Proxy struct {
 	mu       sync.Mutex
 	rule     func(Request) Action
 	requests []*Request
+	withheld []withheldRequest
+}
+
+type withheldRequest struct {
+	record   *Request
+	incoming *http.Request
 }
 
 // Start starts a proxy for the server at the target URL, on a loopback port.
@@ -90,6 +97,32 @@ func (p *Proxy) Reset() {
 	p.requests = nil
 }
 
+// Withheld counts the requests that wait for DeliverWithheld.
+func (p *Proxy) Withheld() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.withheld)
+}
+
+// DeliverWithheld sends Ironic the oldest withheld request, and returns it with Ironic's status.
+func (p *Proxy) DeliverWithheld() (Request, error) {
+	p.mu.Lock()
+	if len(p.withheld) == 0 {
+		p.mu.Unlock()
+		return Request{}, errors.New("no request is withheld")
+	}
+	late := p.withheld[0]
+	p.withheld = p.withheld[1:]
+	p.mu.Unlock()
+
+	answer, err := p.forward(late.incoming, []byte(late.record.Body))
+	if err != nil {
+		return Request{}, err
+	}
+	p.note(late.record, answer)
+	return *late.record, nil
+}
+
 // Close stops the proxy, once the requests under way have ended.
 func (p *Proxy) Close() {
 	p.server.Close()
@@ -111,6 +144,16 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if action.dropRequest {
 		cutConnection()
 	}
+	if action.withhold {
+		p.mu.Lock()
+		p.withheld = append(p.withheld, withheldRequest{record: request, incoming: r.Clone(r.Context())})
+		p.mu.Unlock()
+		http.Error(w, "Gateway Timeout", http.StatusGatewayTimeout)
+		return
+	}
+	if action.beforeRequest != nil {
+		action.beforeRequest()
+	}
 
 	answer := action.answer
 	if answer == nil {
@@ -119,9 +162,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 			cutConnection()
 		}
 	}
-	p.mu.Lock()
-	request.Status, request.ResponseBytes = answer.status, len(answer.body)
-	p.mu.Unlock()
+	p.note(request, answer)
 
 	if action.afterReply != nil {
 		action.afterReply()
@@ -129,9 +170,18 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	if action.dropReply {
 		cutConnection()
 	}
+	if action.replacement != nil {
+		answer = action.replacement
+	}
 	maps.Copy(w.Header(), answer.header)
 	w.WriteHeader(answer.status)
 	_, _ = w.Write(answer.body) // The test may have killed the client.
+}
+
+func (p *Proxy) note(request *Request, answer *reply) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	request.Status, request.ResponseBytes = answer.status, len(answer.body)
 }
 
 func (p *Proxy) admit(request *Request) Action {

@@ -16,7 +16,7 @@ import (
 )
 
 func TestActions(t *testing.T) {
-	var forwarded, forwardedAtCallback atomic.Int32
+	var forwarded, forwardedAtCallback, forwardedBefore atomic.Int32
 	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		forwarded.Add(1)
 		_, _ = io.Copy(w, r.Body)
@@ -24,6 +24,7 @@ func TestActions(t *testing.T) {
 	defer echo.Close()
 	proxy := faultproxy.Start(echo.URL)
 	defer proxy.Close()
+	forwardedBefore.Store(-1)
 
 	for name, test := range map[string]struct {
 		action    faultproxy.Action
@@ -31,11 +32,14 @@ func TestActions(t *testing.T) {
 		status    int
 		reply     string
 	}{
-		"pass":         {faultproxy.Pass(), 1, 200, "ping"},
-		"drop request": {faultproxy.DropRequest(), 0, 0, ""},
-		"drop reply":   {faultproxy.DropReply(), 1, 200, ""},
-		"answer":       {faultproxy.Answer(503, "busy"), 0, 503, "busy"},
-		"after reply":  {faultproxy.AfterReply(func() { forwardedAtCallback.Store(forwarded.Load()) }), 1, 200, "ping"},
+		"pass":           {faultproxy.Pass(), 1, 200, "ping"},
+		"drop request":   {faultproxy.DropRequest(), 0, 0, ""},
+		"drop reply":     {faultproxy.DropReply(), 1, 200, ""},
+		"answer":         {faultproxy.Answer(503, "busy"), 0, 503, "busy"},
+		"replace reply":  {faultproxy.ReplaceReply(500, "oops"), 1, 200, "oops"},
+		"before request": {faultproxy.BeforeRequest(func() { forwardedBefore.Store(forwarded.Load()) }), 1, 200, "ping"},
+		"withhold":       {faultproxy.Withhold(), 0, 0, "Gateway Timeout\n"},
+		"after reply":    {faultproxy.AfterReply(func() { forwardedAtCallback.Store(forwarded.Load()) }), 1, 200, "ping"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			forwarded.Store(0)
@@ -52,6 +56,16 @@ func TestActions(t *testing.T) {
 		})
 	}
 	assert.EqualValues(t, 1, forwardedAtCallback.Load())
+	assert.Zero(t, forwardedBefore.Load())
+
+	forwarded.Store(0)
+	require.Equal(t, 1, proxy.Withheld())
+	late, err := proxy.DeliverWithheld()
+	require.NoError(t, err)
+	assert.Equal(t, faultproxy.Request{Method: "PUT", Path: "/v1/nodes", Query: url.Values{"limit": {"1"}}, Body: "ping", Status: 200, ResponseBytes: 4}, late)
+	assert.EqualValues(t, 1, forwarded.Load())
+	_, err = proxy.DeliverWithheld()
+	assert.Error(t, err, "it is delivered once")
 }
 
 // put returns the reply's body, or "" if the connection was cut.
