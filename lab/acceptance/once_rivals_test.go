@@ -1,0 +1,141 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+)
+
+// linger gives a run the time to do what it should not. One that rightly waits for another shows no sign of that.
+const linger = 3 * time.Second
+
+// onlyWinner is the index of the one of two runs that succeeded. The other must give the reason.
+func onlyWinner(t *testing.T, results []result, reason string) int {
+	t.Helper()
+	require.ElementsMatch(t, []int{0, 1}, []int{results[0].code, results[1].code}, "%s\n%s", results[0].raw, results[1].raw)
+	winner := slices.IndexFunc(results, func(r result) bool { return r.code == 0 })
+	_, failure, _ := strings.Cut(results[1-winner].text, "Error:")
+	assert.Contains(t, failure, reason)
+	return winner
+}
+
+// namesakes are two states of one manager, each with claim "web" and an image of its own.
+func (w *world) namesakes() (rivals []*workspace, imageURLs []string) {
+	for i := range 2 {
+		url, checksum := w.AddImage(fmt.Sprint(w.namespace, "-", i))
+		rivals, imageURLs = append(rivals, w.workspace().configure(w.claim("web", image(url, checksum)))), append(imageURLs, url)
+	}
+	return rivals, imageURLs
+}
+
+func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
+	t.Parallel()
+	t.Run("both bind at once", func(t *testing.T) {
+		w := shared(t)
+		w.workspace().apply(fakeHost("a"), fakeHost("b"))
+		rivals, imageURLs := w.namesakes()
+
+		winner := onlyWinner(t, w.applyTogether(rivals...), "already holds host")
+		require.Len(t, w.boundHost(), 1)
+		assert.Equal(t, imageURLs[winner], w.node(w.boundHost()).field("instance_info.image_source"))
+		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
+		assert.Empty(t, acceptedVerbs(rivals[1-winner].proxy))
+		rivals[winner].planIsEmpty()
+	})
+
+	t.Run("the second begins during the install", func(t *testing.T) {
+		w := shared(t)
+		server := w.server("a")
+		w.workspace().apply(stalledServer("a", server))
+		rivals, imageURLs := w.namesakes()
+		rivals[1].plan()
+		rivals[1].proxy.Reset()
+		first := rivals[0].startApply()
+		w.node("a").await("wait call-back")
+		recording := rivals[0].gateAt(anyWrite)
+		second := rivals[1].start("apply", "saved.plan")
+		w.eventually("the second to reach Ironic", func() bool { return len(rivals[1].proxy.Requests()) > 1 })
+		server.SetFaults(sim.Faults{})
+		// The first is slow to record its install, which leaves the second an idle host with an unfinished create.
+		w.eventually("the install to end", recording.reached)
+		time.Sleep(linger)
+		recording.open()
+
+		winner := onlyWinner(t, waitForAll([]running{first, second}), "already holds host")
+		require.Len(t, server.Record().Writes, 1)
+		assert.Equal(t, imageURLs[winner], server.Disks()[0].Content)
+		rivals[winner].planIsEmpty()
+	})
+
+	t.Run("the first is dead", func(t *testing.T) {
+		w := shared(t)
+		w.workspace().apply(fakeHost("a"))
+		rivals, imageURLs := w.namesakes()
+		rivals[0].killBefore(asksFor("active"), autoApply...)
+
+		rivals[1].converge()
+		assert.Equal(t, imageURLs[1], w.node("a").field("instance_info.image_source"))
+		assert.Equal(t, 1, rivals[1].timesAccepted("active"))
+	})
+}
+
+func TestOneOfTwoDataImagesWins(t *testing.T) {
+	w := shared(t)
+	server := w.inService("a")
+	w.workspace().apply(externalHost("a", server))
+	isos := []string{w.AddISO(w.namespace + "-0"), w.AddISO(w.namespace + "-1")}
+	rivals := []*workspace{w.workspace().configure(dataImage("cfg", "a", isos[0])), w.workspace().configure(dataImage("cfg", "a", isos[1]))}
+
+	winner := onlyWinner(t, w.applyTogether(rivals...), "can have only one")
+	assert.Equal(t, []sim.MediaEvent{inserted(isos[winner])}, server.Record().Media)
+	rivals[1-winner].destroy()
+	rivals[winner].planIsEmpty()
+}
+
+func patchesInstanceInfo(request faultproxy.Request) bool {
+	return request.Method == http.MethodPatch && strings.Contains(request.Body, "/instance_info")
+}
+
+// Ironic answers 200 to two patches of one field that overlap, and keeps only one of them.
+func TestAClaimAndADataImageTakeTurnsToWrite(t *testing.T) {
+	w := shared(t)
+	server, claim, medium := w.inService("a"), w.workspace(), w.workspace()
+	w.adopted(w.namespace+"~a", server, document{})
+	claim.apply(w.claim("web"), importing("host_claim.web", w.id("a")))
+
+	for round, order := range [][2]*workspace{{claim, medium}, {medium, claim}} {
+		slow, other, iso := order[0], order[1], w.AddISO(fmt.Sprint(w.namespace, "-", round))
+		claim.plan(w.claim("web", fmt.Sprintf("protected = %t", round == 0)))
+		medium.plan(dataImage("cfg", w.id("a"), iso))
+		other.proxy.Reset()
+
+		inFlight := slow.gateAt(patchesInstanceInfo)
+		first := slow.start("apply", "saved.plan")
+		w.eventually("a patch of instance_info", inFlight.reached)
+		second := other.start("apply", "saved.plan")
+		w.eventually("the other to reach Ironic", func() bool { return len(other.proxy.Requests()) > 1 })
+		time.Sleep(linger)
+		assert.False(t, slices.ContainsFunc(other.proxy.Writes(), patchesInstanceInfo), "round %d: two patches were in flight together", round)
+		inFlight.open()
+		for _, got := range waitForAll([]running{first, second}) {
+			require.Zero(t, got.code, got.raw)
+		}
+
+		found := w.node("a").get()
+		assert.NotNil(t, found.at("instance_info.baremetal_claim"))
+		assert.NotNil(t, found.at("instance_info.baremetal_data_image"))
+		assert.NotContains(t, found.text("traits"), "CUSTOM_BAREMETAL_LOCK_")
+		assert.Equal(t, iso, server.InsertedMedia())
+		claim.planIsEmpty()
+		medium.planIsEmpty()
+	}
+}
