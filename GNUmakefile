@@ -43,8 +43,13 @@ test:
 
 .PHONY: test-faults bench
 
+# The soak prints its seed. With 0 it picks a new one.
+SOAK_SEED ?= 0
+SOAK_ROUNDS ?= 20
+
 test-faults:
 	go test ./lab/acceptance -count 1 -timeout 2h -parallel 6 -run TestFaultSweep -sweep-cli
+	go test ./lab/acceptance -count 1 -timeout 2h -v -run TestSoak -soak $(SOAK_ROUNDS) -soak-seed $(SOAK_SEED)
 
 # ROWS chooses among lifecycle, plan, growth, small-plan, bind and polls.
 bench:
