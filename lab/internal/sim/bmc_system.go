@@ -95,6 +95,14 @@ func (s *Server) reset(w http.ResponseWriter, r *http.Request) {
 	if !readRequest(w, r, &action) {
 		return
 	}
+	if machine := s.options.Hardware.Machine; machine != nil {
+		if err := s.resetMachine(r.Context(), machine, action.ResetType); err != nil {
+			refuse(w, http.StatusBadRequest, err.Error())
+			return
+		}
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
 	faults, _ := s.currentFaults()
 	switch action.ResetType {
 	case "On", "ForceOn":

@@ -26,8 +26,20 @@ type firmware struct {
 	secureBoot  bool
 }
 
+// spendOneTimeOverride reports whether the override was for one boot, and clears it if so.
+func (f *firmware) spendOneTimeOverride() bool {
+	once := f.Enabled == overrideOnce
+	if once {
+		f.Target, f.Enabled = targetNone, overrideDisabled
+	}
+	return once
+}
+
 // PoweredOn reports whether the server is running.
 func (s *Server) PoweredOn() bool {
+	if machine := s.options.Hardware.Machine; machine != nil {
+		return machine.Running()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.poweredOn
@@ -89,10 +101,7 @@ func (s *Server) powerOn(ctx context.Context) {
 	}
 	s.poweredOn = true
 	s.applyPendingBIOSLocked()
-	once := s.firmware.Enabled == overrideOnce
-	if once {
-		s.firmware.Target, s.firmware.Enabled = targetNone, overrideDisabled
-	}
+	once := s.firmware.spendOneTimeOverride()
 
 	boot := Boot{Source: BootRamdisk}
 	switch {
