@@ -41,7 +41,7 @@ test:
 	$(LAB) prepare
 	go test $(TEST_FLAGS) ./...
 
-.PHONY: test-faults bench
+.PHONY: test-faults test-real bench
 
 # The soak prints its seed. With 0 it picks a new one.
 SOAK_SEED ?= 0
@@ -50,6 +50,9 @@ SOAK_ROUNDS ?= 20
 test-faults:
 	go test ./lab/acceptance -count 1 -timeout 2h -parallel 6 -run TestFaultSweep -sweep-cli
 	go test ./lab/acceptance -count 1 -timeout 2h -v -run TestSoak -soak $(SOAK_ROUNDS) -soak-seed $(SOAK_SEED)
+
+test-real:
+	go run ./lab/real
 
 # ROWS chooses among lifecycle, plan, growth, small-plan, bind and polls.
 bench:

@@ -24,9 +24,14 @@ type Build struct {
 	Config string
 }
 
+// BuildIn names the files that NewBuild writes to dir.
+func BuildIn(dir string) Build {
+	return Build{Binary: filepath.Join(dir, "terraform-provider-baremetal"), Config: filepath.Join(dir, "cli.tfrc")}
+}
+
 // NewBuild compiles the provider into dir. The current folder must be inside the repository.
 func NewBuild(ctx context.Context, dir string) (Build, error) {
-	build := Build{Binary: filepath.Join(dir, "terraform-provider-baremetal"), Config: filepath.Join(dir, "cli.tfrc")}
+	build := BuildIn(dir)
 	if output, err := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", build.Binary, module).CombinedOutput(); err != nil {
 		return Build{}, fmt.Errorf("building the provider: %w\n%s", err, output)
 	}

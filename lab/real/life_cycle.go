@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/qemu"
+)
+
+const hostName = "real1"
+
+func (l *lab) runLifeCycle(ctx context.Context) error {
+	for _, stage := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"inspect", l.inspect},
+		{"install", l.install},
+		{"rebuild", l.rebuild},
+		{"release", l.release},
+	} {
+		fmt.Printf("\n==> %s\n", stage.name)
+		started := time.Now()
+		if err := stage.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", stage.name, err)
+		}
+		fmt.Printf("==> %s passed in %s\n", stage.name, time.Since(started).Round(time.Second))
+	}
+	return nil
+}
+
+func (l *lab) inspect(ctx context.Context) error {
+	for _, disk := range l.machine.Disks {
+		if err := disk.Store(ctx, []byte("left by an earlier owner")); err != nil {
+			return err
+		}
+	}
+	if err := l.workspace.converge(ctx, ""); err != nil {
+		return err
+	}
+	found, err := l.workspace.hardware(ctx)
+	if err != nil {
+		return err
+	}
+	var macs []string
+	for _, nic := range found.NICs {
+		macs = append(macs, nic.MAC)
+	}
+	problems := []error{
+		equal("memory in MiB", found.RAMMebibytes, qemu.RAMMebibytes),
+		sameElements("network cards", macs, qemu.BootMAC, qemu.SpareMAC),
+	}
+	var disks []inspectedDisk
+	for _, disk := range l.machine.Disks {
+		disks = append(disks, inspectedDisk{Serial: disk.Serial, WWN: disk.WWN, SizeBytes: qemu.DiskBytes})
+		problems = append(problems, partitioned(disk, true))
+	}
+	return errors.Join(append(problems, sameElements("disks", found.Storage, disks...))...)
+}
+
+func (l *lab) install(ctx context.Context) error {
+	if err := l.workspace.converge(ctx, "first"); err != nil {
+		return err
+	}
+	system, err := l.checkSystem(ctx, "first")
+	if err != nil {
+		return err
+	}
+	root := slices.IndexFunc(l.machine.Disks[:], func(disk qemu.Disk) bool { return disk.Serial == system.RootDisk })
+	if root < 0 {
+		return fmt.Errorf("the system runs from an unknown disk, %q", system.RootDisk)
+	}
+	l.root, l.data = l.machine.Disks[root], l.machine.Disks[1-root]
+	// A first claim erases the disk that it does not write, too.
+	return partitioned(l.data, false)
+}
+
+// rebuild makes the data disk /dev/sda, which an agent with no hints would choose.
+func (l *lab) rebuild(ctx context.Context) error {
+	if err := l.data.Store(ctx, bytes.Repeat([]byte("the tenant's data\n"), 1<<16)); err != nil {
+		return err
+	}
+	before, err := l.data.Checksum()
+	if err != nil {
+		return err
+	}
+	l.machine.NameSda(l.data)
+	if err := l.workspace.converge(ctx, "second"); err != nil {
+		return err
+	}
+	after, checksumErr := l.data.Checksum()
+	sda, sdaErr := lastSda(l.machine)
+	err = errors.Join(checksumErr, sdaErr,
+		equal("/dev/sda during the rebuild", sda, l.data.Serial),
+		equal("the data disk's checksum", after, before),
+	)
+	if err != nil {
+		return err
+	}
+	system, err := l.checkSystem(ctx, "second")
+	if err != nil {
+		return err
+	}
+	return equal("the root disk", system.RootDisk, l.root.Serial)
+}
+
+func (l *lab) release(ctx context.Context) error {
+	if err := errors.Join(partitioned(l.root, true), partitioned(l.data, true)); err != nil {
+		return err
+	}
+	if err := l.workspace.run(ctx, "destroy", "-auto-approve"); err != nil {
+		return err
+	}
+	return errors.Join(partitioned(l.root, false), partitioned(l.data, false), equal("powered on", l.machine.Running(), false))
+}
+
+// checkSystem waits for the installed system, which must come up as main.tf describes it.
+func (l *lab) checkSystem(ctx context.Context, install string) (report, error) {
+	system, err := awaitReport(ctx, l.machine, install)
+	if err != nil {
+		return report{}, err
+	}
+	bond, vlan := system.linkOfKind("bond"), system.linkOfKind("vlan")
+	var members []string
+	for _, member := range system.Links {
+		if member.Master != "" && member.Master == bond.Name {
+			members = append(members, member.Info.BondMember.MAC)
+		}
+	}
+	return system, errors.Join(
+		equal("the host name", system.Hostname, hostName),
+		equal("the bond's mode", bond.Info.Data.BondMode, "active-backup"),
+		sameElements("the bond's links", members, qemu.BootMAC, qemu.SpareMAC),
+		equal("the VLAN's link", vlan.Parent, bond.Name),
+		equal("the VLAN's id", vlan.Info.Data.VLANID, 100),
+		equal("the VLAN's state", vlan.State, "UP"),
+		contains("the VLAN's addresses", vlan.Addresses, address{IP: "198.51.100.10", PrefixLength: 24}),
+	)
+}
