@@ -96,7 +96,7 @@ func TestOneOfTwoDataImagesWins(t *testing.T) {
 	rivals := []*workspace{w.workspace().configure(dataImage("cfg", "a", isos[0])), w.workspace().configure(dataImage("cfg", "a", isos[1]))}
 
 	winner := onlyWinner(t, w.applyTogether(rivals...), "can have only one")
-	assert.Equal(t, []sim.MediaEvent{inserted(isos[winner])}, server.Record().Media)
+	assert.Equal(t, []sim.MediaEvent{inserted(isos[winner])}, server.Record().Media, "%s\n%s", describeWrites(rivals[0].proxy), describeWrites(rivals[1].proxy))
 	rivals[1-winner].destroy()
 	rivals[winner].planIsEmpty()
 }
