@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -86,7 +85,8 @@ func (p claimPlan) loss(effect step.Effect) string {
 	switch {
 	case effect == step.ErasesRootDisk && !p.want.KnowsRootDisk(p.node):
 		return "The provider cannot tell which of its disks the system is on, and device names change between boots, so the " +
-			"image may overwrite another disk. " + p.rootDiskAdvice()
+			"image may overwrite another disk. If another disk has data, first name the system's disk by serial_number or wwn " +
+			"in the claim's root_device_hints."
 	case effect == step.ErasesRootDisk && p.node != nil && p.node.State.Deployed():
 		return "Everything on its root disk is lost. Its other disks are kept."
 	case effect == step.ErasesRootDisk:
@@ -95,13 +95,6 @@ func (p claimPlan) loss(effect step.Effect) string {
 		return eraseMeaning(spec.CleanMetadata)
 	}
 	return eraseMeaning(p.want.UpdateErase(p.node))
-}
-
-func (p claimPlan) rootDiskAdvice() string {
-	if hardware := p.node.HostRecord().Hardware; hardware != nil && slices.ContainsFunc(hardware.Storage, spec.Disk.SeenByAgent) {
-		return "If another disk has data, first name the system's disk by serial_number or wwn in the claim's root_device_hints."
-	}
-	return "No agent has inspected the host. If another disk has data, back it up first."
 }
 
 // eraseMeaning says what an erase of all disks in this mode does, and what it leaves.
@@ -189,7 +182,7 @@ func firstErase(n *node.Node) string {
 	case n.Erased(spec.CleanMetadata):
 		return lost + "They were erased at its last release, so only the root disk is written."
 	}
-	return lost + metadataOnly
+	return lost + metadataOnly + " If its operator disables cleaning before the apply, only the root disk is written, with a warning."
 }
 
 // warnOfStrays is for a create that was cut short and then renamed, which leaves its host in no state.

@@ -20,7 +20,7 @@ const noCleaning = `automated_cleaning_mode = "disabled"`
 func TestReinstallKeepsTheHost(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
-	w.workspace().apply(host("a", server))
+	w.workspace().apply(host("a", server, `inspection_mode = "agent"`))
 	s.apply(w.claim("web"))
 	server.SetDiskContent(1, "data")
 	first := s.state("host_claim.web").text("install_id")

@@ -32,7 +32,7 @@ func TestReplacingAClaimShowsTheErase(t *testing.T) {
 			w := shared(t)
 			s := w.workspaceWith(program)
 			s.apply(fakeHost("a"), w.claim("web", after("a")))
-			loss := `on_release = "all disks of host ` + w.id("a") + ` are erased"`
+			loss := `on_release = "all disks of host ` + w.id("a") + ` are erased (metadata only: the data stays readable)"`
 			assert.Contains(t, s.expect(0, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"), loss)
 
 			s.expect(0, "taint", "baremetal_host_claim.web")

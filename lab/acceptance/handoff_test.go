@@ -55,7 +55,7 @@ func TestHandOffThereAndBack(t *testing.T) {
 	assert.Contains(t, third.applyFails(presence, declare("third", takeOverFrom(formerName), afterPresence)), fmt.Sprintf("belongs to manager %q", successorName))
 
 	successor.converge(declare("successor", takeOverFrom(formerName), `inspection_mode = "agent"`))
-	assert.Contains(t, former.apply(presence, declare("former")), "take the host back from "+successorName)
+	assert.Contains(t, former.apply(presence, declare("former")), fmt.Sprintf("moves from manager %q to %q", successorName, formerName))
 	former.proxy.Reset()
 	successor.proxy.Reset()
 	for range 5 {

@@ -81,6 +81,8 @@ type coreApplier struct {
 	backoff wait.Backoff
 	applied sweptConfig
 	state   map[string]savedResource
+	// wrap, if set, stands between the loop and the client.
+	wrap func(*ironic.Client) core.Ironic
 }
 
 // savedResource is what Terraform's state would hold.
@@ -113,7 +115,11 @@ type process struct {
 
 func (a *coreApplier) start(adoptExisting bool) *process {
 	client := ironic.New(ironic.Config{Endpoint: a.through.URL})
-	return &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff}, client, adoptExisting}
+	p := &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff}, client, adoptExisting}
+	if a.wrap != nil {
+		p.Ironic = a.wrap(client)
+	}
+	return p
 }
 
 func (a *coreApplier) apply(ctx context.Context, config sweptConfig, adoptExisting bool) error {

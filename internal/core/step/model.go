@@ -183,7 +183,8 @@ func Finished(n *node.Node) *node.Node {
 			after.PowerChangedAt = later(n.PowerChangedAt)
 		}
 	case node.Deploying, node.DeployWait:
-		after.Power, after.Receipts.Deploy, after.Receipts.ConfigDrive = node.PowerOn, later(n.Receipts.Deploy), true
+		askedAt := max(n.Receipts.Deploy.Seconds(), n.StateChangedAt.Seconds())
+		after.Power, after.Receipts.Deploy, after.Receipts.ConfigDrive = node.PowerOn, later(node.Instant(askedAt)), true
 	case node.Servicing, node.ServiceWait:
 		after.Power, after.PowerChangedAt, after.Receipts.Service = node.PowerOn, later(n.PowerChangedAt), later(n.Receipts.Service)
 	case node.Verifying:
