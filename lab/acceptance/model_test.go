@@ -123,6 +123,7 @@ func TestIronicTakesEachVerbWhereTheModelDoes(t *testing.T) {
 				continue // a verb that the model refuses is never planned, and a plan that needs it says so
 			}
 			require.NoError(t, w.ForceState(t.Context(), n.ref, string(state), "", ""))
+			n.set("/instance_info/image_source", w.ImageURL) // Ironic 39 fails on a rebuild with no image
 			before, err := client.Node(t.Context(), n.ref)
 			require.NoError(t, err)
 			w.eventually("Ironic to have time for "+string(verb), func() bool {

@@ -173,6 +173,7 @@ func Finished(n *node.Node) *node.Node {
 	switch n.State {
 	case node.Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
+		after.Receipts.ConfigDrive = false
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {
