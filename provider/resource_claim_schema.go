@@ -76,7 +76,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"detached": boolWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. For a "+
 				"host of another namespace, a policy must allow it. **A destroy attaches the host and erases it.**"),
 			"paused":   boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
-			"timeouts": timeoutsAttribute(ctx, machineLimit),
+			"timeouts": timeoutsAttribute(ctx, machineLimit, "An update or destroy that erases the host in full gets 72 hours by default."),
 
 			"uid":       computedString("Tells this claim from any earlier or later one of the same name."),
 			"host":      computedString("The id of its host."),

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
@@ -27,7 +28,7 @@ var (
 	fullEraseLimit = timeLimit{total: 72 * time.Hour, firstAnswer: time.Minute}
 )
 
-func timeoutsAttribute(ctx context.Context, limit timeLimit) schema.Attribute {
+func timeoutsAttribute(ctx context.Context, limit timeLimit, exceptions ...string) schema.Attribute {
 	describe := func(operation string, limit timeLimit) string {
 		return fmt.Sprintf("How long %s may take, such as `\"30s\"` or `\"2h\"`. Defaults to %.0f minutes.", operation, limit.total.Minutes())
 	}
@@ -43,8 +44,8 @@ func timeoutsAttribute(ctx context.Context, limit timeLimit) schema.Attribute {
 		attribute.Attributes[name] = text
 	}
 	attribute.MarkdownDescription = "Time limits. Running out of time undoes nothing, and the next apply continues. An Ironic " +
-		"that has not answered at all gets one minute (30 seconds for a refresh), or the whole of a limit that is set here. " +
-		"An update or destroy of a claim that erases its host in full gets 72 hours by default."
+		"that has not answered at all gets one minute (30 seconds for a refresh), or the whole of a limit that is set here."
+	attribute.MarkdownDescription = strings.Join(append([]string{attribute.MarkdownDescription}, exceptions...), " ")
 	return attribute
 }
 

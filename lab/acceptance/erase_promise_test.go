@@ -187,4 +187,14 @@ func TestAKeystoneMemberStillGetsItsErase(t *testing.T) {
 	s.destroy()
 	disks.erased("release", "", sim.EraseFull, sim.EraseMetadata)
 	assert.Equal(t, "manageable", disks.node.field("provision_state"), "a provide would run the site's cleaning again")
+
+	// A project's member may set no traits either.
+	project, err := w.Keystone.AddProject(t.Context(), w.namespace)
+	require.NoError(t, err)
+	owned := w.server("b")
+	w.workspace().connecting(w.openrc(admin)).apply(host("b", owned))
+	w.as(admin).node("b").set("/owner", project)
+	w.workspace().connecting(w.openrc(w.user("member", project))).converge(w.claimOf("b"))
+	assert.Equal(t, []sim.EraseKind{sim.EraseMetadata, sim.EraseFull}, owned.Record().EraseKinds)
+	assert.Equal(t, w.ImageURL, owned.Disks()[0].Content)
 }

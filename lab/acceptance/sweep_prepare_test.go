@@ -34,17 +34,14 @@ var sweptPreparations = []sweptOperation{
 		}),
 	},
 	{
-		name: "flash", repeatable: true, costly: true, verbs: []string{"clean"},
-		change: eachRound(func(round string) sweptConfig {
-			url := "http://127.0.0.1:1/bios-" + round // fake hardware fetches nothing
-			return sweptConfig{sweptHost{
-				name: "a", lines: []string{components("bios", url)},
-				set: func(h *corehost.Spec) { h.Firmware.Components = []spec.Component{spec.NewComponent("bios", url)} },
-			}}
-		}),
+		name: "flash", repeatable: true, costly: true, verbs: []string{"clean"}, machine: &machineCounts{boots: 2},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			return sweptConfig{flashedHost(w, w.round)}, sweptConfig{flashedHost(w, w.round+1)}
+		},
+		check: func(w *sweptWorld) { assert.Len(w.t, w.machine.Record().Flashes, w.round+2) },
 	},
 	{
-		name: "flash at a reboot", repeatable: true, costly: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{},
+		name: "flash at a reboot", repeatable: true, costly: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{boots: 3},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{flashedHost(w, w.round), rebootedClaim(strconv.Itoa(w.round))},
 				sweptConfig{flashedHost(w, w.round+1), rebootedClaim(strconv.Itoa(w.round + 1))}
@@ -73,9 +70,10 @@ func stripedHost(w *sweptWorld, size int) sweptHost {
 	}, fmt.Sprintf("raid = { hardware_volumes = [{ level = 0, size_gibibytes = %d }] }", size))
 }
 
+// flashedHost has an agent, because only that leaves a receipt of a flash.
 func flashedHost(w *sweptWorld, version int) sweptHost {
 	url := w.AddFirmware("bios", strconv.Itoa(version))
-	return bmcOnlyHost(w, func(h *corehost.Spec) {
+	return sweptHost{name: "a", server: w.machine, lines: []string{components("bios", url), onReboot}, set: func(h *corehost.Spec) {
 		h.Firmware = spec.FirmwareConfig{Components: []spec.Component{spec.NewComponent("bios", url)}, SettingsOnReboot: true, UpdatesOnReboot: true}
-	}, components("bios", url), onReboot)
+	}}
 }

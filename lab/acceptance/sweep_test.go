@@ -97,7 +97,7 @@ func TestFaultSweep(t *testing.T) {
 				sample := &sweep{sweptOperation: operation, base: whole.base, newApplier: newCLIApplier}
 				switch operation.sample {
 				case killed:
-					sample.expect(undisturbed, killed, undisturbed.writes)
+					sample.expect(undisturbed, killed, undisturbed.finishedAt)
 				case interrupted:
 					sample.expect(undisturbed, interrupted, undisturbed.writes/2+1)
 				}
@@ -111,7 +111,7 @@ type sweep struct {
 	sweptOperation
 	base       *world
 	newApplier func(*world) applier
-	lastWrite  int
+	finishedAt int
 
 	world   *sweptWorld
 	applier applier
@@ -120,11 +120,13 @@ type sweep struct {
 // sweptEnd is what a run leaves in Ironic.
 type sweptEnd struct {
 	writes int
-	nodes  []string
+	// finishedAt is the write that finishes the object. Only the removal of a lock may follow it.
+	finishedAt int
+	nodes      []string
 }
 
 func (s *sweep) expect(undisturbed sweptEnd, fault sweptFault, write int) {
-	s.lastWrite = undisturbed.writes
+	s.finishedAt = undisturbed.finishedAt
 	assert.Equal(s.base.t, undisturbed.nodes, s.run(fault, write).nodes, "%s write %d", fault, write)
 }
 
@@ -152,10 +154,14 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	hit, err := s.applyWithFault(after, fault, write)
 	require.Equal(t, fault != noFault, hit, "%s: whether the fault was met", title)
 	if fault == killed || fault == interrupted {
-		err = s.applier.apply(t.Context(), after, s.creates && write == s.lastWrite)
+		err = s.applier.apply(t.Context(), after, s.creates && write >= s.finishedAt)
 	}
 	require.NoError(t, err, "%s\n%s", title, describeWrites(proxy))
-	writes := len(acceptedWrites(proxy))
+	writes := acceptedWrites(proxy)
+	end := sweptEnd{writes: len(writes), finishedAt: len(writes)}
+	if len(writes) > 0 && strings.Contains(writes[len(writes)-1].Path, "CUSTOM_BAREMETAL_LOCK_") {
+		end.finishedAt--
+	}
 	require.NoError(t, s.applier.idle(after), "%s: the next plan is not empty", title)
 
 	require.Equal(t, s.verbs, acceptedVerbs(proxy), "%s\n%s", title, describeWrites(proxy))
@@ -168,7 +174,8 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	if s.check != nil {
 		s.check(w)
 	}
-	return sweptEnd{writes: writes, nodes: w.describeNodes(!s.repeatable)}
+	end.nodes = w.describeNodes(!s.repeatable)
+	return end
 }
 
 // applyWithFault counts only the writes that Ironic accepts, since a lock may refuse any of them once or twice.

@@ -14,6 +14,7 @@ const (
 
 	eraseKey   step.Key = "erase"
 	suspendKey step.Key = "suspend"
+	markKey    step.Key = "mark the erase"
 )
 
 // eraseMode is the operator's where a system was removed. Before a first install, wiping metadata is enough.
@@ -45,14 +46,19 @@ func (d decision) erase() step.Step {
 		return d.LeaveFailure()
 	case n.MaintainedBy(node.ForErase):
 		return step.Do("end the maintenance", step.EndMaintenance{})
+	case d.Run.Refused[markKey]:
 	case marked && mark != n.EraseTrait(mode):
-		return d.DropEraseMark()
+		return optionalMark(d.DropEraseMark())
 	case !marked:
-		return step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)})
+		return optionalMark(step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)}))
 	}
 	return d.LeaveAutodetect().Or(d.StopOtherSystem()).
 		Or(step.Do(eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}).As(eraseKey))
 }
+
+// optionalMark lets credentials that may set no traits install all the same. Their erase leaves no proof, so a later run
+// erases again.
+func optionalMark(write step.Step) step.Step { return write.As(markKey).IfAllowed() }
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
@@ -62,10 +68,10 @@ func (d decision) provide() step.Step {
 // suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.
 func (d decision) suspendCleaning() step.Step {
 	switch n := d.Node; {
-	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendKey) || !n.State.AtRest():
+	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendKey) || d.Run.Refused[markKey] || !n.State.AtRest():
 		return step.Step{}
 	case !n.HasTrait(node.SuspendedTrait):
-		return step.Do("mark the cleaning as suspended", step.AddTrait{Trait: node.SuspendedTrait})
+		return optionalMark(step.Do("mark the cleaning as suspended", step.AddTrait{Trait: node.SuspendedTrait}))
 	}
 	var update step.UpdateNode
 	if d.relation == Bound && d.Node.Claim != nil {
@@ -93,7 +99,7 @@ func (d decision) endErase() step.Step {
 		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
 	case n.HasTrait(node.SuspendedTrait):
 		return step.Do("mark the cleaning as resumed", step.RemoveTrait{Trait: node.SuspendedTrait})
-	case !n.Erased(spec.CleanMetadata):
+	case !n.Erased(spec.CleanMetadata) && !d.Run.Refused[markKey]:
 		return d.DropEraseMark()
 	}
 	return step.Step{}

@@ -122,7 +122,7 @@ func (d decision) finishRelease() step.Step {
 		return refusal
 	}
 	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
-	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && d.Tried(suspendKey))
+	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && (d.Tried(suspendKey) || d.Run.Refused[markKey]))
 	switch taken := d.relation != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
 	case taken && n.State.Idle() && d.owesErase():
 		return step.Refuse(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",

@@ -12,7 +12,7 @@ import (
 
 const (
 	// lockPatience is how long a node may lie idle under another's lock before that writer counts as dead.
-	lockPatience = 10 * time.Second
+	lockPatience = 20 * time.Second
 
 	lock   Key = "lock"
 	unlock Key = "unlock"
