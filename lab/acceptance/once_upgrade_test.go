@@ -77,7 +77,14 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 	run("requested", func(w *world, server *sim.Server) {
 		s, writes := w.interruptedRebuild(server)
 		const reinstall = `will erase|may reinstall|install_id = \S+ -> \(known after apply\)`
-		w.replay(writes)
+		request := writes[len(writes)-1]
+		w.replay(writes[:len(writes)-1])
+		server.SetFaults(sim.Faults{StallAgent: true})
+		w.call(request.Method, request.Path, request.Body)
+		w.node("a").await("wait call-back")
+		assert.NotRegexp(w.t, reinstall, s.plan(), "while Ironic is at it")
+		server.SetFaults(sim.Faults{})
+		w.node("a").await("active")
 		require.Equal(w.t, newImage, server.Disks()[0].Content)
 		before := server.Record()
 
