@@ -13,8 +13,9 @@ var (
 	// Python's HTTP library quotes a path and query with no scheme before them.
 	urlQuery = regexp.MustCompile(`(/[^\s?"']*\?)[^\s"]*[^\s"'.,:;)]`)
 
-	// RedfishPath and IpmitoolLogin match the BMC details in Ironic's errors.
-	RedfishPath   = regexp.MustCompile(`/redfish/v1[^\s"']*`)
+	// RedfishPath matches the path on a BMC in one of Ironic's errors.
+	RedfishPath = regexp.MustCompile(`/redfish/v1[^\s"']*`)
+	// IpmitoolLogin matches a command line with a BMC's address and user.
 	IpmitoolLogin = regexp.MustCompile(`ipmitool -I [^\n"]*`)
 )
 
