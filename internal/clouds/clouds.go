@@ -35,11 +35,10 @@ func Load(name string) (Cloud, error) {
 		return Cloud{}, err
 	}
 	// These choose among a cloud's endpoints. Credentials are never pieced together from both sources.
-	for _, key := range []string{"region_name", "interface"} {
-		entry[key] = cmp.Or(entry[key], variable(key))
-	}
-	config, err := settings{lookup: func(key string) string { return entry[key] }, spell: func(key string) string { return key }}.config()
-	if err != nil && entry["password"] == "" && variable("password") != "" {
+	values := entry.inRegion(cmp.Or(entry.values["region_name"], variable("region_name")))
+	values["interface"] = cmp.Or(values["interface"], variable("interface"))
+	config, err := settings{lookup: func(key string) string { return values[key] }, spell: func(key string) string { return key }}.config()
+	if err != nil && values["password"] == "" && variable("password") != "" {
 		err = fmt.Errorf("%w. OS_PASSWORD is not read for a cloud from a file: put the password in secure.yaml", err)
 	}
 	if err != nil {

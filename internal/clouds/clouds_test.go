@@ -81,6 +81,57 @@ func TestCloudWithBasicAuthentication(t *testing.T) {
 		[]string{cloud.Endpoint, cloud.Username, cloud.Password, cloud.Certificates.CACert})
 }
 
+func TestTheLastOfARepeatedKeyWins(t *testing.T) {
+	given(t, map[string]string{"clouds.yaml": `
+clouds:
+  base: &base {auth_type: none, cacert: base.pem}
+  bifrost: {auth_type: none, cert: old.pem}
+  bifrost:
+    auth_type: http_basic
+    <<: *base
+    endpoint: https://old.example
+    auth: {username: old, user_id: old}
+    endpoint: https://ironic.example
+    auth: {username: me, password: old, password: 0123}
+`})
+	cloud, err := Load("bifrost")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"https://ironic.example", "me", "0123"}, []string{cloud.Endpoint, cloud.Username, cloud.Password})
+	assert.Equal(t, TLS{CACert: "base.pem"}, cloud.Certificates)
+}
+
+func TestPasswordsAreKeptAsWritten(t *testing.T) {
+	for _, password := range []string{"0123", "0x1F", "1e3", "1_000", "1.10", "true", "no", "2024-01-02", "12:30", ".inf", "<<"} {
+		given(t, map[string]string{"clouds.yaml": "clouds: {metal: {auth_type: http_basic, username: me, password: " + password + "}}"})
+		cloud, err := Load("metal")
+		require.NoError(t, err, password)
+		assert.Equal(t, password, cloud.Password)
+	}
+}
+
+func TestTheFirstRegionIsUsedUnlessOneIsNamed(t *testing.T) {
+	const withValues = "regions: [{name: east, values: {baremetal_endpoint_override: 'https://east.example'}}, west]"
+	for _, test := range []struct{ settings, variable, region, endpoint string }{
+		{settings: "regions: [east, west]", region: "east"},
+		{settings: "regions: [east, west], region_name: west", region: "west"},
+		{settings: "regions: [east, west]", variable: "west", region: "west"},
+		{settings: "regions: []"},
+		{settings: "known: &known [east], regions: *known", region: "east"},
+		{settings: "profile: vendor", region: "north"},
+		{settings: "profile: vendor, regions: [east]", region: "east"},
+		{settings: withValues, region: "east", endpoint: "https://east.example"},
+		{settings: withValues, variable: "west", region: "west"},
+	} {
+		given(t, map[string]string{
+			"clouds.yaml":        "clouds: {metal: {auth_url: 'https://keystone.example', token: abc, " + test.settings + "}}",
+			"clouds-public.yaml": "public-clouds: {vendor: {region_name: north}}",
+		}, "OS_REGION_NAME="+test.variable)
+		cloud, err := Load("metal")
+		require.NoError(t, err, test.settings)
+		assert.Equal(t, []string{test.region, test.endpoint}, []string{cloud.Keystone.Region, cloud.Endpoint}, test.settings)
+	}
+}
+
 func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 	const url = "auth_url: 'http://keystone.example'"
 	for content, want := range map[string]string{
