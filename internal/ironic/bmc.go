@@ -127,7 +127,7 @@ func checkHost(u *url.URL) error {
 		return errors.New("put an IPv6 address in [brackets]")
 	case notIP != nil && (!hostName.MatchString(host) || numericName.MatchString(host)):
 		return fmt.Errorf("%.80q is neither a host name nor an IP address", host)
-	case err != nil || port == 0 || strings.HasSuffix(u.Host, ":"):
+	case err != nil || port == 0:
 		return fmt.Errorf("%.20q is not a port between 1 and 65535", u.Port())
 	case u.Fragment != "":
 		return errors.New("the address takes no #fragment")
@@ -158,6 +158,9 @@ func ipmiBMC(s scheme, u *url.URL) (BMC, error) {
 }
 
 func redfishBMC(s scheme, transport string, u *url.URL) (BMC, error) {
+	if strings.HasSuffix(u.Host, ":") {
+		return BMC{}, errors.New("the port after the colon is missing")
+	}
 	if u.RawQuery != "" {
 		return BMC{}, errors.New("a Redfish address takes no ?parameters")
 	}

@@ -53,6 +53,21 @@ func TestParseBMC(t *testing.T) {
 	}
 }
 
+// A template such as "ipmi://${host}:${port}" gives these for a row with no port.
+func TestAnEmptyIPMIPortIsTheDefault(t *testing.T) {
+	for address, host := range map[string]string{
+		"ipmi://bmc.example:": "bmc.example", "ipmi://192.0.2.1:/": "192.0.2.1", "ipmi://[2001:db8::1]:": "2001:db8::1", "192.0.2.1:": "192.0.2.1",
+	} {
+		bmc, err := ParseBMC(address)
+		require.NoError(t, err, address)
+		assert.Equal(t, spec.Settings{"ipmi_address": host, "ipmi_port": "623", "ipmi_priv_level": "ADMINISTRATOR"}, bmc.DriverInfo)
+	}
+	for _, address := range []string{"ipmi://:", "ipmi:", "ipmi://bmc.example:0", "ipmi://2001:db8::", "redfish://bmc.example:/redfish/v1"} {
+		_, err := ParseBMC(address)
+		assert.Error(t, err, address)
+	}
+}
+
 func TestParseBMCNeverQuotesAPassword(t *testing.T) {
 	for _, address := range []string{"redfish://root:hunter2@bmc", "root:hunter2@bmc", "redfish://bmc/?password=hunter2", "redfish://root:hunter2/x"} {
 		_, err := ParseBMC(address)
