@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
@@ -28,11 +27,7 @@ func newClaimResource() resource.Resource {
 
 func (r *claimResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if config, reader := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
-		if format := config.claim(reader, r.settings).Workload.Format; format == "vdi" || format == "vmdk" {
-			resp.Diagnostics.AddAttributeWarning(path.Root("image").AtName("format"), "Ironic refuses "+string(format)+" images by default",
-				"Unless its permitted_image_formats has that format, the install fails, and only after the host has been erased or "+
-					"powered off. Ironic's API does not tell. Ask its operator, or convert the image to qcow2 or raw.")
-		}
+		warnOfImageFormat(config.claim(reader, r.settings).Workload, &resp.Diagnostics)
 	}
 }
 
