@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"math"
 	"net/netip"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
@@ -83,8 +84,11 @@ func readInterface(a argument, further ...string) (networkdata.Interface, func(s
 }
 
 func readRoute(a argument) networkdata.Route {
-	field := a.object("to", "via")
-	return networkdata.Route{To: required(field("to"), networkdata.ParseDestination), Via: required(field("via"), networkdata.ParseIP)}
+	field := a.object("to", "via", "metric")
+	return networkdata.Route{
+		To: required(field("to"), networkdata.ParseDestination), Via: required(field("via"), networkdata.ParseIP),
+		Metric: optional(field("metric"), between(0, math.MaxInt32)),
+	}
 }
 
 func readLink(a argument) networkdata.Interface {
@@ -95,13 +99,14 @@ func readLink(a argument) networkdata.Interface {
 }
 
 func readBond(a argument) networkdata.Bond {
-	common, field := readInterface(a, "links", "mode", "hash_policy", "miimon")
+	common, field := readInterface(a, "links", "mode", "hash_policy", "miimon", "lacp_rate")
 	required(field("name"), anyText)
 	return networkdata.Bond{
 		Interface: common, Links: entries(field("links"), argument.text),
 		Mode:       cmp.Or(optional(field("mode"), parseBondMode), "active-backup"),
 		HashPolicy: optional(field("hash_policy"), parseHashPolicy),
 		MIIMon:     cmp.Or(optional(field("miimon"), between(1, 60000)), defaultMIIMon),
+		LACPRate:   optional(field("lacp_rate"), spec.OneOf("slow", "fast")),
 	}
 }
 

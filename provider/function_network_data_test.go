@@ -87,7 +87,8 @@ func TestNetworkDataNamesWhatIsWrong(t *testing.T) {
 		{link("addresses: [192.0.2.1/33]"), `"33" is neither a prefix length from 0 to 32 nor a netmask`},
 		{link("addresses: [192.0.2.1/255.0.255.0]"), `"255.0.255.0" is neither`},
 		{link("addresses: [192.0.2.1/24, 192.0.2.1/25]"), "links[0].addresses[1]: 192.0.2.1 is already used"},
-		{link("addresses: [192.0.2.1/24], routes: [{to: default, via: 192.0.3.1}]"), "links[0].routes[0].via: 192.0.3.1 is in none of the subnets"},
+		{link("addresses: [192.0.2.1/24], routes: [{to: 10.0.0.0/8, via: 192.0.3.1}]"), "links[0].routes[0].via: 192.0.3.1 is in none of the subnets"},
+		{plain + "bonds: [{name: b, links: [a], lacp_rate: fast}]", "bonds[0].lacp_rate: this needs the mode 802.3ad"},
 		{link("dhcp4: true, routes: [{to: 10.0.0.1/8, via: 192.0.3.1}]"), "the subnet is 10.0.0.0/8"},
 		{link("dhcp4: true, routes: [{to: '::/0', via: 192.0.3.1}]"), "is IPv4, and the other IPv6"},
 		{plain + "bonds: [{name: b}]", "bonds[0].links: a bond needs at least one link"},
@@ -107,4 +108,16 @@ func TestNetworkDataNamesWhatIsWrong(t *testing.T) {
 		_, problem := callNetworkData(t, test.network)
 		assert.Contains(t, problem, test.problem)
 	}
+}
+
+func TestNetworkDataTakesAMetricALACPRateAndAGatewayOutsideTheSubnet(t *testing.T) {
+	document, problem := callNetworkData(t, `
+links: [{name: a, mac_address: "52:54:00:00:00:01"}]
+bonds:
+- {name: b, links: [a], mode: 802.3ad, lacp_rate: fast, addresses: [192.0.2.10/24],
+   routes: [{to: default, via: 198.51.100.1}, {to: 10.0.0.0/8, via: 192.0.2.1, metric: 50}]}`)
+	require.Empty(t, problem)
+	assert.Contains(t, document, `"bond_lacp_rate":"fast"`)
+	assert.Contains(t, document,
+		`"gateway":"198.51.100.1","routes":[{"network":"10.0.0.0","netmask":"255.0.0.0","gateway":"192.0.2.1","metric":50}]`)
 }

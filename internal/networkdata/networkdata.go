@@ -38,6 +38,7 @@ type Bond struct {
 	Mode       string
 	HashPolicy string
 	MIIMon     int
+	LACPRate   string
 }
 
 // VLAN is a tagged interface on a link or bond. Its name defaults to "link.id".
@@ -49,8 +50,9 @@ type VLAN struct {
 
 // Route is a default route if To is zero.
 type Route struct {
-	To  netip.Prefix
-	Via netip.Addr
+	To     netip.Prefix
+	Via    netip.Addr
+	Metric int
 }
 
 type document struct {
@@ -68,6 +70,7 @@ type link struct {
 	BondMode   string   `json:"bond_mode,omitempty"`
 	HashPolicy string   `json:"bond_xmit_hash_policy,omitempty"`
 	MIIMon     int      `json:"bond_miimon,omitempty"`
+	LACPRate   string   `json:"bond_lacp_rate,omitempty"`
 	VLANLink   string   `json:"vlan_link,omitempty"`
 	VLANID     int      `json:"vlan_id,omitempty"`
 	VLANMAC    string   `json:"vlan_mac_address,omitempty"`
@@ -146,6 +149,9 @@ func (b *builder) addBond(bond Bond) error {
 	if len(bond.Links) == 0 {
 		return fmt.Errorf("%s.links: a bond needs at least one link", bond.At)
 	}
+	if bond.LACPRate != "" && bond.Mode != "802.3ad" {
+		return fmt.Errorf("%s.lacp_rate: this needs the mode 802.3ad", bond.At)
+	}
 	for n, name := range bond.Links {
 		at, member := fmt.Sprintf("%s.links[%d]", bond.At, n), b.named[name]
 		switch {
@@ -161,6 +167,7 @@ func (b *builder) addBond(bond Bond) error {
 	}
 	return b.add(bond.Interface, link{
 		Type: bonded, MAC: bond.MAC, BondLinks: bond.Links, BondMode: bond.Mode, HashPolicy: bond.HashPolicy, MIIMon: bond.MIIMon,
+		LACPRate: bond.LACPRate,
 	})
 }
 

@@ -16,6 +16,7 @@ type network struct {
 	Type      string     `json:"type"`
 	Address   netip.Addr `json:"ip_address,omitzero"`
 	Netmask   netip.Addr `json:"netmask,omitzero"`
+	Gateway   netip.Addr `json:"gateway,omitzero"`
 	Routes    []route    `json:"routes,omitempty"`
 	subnet    netip.Prefix
 }
@@ -24,6 +25,7 @@ type route struct {
 	Network netip.Addr `json:"network"`
 	Netmask netip.Addr `json:"netmask"`
 	Gateway netip.Addr `json:"gateway"`
+	Metric  int        `json:"metric,omitempty"`
 }
 
 func family(address netip.Addr) string {
@@ -79,15 +81,20 @@ func (b *builder) addNetworks(i Interface) error {
 			r.To = netip.PrefixFrom(r.Via, 0).Masked()
 		}
 		through := slices.IndexFunc(networks, func(candidate network) bool { return candidate.reaches(r.Via) })
+		static := slices.IndexFunc(networks, func(candidate network) bool { return candidate.Type == family(r.Via) })
 		switch {
 		case family(r.To.Addr()) != family(r.Via):
 			return fmt.Errorf("%s.routes[%d]: one of %s and %s is IPv4, and the other IPv6", i.At, n, r.To, r.Via)
 		case slices.ContainsFunc(i.Addresses, func(own netip.Prefix) bool { return own.Addr() == r.Via }):
 			return fmt.Errorf("%s.routes[%d].via: %s is the address of %q itself, not of a gateway", i.At, n, r.Via, i.Name)
+		case through < 0 && static >= 0 && r.To.Bits() == 0 && r.Metric == 0 && !networks[static].Gateway.IsValid():
+			// cloud-init marks a network's gateway as on-link, and never that of a route.
+			networks[static].Gateway = r.Via
+			continue
 		case through < 0:
 			return fmt.Errorf("%s.routes[%d].via: %s is in none of the subnets of %q", i.At, n, r.Via, i.Name)
 		}
-		networks[through].Routes = append(networks[through].Routes, route{r.To.Addr(), netmask(r.To), r.Via})
+		networks[through].Routes = append(networks[through].Routes, route{r.To.Addr(), netmask(r.To), r.Via, r.Metric})
 	}
 	for _, network := range networks {
 		network.ID = fmt.Sprintf("network%d", len(b.Networks))
