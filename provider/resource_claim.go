@@ -49,14 +49,13 @@ func asPlanned(want claim.Spec, plan *configReader, n *node.Node) claim.Spec {
 	return want
 }
 
-// eraseLimit allows for the hours that a full erase takes.
-func eraseLimit(permit step.Permit) timeLimit {
-	if permit.Erase == spec.CleanFull {
+// eraseLimit allows for the hours that a full erase takes, also for one that an earlier run began.
+func eraseLimit(permit step.Permit, n *node.Node) timeLimit {
+	if permit.Erase == spec.CleanFull || n != nil && n.CleaningMode() == spec.CleanFull && n.State.In(node.Cleaning, node.CleanWait) {
 		return fullEraseLimit
 	}
 	return machineLimit
 }
-
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.apply(ctx, newCreate[claimModel](ctx, req, resp))
 }
@@ -73,7 +72,8 @@ func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
 		want, finish = existingClaim(want, c.prior, c.priorPrivate), r.finishUpdate
 	}
 	want = asPlanned(want, c.plan, c.priorPrivate.Node)
-	r.drive(ctx, want.Goal(), c.limit(eraseLimit(want.Permit), c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node), c.config.Timeouts)
+	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		finish(ctx, c, want, seen.Node, failure)
 	})
 }
@@ -180,5 +180,5 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	if want.Permit = want.ReleasePermit(seen.Node); seen.withheld() {
 		want.Permit = claim.PermitToRelease(spec.CleaningMode(value(state.ReleaseEraseMode)))
 	}
-	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit).configured(state.Timeouts, "delete"), diags)
+	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit, seen.Node).configured(state.Timeouts, "delete"), diags)
 }

@@ -112,13 +112,14 @@ type run struct {
 	ref       string
 	backoff   wait.Backoff
 	conflicts map[step.Key]int
-	// putOff counts the writes that Ironic was too busy for. Each may make an earlier step necessary again.
+	// putOff counts the writes that Ironic refused as busy. Each raises the limit on repeats by one, because a refusal
+	// can make an earlier step necessary again.
 	putOff int
 	// obstacle is the last error that was worth retrying, for the message if time runs out.
 	obstacle error
 	logged   string
 	inSlot   bool
-	// lookedAhead is set once the rest of the run has been held against the permit.
+	// lookedAhead is set once the remaining steps have been forecast and checked against the permit.
 	lookedAhead bool
 }
 
@@ -182,7 +183,7 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 	return waited, err
 }
 
-// focus takes in a new observation of the node, and corrects the listing with it.
+// focus makes n the current node, drops the answers that it outdates, and updates its entry in the fleet's listing.
 func (x *run) focus(n *node.Node) {
 	before, run := x.Seen.Node, &x.Seen.Run
 	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
@@ -208,7 +209,7 @@ func (x *run) focus(n *node.Node) {
 	}
 }
 
-// admit is the one place that holds a write against what its goal may do. Before the first write it also tries the rest
+// admit is the one place that checks a write against what its goal may do. Before the first write it also tries the rest
 // of the run on the model, so that a run which would be refused half-way does not begin.
 func (x *run) admit(next step.Step, w step.Write) step.Step {
 	if update, ok := w.(step.UpdateNode); ok && !update.MayWrite(x.goal.Record) {
@@ -251,7 +252,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	x.add(next, step.EffectOf(w, x.Seen.Node))
 	run.Tried[next.Key]++
 	if x.obstacle, run.Wrote = nil, true; run.Tried[next.Key] == 1 {
-		x.backoff = x.Backoff // a step that had to be taken again is no sign that Ironic has room now
+		x.backoff = x.Backoff // only a step's first success shows that Ironic is less busy
 	}
 
 	switch w := w.(type) {

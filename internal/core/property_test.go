@@ -114,8 +114,8 @@ func TestAnUpdateErasesOnlyWhatThePlanShowed(t *testing.T) {
 		if want.Permit, want.MayMove = (step.Permit{}), forecast.NeedsHost; shown.Erases() || forecast.NeedsHost {
 			want.Permit = want.UpdatePermit(planned)
 		}
-		if forecast.NeedsHost || shown.Erases() && !planned.State.Deployed() && planned.Cleans() {
-			shown = step.ErasesAllDisks // what the plan says of any install on a host with no system
+		if forecast.NeedsHost {
+			shown = step.ErasesAllDisks // what the plan says of any host that is still to be chosen
 		}
 
 		s := newSaboteur(t, betweenPlanAndApply(t, planned))
@@ -138,7 +138,7 @@ func TestAReleaseErasesJustWhatThePlanShowed(t *testing.T) {
 		if s.loss != step.NoEffect {
 			require.LessOrEqual(t, s.loss, shown, "%v", s.erasures)
 		}
-		if failure == nil && found == planned && want.Permit.Erase != "" && !s.Node.CleansByItself() == !planned.CleansByItself() && planned.State == node.Active {
+		if failure == nil && found == planned && want.Permit.Erase != "" {
 			require.Contains(t, s.erased, want.Permit.Erase)
 		}
 	})

@@ -68,7 +68,7 @@ func lossFrom(request step.SetState, n *node.Node) step.Effect {
 	switch verb := request.Verb; {
 	case verb == node.Deploy, verb == node.Rebuild:
 		return step.ErasesRootDisk
-	case request.Steps.Erase != "", request.Steps.RAID != nil, (verb == node.Provide || verb == node.Undeploy) && n.CleansByItself():
+	case request.Steps.Erase != "", request.Steps.RAID != nil, (verb == node.Provide && !n.Erased(spec.CleanMetadata) || verb == node.Undeploy) && n.CleansByItself():
 		return step.ErasesAllDisks
 	}
 	return step.NoEffect

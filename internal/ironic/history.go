@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 type eventJSON struct {
@@ -26,18 +27,34 @@ func (c *Client) lastFailure(ctx context.Context, n *node.Node) eventJSON {
 	return eventJSON{}
 }
 
+// unjudgedSince is when work began whose result no record has yet: a reset, a job or an erase. It is empty if there is none.
+func unjudgedSince(n *node.Node) node.Instant {
+	host, claim := n.HostRecord(), n.BoundClaim()
+	resets := func(power node.PowerRecord) bool { return power.Phase == node.Resetting && n.Shows(power.Intent) }
+	began := func(job *node.Job) bool { return job != nil && n.Shows(job.Intent) }
+	switch {
+	case resets(claim.Power) || resets(host.Power):
+		return n.PowerChangedAt
+	case began(claim.Servicing.Job) || began(host.Servicing.Job):
+		return n.Receipts.Service
+	case began(host.Preparation.Job) || (n.Releasing() || claim.Dirty) && n.Erased(spec.CleanMetadata):
+		return n.Receipts.Clean
+	}
+	return ""
+}
+
 // withLastError puts back a reason that still matters and that Ironic has cleared, as each power sync does from
-// Ironic 31 on: that of a failed state, or of a reboot that is not yet recorded as done.
+// Ironic 31 on: that of a failed state, or of work that would otherwise be judged a success.
 func (c *Client) withLastError(ctx context.Context, n *node.Node) *node.Node {
 	if n == nil || n.LastError != "" || n.Busy() {
 		return n
 	}
-	reset := func(power node.PowerRecord) bool { return power.Phase == node.Resetting && n.Shows(power.Intent) }
-	if !n.State.Failed() && !reset(n.BoundClaim().Power) && !reset(n.HostRecord().Power) {
+	since := unjudgedSince(n)
+	if !n.State.Failed() && since == "" {
 		return n
 	}
 	event := c.lastFailure(ctx, n)
-	if !n.State.Failed() && event.At.Seconds() < n.PowerChangedAt.Seconds() {
+	if !n.State.Failed() && event.At.Seconds() < since.Seconds() {
 		return n
 	}
 	restored := *n

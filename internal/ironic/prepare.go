@@ -55,7 +55,7 @@ func driverStepsJSON(node *node.Node, w step.SetState, version Version) []driver
 	}
 	if wanted.Erase != "" {
 		add("deploy", eraseSteps[wanted.Erase])
-	} else if wanted.RAID == nil && version > ramdiskAlwaysVersion && node.Interfaces["deploy"] != "fake" {
+	} else if wanted.RAID == nil && version > ramdiskAlwaysVersion && node.HasAgent() {
 		add("deploy", ramdiskSteps[w.Verb])
 	}
 	if layout := wanted.RAID; layout != nil {

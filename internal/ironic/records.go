@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -37,7 +36,8 @@ type versioned struct {
 var currentVersion = versioned{Version: 1}
 
 func newRevision(version int) versioned {
-	return versioned{version, map[string]bool{strings.ToLower(rand.Text()[:12]): true}}
+	// Hex digits spell no word for which Ironic would mask the value.
+	return versioned{version, map[string]bool{spec.ShortDigest(rand.Text()): true}}
 }
 
 // revisionOf is zero for a record that is absent or damaged, or has no revision.

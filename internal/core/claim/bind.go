@@ -63,8 +63,8 @@ func (d decision) returnToFormerHost() step.Step {
 	return d.save(name)
 }
 
-// priorRecord cannot know how an install that was under way ended. It takes the machine to hold a system, so that
-// nothing but a plan that says so installs again.
+// priorRecord restores a lost record from state. An unfinished first install counts as done, so that the host is
+// installed again only if a plan shows it.
 func (d decision) priorRecord() node.ClaimRecord {
 	record := *d.want.Prior
 	record.Tentative, record.Renaming, record.Power.Phase = false, false, ""
@@ -72,6 +72,7 @@ func (d decision) priorRecord() node.ClaimRecord {
 		record.Installed = record.Pending
 	}
 	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
+	record.Servicing.Job = nil
 	return record
 }
 
@@ -89,7 +90,9 @@ func (d decision) firstRecord() node.ClaimRecord {
 // restoreRecord gives a record to a bound node that was imported, or whose record somebody removed.
 func (d decision) restoreRecord() step.Step {
 	n := d.Node
-	if n.Claim != nil {
+	if n.Claim != nil && n.Claim.Paused && n.Revisions.Claim.First {
+		return d.save("write its record") // a paused run ends before any other write would put the record in its place
+	} else if n.Claim != nil {
 		return step.Step{}
 	}
 	if refusal := d.WhilePaused("write its record"); refusal.Action != nil {

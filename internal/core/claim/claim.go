@@ -54,7 +54,7 @@ func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 		Object:  "claim " + c.ID.String(),
 		NodeRef: c.HostUUID,
 		Tenant:  true, OnHost: true,
-		Permit: c.Permit, Record: step.ClaimRecord, Lock: node.LockTrait("claim"),
+		Permit: c.Permit, Record: step.ClaimRecord, Lock: node.LockTrait(c.ID.Binding()),
 		Next: func(o step.Observed) step.Step { return next(c, o) },
 	}
 }

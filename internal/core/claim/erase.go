@@ -39,7 +39,7 @@ func (d decision) erase() step.Step {
 	case !d.owesErase():
 		return step.Step{}
 	case d.Tried(eraseKey):
-		return step.Fail(eraseStep, n.Cause(), cleanAdvice)
+		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), cleanAdvice))
 	case n.State == node.Available:
 		return step.LeavePool()
 	case n.State != node.Manageable:
@@ -59,6 +59,17 @@ func (d decision) erase() step.Step {
 // optionalMark lets credentials that may set no traits install all the same. Their erase leaves no proof, so a later run
 // erases again.
 func optionalMark(write step.Step) step.Step { return write.As(markKey).IfAllowed() }
+
+// dropEarlierProof comes before an undeploy. A live ISO leaves the proof of the last erase intact, and then it must go.
+func (d decision) dropEarlierProof() step.Step {
+	switch {
+	case !d.Node.EraseMarkLapsed():
+		return d.DropEraseMark()
+	case d.Run.Refused[markKey]:
+		return step.Step{}
+	}
+	return optionalMark(d.DropEraseMark())
+}
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
@@ -99,8 +110,8 @@ func (d decision) endErase() step.Step {
 		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
 	case n.HasTrait(node.SuspendedTrait):
 		return step.Do("mark the cleaning as resumed", step.RemoveTrait{Trait: node.SuspendedTrait})
-	case !n.Erased(spec.CleanMetadata) && !d.Run.Refused[markKey]:
-		return d.DropEraseMark()
+	case !n.Erased(spec.CleanMetadata) && !d.Run.Refused[markKey] && (d.relation == Bound || n.State.Idle()):
+		return optionalMark(d.DropEraseMark())
 	}
 	return step.Step{}
 }

@@ -29,10 +29,12 @@ func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 	switch forecast := c.Foresee(n); {
 	case !c.Owns(n) || forecast.NeedsHost:
 		return step.AnyLoss
-	case !n.Cleans() || forecast.Effect() == step.ErasesRootDisk && n.State.Deployed():
+	case !n.Cleans() || forecast.Effect() == step.ErasesRootDisk:
 		return step.Permit{Loss: step.ErasesRootDisk}
 	case forecast.Effect() == step.ErasesAllDisks:
 		return step.Permit{Loss: step.ErasesAllDisks, Erase: n.CleaningMode()}
+	case forecast.Failure == nil:
+		return step.Permit{Loss: forecast.Effect()}
 	}
 	return step.AnyLoss
 }

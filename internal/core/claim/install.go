@@ -21,8 +21,7 @@ const (
 	undeployKey step.Key = "undeploy"
 	declareKey  step.Key = "declare"
 
-	installAdvice = "Check the image's URL and checksum, and that Ironic and the host can reach it. Then apply again."
-	cleanAdvice   = "Apply again to retry. If it keeps failing, ask the host's operator to check its disks and BMC."
+	cleanAdvice = "Apply again to retry. If it keeps failing, ask the host's operator to check its disks and BMC."
 )
 
 func (d decision) hints(n *node.Node) spec.Hints {
@@ -133,10 +132,7 @@ func (d decision) installOnFreeHost() step.Step {
 func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	n, workload, install, work := d.Node, d.want.Workload, d.newInstall(rootDevice), d.installOnce()
 	if d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt) {
-		if n.Trouble.Kind == node.ConductorLost {
-			return step.Fail("install "+workload.String(), n.Cause(), "Ironic's conductor stopped during the install. Apply again.")
-		}
-		return step.Fail("install "+workload.String(), n.Cause(), installAdvice)
+		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
 	}
 	if !spec.Same(d.record.Pending, install) {
 		work.Intent = node.Intent{} // it is for another install
@@ -172,4 +168,17 @@ func configDriveFor(c spec.ConfigDrive, n *node.Node) *spec.ConfigDrive {
 		c.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
 	}
 	return &c
+}
+
+func (d decision) adviceOnInstall() string {
+	const check = "Check the image's URL and checksum, and that Ironic and the host can reach it. Then apply again."
+	switch pending := d.record.Pending; {
+	case d.Node.Trouble.Kind == node.ConductorLost:
+		return "Ironic's conductor stopped during the install. Apply again."
+	case pending == nil || !namesOneDisk(pending.RootDevice):
+		return check
+	case d.record.Installed == nil:
+		return check + " If a disk has been replaced, the operator must inspect the host again."
+	}
+	return check + " If the root disk has been replaced, name the new one by serial_number or wwn in root_device_hints."
 }

@@ -33,7 +33,7 @@ func (d decision) checkStillOurs() step.Step {
 		return step.Done("")
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
-	case d.want.Permit.Erase != "" && (n == nil || n.Parked() || d.Run.Wrote):
+	case d.want.Permit.Erase != "" && (n == nil || !n.InUse() && !n.Erased(d.want.Permit.Erase) || d.Run.Wrote):
 		return step.Replan(eraseStep, "its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
@@ -50,6 +50,8 @@ func (d decision) checkReleasable() step.Step {
 	switch host := n.HostRecord(); {
 	case n.Paused():
 		return d.WhilePaused(releaseStep)
+	case host.Detached && host.Manager == d.want.Manager && d.want.Permit.Erase != "":
+		return step.Replan(eraseStep, "the host has been detached, and is not erased as the plan announced")
 	case host.Detached && host.Manager == d.want.Manager:
 		// Whoever detached the host is the one who destroys the claim, and means the machine to run on.
 		return step.Done(fmt.Sprintf("Host %s is detached, so it keeps running, with its data and its binding. To manage it "+
@@ -123,14 +125,15 @@ func (d decision) finishRelease() step.Step {
 	}
 	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
 	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && (d.Tried(suspendKey) || d.Run.Refused[markKey]))
+	_, announced := n.EraseMark()
 	switch taken := d.relation != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
-	case taken && n.State.Idle() && d.owesErase():
+	case taken && d.owesErase() && (n.State.Idle() || !announced && !d.Tried(eraseKey)):
 		return step.Refuse(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
 			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
 	case taken:
 		return d.letGo() // another tool took the host the moment it was available
 	case n.State == node.CleanFailed && (d.Tried(eraseKey) || d.Tried(provideKey) || d.Tried(undeployKey) || n.Retired && !n.IsKept() && !n.ErasesByAgent()):
-		return step.Fail(eraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
+		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice))
 	case n.IsKept():
 		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
 	case !d.owesErase() && (n.State == node.Available || n.State == node.Manageable && staysManageable):

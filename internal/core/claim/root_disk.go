@@ -82,9 +82,19 @@ func installDisk(n *node.Node, hints spec.Hints) spec.Settings {
 	return hints.RootDevice()
 }
 
+// namesNewDisk reports whether the hints name a disk that the agent's inspection did not see. That can be no data disk
+// that was there at the install, so it is taken for the replacement of the root disk.
+func namesNewDisk(n *node.Node, hints spec.Hints) bool {
+	known := choices(spec.Hints{MinSizeGigabytes: 1}, disks(n, hints))
+	return len(known) > 0 && (hints.SerialNumber != "" || hints.WWN != "") && !slices.ContainsFunc(known, hints.CouldMatch)
+}
+
 // rebuildDisk is the root_device for writing over an install, and whether that is surely the disk that it is on.
 // Where several disks could hold it, or no agent has listed them, hints of the claim's that name one disk settle it.
 func rebuildDisk(n *node.Node, install node.Install, own spec.Hints) (rootDevice spec.Settings, certain bool) {
+	if namesNewDisk(n, own) {
+		return own.RootDevice(), true
+	}
 	if namesOneDisk(install.RootDevice) {
 		return install.RootDevice, true
 	}
@@ -112,9 +122,9 @@ func (c Spec) KnowsRootDisk(n *node.Node) bool {
 	return certain
 }
 
-// HintsSettleRootDisk reports whether the claim's own hints are what tells the disk of its system.
+// HintsSettleRootDisk reports whether the claim's own hints are what tells the disk that a rebuild writes.
 func (c Spec) HintsSettleRootDisk(n *node.Node) bool {
-	known := c.KnowsRootDisk(n)
+	known, replaced := c.KnowsRootDisk(n), namesNewDisk(n, c.RootDeviceHints)
 	c.RootDeviceHints = spec.Hints{}
-	return known && !c.KnowsRootDisk(n)
+	return replaced || known && !c.KnowsRootDisk(n)
 }

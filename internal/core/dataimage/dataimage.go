@@ -97,7 +97,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 	return step.CheckReadable(seen.Node).OrElse(func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step {
 			d := decide(want, o)
-			return step.FirstOf(d.checkTenant, d.checkOnlyOne, d.leaveAlone, d.giveUp, d.checkHost, d.begin, d.change, d.restart, d.complete)
+			return step.FirstOf(d.checkTenant, d.checkOnlyOne, d.leaveAlone, d.giveUp, d.checkHost, d.begin, d.placeRecord, d.change, d.restart, d.complete)
 		})
 	})
 }
@@ -135,7 +135,8 @@ func sameTenant(r node.DataImageRecord, n *node.Node) bool {
 	return n.Consumer() == r.Consumer
 }
 
-// current is for a record that is on the node. It has seen no undeploy, so it outlives a claim's import or adoption.
+// current reports whether a record on the node still belongs to the host's consumer. An undeploy would have erased
+// it, so it stays valid when a claim imports or adopts the system.
 func current(r node.DataImageRecord, n *node.Node) bool {
 	return sameTenant(r, n) || r.ClaimUID == "" || n.Consumer() == "" || n.Consumer() == r.Consumer
 }
@@ -324,6 +325,14 @@ func (d decision) restart() step.Step {
 	}
 	d.record.Restart, d.record.Unfinished = false, d.record.Unfinished && d.record.Phase != ""
 	return d.save("record the reboot")
+}
+
+// placeRecord comes before the drive is touched. It moves a first write to where version 0.1.0 looks for the record.
+func (d decision) placeRecord() step.Step {
+	if d.Node.Revisions.DataImage.First && d.want.On(d.Node) {
+		return d.save("confirm its record")
+	}
+	return step.Step{}
 }
 
 func (d decision) complete() step.Step {

@@ -37,6 +37,9 @@ func NextRebootRequest(want RebootRequest, seen step.Observed) step.Step {
 	return seen.WhenAtRest(func(o step.Observed) step.Step {
 		n := o.Node
 		resets := o.Sent(step.PowerKey(node.Reboot)) || o.Sent(step.PowerKey(node.SoftReboot))
+		if n.Trouble.Kind == node.NoFreeWorker && !o.Tried(step.PowerKey(node.Reboot)) {
+			resets = false // the refusal of the hard request has replaced the error of the soft one
+		}
 		if n.Power == node.PowerOn && (o.Sent(step.PowerKey(node.PowerOn)) || resets && o.WasReset(want.Found.Intend(node.OpReset))) {
 			if n.HasTrait(rebootMark) {
 				return step.Do("record the power-on", step.RemoveTrait{Trait: rebootMark})

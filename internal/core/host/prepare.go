@@ -15,8 +15,8 @@ const raidKey step.Key = "RAID"
 
 const prepareAdvice = "No claim can take the host meanwhile. Apply again to retry, or withdraw the change to return the host to the pool."
 
-// asItStands takes the declared layout and images for done. It is for a machine that has no record of what was
-// applied.
+// asItStands lists the digests of the declared RAID and firmware. A host with no record of what was applied
+// assumes that they are in place.
 func (h Spec) asItStands() []string { return spec.DigestsOf(h.RAID, h.Firmware.Components) }
 
 func (h Spec) takingOver() bool { return h.creating() && h.TakeOverFrom != "" }

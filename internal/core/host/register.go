@@ -79,7 +79,7 @@ func (d decision) firstRecord() node.HostRecord {
 func (d decision) priorRecord() node.HostRecord {
 	record := *d.want.Prior
 	record.Power.Phase, record.Inspection.Begun, record.Error = "", false, node.HostError{}
-	record.Power.Intent, record.Inspection.Intent = node.Intent{}, node.Intent{}
+	record.Power.Intent, record.Inspection.Intent, record.Servicing.Job = node.Intent{}, node.Intent{}, nil
 	return record
 }
 

@@ -32,8 +32,10 @@ func (n *Node) CleaningMode() spec.CleaningMode {
 // Cleans reports whether the disks are erased when the node is released.
 func (n *Node) Cleans() bool { return n.CleaningMode() != spec.CleanDisabled }
 
-// HasAgent is false for Ironic's fake deploy interface, which boots nothing and has no erase steps.
-func (n *Node) HasAgent() bool { return n.Interfaces["deploy"] != "fake" }
+// HasAgent is false for Ironic's fake and noop deploy interfaces, which boot nothing and have no erase steps.
+func (n *Node) HasAgent() bool {
+	return n.Interfaces["deploy"] != "fake" && n.Interfaces["deploy"] != "noop"
+}
 
 // ErasesByAgent reports whether a claim must ask for the erase step itself.
 func (n *Node) ErasesByAgent() bool { return n.Cleans() && n.HasAgent() }
@@ -49,8 +51,14 @@ func (n *Node) EraseMark() (string, bool) { return n.mark(eraseTraitPrefix, "") 
 // Erased reports whether an erase of at least this mode has run to its end, with no install since.
 func (n *Node) Erased(mode spec.CleaningMode) bool {
 	mark, _ := n.EraseMark()
-	return n.State.Idle() && !n.Receipts.CleaningCutShort && slices.ContainsFunc([]spec.CleaningMode{mode, spec.CleanFull}, func(done spec.CleaningMode) bool {
+	return n.State.Idle() && n.JobProblem() == "" && slices.ContainsFunc([]spec.CleaningMode{mode, spec.CleanFull}, func(done spec.CleaningMode) bool {
 		unchanged := n.EraseTrait(done)
 		return mark != unchanged && strings.HasPrefix(mark, unchanged[:strings.LastIndex(unchanged, "_")])
 	})
+}
+
+// EraseMarkLapsed reports whether an install since the mark keeps it from ever passing for a proof.
+func (n *Node) EraseMarkLapsed() bool {
+	mark, _ := n.EraseMark()
+	return !strings.Contains(mark, "_"+strings.ToUpper(spec.ShortDigest(n.Receipts.Deploy))+"_")
 }

@@ -5,7 +5,17 @@ import (
 	"encoding/json"
 )
 
-// Version 0.1.0 announced work with a timestamp, under another name in each record. This file reads those as intents.
+// Version 0.1.0 announced work with a timestamp, under another name in each record. This file reads those as
+// intents, and writes them beside each intent, since that version takes work with no timestamp for done.
+
+// MarshalJSON writes pending_since.
+func (r ClaimRecord) MarshalJSON() ([]byte, error) {
+	type plain ClaimRecord
+	return json.Marshal(struct {
+		plain
+		Since Instant `json:"pending_since,omitempty"`
+	}{plain(r), cmp.Or(r.Intent.Since, r.Intent.At)})
+}
 
 // UnmarshalJSON reads pending_since.
 func (r *ClaimRecord) UnmarshalJSON(raw []byte) error {
@@ -21,6 +31,15 @@ func (r *ClaimRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
+// MarshalJSON writes since.
+func (j Job) MarshalJSON() ([]byte, error) {
+	type plain Job
+	return json.Marshal(struct {
+		plain
+		Since Instant `json:"since,omitempty"`
+	}{plain(j), cmp.Or(j.Intent.Since, j.Intent.At)})
+}
+
 // UnmarshalJSON reads since. Whether the job is a cleaning or a servicing makes no difference to such an intent.
 func (j *Job) UnmarshalJSON(raw []byte) error {
 	type plain Job
@@ -29,10 +48,19 @@ func (j *Job) UnmarshalJSON(raw []byte) error {
 		Since Instant `json:"since"`
 	}{plain: (*plain)(j)}
 	err := json.Unmarshal(raw, &stored)
-	if stored.Since != "" {
+	if j.Intent == (Intent{}) && stored.Since != "" {
 		j.Intent = Intent{Operation: OpClean, Since: stored.Since}
 	}
 	return err
+}
+
+// MarshalJSON writes before.
+func (r InspectionRecord) MarshalJSON() ([]byte, error) {
+	type plain InspectionRecord
+	return json.Marshal(struct {
+		plain
+		Before Instant `json:"before,omitempty"`
+	}{plain(r), Instant(r.Intent.Receipt)})
 }
 
 // UnmarshalJSON reads before.
@@ -49,6 +77,15 @@ func (r *InspectionRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
+// MarshalJSON writes before.
+func (r PowerRecord) MarshalJSON() ([]byte, error) {
+	type plain PowerRecord
+	return json.Marshal(struct {
+		plain
+		Before Instant `json:"before,omitempty"`
+	}{plain(r), r.Intent.Power})
+}
+
 // UnmarshalJSON reads before.
 func (r *PowerRecord) UnmarshalJSON(raw []byte) error {
 	type plain PowerRecord
@@ -63,8 +100,9 @@ func (r *PowerRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// showsByTime judges such an intent as its writer would have, so that an upgrade repeats no install. Only a rebuild that
-// no agent has been asked about since is known not to have happened.
+// showsByTime judges an intent of 0.1.0 by that version's rule, so that an upgrade repeats no install: the work
+// began if the state's timestamp has moved. A rebuild did not, if an agent was last asked for deploy steps before
+// the intent.
 func (n *Node) showsByTime(intent Intent) bool {
 	if intent.Operation == OpInstall {
 		if !n.State.Running() || n.BoundClaim().Installed == nil {

@@ -39,6 +39,8 @@ type Intent struct {
 	Power   Instant `json:"power,omitempty"`
 	// Since is all that version 0.1.0 noted of an install, cleaning or servicing: when the state had last changed.
 	Since Instant `json:"since,omitempty"`
+	// At is that same time in an intent of ours. It is stored only for version 0.1.0 to read.
+	At Instant `json:"at,omitempty"`
 }
 
 // Intend is the intent to do the operation on the node as it is now.
@@ -66,9 +68,10 @@ func (n *Node) Shows(intent Intent) bool {
 	case OpInstall:
 		return n.State.Running() && (!intent.From.Running() || n.Receipts.ConfigDrive)
 	case OpClean:
-		return n.State == CleanFailed || now.Receipt != intent.Receipt
+		// A cleaning that ends in available was somebody's provide.
+		return n.State == CleanFailed || n.State != Available && now.Receipt != intent.Receipt
 	case OpService:
-		return n.State != intent.From && n.State.In(Active, ServiceFailed) || now.Receipt != intent.Receipt
+		return n.State != intent.From && n.State.In(Active, ServiceFailed) || now.Receipt != "" && now.Receipt != intent.Receipt
 	case OpInspect:
 		// Ironic notes the end of an inspection also when it had no worker for it. An agent's inspection boots the machine.
 		return n.LeavesReceipt(OpInspect) && now.Receipt != "" && now.Receipt != intent.Receipt && (now.Power != intent.Power || !n.InspectsByAgent())

@@ -85,8 +85,8 @@ type Revisions struct{ Host, Claim, DataImage Revision }
 // Revision is empty for a record that is absent, or that version 0.1.0 wrote.
 type Revision struct {
 	ID string
-	// First says that the record has been written only once. Ironic cannot be asked to refuse a write where a record
-	// exists, so a first write goes beside the record's place, and the second moves it there.
+	// First says that the record is still under its key with "_first" added. A patch cannot add a key only if it is
+	// absent, so the first write goes there, where it replaces no record. The second write moves it to its own key.
 	First bool
 }
 

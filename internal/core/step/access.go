@@ -79,7 +79,7 @@ func (o Observed) ClearFault(advice string) Step {
 
 // LeaveFailure takes a node from a failed state to manageable, which touches no disk.
 func (o Observed) LeaveFailure() Step {
-	return Send("leave state \""+string(o.Node.State)+"\"", node.Manage)
+	return o.VoidFailedErase().Or(Send("leave state \""+string(o.Node.State)+"\"", node.Manage))
 }
 
 // CheckAccess explains why the machine may not be touched now, whatever the cause, or is zero.

@@ -64,7 +64,7 @@ func EffectOf(w Write, n *node.Node) Effect {
 	}
 	request, ok := w.(SetState)
 	switch verb, steps := request.Verb, request.Steps; {
-	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && !n.CleansByItself():
+	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && (!n.CleansByItself() || n.Erased(spec.CleanMetadata)):
 		return NoEffect
 	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
 		return NoEffect

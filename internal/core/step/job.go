@@ -15,6 +15,16 @@ func (o Observed) DropEraseMark() Step {
 	return Step{}
 }
 
+// VoidFailedErase drops the announcement of an erase that failed or was aborted. Once the node has left "clean failed",
+// nothing tells it from a proof.
+func (o Observed) VoidFailedErase() Step {
+	const key = "void the erase"
+	if o.Node.State != node.CleanFailed || o.Run.Refused[key] {
+		return Step{}
+	}
+	return o.DropEraseMark().As(key).IfAllowed()
+}
+
 // NewJob describes the steps for a record. It has no intent yet.
 func (o Observed) NewJob(steps spec.DriverSteps, raidID string) *node.Job {
 	job := &node.Job{Step: steps.Name(), Flash: spec.RedactComponents(steps.Flash)}
@@ -73,7 +83,8 @@ func (o Observed) Review(job *node.Job) (JobResult, Step) {
 	return result, Step{}
 }
 
-// MarkFirmware is zero once the subject's mark is the given digest. An empty one removes the mark.
+// MarkFirmware is the next write that gives the subject's trait the digest, or zero if it has that. An empty
+// digest removes the trait.
 func MarkFirmware(n *node.Node, subject, applied string) Step {
 	switch found := n.FirmwareMark(subject); found {
 	case applied:

@@ -25,7 +25,7 @@ func (g Goal) Step(o Observed) Step {
 		return next
 	}
 	taken := n.HasTrait(g.Lock)
-	if taken && (next.Done() || next.Failed()) && !o.Run.Refused[unlock] {
+	if taken && (next.Done() || next.Failed() && o.Run.Wrote) && !o.Run.Refused[unlock] {
 		return Do("unlock its records", RemoveTrait{Trait: g.Lock}).As(unlock).IfAllowed()
 	}
 	update, _ := next.Action.(UpdateNode)

@@ -23,12 +23,14 @@ func (o Observed) Begun(w Once) bool {
 // Announced reports whether this run has stored the intent.
 func (o Observed) Announced(w Once) bool { return o.Sent(w.announcement()) }
 
-// Announce is zero once this run has stored an intent that describes the node as it is. save writes the owner's record.
+// Announce is the write that stores the intent. It is zero if this run has stored one that still matches the node.
+// save writes the owner's record.
 func (o Observed) Announce(w Once, save func(node.Intent) Step) Step {
 	intent := o.Node.Intend(w.Operation)
-	if intent == w.Intent && o.Announced(w) {
+	if intent.At = w.Intent.At; intent == w.Intent && o.Announced(w) {
 		return Step{}
 	}
+	intent.At = o.Node.StateChangedAt
 	next := save(intent).As(w.announcement())
 	next.Announces = true
 	return next

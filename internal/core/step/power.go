@@ -7,7 +7,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// PowerRecordOf is the record of a goal that needs no action, or whose action is skipped.
+// PowerRecordOf is the record to store when the wanted power needs no more action. It marks the trigger as
+// handled, and drops a reboot that is under way.
 func PowerRecordOf(g spec.Power, r node.PowerRecord) node.PowerRecord {
 	return node.PowerRecord{Online: g.Online, Trigger: g.RebootTrigger, LastReboot: r.LastReboot}
 }
@@ -69,6 +70,11 @@ func (o Observed) nextReboot(want spec.Power, r node.PowerRecord, save func(stri
 			return o.SwitchOn()
 		}
 	case node.Resetting:
+		if n.Trouble.Kind == node.PowerChangeFailed && n.Shows(r.Intent) {
+			// The failed request has left a receipt, and the next error would hide that it failed.
+			r.Intent = n.Intend(node.OpReset)
+			return save("record that the reboot failed", r)
+		}
 		if !o.WasReset(r.Intent) {
 			return o.SoftThenHard(want.RebootMode, node.SoftReboot, node.Reboot)
 		}
