@@ -45,7 +45,7 @@ func TestRebootAction(t *testing.T) {
 	s.proxy.Reset()
 
 	assert.Contains(t, s.invoke(0, "reboot.soft"), "Claim "+w.id("web")+" on host "+w.id("a")+": soft power off")
-	assert.Len(t, s.proxy.Writes(), 4, "off and on, between the mark of the power-on and its removal")
+	assert.Len(t, acceptedWrites(s.proxy), 4, "off and on, between the mark of the power-on and its removal")
 	s.proxy.SetRule(onFirst("rebooting", faultproxy.DropReply()))
 	s.invoke(0, "reboot.hard")
 	server.SetFaults(sim.Faults{RefuseSoftPowerOff: true})

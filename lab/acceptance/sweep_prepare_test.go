@@ -34,14 +34,14 @@ var sweptPreparations = []sweptOperation{
 		}),
 	},
 	{
-		name: "flash", repeatable: true, costly: true, verbs: []string{"clean"}, machine: &machineCounts{boots: 2},
+		name: "flash", repeatable: true, costly: true, verbs: []string{"clean"}, machine: &machineCounts{boots: 2, media: 2},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{flashedHost(w, w.round)}, sweptConfig{flashedHost(w, w.round+1)}
 		},
 		check: func(w *sweptWorld) { assert.Len(w.t, w.machine.Record().Flashes, w.round+2) },
 	},
 	{
-		name: "flash at a reboot", repeatable: true, costly: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{boots: 3},
+		name: "flash at a reboot", repeatable: true, costly: true, verbs: []string{"soft power off", "service"}, machine: &machineCounts{boots: 3, media: 2},
 		change: func(w *sweptWorld) (before, after sweptConfig) {
 			return sweptConfig{flashedHost(w, w.round), rebootedClaim(strconv.Itoa(w.round))},
 				sweptConfig{flashedHost(w, w.round+1), rebootedClaim(strconv.Itoa(w.round + 1))}
