@@ -101,7 +101,7 @@ func (p Permit) Check(name string, effect Effect, n *node.Node) Step {
 	case effect.Erases() && effect > p.Loss:
 		return Replan(name, "that erases all disks, and the plan said that only the root disk would be lost")
 	case p.Erase != "" && n != nil && n.CleaningMode() != p.Erase:
-		return Replan(name, fmt.Sprintf("the plan announced an erase in mode %q, and the host's automated_cleaning_mode is now %q", p.Erase, n.CleaningMode()))
+		return Replan("erase the disks", fmt.Sprintf("the plan announced an erase in mode %q, and the host's automated_cleaning_mode is now %q", p.Erase, n.CleaningMode()))
 	}
 	return Step{}
 }
