@@ -48,7 +48,8 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		require.Len(t, w.boundHost(), 1)
 		assert.Equal(t, imageURLs[winner], w.node(w.boundHost()).field("instance_info.image_source"))
 		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
-		assert.Empty(t, acceptedVerbs(rivals[1-winner].proxy))
+		// A create that has not announced its install can be taken over, so the loser may have readied the host.
+		assert.Subset(t, []string{"provide"}, acceptedVerbs(rivals[1-winner].proxy))
 		rivals[winner].planIsEmpty()
 	})
 
