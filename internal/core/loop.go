@@ -244,6 +244,9 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	if next.Announces {
 		clear(run.Witnessed)
 	}
+	if added, ok := w.(step.AddTrait); ok && added.Trait == x.goal.Lock {
+		run.WroteUnderLock = false
+	}
 	n, err := x.Ironic.Write(ctx, x.Seen.Node, w)
 	x.forget(w)
 	if err != nil {
@@ -261,6 +264,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 		x.focus(n)
 	case step.UpdateNode:
 		run.WroteRecord = run.WroteRecord || !w.MayWrite(step.NoRecord)
+		run.WroteUnderLock = run.WroteUnderLock || !w.MayWrite(step.NoRecord) && x.Seen.Node.HasTrait(x.goal.Lock) && step.SharesInstanceInfo(x.Seen.Node)
 		x.focus(n)
 	case step.DeleteNode:
 		x.focus(n)

@@ -3,6 +3,7 @@ package step
 import (
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -29,12 +30,14 @@ func (g Goal) Step(o Observed) Step {
 		return Do("unlock its records", RemoveTrait{Trait: g.Lock}).As(unlock).IfAllowed()
 	}
 	update, _ := next.Action.(UpdateNode)
-	if mayHaveDataImage := n.State.Running() && n.HasVirtualMedia(); !update.writesInstanceInfo() || !mayHaveDataImage {
+	if !update.writesInstanceInfo() || !SharesInstanceInfo(n) {
 		return next
 	}
 	switch rival, contested := n.RivalLock(g.Lock); {
 	case !contested && (taken || o.Run.Refused[lock]):
 		return next // credentials that may set no traits go without
+	case taken && o.Run.WroteUnderLock:
+		return next // the rival came later, and waits. Giving way now would show it work that is half done.
 	case !contested:
 		return Do("lock its records", AddTrait{Trait: g.Lock}).As(lock).IfAllowed()
 	case taken && rival < g.Lock:
@@ -44,3 +47,6 @@ func (g Goal) Step(o Observed) Step {
 		return o.WaitUpTo(lockPatience, progress, "wait for another writer").Or(Do("break an abandoned lock", RemoveTrait{Trait: rival}))
 	}
 }
+
+// SharesInstanceInfo reports whether the node may have a data image beside its claim.
+func SharesInstanceInfo(n *node.Node) bool { return n.State.Running() && n.HasVirtualMedia() }

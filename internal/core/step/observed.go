@@ -63,6 +63,8 @@ type Run struct {
 	Wrote bool
 	// WroteRecord is set once Ironic has accepted a write of the goal's record.
 	WroteRecord bool
+	// WroteUnderLock is set once the goal has written a record since it last added its lock.
+	WroteUnderLock bool
 	// Launched is set while the last write is one that Ironic carries out in the background.
 	Launched bool
 }
