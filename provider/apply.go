@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -20,6 +21,9 @@ type change[M any] struct {
 	priorPrivate           privateState
 	// reader reports bad input. plan tells which values the plan left unknown.
 	reader, plan *configReader
+
+	// plannedValue and priorValue are planned and prior as Terraform sent them, in an Update.
+	plannedValue, priorValue tftypes.Value
 
 	state   *tfsdk.State
 	private privateStore
@@ -37,6 +41,7 @@ func newUpdate[M any](ctx context.Context, req resource.UpdateRequest, resp *res
 	c.read(ctx, req.Config, req.Plan)
 	c.prior, _ = readConfig[M](ctx, req.State, c.diags)
 	c.priorPrivate = loadPrivate(ctx, req.Private, c.diags)
+	c.plannedValue, c.priorValue = req.Plan.Raw, req.State.Raw
 	return c
 }
 
@@ -52,9 +57,13 @@ func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLi
 	return byDefault.configured(configured, "update")
 }
 
-// save works after an interrupt too, when state must still say how far the run got.
+// save works after an interrupt too, when state must still say how far the run got. Terraform rejects an Update
+// that succeeds with other values than it planned, so those are left for the next refresh to show.
 func (c *change[M]) save(ctx context.Context, model M) {
 	c.diags.Append(c.state.Set(context.WithoutCancel(ctx), model)...)
+	if !c.creates && !c.diags.HasError() {
+		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw, c.priorValue)
+	}
 }
 
 func (c *change[M]) savePrivate(ctx context.Context, private privateState) {

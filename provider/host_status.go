@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
@@ -37,15 +35,18 @@ func hostStatusAttributes() attributes {
 	}
 }
 
-var hostStatusNames = slices.Collect(maps.Keys(hostStatusAttributes()))
-
 // hostStatus reports on the node as the reader may see it. whole has the BMC details that a failure's text is cleared of.
 func (b *backend) hostStatus(ctx context.Context, whole, node *node.Node) hostStatusModel {
+	return newHostStatus(node, b.client.InstallFailure(ctx, whole))
+}
+
+// newHostStatus follows from the node alone, so that a plan can tell what its forecast changes.
+func newHostStatus(node *node.Node, installFailure string) hostStatusModel {
 	model := hostStatusModel{
 		PoweredOn: poweredOn(node), Consumer: orNull(node.Consumer()), Manager: orNull(node.HostRecord().Manager),
 		Hardware: newHardwareModel(node.HostRecord().Hardware),
 	}
-	model.set(node.Status(b.client.InstallFailure(ctx, whole)))
+	model.set(node.Status(installFailure))
 	return model
 }
 

@@ -14,10 +14,12 @@ import (
 type planEditor struct {
 	resp           *resource.ModifyPlanResponse
 	planned, prior map[string]tftypes.Value
+	// configHasUnknowns says that Terraform will plan with other values at apply.
+	configHasUnknowns bool
 }
 
 func newPlanEditor(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) *planEditor {
-	e := &planEditor{resp: resp}
+	e := &planEditor{resp: resp, configHasUnknowns: !req.Config.Raw.IsFullyKnown()}
 	// Both are objects or null, which cannot fail.
 	_, _ = req.Plan.Raw.As(&e.planned), req.State.Raw.As(&e.prior)
 	e.planned = maps.Clone(e.planned)

@@ -109,17 +109,6 @@ func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], w
 		model.observe(want, n)
 		c.savePrivate(ctx, c.priorPrivate.ofClaim(want, n))
 	}
-	// Terraform rejects a result that differs from a known planned value. The next refresh shows a host that the same
-	// apply has renamed.
-	if failure == nil && !want.MayMove {
-		model.Host = c.planned.Host
-	}
-	if failure == nil && !c.plan.unknown("install_id") {
-		model.InstallID = c.planned.InstallID
-	}
-	if failure == nil && !c.plan.unknown("on_release") {
-		model.OnRelease, model.ReleaseEraseMode = c.planned.OnRelease, c.planned.ReleaseEraseMode
-	}
 	c.save(ctx, model)
 }
 

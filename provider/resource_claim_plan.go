@@ -11,10 +11,11 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-var (
-	claimHostNames   = []string{"host", "host_uuid"}
-	claimStatusNames = []string{"provisioning_state", "powered_on", "last_reboot", "hardware", "conditions"}
-)
+// inertClaimNames may be unknown without making the claim's status unknown.
+var inertClaimNames = []string{
+	"host_selector", "failure_domain", "user_data_wo", "user_data_wo_version", "meta_data", "network_data", "image.pull_secret_wo",
+	"reboot_mode", "timeouts",
+}
 
 // claimPlan is the plan of one claim. Its state and node are empty for a new claim.
 type claimPlan struct {
@@ -58,7 +59,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 	p.want = existingClaim(p.want, p.state, seen)
-	if needsHost := p.update(); needsHost {
+	if needsHost := p.update(ctx, r.settings); needsHost {
 		r.warnOfBinding(ctx, p)
 	}
 }
@@ -75,10 +76,8 @@ func (p claimPlan) subject() string {
 }
 
 // update plans what the core says it will do, and reports whether that is to choose a host.
-func (p claimPlan) update() (needsHost bool) {
-	p.keep("uid", "install_id", "on_release", "release_erase_mode")
-	p.keep(claimHostNames...)
-	p.keep(claimStatusNames...)
+func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
+	p.keepComputed()
 	changed := p.changes()
 
 	want, undecided := p.want, p.config.unknown(workloadNames...) && p.want.Imported == nil
@@ -95,7 +94,7 @@ func (p claimPlan) update() (needsHost bool) {
 		return false
 	}
 
-	p.unknown(claimStatusNames...)
+	p.planStatus(ctx, s, want, forecast)
 	// The forecast may have failed only because these are unknown, in which case the apply can still erase.
 	undecided = undecided || forecast.Failure != nil && p.config.unknown("reprovision_mode", "root_device_hints")
 	erases := undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.installs()
@@ -108,11 +107,30 @@ func (p claimPlan) update() (needsHost bool) {
 		p.set("install_id", orNull(value(after.Installed()).ID))
 	}
 	if forecast.NeedsHost {
-		p.unknown(claimHostNames...)
+		p.unknown("host", "host_uuid")
 	}
 	if after := forecast.Seen.Node; undecided || forecast.NeedsHost || releaseLoss(want.ReleaseErase(after), after) != value(p.state.OnRelease) {
 		p.unknown("on_release", "release_erase_mode")
 	}
 	p.warnOfUpdate(want, forecast, changed, undecided)
 	return forecast.NeedsHost
+}
+
+// planStatus leaves unknown what the forecast changes of the attributes that mirror the host.
+func (p claimPlan) planStatus(ctx context.Context, s settings, want claim.Spec, forecast claim.Forecast) {
+	outlook := statusOutlook[claimModel]{
+		before: p.state, after: p.state, signal: "provisioning_state",
+		untouched: []string{"uid", "host", "host_uuid", "install_id", "on_release", "release_erase_mode"},
+		uncertain: isUncertain(p.config, s, forecast.Forecast, p.node, inertClaimNames),
+	}
+	outlook.before.observe(want, p.node)
+	outlook.after.observe(want, forecast.Seen.Node)
+	// Only a flash, which a reboot may carry out, changes the hardware of a host that the claim keeps.
+	if want.Owns(p.node) && !forecast.NeedsHost && p.node.Waiting() == "" {
+		outlook.untouched = append(outlook.untouched, "hardware")
+	}
+	planStatus(ctx, p.planEditor, outlook)
+	if guessesPower(forecast.Forecast) {
+		p.unknown("powered_on")
+	}
 }

@@ -179,7 +179,7 @@ func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateReque
 	if c.diags.HasError() {
 		return
 	}
-	if !c.plan.unknown("attached") {
+	if !c.plan.unknown("attached") && core.Foresee(want.Goal(), c.priorPrivate.observed()).Idle() {
 		c.save(ctx, model) // the plan showed no work, so there must be no reboot
 		return
 	}

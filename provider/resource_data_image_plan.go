@@ -52,7 +52,7 @@ func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 
 	want = existingImage(want, state, seen)
 	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
-	if !forecast.Idle() {
+	if !forecast.Idle() && (!changed || plan.configHasUnknowns || forecast.Failure != nil || want.Attached(forecast.Seen) != value(state.Attached)) {
 		plan.unknown("attached")
 	}
 	warnOfImagePlan(diags, want, want.Goal(), forecast, changed)

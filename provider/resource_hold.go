@@ -98,7 +98,7 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			plan.unknown("id", "host_uuid")
 		}
 		drifted := state.PoweredOn == nil || *state.PoweredOn
-		if drifted || plan.changes() {
+		if drifted || plan.changes("host") {
 			plan.unknown("powered_on")
 		}
 		if !drifted && !plan.changes("host") {

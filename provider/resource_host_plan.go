@@ -51,8 +51,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, diags)
 	want = atWorst(reader, existingHost(want, state, seen))
-	plan.keep("uuid", "raid_id")
-	plan.keep(hostStatusNames...)
+	plan.keepComputed()
 	observed := r.withArrival(seen.observed())
 	r.checkSettings(ctx, reader, want, &observed)
 	changed, forecast := plan.changes(), want.Foresee(observed)
@@ -62,7 +61,11 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if changed || !forecast.Idle() {
 		r.supplyChanges.Store(true)
 		r.checkFeatures(ctx, reader, want)
-		plan.unknown(hostStatusNames...)
+		asRefreshed := forecast
+		if observed.BIOS != seen.BIOS {
+			asRefreshed = want.Foresee(seen.observed()) // the BIOS may answer otherwise at apply
+		}
+		r.planHostStatus(ctx, plan, reader, state, seen, asRefreshed)
 	}
 	if reader.ok() {
 		planPreparation(plan, reader, want, observed, forecast)

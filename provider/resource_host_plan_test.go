@@ -45,6 +45,7 @@ func enrol(t *testing.T, config arguments) *enrolledHost {
 // refresh saves state as it follows from the node.
 func (h *enrolledHost) refresh() {
 	h.model.observeRAID(h.seen.Node)
+	h.model.hostStatusModel = newHostStatus(h.seen.Node, "")
 	save(h.planner, h.model, privateState{}.ofHost(h.seen, defaultName))
 }
 

@@ -1,0 +1,186 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A plan leaves a computed attribute unknown only if the forecast changes it, and Update returns what was planned.
+// Whatever another resource has changed meanwhile shows at the next refresh.
+//
+// Terraform plans again at apply, with every value known, and rejects that plan if it is less certain than the first.
+// So everything here must follow from configuration, state and private state alone.
+
+// statusOutlook is what a plan expects of the attributes that report on a node. M is the resource's model.
+type statusOutlook[M any] struct {
+	// before and after are the state's model, with the status of the node before and after the forecast.
+	before, after M
+	// uncertain says that the apply may take another course than the forecast.
+	uncertain bool
+	// untouched has the computed attributes that the resource plans itself, or that stay on any course.
+	untouched []string
+	// signal is left unknown where nothing else would make Terraform apply.
+	signal string
+}
+
+// computedNames lists the attributes that only the provider sets.
+func (e *planEditor) computedNames() []string {
+	var names []string
+	for name, attribute := range e.resp.Plan.Schema.GetAttributes() {
+		if attribute.IsComputed() && !attribute.IsOptional() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// keepComputed plans the state's value for every computed attribute but id.
+func (e *planEditor) keepComputed() {
+	e.keep(slices.DeleteFunc(e.computedNames(), func(name string) bool { return name == "id" })...)
+}
+
+// planStatus follows keepComputed, for a plan that has something to apply.
+func planStatus[M any](ctx context.Context, e *planEditor, outlook statusOutlook[M]) {
+	before, after := e.attributesOf(ctx, outlook.before), e.attributesOf(ctx, outlook.after)
+	mayBeEmpty := !e.surelyChanges()
+	for _, name := range e.computedNames() {
+		switch {
+		case name == "id" || slices.Contains(outlook.untouched, name):
+		case outlook.uncertain:
+			e.unknown(name)
+		default:
+			e.planned[name] = keptUnlessChanged(e.prior[name], before[name], after[name])
+		}
+	}
+	// A change that is unknown now may turn out to be none, and then only drift is left to apply.
+	if mayBeEmpty && (!e.changes() || e.configHasUnknowns) {
+		e.unknown(outlook.signal)
+	}
+}
+
+func (e *planEditor) attributesOf(ctx context.Context, model any) map[string]tftypes.Value {
+	state := tfsdk.State{Schema: e.resp.Plan.Schema}
+	e.resp.Diagnostics.Append(state.Set(ctx, model)...)
+	var attributes map[string]tftypes.Value
+	_ = state.Raw.As(&attributes) // it is an object, unless Set has reported why not
+	return attributes
+}
+
+// surelyChanges reports whether a known value differs from state.
+func (e *planEditor) surelyChanges() bool {
+	for name, planned := range e.planned {
+		if planned.IsFullyKnown() && !planned.Equal(e.prior[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+// keptUnlessChanged keeps the unchanged elements of a list too, so that one condition's change prints only that one.
+// It also compares with before, because a refresh may know more than the node tells, such as its history.
+func keptUnlessChanged(prior, before, after tftypes.Value) tftypes.Value {
+	if after.Equal(prior) || after.Equal(before) {
+		return prior
+	}
+	kept, were, become := elementsOf(prior), elementsOf(before), elementsOf(after)
+	if len(kept) == 0 || len(were) != len(kept) || len(become) != len(kept) {
+		return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
+	}
+	for i := range kept {
+		kept[i] = keptUnlessChanged(kept[i], were[i], become[i])
+	}
+	return tftypes.NewValue(prior.Type(), kept)
+}
+
+// elementsOf is a copy of a list's elements, and empty for any other value.
+func elementsOf(list tftypes.Value) []tftypes.Value {
+	var elements []tftypes.Value
+	if list.Type() == nil || !list.Type().Is(tftypes.List{}) || list.As(&elements) != nil {
+		return nil
+	}
+	return slices.Clone(elements)
+}
+
+// withPlannedValues is the result of an Update with every value that the plan knew.
+func withPlannedValues(planned, result, prior tftypes.Value) tftypes.Value {
+	switch {
+	case planned.IsFullyKnown():
+		return planned
+	case !planned.IsKnown():
+		return result
+	case planned.Type().Is(tftypes.List{}):
+		elements, results := elementsOf(planned), elementsOf(result)
+		if len(results) != len(elements) {
+			return prior // the plan has fixed the length
+		}
+		for i := range elements {
+			if !elements[i].IsKnown() {
+				elements[i] = results[i]
+			}
+		}
+		return tftypes.NewValue(planned.Type(), elements)
+	}
+	// At apply only computed attributes are unknown, so this is the resource itself.
+	var attributes, results, priors map[string]tftypes.Value
+	_, _, _ = planned.Copy().As(&attributes), result.As(&results), prior.As(&priors)
+	for name := range attributes {
+		attributes[name] = withPlannedValues(attributes[name], results[name], priors[name])
+	}
+	return tftypes.NewValue(planned.Type(), attributes)
+}
+
+// isUncertain reports whether the apply may take another course than the forecast, which began at n. inert names the
+// arguments whose value cannot change the status of a healthy host, as long as the machine is left alone.
+func isUncertain(config *configReader, s settings, forecast core.Forecast, n *node.Node, inert []string) bool {
+	if n == nil || forecast.Seen.Node == nil || forecast.Failure != nil || forecast.NeedsHost || s.namespace == "" || s.manager == "" {
+		return true
+	}
+	if n.Paused() || forecast.Seen.Node.Paused() || n.Status("").Operational != node.StatusOK ||
+		forecast.Seen.Node.Detached() || forecast.Effect() != step.NoEffect {
+		inert = nil
+	}
+	return config.unknownBesides(inert...)
+}
+
+// guessesPower reports whether the forecast ends with work after which the power depends on Ironic's settings: with
+// fast track the ramdisk is left running.
+func guessesPower(forecast core.Forecast) bool {
+	for _, taken := range slices.Backward(forecast.Steps) {
+		switch w := taken.Action.(type) {
+		case step.SetPower:
+			return false
+		case step.SetState:
+			if w.Verb == node.Deploy || w.Verb == node.Rebuild || w.Verb == node.Service {
+				return false
+			} else if w.Verb.BootsRamdisk() && (w.Verb != node.Provide || forecast.Effect() != step.NoEffect) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unknownBesides reports whether any argument but the named ones is not known yet. A name may be nested: "bmc.username".
+func (r *configReader) unknownBesides(names ...string) bool {
+	var check func(prefix string, attributes map[string]tftypes.Value) bool
+	check = func(prefix string, attributes map[string]tftypes.Value) bool {
+		for name, attribute := range attributes {
+			if attribute.IsFullyKnown() || slices.Contains(names, prefix+name) {
+				continue
+			}
+			var nested map[string]tftypes.Value
+			if attribute.As(&nested) != nil || check(prefix+name+".", nested) {
+				return true
+			}
+		}
+		return false
+	}
+	return check("", r.attributes)
+}
