@@ -92,9 +92,9 @@ func readRoute(a argument) networkdata.Route {
 }
 
 func readLink(a argument) networkdata.Interface {
-	link, field := readInterface(a)
+	link, field := readInterface(a, "host_interface")
 	required(field("name"), anyText)
-	required(field("mac_address"), anyText)
+	link.HostInterface = optional(field("host_interface"), spec.ParseHostInterface)
 	return link
 }
 

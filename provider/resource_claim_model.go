@@ -113,7 +113,7 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 		ConfigDrive: spec.ConfigDrive{
 			UserData:    parse(reader, path.Root("user_data_wo"), m.UserData, atMost(maxUserDataBytes)),
 			MetaData:    reader.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
-			NetworkData: reader.document(path.Root("network_data"), m.NetworkData, maxDocumentBytes),
+			NetworkData: reader.networkData(m.NetworkData),
 		},
 		RootDeviceHints:    m.RootDeviceHints.hints(reader),
 		ReprovisionTrigger: reader.shortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),

@@ -96,7 +96,7 @@ func (m hostModel) host(reader *configReader, s settings) host.Spec {
 		Description:     parse(reader, path.Root("description"), m.Description, atMost(maxDescriptionLength)),
 		Labels:          reader.labels(path.Root("labels"), m.Labels),
 		RootDeviceHints: m.RootDeviceHints.hints(reader),
-		NetworkData:     reader.document(path.Root("preprovisioning_network_data"), m.NetworkData, maxFieldBytes),
+		NetworkData:     reader.ramdiskNetworkData(m.NetworkData),
 		Cleaning:        cmp.Or(parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanMetadata),
 		Inspection:      cmp.Or(parse(reader, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
 		InspectTrigger:  reader.shortText(path.Root("inspect_trigger"), m.InspectTrigger),

@@ -23,8 +23,9 @@ type Interface struct {
 	// At names the interface in errors: "links[0]".
 	At   string
 	Name string
-	// MAC is required of a link. A bond or VLAN defaults to that of its first link.
-	MAC                 string
+	// A link needs MAC or HostInterface, which names an interface of whichever host a claim takes. A bond or VLAN
+	// defaults to what its first link has.
+	MAC, HostInterface  string
 	MTU                 int
 	Addresses           []netip.Prefix
 	DHCP4, DHCP6, SLAAC bool
@@ -74,6 +75,8 @@ type link struct {
 	VLANLink   string   `json:"vlan_link,omitempty"`
 	VLANID     int      `json:"vlan_id,omitempty"`
 	VLANMAC    string   `json:"vlan_mac_address,omitempty"`
+	// HostInterface is no part of OpenStack's format. A claim puts a MAC address in its place.
+	HostInterface string `json:"host_interface,omitempty"`
 }
 
 type service struct {
@@ -136,13 +139,29 @@ func (b *builder) add(i Interface, l link) error {
 	if err := b.take(i.At+".name", fmt.Sprintf("the name %q", i.Name)); err != nil {
 		return err
 	}
-	l.ID, l.MTU = i.Name, i.MTU
+	l.ID, l.MTU, l.HostInterface = i.Name, i.MTU, i.HostInterface
 	b.named[i.Name], b.Links = entry{i, l.Type}, append(b.Links, l)
 	return b.addNetworks(i)
 }
 
 func (b *builder) addLink(i Interface) error {
-	return cmp.Or(b.take(i.At+".mac_address", i.MAC), b.add(i, link{Type: physical, MAC: i.MAC}))
+	at, card := i.At+".mac_address", i.MAC
+	switch {
+	case i.MAC == "" && i.HostInterface == "":
+		return fmt.Errorf("%s: a link needs mac_address or host_interface", i.At)
+	case i.MAC != "" && i.HostInterface != "":
+		return fmt.Errorf("%s: give mac_address or host_interface, not both", i.At)
+	case i.HostInterface != "":
+		at, card = i.At+".host_interface", fmt.Sprintf("the interface %q", i.HostInterface)
+	}
+	return cmp.Or(b.take(at, card), b.add(i, link{Type: physical, MAC: i.MAC}))
+}
+
+// inheritMAC gives a bond or VLAN the address of a link, unless it has one.
+func (i *Interface) inheritMAC(from Interface) {
+	if i.MAC == "" && i.HostInterface == "" {
+		i.MAC, i.HostInterface = from.MAC, from.HostInterface
+	}
 }
 
 func (b *builder) addBond(bond Bond) error {
@@ -163,7 +182,7 @@ func (b *builder) addBond(bond Bond) error {
 		if err := b.take(at, fmt.Sprintf("link %q", name)); err != nil {
 			return err
 		}
-		bond.MAC = cmp.Or(bond.MAC, member.MAC)
+		bond.inheritMAC(member.Interface)
 	}
 	return b.add(bond.Interface, link{
 		Type: bonded, MAC: bond.MAC, BondLinks: bond.Links, BondMode: bond.Mode, HashPolicy: bond.HashPolicy, MIIMon: bond.MIIMon,
@@ -181,7 +200,8 @@ func (b *builder) addVLAN(vlan VLAN) error {
 	case parent.MTU != 0 && vlan.MTU > parent.MTU:
 		return fmt.Errorf("%s.mtu: %d is more than the %d of %q", vlan.At, vlan.MTU, parent.MTU, vlan.Link)
 	}
-	vlan.Name, vlan.MAC = cmp.Or(vlan.Name, fmt.Sprintf("%s.%d", vlan.Link, vlan.ID)), cmp.Or(vlan.MAC, parent.MAC)
+	vlan.Name = cmp.Or(vlan.Name, fmt.Sprintf("%s.%d", vlan.Link, vlan.ID))
+	vlan.inheritMAC(parent.Interface)
 	return cmp.Or(
 		b.take(vlan.At+".id", fmt.Sprintf("VLAN %d on %q", vlan.ID, vlan.Link)),
 		b.add(vlan.Interface, link{Type: tagged, VLANLink: vlan.Link, VLANID: vlan.ID, VLANMAC: vlan.MAC}),

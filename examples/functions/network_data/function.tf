@@ -2,13 +2,13 @@ resource "baremetal_host_claim" "web1" {
   name  = "web1"
   image = { url = "http://192.0.2.1/debian.qcow2", checksum = "http://192.0.2.1/SHA256SUMS" }
 
-  # MAC addresses belong to one machine, so the claim names its host.
-  host_selector = { name = "infra/r1n1" }
+  # Any host of the rack will do, if it has both interfaces.
+  host_selector = { match_labels = { rack = "r1" } }
 
   network_data = provider::baremetal::network_data({
     links = [
-      { name = "eno1", mac_address = "52:54:00:00:00:01" },
-      { name = "eno2", mac_address = "52:54:01:00:00:01" },
+      { name = "eno1", host_interface = "eno1" },
+      { name = "eno2", host_interface = "eno2" },
     ]
     bonds = [{ name = "bond0", links = ["eno1", "eno2"], mode = "802.3ad" }]
     vlans = [{

@@ -41,6 +41,9 @@ func (d decision) judge(n *node.Node) node.Verdict {
 		if reason := hardwareShortfall(d.want.Selector, n); reason != "" {
 			return node.Verdict{Reason: reason}
 		}
+		if _, lack := d.want.networkDataFor(n); lack != nil {
+			return node.Verdict{Reason: lack.Reason}
+		}
 	}
 	return standing
 }
@@ -171,6 +174,9 @@ func (s survey) String() string {
 func (s survey) advice(d decision) string {
 	advice := "Loosen host_selector, release a claim, or enrol more hosts. If this configuration also creates the hosts " +
 		"or the policy, add them to the claim's depends_on."
+	if d.want.ConfigDrive.NetworkData.NamesHostInterfaces() {
+		advice += " A host must also have each host_interface of network_data, among the names in its hardware.nics."
+	}
 	if s.needsPolicy {
 		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)
 	}

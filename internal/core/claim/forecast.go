@@ -96,6 +96,7 @@ func (c Spec) UpdateErase(n *node.Node) spec.CleaningMode {
 
 // ForeseeReturn says what an update would do to the claim's missing host, once that is registered again.
 func (c Spec) ForeseeReturn() Forecast {
+	c.ConfigDrive.NetworkData = nil // the stand-in below has no interfaces to match
 	return c.Foresee(&node.Node{
 		UUID: c.HostUUID, State: node.Manageable, Power: node.PowerOn, Host: &node.HostRecord{Registered: true, Parked: node.ParkedAfterLoss},
 	})

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ func (d decision) erasing(next func() step.Step) step.Step {
 			fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
 			"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
 	}
-	return step.FirstOf(d.checkDeployInterface, next)
+	return step.FirstOf(d.checkConfigDrive, d.checkDeployInterface, next)
 }
 
 // checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.
@@ -148,26 +147,12 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 		}
 		return step.Do("prepare the install", update)
 	}
-	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod}
-	if workload.DeployInterface() != "ramdisk" {
-		request.ConfigDrive = configDriveFor(d.want.ConfigDrive, n)
+	drive, refusal := d.configDrive()
+	if refusal.Action != nil {
+		return refusal
 	}
+	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod, ConfigDrive: drive}
 	return d.endErase().Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
-}
-
-// configDriveFor adds Metal3's defaults: meta data under the user's keys, and the ramdisk's network data.
-func configDriveFor(c spec.ConfigDrive, n *node.Node) *spec.ConfigDrive {
-	id, _ := n.ID()
-	meta := spec.Document{"uuid": spec.Encode(n.UUID), "metal3-namespace": spec.Encode(id.Namespace)}
-	for _, key := range []string{"metal3-name", "name", "local-hostname", "local_hostname"} {
-		meta[key] = spec.Encode(id.Name)
-	}
-	maps.Copy(meta, c.MetaData)
-	c.MetaData = meta
-	if c.NetworkData == nil {
-		c.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
-	}
-	return &c
 }
 
 func (d decision) adviceOnInstall() string {

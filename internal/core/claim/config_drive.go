@@ -1,0 +1,50 @@
+package claim
+
+import (
+	"maps"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// networkDataFor is the claim's network data as the host would get it.
+func (c Spec) networkDataFor(n *node.Node) (spec.Document, *spec.InterfaceMismatch) {
+	record := n.HostRecord()
+	return c.ConfigDrive.NetworkData.ForHost(spec.Interfaces{BootMAC: record.BootMAC, Hardware: record.Hardware})
+}
+
+// configDrive adds the defaults: meta data under the user's keys, and the ramdisk's network data. It is nil for a
+// workload that gets no config drive. The step is a refusal if the network data does not fit the host.
+func (d decision) configDrive() (*spec.ConfigDrive, step.Step) {
+	n, drive := d.Node, d.want.ConfigDrive
+	if d.want.Workload.IsZero() || d.want.Workload.DeployInterface() == "ramdisk" {
+		return nil, step.Step{}
+	}
+	var mismatch *spec.InterfaceMismatch
+	if drive.NetworkData, mismatch = d.want.networkDataFor(n); mismatch != nil {
+		return nil, step.Refuse(installStep, "network_data does not fit: "+mismatch.Detail,
+			"Nothing was erased. Correct host_interface, or give mac_address in its place.")
+	}
+	if drive.NetworkData == nil {
+		drive.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
+	}
+	drive.MetaData = metaDataFor(drive.MetaData, n)
+	return &drive, step.Step{}
+}
+
+func (d decision) checkConfigDrive() step.Step {
+	_, refusal := d.configDrive()
+	return refusal
+}
+
+// metaDataFor has Metal3's defaults under the user's keys.
+func metaDataFor(given spec.Document, n *node.Node) spec.Document {
+	id, _ := n.ID()
+	meta := spec.Document{"uuid": spec.Encode(n.UUID), "metal3-namespace": spec.Encode(id.Namespace)}
+	for _, key := range []string{"metal3-name", "name", "local-hostname", "local_hostname"} {
+		meta[key] = spec.Encode(id.Name)
+	}
+	maps.Copy(meta, given)
+	return meta
+}

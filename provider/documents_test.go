@@ -1,0 +1,39 @@
+package provider
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// reported runs a check, and returns its errors and warnings as lines.
+func reported(check func(*configReader)) string {
+	var diags diag.Diagnostics
+	check(&configReader{diags: &diags})
+	var lines []string
+	for _, d := range diags {
+		lines = append(lines, d.Severity().String()+": "+d.Summary()+": "+d.Detail())
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestHostInterfaceGivesWhatTheMACAddressWould(t *testing.T) {
+	const rest = "bonds: [{name: bond0, links: [b, a]}]\nvlans: [{link: bond0, id: 7}, {link: bond0, id: 8, mac_address: '02:00:00:00:00:08'}]"
+	late, problem := callNetworkData(t, "links: [{name: a, host_interface: BOOT}, {name: b, host_interface: ' eno2 ', mac_address: ''}]\n"+rest)
+	require.Empty(t, problem)
+	early, _ := callNetworkData(t, "links: [{name: a, mac_address: '52:54:00:00:00:01'}, {name: b, mac_address: '52:54:00:00:00:02'}]\n"+rest)
+
+	resolved, mismatch := stateReader().networkData(&late).ForHost(spec.Interfaces{
+		BootMAC: "52:54:00:00:00:01", Hardware: &spec.Hardware{NICs: []spec.NIC{{Name: "eno2", MAC: "52:54:00:00:00:02"}}},
+	})
+	require.Nil(t, mismatch)
+	assert.JSONEq(t, early, resolved.String())
+
+	assert.Contains(t, reported(func(r *configReader) { r.ramdiskNetworkData(&late) }), "only a claim's network_data can use")
+	assert.Contains(t, reported(func(r *configReader) { r.networkData(new("links: [{host_interface: 1}]")) }), "must be the name of an interface")
+}
