@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
@@ -22,9 +23,13 @@ type backend struct {
 	client     *ironic.Client
 	reconciler *core.Reconciler
 
-	// supplyChanges is set once this plan changes a host, policy or namespace, or frees a host. After that, the
+	// supplyChanges is set once this plan changes a policy or namespace, or frees a host. After that, the
 	// fleet as it stands no longer tells whether a claim will find one.
 	supplyChanges atomic.Bool
+	// supply counts this plan's new claims against the hosts.
+	supply claim.Supply
+	// releasedHosts has the UUID of each host whose claim this plan destroys.
+	releasedHosts sync.Map
 	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.
 	managerArrives atomic.Bool
 	// plannedClaims has the spec.ID of each claim that this process has planned.

@@ -25,6 +25,8 @@ const (
 // loses its own.
 type privateState struct {
 	Version int `json:"version"`
+	// ImportAge is 1 after an import, and grows with each refresh until the import is over. Then it is 0.
+	ImportAge int `json:"import_age,omitempty"`
 	// Node is nil if it was missing.
 	Node     *node.Node     `json:"node,omitempty"`
 	Ports    *[]node.Port   `json:"ports,omitempty"`

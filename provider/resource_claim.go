@@ -35,7 +35,7 @@ func (r *claimResource) ValidateConfig(ctx context.Context, req resource.Validat
 func existingClaim(want claim.Spec, state claimModel, private privateState) claim.Spec {
 	want.UID, want.HostUUID, want.Prior, want.Imported = value(state.UID), value(state.HostUUID), private.Claim, private.Imported
 	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
-	want.Manager = cmp.Or(want.Manager, value(private.Claim).Manager)
+	want.Manager, want.JustImported = cmp.Or(want.Manager, value(private.Claim).Manager), private.justImported()
 	return want
 }
 
@@ -143,7 +143,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		}
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
-	before.ofClaim(want, node).store(ctx, resp.Private, diags)
+	before.ofClaim(want, node).refreshedFrom(before).store(ctx, resp.Private, diags)
 }
 
 // observeClaim reads the host that state names, unless an interrupted apply has bound another.

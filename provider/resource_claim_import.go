@@ -30,7 +30,7 @@ func (r *claimResource) ImportState(ctx context.Context, req resource.ImportStat
 	// Setting one attribute gives the others their typed nulls.
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("host_uuid"), node.UUID)...)
 	model, _ := readConfig[claimModel](ctx, resp.State, diags)
-	record, private := importedRecord(node, r.namespace), privateState{}
+	record, private := importedRecord(node, r.namespace), privateState{ImportAge: 1}
 	if id, err := spec.ParseID(req.ID, r.namespace); err == nil && node.InstanceUUID == id.Binding() {
 		record.ID = id
 	}

@@ -39,6 +39,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
 		p.want = existingClaim(p.state.claim(stateReader(), r.settings), p.state, seen)
+		r.releasedHosts.Store(p.want.HostUUID, true)
 		r.plannedClaims.Store(p.want.ID, true)
 		p.warnOfRelease()
 		return
@@ -112,6 +113,7 @@ func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
 	if after := forecast.Seen.Node; undecided || forecast.NeedsHost || releaseLoss(want.ReleaseErase(after), after) != value(p.state.OnRelease) {
 		p.unknown("on_release", "release_erase_mode")
 	}
+	warnOfFirstTriggers(p.diags, p.subject(), want.FirstTriggers(p.node))
 	p.warnOfUpdate(want, forecast, changed, undecided)
 	return forecast.NeedsHost
 }

@@ -110,8 +110,25 @@ func eraseMeaning(mode spec.CleaningMode) string {
 
 const metadataOnly = "Only the disks' metadata is wiped, so whoever has the host next can read the data, user data included, from the raw disks."
 
-// releaseLoss is the text of on_release.
+// waitingAfterRelease is a paragraph for a host that a release does not make free, and else empty.
+func waitingAfterRelease(n *node.Node) string {
+	if n.Waiting() == "" {
+		return ""
+	}
+	return "\n\n" + n.Waiting() + " Once the host is released, no claim can take it until its operator has applied that."
+}
+
+// releaseLoss is the text of on_release, which is all that a plan for -replace can say.
 func releaseLoss(mode spec.CleaningMode, n *node.Node) string {
+	loss := lossOf(mode, n)
+	if loss != "" && n.Waiting() != "" {
+		loss += "; a RAID or firmware change waits there, so no claim can take the host, and a replacement that names it fails, " +
+			"until its operator has applied again"
+	}
+	return loss
+}
+
+func lossOf(mode spec.CleaningMode, n *node.Node) string {
 	switch mode {
 	case "":
 		return ""
@@ -139,7 +156,7 @@ func (p claimPlan) warnOfRelease() {
 	if forecast.Blocked != nil {
 		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()
 	}
-	p.diags.AddWarning(summary, detail)
+	p.diags.AddWarning(summary, detail+waitingAfterRelease(p.node))
 }
 
 // warnOfBinding says what can be told about the host that a claim will take. It reports whether the claim may erase:
@@ -147,17 +164,29 @@ func (p claimPlan) warnOfRelease() {
 func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases bool) {
 	prospect := r.prospect(ctx, p)
 	erases = p.installs() || prospect.Unfinished != nil && prospect.Unfinished.ProvisioningState() != node.StateAvailable
+	suitable, enough := 0, true
+	if prospect.Surveyed && !r.supplyChanges.Load() {
+		suitable, enough = r.supply.Demand(p.want.ID.String(), prospect.Suitable)
+	}
+	if !enough && suitable > 0 {
+		// One summary for all claims, since any of them may be the one that is left over.
+		p.diags.AddWarning("There are more new claims than free hosts", fmt.Sprintf("The hosts that suit claim %s, %d in all, are needed "+
+			"by other new claims of this plan. As things stand, apply will give them to some of the claims, and fail for the rest.\n\n"+
+			"Ask for fewer claims, release one, or enrol more hosts. If this configuration also creates the hosts, add them to the "+
+			"claims' depends_on.", p.want.ID, suitable))
+	}
 	switch {
 	case prospect.Namesake != nil:
 		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
 			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
-				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set.")
+				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set."+
+				waitingAfterRelease(prospect.Namesake))
 	case prospect.Unfinished != nil && erases:
 		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
 			"If the claim is tainted, or its image has changed, everything on all of the host's disks may be lost. "+
 			"Otherwise that create goes on.")
 	case prospect.Unfinished != nil:
-	case prospect.Shortage != nil && !r.supplyChanges.Load():
+	case prospect.Shortage != nil && !enough && suitable == 0:
 		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
 	case !p.installs():
 	case prospect.Only != nil:

@@ -39,7 +39,7 @@ func (r *hostResource) ValidateConfig(ctx context.Context, req resource.Validate
 func existingHost(want host.Spec, state hostModel, private privateState) host.Spec {
 	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), private.hostRecord(), private.Node == nil
 	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
-	want.Manager = cmp.Or(want.Manager, value(state.Manager))
+	want.Manager, want.JustImported = cmp.Or(want.Manager, value(state.Manager)), private.justImported()
 	return want
 }
 
@@ -144,7 +144,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		warnOfOwnParent(diags, n)
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
-	before.ofHost(seen, r.manager).store(ctx, resp.Private, diags)
+	before.ofHost(seen, r.manager).refreshedFrom(before).store(ctx, resp.Private, diags)
 }
 
 func (b *backend) ownedByAnother(node *node.Node) bool {
@@ -195,4 +195,5 @@ func (r *hostResource) ImportState(ctx context.Context, req resource.ImportState
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("namespace"), id.Namespace)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("name"), id.Name)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), newHardwareModel(hardware))...)
+	privateState{ImportAge: 1}.store(ctx, resp.Private, diags)
 }

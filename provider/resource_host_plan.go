@@ -22,12 +22,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, diags)
-		goal := existingHost(state.host(stateReader(), r.settings), state, seen).RemovalGoal()
-		forecast := core.Foresee(goal, seen.observed())
-		warnOfNotice(diags, goal, forecast.Outcome)
-		if forecast.Effect() == step.ChangesPower {
-			diags.AddWarning("Destroying a free host powers it off", "To leave the machine running, apply detached = true first.")
-		}
+		r.warnOfRemoval(diags, existingHost(state.host(stateReader(), r.settings), state, seen), seen)
 		return
 	}
 	config, reader := readConfig[hostModel](ctx, req.Config, diags)
@@ -39,7 +34,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	defer plan.finish()
 	plan.setID(want.ID)
 	if req.State.Raw.IsNull() {
-		r.supplyChanges.Store(true)
+		r.offerHost(want.ID)
 		r.checkFeatures(ctx, reader, want)
 		config.checkNew(reader, want)
 		planNewPreparation(plan, reader, want)
@@ -59,7 +54,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return // drift waits for the end of the pause
 	}
 	if changed || !forecast.Idle() {
-		r.supplyChanges.Store(true)
+		if seen.Node == nil || !seen.Node.InUse() {
+			r.offerHost(want.ID)
+		}
 		r.checkFeatures(ctx, reader, want)
 		asRefreshed := forecast
 		if observed.BIOS != seen.BIOS {
@@ -68,6 +65,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.planHostStatus(ctx, plan, reader, state, seen, asRefreshed)
 	}
 	if reader.ok() {
+		warnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
 		planPreparation(plan, reader, want, observed, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
@@ -78,6 +76,15 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
 			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
 	}
+}
+
+// offerHost counts a host that this plan creates or changes as one that a new claim may take.
+func (b *backend) offerHost(id spec.ID) {
+	if id.Name == "" || id.Namespace == "" {
+		b.supplyChanges.Store(true)
+		return
+	}
+	b.supply.Offer(id.NodeName())
 }
 
 func (b *backend) checkFeatures(ctx context.Context, reader *configReader, want host.Spec) {

@@ -109,11 +109,11 @@ func (d decision) checkKeptNamesake() step.Step {
 
 // survey is every host's verdict.
 type survey struct {
-	best        *node.Node
-	coming      []*node.Node
-	total       int
-	reasons     map[string]int
-	needsPolicy bool
+	best         *node.Node
+	free, coming []*node.Node
+	total        int
+	reasons      map[string]int
+	needsPolicy  bool
 }
 
 func (d decision) survey() survey {
@@ -126,6 +126,7 @@ func (d decision) survey() survey {
 		s.total++
 		switch v := d.judge(n); {
 		case v.Reason == "":
+			s.free = append(s.free, n)
 			if rank := d.rank(n); s.best == nil || rank < bestRank {
 				s.best, bestRank = n, rank
 			}

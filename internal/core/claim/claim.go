@@ -18,6 +18,8 @@ type Spec struct {
 	Prior *node.ClaimRecord
 	// Imported is set until a claim on a node that another tool deployed has written its record.
 	Imported *Imported
+	// JustImported is set in the first apply after any import.
+	JustImported bool
 
 	Manager       string
 	AdoptExisting bool
@@ -132,7 +134,7 @@ func decide(want Spec, seen step.Observed) decision {
 func (d decision) next() step.Step {
 	switch d.relation {
 	case Bound:
-		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.detach, d.work, d.complete)
+		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.noteFirstTriggers, d.detach, d.work, d.complete)
 	case Kept:
 		return d.takeBackKept()
 	case Releasing:
@@ -157,10 +159,25 @@ func (d decision) work() step.Step {
 	if _, isQuestion := next.Action.(step.Question); next.Action == nil || isQuestion {
 		return next
 	}
-	if refusal := d.HandsOff(next.Name); refusal.Action != nil {
+	if refusal := d.HandsOff(d.purpose()); refusal.Action != nil {
 		return d.unlessOnlyDrift(refusal)
 	}
 	return d.ClearFault(operatorAdvice).Or(next)
+}
+
+// purpose names the work by what it does to the machine, for a refusal that comes before its first step.
+func (d decision) purpose() string {
+	switch installed := d.record.Installed; {
+	case !d.isWanted(installed) && d.want.Workload.IsZero():
+		return undeployStep
+	case !d.isWanted(installed):
+		return installStep
+	case installed != nil && spec.Fires(d.want.Power.RebootTrigger, d.record.Power.Trigger):
+		return "reboot"
+	case installed != nil && step.AsksForPower(d.want.Power, d.record.Power, d.Node):
+		return "change power"
+	}
+	return "take this change"
 }
 
 const operatorAdvice = "Ask the host's operator to check its BMC, then apply again."

@@ -20,6 +20,9 @@ type Prospect struct {
 	Strays []*node.Node
 	// Shortage says why no host fits, if none does.
 	Shortage *step.Failure
+	// Surveyed says that the claim will choose a host. Suitable has the node names of those that are free, or soon will be.
+	Surveyed bool
+	Suitable []string
 }
 
 // Prospect looks at the fleet as choose will.
@@ -36,6 +39,10 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 		other := n.BoundClaim()
 		return !other.Unfinished || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
 	})}
+	prospect.Surveyed = true
+	for _, n := range slices.Concat(s.free, s.coming) {
+		prospect.Suitable = append(prospect.Suitable, n.Name)
+	}
 	if s.best == nil && len(s.coming) == 0 {
 		prospect.Shortage = &step.Failure{Reason: s.String(), Advice: s.advice(d)}
 	}

@@ -66,6 +66,9 @@ func claimSynchronized(n *node.Node) node.Condition {
 		return node.ConditionFalse(kind, "InProgress", "Work on the host is unfinished. Apply again if no apply is running.")
 	case len(n.PowerHolds()) > 0:
 		return node.ConditionTrue(kind, "PowerHeld", fmt.Sprintf("The host stays off until these power holds are gone: %s.", strings.Join(n.PowerHolds(), ", ")))
+	case n.Waiting() != "":
+		return node.ConditionTrue(kind, "PreparationPending", "The host is as the claim last asked, and its operator has asked for more. "+
+			n.Waiting()+" If the host is released, no claim can take it until the operator has applied that.")
 	}
 	return node.ConditionTrue(kind, "Synchronized", "The host is as the claim last asked.")
 }

@@ -17,6 +17,8 @@ type Spec struct {
 	Prior *node.HostRecord
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
+	// JustImported is set in the first apply after an import.
+	JustImported bool
 	// Permit allows an erase if the plan has shown a RAID change.
 	Permit step.Permit
 
@@ -118,7 +120,7 @@ func decide(want Spec, seen step.Observed) decision {
 }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.checkBIOS, d.syncSettings, d.noteBIOS,
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkBIOS, d.syncSettings, d.noteBIOS,
 		d.syncPorts, d.SyncDetachment, d.work, d.complete)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {

@@ -1,0 +1,89 @@
+package provider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// This file puts a forecast into words. They say what happens to the machine, and never name a step.
+
+func powerOutcome(forecast core.Forecast) string {
+	switch {
+	case forecast.Effect() == step.Reboots:
+		return "rebooted"
+	case forecast.Seen.Node.Power == node.PowerOff:
+		return "powered off"
+	}
+	return "powered on"
+}
+
+// stepList says what a run that erases nothing does to the machine and its node.
+func stepList(forecast core.Forecast) string {
+	var actions []string
+	for _, taken := range forecast.Steps {
+		if action := describeWrite(taken.Action, forecast.Seen.Node); action != "" && !slices.Contains(actions, action) {
+			actions = append(actions, action)
+		}
+	}
+	if forecast.Seen.BMC != nil && !slices.Contains(actions, logIn) {
+		actions = append(actions, logIn)
+	}
+	outcome := " No disk is erased."
+	if forecast.Effect() == step.NoEffect {
+		outcome = " The machine is not switched, and no disk is erased."
+	}
+	switch last := len(actions) - 1; {
+	case last < 0:
+		return "Apply changes only what Ironic has on record." + outcome
+	case last > 0:
+		actions[last] = "then " + actions[last]
+	}
+	return "Apply will " + strings.Join(actions, ", ") + "." + outcome
+}
+
+const logIn = "log in to its BMC"
+
+var (
+	powerActions = map[node.PowerState]string{
+		node.PowerOn: "power it on", node.PowerOff: "cut its power", node.SoftPowerOff: "shut its system down",
+		node.Reboot: "reset it", node.SoftReboot: "have its system restart",
+	}
+	verbActions = map[node.Verb]string{
+		node.Inspect: "read its hardware from the BMC", node.Adopt: "tell Ironic of the system that runs on it", node.Undeploy: "shut its system down",
+		node.Abort: "stop what Ironic is doing to it",
+	}
+)
+
+// describeWrite is empty for the provider's own book-keeping.
+func describeWrite(action step.Action, n *node.Node) string {
+	switch w := action.(type) {
+	case step.SetPower:
+		return powerActions[w.Target]
+	case step.SetState:
+		if w.Verb == node.Clean || w.Verb == node.Service {
+			return "boot the deploy ramdisk to " + w.Steps.Name()
+		}
+		if w.Verb == node.Inspect && n != nil && step.EffectOf(w, n) == step.Reboots {
+			return "boot the deploy ramdisk to inspect its hardware"
+		}
+		return verbActions[w.Verb]
+	case step.InsertMedium:
+		return "attach the image"
+	case step.EjectMedium:
+		return "eject the data image"
+	case step.CreateNode:
+		return "register it"
+	case step.CreatePort, step.DeletePort, step.EnablePXE:
+		return "update its ports in Ironic"
+	case step.UpdateNode:
+		if w.Host, w.Claim, w.DataImage, w.InstanceUUID = nil, nil, nil, nil; !spec.Same(w, step.UpdateNode{}) {
+			return "update its settings in Ironic"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,55 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// warnOfRemoval says what destroying a host does to its machine, and whether it will be refused.
+func (b *backend) warnOfRemoval(diags *diag.Diagnostics, want host.Spec, seen privateState) {
+	goal, n := want.RemovalGoal(), seen.Node
+	forecast := core.Foresee(goal, seen.observed())
+	warnOfNotice(diags, goal, forecast.Outcome)
+	if forecast.Effect() == step.ChangesPower {
+		diags.AddWarning("Destroying a free host powers it off", "To leave the machine running, apply detached = true first.")
+	}
+	if n == nil {
+		return
+	}
+	_, released := b.releasedHosts.Load(n.UUID)
+	switch {
+	case forecast.Failure == nil && forecast.Seen.Node != nil: // it goes to another manager, and stays in Ironic
+	case forecast.Failure == nil || released && !n.Cleans():
+		warnOfDataLeft(diags, want.ID, n)
+	case released:
+	case b.claimMayGoToo(n):
+		// One summary for all hosts, so that Terraform folds them into one warning.
+		diags.AddWarning("A claimed host can be destroyed only with its claim", "Host "+want.ID.String()+" is held by "+n.Consumer()+
+			". Unless this plan destroys that claim too, apply will stop here. "+forecast.Failure.Advice)
+	default:
+		warnOfFailure(diags, forecast.Failure, false)
+	}
+}
+
+// claimMayGoToo is true while this plan has yet to get to the host's claim, if it has that claim at all. Terraform plans
+// the resources that were taken out of a configuration in no order.
+func (b *backend) claimMayGoToo(n *node.Node) bool {
+	record := n.BoundClaim()
+	_, planned := b.plannedClaims.Load(record.ID)
+	return record.Manager != "" && record.Manager == b.manager && !planned
+}
+
+func warnOfDataLeft(diags *diag.Diagnostics, id spec.ID, n *node.Node) {
+	const detail = "Destroying a host only removes it from Ironic. Whoever gets the machine next can read what is on its disks."
+	switch subject := "The data on host " + id.String() + " stays on its disks"; {
+	case n.State.Deployed() || n.Parked() || n.HostRecord().External:
+		diags.AddWarning(subject, "It has a system installed. "+detail)
+	case n.Receipts.Deploy != "" && !n.Erased(spec.CleanMetadata):
+		diags.AddWarning(subject, "A system was installed on it, and nothing shows that it was erased since. "+detail)
+	}
+}
