@@ -86,6 +86,8 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		seen.Inventory = &step.Inventory{}
 	case step.CheckBMC:
 		seen.BMC = &step.BMCCheck{}
+	case step.CheckRescue:
+		seen.RescueCheck = &step.RescueCheck{}
 	case step.ReadDrive:
 		seen.Drive = m.Drive
 	case step.ReadBIOS:

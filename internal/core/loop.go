@@ -273,7 +273,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 			x.Seen.Ports = new(step.PortsAfter(*ports, w))
 		}
 	case step.EnablePXE, step.DeletePort:
-	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.StartMaintenance, step.EndMaintenance:
+	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.SetBootDevice, step.StartMaintenance, step.EndMaintenance:
 		return x.reread(ctx)
 	default:
 		x.Seen.Run.Launched = true

@@ -78,3 +78,9 @@ func failedComponent(n *node.Node, text string) (name string) {
 	}
 	return name
 }
+
+// lacksOnlyRescuePassword reads why a node is not valid for rescue. Ironic looks for the password last, and has one only
+// during a rescue.
+func lacksOnlyRescuePassword(reason string) bool {
+	return strings.Contains(reason, "instance_info/rescue_password")
+}

@@ -129,6 +129,12 @@ func (p *patch) records(n *node.Node, u step.UpdateNode) {
 	case u.ClearDataImage || u.ClearInstance:
 		p.instanceRecord(n, dataImageKey, n.Revisions.DataImage, nil)
 	}
+	switch {
+	case u.Rescue != nil:
+		p.instanceRecord(n, rescueKey, n.Revisions.Rescue, encodeOpaque(u.Rescue.Manager, u.Rescue))
+	case u.ClearRescue || u.ClearInstance:
+		p.instanceRecord(n, rescueKey, n.Revisions.Rescue, nil)
+	}
 	if u.InstallFailure != "" {
 		p.set("/instance_info/"+failureKey, encodeOpaque("the last claim", u.InstallFailure))
 	}

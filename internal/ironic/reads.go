@@ -55,6 +55,8 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.Inventory)(&step.Inventory{Hardware: hardware}, err)
 	case step.CheckBMC:
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
+	case step.CheckRescue:
+		return fill(&seen.RescueCheck)(c.checkRescue(ctx, seen.Node))
 	case step.ReadDrive:
 		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
 	case step.ReadBIOS:

@@ -21,6 +21,7 @@ const (
 	extraKey     = "baremetal"
 	claimKey     = "baremetal_claim"
 	dataImageKey = "baremetal_data_image"
+	rescueKey    = "baremetal_rescue"
 	failureKey   = "baremetal_install_failure"
 	// firstSuffix follows the key of a record that has been written only once.
 	firstSuffix = "_first"
@@ -120,18 +121,20 @@ func inInstanceInfo(info object, key string) (json.RawMessage, node.Revision) {
 }
 
 func decodeRecords(n *node.Node, extra, info object) error {
-	var hostErr, claimErr, imageErr error
-	var claim, image json.RawMessage
+	var hostErr, claimErr, imageErr, rescueErr error
+	var claim, image, rescue json.RawMessage
 	n.Revisions.Host = revisionOf(extra[extraKey])
 	claim, n.Revisions.Claim = inInstanceInfo(info, claimKey)
 	image, n.Revisions.DataImage = inInstanceInfo(info, dataImageKey)
+	rescue, n.Revisions.Rescue = inInstanceInfo(info, rescueKey)
 	n.Host, hostErr = decodeHost(extra[extraKey])
 	n.Claim, claimErr = decodeClaim(claim)
 	n.DataImage, imageErr = decodeDataImage(image)
+	n.Rescue, rescueErr = decodeRescue(rescue)
 	if reason, _ := decodeOpaque[string](info[failureKey]); reason != nil {
 		n.InstallFailure = *reason
 	}
-	return errors.Join(hostErr, claimErr, imageErr)
+	return errors.Join(hostErr, claimErr, imageErr, rescueErr)
 }
 
 // guard makes the patch fail unless the record at the path still has the revision.
@@ -193,6 +196,17 @@ func decodeDataImage(raw json.RawMessage) (*node.DataImageRecord, error) {
 		return nil, fmt.Errorf("the record in instance_info.%s %w", dataImageKey, err)
 	case record != nil && record.UID == "":
 		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no data image", dataImageKey)
+	}
+	return record, nil
+}
+
+func decodeRescue(raw json.RawMessage) (*node.RescueRecord, error) {
+	record, err := decodeOpaque[node.RescueRecord](raw)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the record in instance_info.%s %w", rescueKey, err)
+	case record != nil && record.UID == "":
+		return nil, fmt.Errorf("the record in instance_info.%s is damaged: it names no rescue", rescueKey)
 	}
 	return record, nil
 }

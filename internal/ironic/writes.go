@@ -24,6 +24,7 @@ type provisionBody struct {
 	DeploySteps  []stepJSON        `json:"deploy_steps,omitempty"`
 	CleanSteps   []driverStepJSON  `json:"clean_steps,omitempty"`
 	ServiceSteps []driverStepJSON  `json:"service_steps,omitempty"`
+	Password     string            `json:"rescue_password,omitempty"`
 }
 
 type stepJSON struct {
@@ -81,6 +82,8 @@ func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.N
 		r = c.insertRequest(n, w.URL)
 	case step.EjectMedium:
 		r = ejectRequest(n)
+	case step.SetBootDevice:
+		r = bootDeviceRequest(n, w.Device)
 	case step.AddTrait:
 		r = under(http.MethodPut, "traits", w.Trait)
 	case step.RemoveTrait:
@@ -98,7 +101,8 @@ func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.N
 }
 
 func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) provisionBody {
-	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive}
+	body := provisionBody{Target: w.Verb, ConfigDrive: w.ConfigDrive, Password: w.RescuePassword}
+	c.secrets.add(w.RescuePassword)
 	if w.ConfigDrive != nil {
 		c.secrets.add(w.ConfigDrive.UserData)
 	}

@@ -71,6 +71,7 @@ type Node struct {
 	Host      *HostRecord      `json:"host,omitempty"`
 	Claim     *ClaimRecord     `json:"claim,omitempty"`
 	DataImage *DataImageRecord `json:"data_image,omitempty"`
+	Rescue    *RescueRecord    `json:"rescue,omitempty"`
 	// Revisions tell each write of a record from every other.
 	Revisions Revisions `json:"-"`
 	// InstallFailure is why the last install failed, as its claim noted when it gave the host back.
@@ -80,7 +81,7 @@ type Node struct {
 }
 
 // Revisions guard the records against a write that was decided on an earlier one.
-type Revisions struct{ Host, Claim, DataImage Revision }
+type Revisions struct{ Host, Claim, DataImage, Rescue Revision }
 
 // Revision is empty for a record that is absent, or that version 0.1.0 wrote.
 type Revision struct {

@@ -57,10 +57,13 @@ const (
 	Abort    Verb = "abort"
 	Clean    Verb = "clean"
 	Service  Verb = "service"
+	// BootRescue boots the rescue ramdisk, and Unrescue the installed system.
+	BootRescue Verb = "rescue"
+	Unrescue   Verb = "unrescue"
 )
 
 // BootsRamdisk tells the verbs that load a conductor for minutes from those that return at once.
-func (v Verb) BootsRamdisk() bool { return v != Manage && v != Adopt && v != Abort }
+func (v Verb) BootsRamdisk() bool { return v != Manage && v != Adopt && v != Abort && v != Unrescue }
 
 // In reports whether s is one of the given states.
 func (s State) In(states ...State) bool { return slices.Contains(states, s) }

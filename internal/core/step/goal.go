@@ -36,6 +36,7 @@ const (
 	HostRecord
 	ClaimRecord
 	DataImageRecord
+	RescueRecord
 )
 
 // Effect is what a write does to the machine itself.
@@ -70,7 +71,7 @@ func EffectOf(w Write, n *node.Node) Effect {
 		return NoEffect
 	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
 		return NoEffect
-	case verb == node.Inspect, (verb == node.Clean || verb == node.Service) && steps.Erase == "" && steps.RAID == nil:
+	case verb == node.Inspect, verb == node.BootRescue, verb == node.Unrescue, (verb == node.Clean || verb == node.Service) && steps.Erase == "" && steps.RAID == nil:
 		return Reboots
 	case verb == node.Undeploy && !n.CleansByItself() && n.InUse():
 		return RemovesSystem

@@ -48,5 +48,7 @@ func (g Goal) Step(o Observed) Step {
 	}
 }
 
-// SharesInstanceInfo reports whether the node may have a data image beside its claim.
-func SharesInstanceInfo(n *node.Node) bool { return n.State.Running() && n.HasVirtualMedia() }
+// SharesInstanceInfo reports whether the node may have a data image or a rescue beside its claim.
+func SharesInstanceInfo(n *node.Node) bool {
+	return n.State.Running() && (n.HasVirtualMedia() || n.HasRescueRamdisk())
+}

@@ -24,6 +24,9 @@ var verbPaths = map[node.Verb][2]node.State{
 	node.Adopt:    {node.Adopting, node.Active},
 	node.Clean:    {node.Cleaning, node.Manageable},
 	node.Service:  {node.Servicing, node.Active},
+
+	node.BootRescue: {node.Rescuing, node.Rescue},
+	node.Unrescue:   {node.Unrescuing, node.Active},
 }
 
 var abortedStates = map[node.State]node.State{
@@ -52,6 +55,9 @@ var legalFrom = map[node.Verb][]node.State{
 	node.Clean:   {node.Manageable},
 	node.Service: {node.Active, node.ServiceFailed, node.ServiceHold},
 	node.Abort:   slices.Collect(maps.Keys(abortedStates)),
+
+	node.BootRescue: {node.Active, node.Rescue, node.RescueFailed, node.UnrescueFailed},
+	node.Unrescue:   {node.Rescue, node.RescueFailed, node.UnrescueFailed},
 }
 
 // Refusal is the error with which Ironic refuses the write on this node, or nil.
@@ -140,6 +146,9 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 	if n.DataImage = cmp.Or(u.DataImage, n.DataImage); u.ClearDataImage || u.ClearInstance {
 		n.DataImage = nil
 	}
+	if n.Rescue = cmp.Or(u.Rescue, n.Rescue); u.ClearRescue || u.ClearInstance {
+		n.Rescue = nil
+	}
 }
 
 func overrideDeploy(n *node.Node, name string) {
@@ -173,7 +182,7 @@ func Finished(n *node.Node) *node.Node {
 	switch n.State {
 	case node.Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
-		after.Receipts.ConfigDrive = false
+		after.Receipts.ConfigDrive, after.Rescue = false, nil
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {
@@ -188,6 +197,8 @@ func Finished(n *node.Node) *node.Node {
 		after.Power, after.Receipts.Deploy, after.Receipts.ConfigDrive = node.PowerOn, later(node.Instant(askedAt)), true
 	case node.Servicing, node.ServiceWait:
 		after.Power, after.PowerChangedAt, after.Receipts.Service = node.PowerOn, later(n.PowerChangedAt), later(n.Receipts.Service)
+	case node.Rescuing, node.RescueWait, node.Unrescuing:
+		after.Power, after.PowerChangedAt = node.PowerOn, later(n.PowerChangedAt)
 	case node.Verifying:
 		// A node that was registered again has no known power yet. Assuming the usual avoids a false alarm.
 		after.Power = cmp.Or(n.Power, node.PowerOn)

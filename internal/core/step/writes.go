@@ -36,6 +36,8 @@ type (
 		CustomMethod string
 		// Steps are for Clean and Service.
 		Steps spec.DriverSteps
+		// RescuePassword is for BootRescue. It stays out of the write's key.
+		RescuePassword string `json:"-"`
 	}
 	// SetRAIDTarget tells Ironic the volumes that a cleaning is to build. It touches no disk.
 	SetRAIDTarget struct {
@@ -107,10 +109,12 @@ type UpdateNode struct {
 	Deployment *spec.Deployment
 	// DeployInterface overrides the node's own, in instance_info.
 	DeployInterface *string
-	// ClearInstance removes the claim's record and image settings, and the data image's record.
+	// ClearInstance removes the claim's record and image settings, and the records of a data image and a rescue.
 	ClearInstance  bool
 	DataImage      *node.DataImageRecord
 	ClearDataImage bool
+	Rescue         *node.RescueRecord
+	ClearRescue    bool
 	// InstallFailure is kept in instance_info until the next install is announced.
 	InstallFailure string
 }
@@ -119,7 +123,8 @@ type UpdateNode struct {
 func (u UpdateNode) MayWrite(record Record) bool {
 	return (u.Host == nil || record == HostRecord) &&
 		(u.Claim == nil && u.Deployment == nil && !u.ClearInstance || record == ClaimRecord) &&
-		(u.DataImage == nil && !u.ClearDataImage || record == DataImageRecord)
+		(u.DataImage == nil && !u.ClearDataImage || record == DataImageRecord) &&
+		(u.Rescue == nil && !u.ClearRescue || record == RescueRecord)
 }
 
 func (u UpdateNode) writesInstanceInfo() bool {

@@ -1,0 +1,37 @@
+package step
+
+import "fmt"
+
+// BootDevice is what a machine boots from, in Ironic's words.
+type BootDevice string
+
+// Boot devices.
+const (
+	BootFromDisk BootDevice = "disk"
+	BootFromCD   BootDevice = "cdrom"
+)
+
+type (
+	// SetBootDevice holds for every later boot. Ironic answers once the BMC has.
+	SetBootDevice struct {
+		write
+		Device BootDevice
+	}
+	// CheckRescue has Ironic validate the node's settings for its rescue ramdisk, and fills RescueCheck.
+	CheckRescue struct{ question }
+)
+
+// RescueCheck is the answer to CheckRescue. Problem is empty if Ironic lacks nothing but the password.
+type RescueCheck struct{ Problem string }
+
+// WhileRescued explains why only the host's baremetal_rescue may use its power, drive and disks now, or is zero.
+func (o Observed) WhileRescued(name string) Step {
+	n := o.Node
+	r := n.CurrentRescue()
+	if r == nil {
+		return Step{}
+	}
+	return Refuse(name, fmt.Sprintf("host %s is in rescue, for manager %q", n.Label(), r.Manager),
+		"Destroy its baremetal_rescue first, which boots the installed system. If no state has that rescue, import it "+
+			"and then destroy it:\n\n"+ImportBlock("baremetal_rescue", "rescue", n.Label()))
+}
