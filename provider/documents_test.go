@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -36,4 +37,29 @@ func TestHostInterfaceGivesWhatTheMACAddressWould(t *testing.T) {
 
 	assert.Contains(t, reported(func(r *configReader) { r.ramdiskNetworkData(&late) }), "only a claim's network_data can use")
 	assert.Contains(t, reported(func(r *configReader) { r.networkData(new("links: [{host_interface: 1}]")) }), "must be the name of an interface")
+}
+
+func TestWarningsOfTheConfigDrive(t *testing.T) {
+	warnings := func(m claimModel) string {
+		m.Name = new("web")
+		return reported(func(r *configReader) { m.warnOfConfigDrive(r, m.claim(r, plannerSettings).ConfigDrive) })
+	}
+	for text, warning := range map[string]string{
+		"network: {version: 2, ethernets: {eno1: {dhcp4: true}}}": "Warning: The network data is not in OpenStack's format: It looks like netplan",
+		"{version: 2, ethernets: {}}":                             "netplan",
+		"interfaces: [{name: eno1, state: up}]":                   "nmstate",
+		"link: []":                                                "neither links nor networks",
+		"links: [{vlan_id: 010}]":                                 "Warning: YAML may not read network_data as it is meant: Line 1: 010",
+	} {
+		assert.Contains(t, warnings(claimModel{NetworkData: &text}), warning)
+	}
+	assert.Contains(t, warnings(claimModel{MetaData: new("a: [01, 02, 03, 04, 05, 06, 07]")}), "the text.\nThere are 2 more.")
+	assert.Contains(t, warnings(claimModel{UserData: new("H4sIAAAA")}), "Warning: The user data reaches the machine as base64")
+	assert.Empty(t, warnings(claimModel{UserData: new("#cloud-config"), MetaData: new("a: 1"), NetworkData: new("{}")}))
+}
+
+func TestRamdiskNetworkDataThatIronicHasIsLeftAlone(t *testing.T) {
+	document := stateReader().ramdiskNetworkData(new("{links: [], networks: []}"))
+	assert.Contains(t, reported(func(r *configReader) { r.checkRamdiskNetworkData(document, nil) }), "At services: this is required")
+	assert.Empty(t, reported(func(r *configReader) { r.checkRamdiskNetworkData(document, &node.Node{NetworkData: document.String()}) }))
 }

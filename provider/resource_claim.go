@@ -27,7 +27,9 @@ func newClaimResource() resource.Resource {
 
 func (r *claimResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	if config, reader := readConfig[claimModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
-		warnOfImageFormat(config.claim(reader, r.settings).Workload, &resp.Diagnostics)
+		want := config.claim(reader, r.settings)
+		warnOfImageFormat(want.Workload, &resp.Diagnostics)
+		config.warnOfConfigDrive(reader, want.ConfigDrive)
 	}
 }
 

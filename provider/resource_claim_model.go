@@ -111,7 +111,7 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 		Workload:   m.workload(reader),
 		PullSecret: strings.TrimSpace(value(value(m.Image).PullSecret)),
 		ConfigDrive: spec.ConfigDrive{
-			UserData:    parse(reader, path.Root("user_data_wo"), m.UserData, atMost(maxUserDataBytes)),
+			UserData:    reader.userData(m.UserData),
 			MetaData:    reader.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
 			NetworkData: reader.networkData(m.NetworkData),
 		},

@@ -58,13 +58,15 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{
 				"method": requiredString("Name of the deploy step. **A change reinstalls the host.**"),
 			}),
-			"user_data_wo": secretString("User data for the config drive, such as a cloud-init file, passed on as it is. It is never stored, so " +
+			"user_data_wo": secretString("User data for the config drive, such as a cloud-init file. Base64 of gzip, as `cloudinit_config` " +
+				"gives, or of a cloud-init file is unpacked, and any other text is passed on as it is. It is never stored, so " +
 				"a change plans nothing: the next install uses it as it then is. Defaults to none."),
 			"user_data_wo_version": optionalString("Any text, to show in a plan that `user_data_wo` has changed." + nextInstall),
-			"meta_data": optionalString("Meta data for the config drive, as JSON or YAML. Its keys override the defaults: `uuid`, " +
-				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host." + nextInstall),
+			"meta_data": optionalString("Meta data for the config drive, as JSON or YAML 1.2. Its keys override the defaults: `uuid`, " +
+				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host, and " +
+				"`hostname`, which follows `local-hostname`." + nextInstall),
 			"network_data": optionalString("Network data for the config drive, in OpenStack's `network_data.json` format, as JSON or " +
-				"YAML. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
+				"YAML 1.2. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
 			"root_device_hints":   hintsAttribute("Which disk to install on. Defaults to the host's hints."),
 			"online":              boolWithDefault(true, "The power to keep the machine in, once a system is installed. A change powers it on or off."),
 			"reboot_trigger":      optionalString("Any text. A new value reboots the machine once, with any firmware change that the host's `update_policy` leaves for a reboot."),

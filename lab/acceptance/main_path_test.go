@@ -35,7 +35,7 @@ func mainPath(w *world, s *workspace, inspection string) string {
 	assert.Equal(t, w.ImageChecksum, record.Writes[0].Checksum)
 	assert.Equal(t, "#cloud-config\n", record.Writes[0].UserData)
 	assert.Equal(t, sim.Document{
-		"uuid": claim.text("host_uuid"), "metal3-namespace": w.namespace, "metal3-name": "a", "name": "a",
+		"uuid": claim.text("host_uuid"), "metal3-namespace": w.namespace, "metal3-name": "a", "name": "a", "hostname": "a",
 		"local-hostname": "a", "local_hostname": "a",
 	}, record.Writes[0].MetaData)
 	assert.Equal(t, 1, record.Erases, "the first claim cleans")

@@ -29,7 +29,7 @@ func (d decision) configDrive() (*spec.ConfigDrive, step.Step) {
 	if drive.NetworkData == nil {
 		drive.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
 	}
-	drive.MetaData = metaDataFor(drive.MetaData, n)
+	drive.MetaData, drive.NetworkData = metaDataFor(drive.MetaData, n), drive.NetworkData.WithTalosBonds()
 	return &drive, step.Step{}
 }
 
@@ -46,5 +46,9 @@ func metaDataFor(given spec.Document, n *node.Node) spec.Document {
 		meta[key] = spec.Encode(id.Name)
 	}
 	maps.Copy(meta, given)
+	// Talos reads only hostname. cloud-init prefers it to local-hostname, so the two must agree.
+	if meta["hostname"] == nil {
+		meta["hostname"] = meta["local-hostname"]
+	}
 	return meta
 }
