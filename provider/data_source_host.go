@@ -64,6 +64,7 @@ func (b *backend) hostView(ctx context.Context, node *node.Node) hostView {
 		hostStatusModel: b.hostStatus(ctx, node, node.TenantView()),
 	}
 	maps.Copy(view.Labels, record.Labels)
+	b.showFlashedBIOS(ctx, node, view.Hardware)
 	if id, named := node.ID(); named {
 		view.Namespace, view.Name = &id.Namespace, &id.Name
 	}
@@ -90,7 +91,9 @@ func (d *hostDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 	}
 	if node, hardware := d.findHostAndHardware(ctx, id, diags); node != nil {
 		view := d.hostView(ctx, node)
-		view.ID, view.Hardware = id, newHardwareModel(hardware)
+		if view.ID = id; view.Hardware == nil {
+			view.Hardware = newHardwareModel(hardware)
+		}
 		firmware, err := d.firmwareView(ctx, node)
 		if err != nil {
 			reportError(ctx, diags, "host "+id, "read the firmware", err)

@@ -98,20 +98,20 @@ func hardwareAttribute() schema.SingleNestedAttribute {
 			"product_name":  computedString("Product name."),
 			"serial_number": computedString("Serial number."),
 		}),
-		"firmware": computedObject("The firmware at the time.", attributes{
+		"firmware": computedObject("The firmware at the time. After a flash of the BIOS, the data sources have the new version and no date.", attributes{
 			"bios": computedObject("The system firmware.", attributes{
 				"vendor":  computedString("Vendor."),
 				"version": computedString("Version."),
 				"date":    computedString("Build date."),
 			}),
 		}),
-		"nics": computedObjects("Network interfaces, 64 at most.", attributes{
+		"nics": computedObjects("Network interfaces, by MAC address and 64 at most.", attributes{
 			"name":       computedString("Name in the ramdisk."),
 			"mac":        computedString("MAC address."),
-			"ip":         computedString("IP address in the ramdisk, IPv4 if it had one."),
+			"ip":         computedString("IP address in the ramdisk, IPv4 if it had one. Empty if it had only a link-local one."),
 			"model":      computedString("PCI vendor and product."),
 			"speed_gbps": computedNumber("Speed, in Gbit/s."),
-			"pxe":        computedBool("Whether the machine boots from it."),
+			"pxe":        computedBool("Whether the machine boots from it: it has `boot_mac_address`, or else inspection saw a network boot from it."),
 		}),
 		"storage": computedObjects("Disks, 64 at most.", attributes{
 			"name":                 computedString("Device name in the ramdisk, or the BMC's name for it."),

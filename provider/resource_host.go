@@ -33,6 +33,9 @@ func (r *hostResource) ValidateConfig(ctx context.Context, req resource.Validate
 	if err := ironic.CheckSize(config.host(reader, r.settings)); err != nil && reader.ok() {
 		resp.Diagnostics.AddError("The host's settings are too large", spec.Capitalise(err.Error())+".")
 	}
+	if reader.ok() {
+		reader.warnOfYAML("preprovisioning_network_data", config.NetworkData)
+	}
 }
 
 // existingHost adds to the configuration's spec what only state and private state know.
@@ -58,6 +61,7 @@ func (r *hostResource) apply(ctx context.Context, c *change[hostModel]) {
 	}
 	r.drive(ctx, want.Goal(), c.limit(machineLimit, c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		finish(ctx, c, want, seen, failure)
+		warnOfBootMAC(c.diags, seen.Node)
 	})
 }
 

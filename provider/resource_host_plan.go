@@ -37,6 +37,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.offerHost(want.ID)
 		r.checkFeatures(ctx, reader, want)
 		config.checkNew(reader, want)
+		reader.checkRamdiskNetworkData(want.NetworkData, nil)
 		planNewPreparation(plan, reader, want)
 		warnOfFirstInspection(diags, want)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -49,6 +50,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	plan.keepComputed()
 	observed := r.withArrival(seen.observed())
 	r.checkSettings(ctx, reader, want, &observed)
+	reader.checkRamdiskNetworkData(want.NetworkData, seen.Node)
 	changed, forecast := plan.changes(), want.Foresee(observed)
 	if !changed && seen.Node != nil && seen.Node.Paused() {
 		return // drift waits for the end of the pause
@@ -66,6 +68,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 	if reader.ok() {
 		warnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
+		warnOfBootMAC(diags, forecast.Seen.Node)
 		planPreparation(plan, reader, want, observed, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}

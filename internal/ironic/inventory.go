@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,9 +124,13 @@ func (j inventoryJSON) summary() *spec.Hardware {
 		SystemVendor: spec.SystemVendor{Manufacturer: vendor.Manufacturer, ProductName: vendor.Product, SerialNumber: vendor.Serial},
 		Firmware:     spec.Firmware{BIOS: spec.BIOS(vendor.Firmware)},
 	}
+	// The agent's order changes between boots, and so can the names.
+	slices.SortFunc(inventory.Interfaces, func(a, b nicJSON) int {
+		return cmp.Or(strings.Compare(strings.ToLower(a.MAC), strings.ToLower(b.MAC)), strings.Compare(a.Name, b.Name))
+	})
 	for _, nic := range inventory.Interfaces[:min(len(inventory.Interfaces), maxListed)] {
 		hardware.NICs = append(hardware.NICs, spec.NIC{
-			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(nic.IPv4, nic.IPv6),
+			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(routable(nic.IPv4), routable(nic.IPv6)),
 			Model: strings.TrimSpace(nic.Vendor + " " + nic.Product), SpeedGbps: nic.Mbps.whole() / 1000,
 			PXE: j.PluginData.Interfaces[nic.Name].PXE,
 		})
@@ -137,6 +143,15 @@ func (j inventoryJSON) summary() *spec.Hardware {
 		})
 	}
 	return hardware
+}
+
+// routable is empty for an address that an interface gives itself when it has no lease.
+func routable(text string) string {
+	address, err := netip.ParseAddr(text)
+	if err != nil || address.IsLinkLocalUnicast() || address.IsUnspecified() {
+		return ""
+	}
+	return address.WithZone("").String()
 }
 
 func (d diskJSON) kind() string {

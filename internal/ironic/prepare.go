@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -178,6 +179,8 @@ func (c *Client) BIOS(ctx context.Context, node *node.Node) (*spec.BIOSConfig, e
 			LowerBound: s.LowerBound, UpperBound: s.UpperBound, MinLength: s.MinLength, MaxLength: s.MaxLength,
 		}
 	}
+	// Ironic asks a Redfish BMC for the settings when it registers the node. Other interfaces may not have asked.
+	bios.Absent = len(bios.Settings) == 0 && strings.Contains(node.Interfaces["bios"], "redfish")
 	return bios, err
 }
 

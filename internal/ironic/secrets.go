@@ -1,6 +1,7 @@
 package ironic
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,6 +33,9 @@ func (s *secrets) add(value string) {
 	}
 }
 
+// pythonObject is how Python names an object in an error, such as "<urllib3.connection.HTTPConnection object at 0x7f3a>: ".
+var pythonObject = regexp.MustCompile(`<[\w.]+ object at 0x[0-9a-fA-F]+>(: |, )?`)
+
 // redact makes a text of Ironic's fit to be shown, and to be stored in a record.
 func (s *secrets) redact(text string) string {
 	if text == "" {
@@ -42,7 +46,7 @@ func (s *secrets) redact(text string) string {
 	for _, value := range s.values {
 		text = strings.ReplaceAll(text, value, spec.Mask)
 	}
-	return clipped(spec.RedactURLs(text))
+	return clipped(spec.RedactURLs(pythonObject.ReplaceAllString(text, "")))
 }
 
 // LooksSecret reports whether a key of driver_info is one that Ironic masks.

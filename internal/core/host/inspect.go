@@ -99,7 +99,7 @@ func (d decision) recordInventory() step.Step {
 		nics = d.Inventory.Hardware.NICs
 	}
 	earlier := d.record.Ports
-	d.record.Hardware, d.record.Ports = d.Inventory.Hardware, nil
+	d.record.Hardware, d.record.Ports = d.Inventory.Hardware.BootingFrom(d.record.BootMAC), nil
 	for _, port := range *d.Ports {
 		found := slices.ContainsFunc(nics, func(nic spec.NIC) bool { return nic.MAC == port.MAC })
 		switch {

@@ -32,7 +32,7 @@ func (d decision) syncPorts() step.Step {
 		if bootMAC != "" {
 			d.record.Ports = spec.Without(d.record.Ports, formerMAC)
 		}
-		d.record.BootMAC = bootMAC
+		d.record.BootMAC, d.record.Hardware = bootMAC, d.record.Hardware.BootingFrom(bootMAC)
 		return d.save("record the boot MAC address")
 	}
 	if d.record.Inspection.Due && !d.Node.InUse() && !d.Node.Parked() {

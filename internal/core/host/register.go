@@ -8,8 +8,13 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const registrationAdvice = "Check bmc.address, the user name and password, and that Ironic can reach the BMC. " +
-	"The login was not repeated, because failed logins lock BMC accounts."
+const (
+	bmcAdvice          = "Check bmc.address, the user name and password, and that Ironic can reach the BMC. "
+	registrationAdvice = bmcAdvice + "The login was not repeated, because failed logins lock BMC accounts."
+	// powerSyncAdvice is for a node that has left enroll, since Ironic checks the power of all those.
+	powerSyncAdvice = bmcAdvice + "The provider does not repeat the login, but Ironic keeps trying these details every few " +
+		"minutes to check the power. Failed logins lock BMC accounts, so apply the right details soon."
+)
 
 const (
 	loginKey step.Key = "login"
@@ -110,7 +115,7 @@ func (d decision) verifyRegistration() step.Step {
 	}
 	// Leaving enroll is itself a login.
 	if d.record.Unverified && !d.Tried(loginKey) {
-		if next := d.CheckBMC(registrationAdvice); next.Action != nil {
+		if next := d.CheckBMC(powerSyncAdvice); next.Action != nil {
 			return next.RecordedAs(node.RegistrationError)
 		}
 	}
@@ -139,5 +144,5 @@ func (d decision) clearOwnFault() step.Step {
 	if d.Node.Fault != node.PowerFault && d.Node.InUse() {
 		return step.Step{}
 	}
-	return d.ClearFault(registrationAdvice)
+	return d.ClearFault(powerSyncAdvice)
 }

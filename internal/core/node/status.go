@@ -101,6 +101,7 @@ func (n *Node) Status(installFailure string) HostStatus {
 	status.Conditions = []Condition{
 		n.registered(status.Error), n.ReadyCondition(status), n.ProvisionedCondition(), n.availableCondition(), n.synchronized(),
 	}
+	status.Conditions = append(status.Conditions, n.bootMACConditions()...)
 	return status
 }
 

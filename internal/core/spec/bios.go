@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ type BIOSConfig struct {
 	Settings map[string]BIOSSetting `json:"settings,omitempty"`
 	// HasRegistry is set if the BMC describes its settings. Without that, nothing can be checked beforehand.
 	HasRegistry bool `json:"has_registry,omitempty"`
+	// Absent is set if Ironic has asked the BMC, and got no settings at all.
+	Absent bool `json:"absent,omitempty"`
 }
 
 // BIOSSetting is a value, and what the registry allows.
@@ -46,14 +49,20 @@ type BIOSChange struct {
 	Type        SettingType
 }
 
-var errPassword = errors.New("a BIOS password cannot be set here: it would be stored in state, and cannot be read back")
+var (
+	errPassword = errors.New("a BIOS password cannot be set here: it would be stored in state, and cannot be read back")
+	errNoBIOS   = errors.New("the BMC gave Ironic no BIOS settings at all, so it seems to have no BIOS resource. If it has one, " +
+		"Ironic asks again when it next cleans the host, or when the host is enrolled anew")
+	// passwordPolicy matches settings that are about passwords and hold none, such as Dell's PasswordStatus.
+	passwordPolicy = regexp.MustCompile(`(?i)password.*(status|state|check|length|policy|prompt|period|interval|cycle|attempts|complexity|enabled?)$`)
+)
 
 // CheckSettingName applies the rules that need no registry.
 func CheckSettingName(name string) error {
 	switch {
 	case name == "" || name != strings.TrimSpace(name):
 		return errors.New("a setting's name cannot be empty, or start or end with a space")
-	case strings.Contains(strings.ToLower(name), "password"):
+	case strings.Contains(strings.ToLower(name), "password") && !passwordPolicy.MatchString(name):
 		return errPassword
 	}
 	return nil
@@ -103,6 +112,8 @@ func (s BIOSSetting) spell(text string) string {
 func (b *BIOSConfig) Check(name, value string) error {
 	setting, present := b.Settings[name]
 	switch {
+	case b.Absent:
+		return errNoBIOS
 	case !b.HasRegistry:
 		return nil
 	case !present:
@@ -196,7 +207,7 @@ func (b *BIOSConfig) Only(wanted Settings) *BIOSConfig {
 	if b == nil || len(wanted) == 0 {
 		return nil
 	}
-	part := &BIOSConfig{HasRegistry: b.HasRegistry, Settings: map[string]BIOSSetting{}}
+	part := &BIOSConfig{HasRegistry: b.HasRegistry, Absent: b.Absent, Settings: map[string]BIOSSetting{}}
 	for name := range wanted {
 		if setting, present := b.Settings[name]; present {
 			part.Settings[name] = setting

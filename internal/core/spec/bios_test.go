@@ -6,6 +6,15 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+func TestOnlyPasswordsAreRefusedByName(t *testing.T) {
+	for _, name := range []string{"PasswordStatus", "MinimumPasswordLength", "PasswordExpirationPeriod", "PasswordCheck"} {
+		assert.NoError(t, CheckSettingName(name), name)
+	}
+	for _, name := range []string{"SysPassword", "OldAdminPassword", "SHA256SystemPasswordSalt", "AdministratorPassword#005F", "StatusPassword"} {
+		assert.ErrorIs(t, CheckSettingName(name), errPassword, name)
+	}
+}
+
 func TestSettingsAreCheckedAgainstTheRegistry(t *testing.T) {
 	bios := &BIOSConfig{HasRegistry: true, Settings: map[string]BIOSSetting{
 		"Mode":  {Value: "Fast", Type: EnumerationSetting, Allowed: []string{"Fast", "Safe"}},
