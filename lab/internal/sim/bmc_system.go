@@ -32,7 +32,7 @@ func (s *Server) describeSystem() object {
 	if s.PoweredOn() {
 		powerState = "On"
 	}
-	return object{
+	system := object{
 		"Name":         ProductName,
 		"Model":        ProductName,
 		"Manufacturer": Manufacturer,
@@ -58,6 +58,10 @@ func (s *Server) describeSystem() object {
 			"ResetType@Redfish.AllowableValues": resetTypes,
 		}},
 	}
+	if s.options.Hardware.NoBIOS {
+		delete(system, "Bios")
+	}
+	return system
 }
 
 func (s *Server) changeBoot(w http.ResponseWriter, r *http.Request) {

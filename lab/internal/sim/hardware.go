@@ -24,6 +24,8 @@ const (
 type Hardware struct {
 	// EqualDisks makes the second disk the same model and size as the first.
 	EqualDisks bool
+	// NoBIOS leaves the BIOS resource out of what the BMC says of the system.
+	NoBIOS bool
 	// Machine, if set, is what the BMC powers and boots, in place of the simulated disks and agent.
 	Machine Machine
 }
