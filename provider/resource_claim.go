@@ -76,6 +76,7 @@ func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
 	want = asPlanned(want, c.plan, c.priorPrivate.Node)
 	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node), c.config.Timeouts)
 	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+		warnOfDoubts(c.diags, want, seen)
 		finish(ctx, c, want, seen.Node, failure)
 	})
 }

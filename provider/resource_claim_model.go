@@ -81,6 +81,7 @@ type imageModel struct {
 	Checksum     *string `tfsdk:"checksum"`
 	ChecksumType *string `tfsdk:"checksum_type"`
 	Format       *string `tfsdk:"format"`
+	Precheck     *bool   `tfsdk:"precheck"`
 	PullSecret   *string `tfsdk:"pull_secret_wo"`
 }
 
@@ -108,8 +109,9 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 		Selector: value(m.Selector).selector(reader),
 		FailureDomain: parse(reader, path.Root("failure_domain"), m.FailureDomain,
 			checked(func(domain string) error { return spec.CheckLabel(spec.FailureDomainLabel, domain) })),
-		Workload:   m.workload(reader),
-		PullSecret: strings.TrimSpace(value(value(m.Image).PullSecret)),
+		Workload:       m.workload(reader),
+		PullSecret:     strings.TrimSpace(value(value(m.Image).PullSecret)),
+		SkipImageCheck: !*cmp.Or(value(m.Image).Precheck, new(true)),
 		ConfigDrive: spec.ConfigDrive{
 			UserData:    reader.userData(m.UserData),
 			MetaData:    reader.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),

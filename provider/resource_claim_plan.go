@@ -14,6 +14,7 @@ import (
 // inertClaimNames may be unknown without making the claim's status unknown.
 var inertClaimNames = []string{
 	"host_selector", "failure_domain", "user_data_wo", "user_data_wo_version", "meta_data", "network_data", "image.pull_secret_wo",
+	"image.precheck",
 	"reboot_mode", "timeouts",
 }
 
@@ -51,6 +52,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	p.planEditor = newPlanEditor(req, resp)
 	defer p.finish()
+	defer func() { r.warnOfPrecheck(ctx, p) }()
 	p.setID(p.want.ID)
 	r.plannedClaims.Store(p.want.ID, true)
 	if req.State.Raw.IsNull() {

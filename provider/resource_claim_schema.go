@@ -53,6 +53,9 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 				"checksum_type": optionalString("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`. A change reinstalls nothing."),
 				"format": optionalString("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
 					"what Ironic detects. Ironic refuses `vdi` and `vmdk` unless its `permitted_image_formats` has them. **A change to or from `live-iso` reinstalls the host**, and no other does."),
+				"precheck": optionalBool("Asks the servers of the image and its checksum list, from where Terraform runs, before an install touches the " +
+					"machine. Only a definite answer, such as 404, stops it. Set it to `false` where a URL means another server to Ironic, or works only " +
+					"once. Defaults to `true`. A change reinstalls nothing."),
 				"pull_secret_wo": secretString("`user:password` for the registry of an OCI image. It is never stored, and is sent with each install."),
 			}),
 			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{

@@ -72,7 +72,7 @@ func enrolled() (host.Spec, *node.Node) {
 func installed() (claim.Spec, *node.Node) {
 	_, n := enrolled()
 	want := testClaim()
-	bind := claim.Next(want, step.Observed{Node: n, Fleet: &step.Fleet{Nodes: []*node.Node{n}}, SearchedBinding: true})
+	bind := claim.Next(want, step.Observed{Node: n, Fleet: &step.Fleet{Nodes: []*node.Node{n}}, SearchedBinding: true, Image: &step.ImageCheck{}})
 	n = core.Foresee(want.Goal(), step.Observed{Node: step.Accepted(n, bind.Action.(step.Write))}).Seen.Node
 	want.HostUUID, want.Prior, want.InstallID = nodeUUID, n.Claim, "install-2"
 	return want, n

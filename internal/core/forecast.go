@@ -88,6 +88,10 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		seen.BMC = &step.BMCCheck{}
 	case step.CheckRescue:
 		seen.RescueCheck = &step.RescueCheck{}
+	case step.CheckImage:
+		seen.Image = &step.ImageCheck{}
+	case step.FindMACs:
+		seen.MACOwners = step.MACOwners{}
 	case step.ReadDrive:
 		seen.Drive = m.Drive
 	case step.ReadBIOS:

@@ -193,6 +193,7 @@ func (x *run) focus(n *node.Node) {
 		if run.Found == nil {
 			run.Found = n
 		} else if run.Found.UUID != n.UUID {
+			x.Seen.Driver = nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
 		}
 		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()

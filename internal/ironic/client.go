@@ -15,6 +15,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/imageserver"
 )
 
 // Version is the minor number of an Ironic API version.
@@ -44,6 +45,7 @@ type Client struct {
 	poller   poller
 	registry cached[*spec.Registry]
 	drivers  keyed[cached[*step.Driver]]
+	images   imageserver.Checker
 	// patching serialises this process's updates of a node, since Ironic loses concurrent writes to one field.
 	patching keyed[gate]
 }

@@ -210,13 +210,6 @@ func (c *Client) RefreshPorts(ctx context.Context, uuid string) (*[]node.Port, e
 	if c.fleet.refreshes.Load() <= singleReads || !c.fleet.lastWrite(uuid).IsZero() {
 		return c.ports(ctx, uuid)
 	}
-	byNode, err := c.fleet.ports.get(ctx, Recent, func() (map[string][]node.Port, error) {
-		replies, err := c.listPorts(ctx, url.Values{})
-		byNode := map[string][]node.Port{}
-		for _, reply := range replies {
-			byNode[reply.NodeUUID] = append(byNode[reply.NodeUUID], reply.port())
-		}
-		return byNode, err
-	})
+	byNode, err := c.portsByNode(ctx)
 	return new(byNode[uuid]), err
 }

@@ -147,6 +147,10 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
 	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.
 	n.Interfaces["deploy"] = cmp.Or(j.Internal.text("original_deploy_interface"), j.Deploy)
+	if n.Interfaces["deploy"] != j.Deploy {
+		n.DetectedDeploy = j.Deploy
+	}
+	n.DeployTemplates = len(j.InstanceInfo.list("traits")) > 0
 	n.RAIDVolumes, n.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
 	if len(j.NetworkData) > 0 {
 		// Through the parser that configuration goes through, so that the two compare as text.

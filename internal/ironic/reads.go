@@ -57,6 +57,10 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
 	case step.CheckRescue:
 		return fill(&seen.RescueCheck)(c.checkRescue(ctx, seen.Node))
+	case step.CheckImage:
+		return fill(&seen.Image)(c.checkImage(ctx, q))
+	case step.FindMACs:
+		return fill(&seen.MACOwners)(c.macOwners(ctx, q.MACs))
 	case step.ReadDrive:
 		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
 	case step.ReadBIOS:

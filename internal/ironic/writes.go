@@ -31,7 +31,7 @@ type stepJSON struct {
 	Interface string   `json:"interface"`
 	Step      string   `json:"step"`
 	Args      struct{} `json:"args"`
-	Priority  int      `json:"priority,omitempty"`
+	Priority  int      `json:"priority"`
 }
 
 type powerBody struct {
@@ -111,6 +111,9 @@ func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) p
 		body.CleanSteps = driverStepsJSON(n, w, version)
 	case node.Service:
 		body.ServiceSteps = driverStepsJSON(n, w, version)
+	}
+	if w.KeepDisks {
+		body.DeploySteps = stepsThatKeepDisks(n)
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}

@@ -60,7 +60,7 @@ func TestQueryBringsInAFleetWithoutTouchingIt(t *testing.T) {
 	w := private(t, site.Options{}) // it would import the nodes that other tests name by hand
 	w.workspace().apply(
 		fakeHost("ours", `labels = { rack = "r1" }`, `reboot_trigger = "1"`),
-		w.claim("web", after("ours"), `reprovision_trigger = "1"`, image(w.ImageURL+"?token=abc", w.ImageURL+".sums?token=abc")),
+		w.claim("web", after("ours"), `reprovision_trigger = "1"`, image(w.ImageURL+"?token=abc", w.ImageURL+".sha256sum?token=abc")),
 	)
 	w.workspace(`manager = "other"`).apply(fakeHost("theirs"), w.claim("db", after("theirs"), "image = null"))
 	metal3, manual := w.inService("metal3"), w.inService("manual")

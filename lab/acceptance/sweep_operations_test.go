@@ -39,6 +39,7 @@ var sweptOperations = append([]sweptOperation{
 			return sweptConfig{sweptHost{name: "a"}, reinstalledClaim(spec.ByRebuild, trigger)}
 		}),
 	},
+	sweptUndo,
 	{
 		name: "clean reinstall", repeatable: true, sample: interrupted, verbs: []string{"deleted", "provide", "active"},
 		change: eachRound(func(trigger string) sweptConfig {

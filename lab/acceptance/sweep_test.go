@@ -28,6 +28,8 @@ type sweptOperation struct {
 	change func(w *sweptWorld) (before, after sweptConfig)
 	// given applies what other states hold, once in each world.
 	given func(w *sweptWorld)
+	// mishap gives a configuration whose apply must fail, between before and after.
+	mishap func(w *sweptWorld) sweptConfig
 	// repeatable operations take the same writes every time, so all their runs share one world.
 	repeatable bool
 	// creates says that a kill after the last write loses the state of a finished object, which needs adopt_existing.
@@ -147,6 +149,9 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	before, after := s.change(w)
 	if len(before) > 0 && !s.applier.holds(before) {
 		require.NoError(t, s.applier.apply(t.Context(), before, false), "%s: setting up", title)
+	}
+	if s.mishap != nil {
+		require.Error(t, s.applier.apply(t.Context(), s.mishap(w), false), "%s: the mishap", title)
 	}
 	holder, counts := w.boundHost(), w.machineSince(machineCounts{})
 

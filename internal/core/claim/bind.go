@@ -72,7 +72,7 @@ func (d decision) priorRecord() node.ClaimRecord {
 		record.Installed = record.Pending
 	}
 	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
-	record.Servicing.Job = nil
+	record.Servicing.Job, record.Intact = nil, nil
 	return record
 }
 

@@ -58,7 +58,7 @@ func (d decision) choose() step.Step {
 	case d.Registry == nil && slices.ContainsFunc(d.Fleet.Nodes, d.needsPolicy):
 		return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: d.Fleet.Fresh})
 	}
-	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake); next.Action != nil {
+	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake, d.checkImage); next.Action != nil {
 		return next
 	}
 
@@ -67,6 +67,9 @@ func (d decision) choose() step.Step {
 	case best != nil && d.Node != best:
 		return step.Ask("look at host "+best.Label(), step.ReadNode{Ref: best.UUID})
 	case best != nil:
+		if next := d.checkCandidate(); next.Action != nil {
+			return next
+		}
 		d.record = d.firstRecord()
 		d.record.Tentative = true
 		return d.save(bindStep)
@@ -146,6 +149,7 @@ func (d decision) rank(n *node.Node) string {
 	var rank strings.Builder
 	for _, drawback := range []bool{
 		!d.hints(n).Fit(n.Host.Hardware),
+		len(d.want.strangeMACs(n)) == len(d.want.linkMACs()),
 		n.LastInstallFailed() || n.Host.Error.Type != "",
 		d.want.FailureDomain != "" && n.Host.Labels[spec.FailureDomainLabel] != d.want.FailureDomain,
 		n.UUID != d.want.HostUUID,

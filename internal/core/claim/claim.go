@@ -32,6 +32,8 @@ type Spec struct {
 
 	Workload   spec.Workload
 	PullSecret string
+	// SkipImageCheck is precheck = false.
+	SkipImageCheck bool
 	// InstallID is given to the install, should this run make one.
 	InstallID          string
 	ConfigDrive        spec.ConfigDrive

@@ -1,10 +1,6 @@
 package claim
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -46,6 +42,8 @@ func (d decision) install() step.Step {
 		return d.erasing(d.undeployAndKeep)
 	case n.State.Running() && d.isWanted(installed):
 		return d.checkRunning()
+	case d.undoing():
+		return d.undo()
 	case n.State.Deployed():
 		return d.erasing(d.reinstall)
 	case d.want.Workload.IsZero() && !d.record.Dirty:
@@ -72,41 +70,6 @@ func (d decision) checkRunning() step.Step {
 	return step.Step{}
 }
 
-// erasing checks all that can be checked before the first step that erases.
-func (d decision) erasing(next func() step.Step) step.Step {
-	n := d.Node
-	hints, hardware := d.hints(n), n.HostRecord().Hardware
-	switch {
-	case n.Protected && d.want.Protected:
-		return step.Stop(step.Invalid, "be reinstalled", "it is protected", "Set protected = false in the same change, or undo the change.")
-	case n.Protected:
-		return step.Refuse("be reinstalled", "somebody has protected the node in Ironic", "Ask them to lift the protection, then apply again.")
-	case n.HostRecord().External:
-		return step.Refuse(installStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
-	case len(n.PowerHolds()) > 0:
-		return step.Refuse(installStep, fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
-	case d.writesDisk() && !d.rebuilding() && !hints.Fit(hardware):
-		return step.Refuse(installStep,
-			fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
-			"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
-	}
-	return step.FirstOf(d.checkConfigDrive, d.checkDeployInterface, next)
-}
-
-// checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.
-func (d decision) checkDeployInterface() step.Step {
-	needed := d.want.Workload.DeployInterface()
-	switch {
-	case needed == "" || !d.Node.HasAgent():
-	case d.Driver == nil:
-		return step.Ask("look up the driver", step.ReadDriver{Name: d.Node.Driver, IfAllowed: true})
-	case !d.Driver.Assumed && !slices.Contains(d.Driver.Enabled["deploy"], needed):
-		return step.Refuse("install "+d.want.Workload.String(), fmt.Sprintf("that needs the deploy interface %q, and Ironic has only %q", needed, d.Driver.Enabled["deploy"]),
-			"Nothing was erased. Have the operator add it to enabled_deploy_interfaces in Ironic's configuration.")
-	}
-	return step.Step{}
-}
-
 func (d decision) writesDisk() bool {
 	return d.want.Workload.URL != "" && d.want.Workload.Format != spec.LiveISO
 }
@@ -127,17 +90,23 @@ func (d decision) installOnFreeHost() step.Step {
 	})
 }
 
+// deployFailed is for a node at rest that is not running. It reports whether this run has asked for a deploy already.
+func (d decision) deployFailed() bool {
+	n := d.Node
+	return d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt)
+}
+
 // deploy announces the install in the record, then asks for it.
 func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	n, workload, install, work := d.Node, d.want.Workload, d.newInstall(rootDevice), d.installOnce()
-	if d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt) {
-		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
+	if d.deployFailed() {
+		return step.Fail("install "+workload.String(), n.Cause(), d.fateOfOldSystem()+d.adviceOnInstall())
 	}
 	if !spec.Same(d.record.Pending, install) {
 		work.Intent = node.Intent{} // it is for another install
 	}
 	announce := func(intent node.Intent) step.Step {
-		d.record.Pending, d.record.Intent = install, intent
+		d.record.Pending, d.record.Intent, d.record.Intact = install, intent, d.evidenceForUndo()
 		update := d.update()
 		update.Deployment = &spec.Deployment{
 			Workload: workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: n.BootMode() == spec.UEFISecureBoot,

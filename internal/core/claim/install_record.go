@@ -16,7 +16,7 @@ func (d decision) noteInstall() step.Step {
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:
-		r.Installed, r.Pending, r.Intent, r.Dirty = r.Pending, nil, node.Intent{}, false
+		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty = r.Pending, nil, node.Intent{}, nil, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
 		if r.Unfinished && d.work().Action == nil && !d.want.Detached && !d.want.Paused {
 			r.Unfinished = false
@@ -26,7 +26,7 @@ func (d decision) noteInstall() step.Step {
 		r.Dirty = false
 		return d.save("record the cleaning")
 	case r.Pending != nil && d.isWanted(r.Installed) && (n.State.Running() || n.State.Idle()):
-		r.Pending, r.Intent = nil, node.Intent{}
+		r.Pending, r.Intent, r.Intact = nil, node.Intent{}, nil
 		return d.save("withdraw the install")
 	case r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed):
 		current := d.newInstall(r.Installed.RootDevice)

@@ -62,6 +62,10 @@ type Node struct {
 	// Autodetects says that the deploy interface in effect is autodetect. DeployOverride is the one in instance_info.
 	Autodetects    bool   `json:"autodetects,omitempty"`
 	DeployOverride string `json:"deploy_override,omitempty"`
+	// DetectedDeploy is the interface that autodetect has chosen for the system that is deployed.
+	DetectedDeploy string `json:"detected_deploy,omitempty"`
+	// DeployTemplates says that instance_info has traits, by which another tool adds steps to every deploy.
+	DeployTemplates bool `json:"deploy_templates,omitempty"`
 
 	// InstanceKeys lists the keys of instance_info, because Ironic refuses to remove one that is absent.
 	InstanceKeys []string `json:"-"`

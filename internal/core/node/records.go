@@ -122,6 +122,8 @@ type ClaimRecord struct {
 	// Pending is the install that Intent announces.
 	Pending *Install `json:"pending,omitempty"`
 	Intent  Intent   `json:"intent,omitzero"`
+	// Intact is the evidence for an undo, taken while Installed still ran.
+	Intact *Intact `json:"intact,omitempty"`
 	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
 	Dirty bool `json:"dirty,omitempty"`
 

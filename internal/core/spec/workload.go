@@ -46,6 +46,13 @@ type Deployment struct {
 	PullSecret string
 	RootDevice Settings
 	SecureBoot bool
+	// Interface replaces the deploy interface that the workload needs.
+	Interface string
+}
+
+// DeployInterface is the one to put into instance_info, or empty for the host's own.
+func (d Deployment) DeployInterface() string {
+	return cmp.Or(d.Interface, d.Workload.DeployInterface())
 }
 
 // IsZero reports whether there is nothing to install.

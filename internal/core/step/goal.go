@@ -77,6 +77,8 @@ func EffectOf(w Write, n *node.Node) Effect {
 		return RemovesSystem
 	case verb == node.Undeploy && !n.CleansByItself():
 		return ChangesPower // the operator shuts down a parked system
+	case sparesDisks(request, n):
+		return Reboots
 	case verb == node.Deploy, verb == node.Rebuild:
 		return ErasesRootDisk
 	}

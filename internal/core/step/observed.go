@@ -21,6 +21,8 @@ type Observed struct {
 	BIOS      *spec.BIOSConfig
 	Drive     *Drive
 	Driver    *Driver
+	Image     *ImageCheck
+	MACOwners MACOwners
 	// RescueCheck says whether Ironic could boot its rescue ramdisk.
 	RescueCheck *RescueCheck
 	// SearchedBinding is set once FindBinding has been answered.

@@ -34,6 +34,8 @@ type (
 		Verb         node.Verb
 		ConfigDrive  *spec.ConfigDrive
 		CustomMethod string
+		// KeepDisks leaves the steps that write out of a Deploy.
+		KeepDisks bool
 		// Steps are for Clean and Service.
 		Steps spec.DriverSteps
 		// RescuePassword is for BootRescue. It stays out of the write's key.

@@ -1,0 +1,164 @@
+package claim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Doubt is a warning about an install that the checks let through.
+type Doubt struct{ Summary, Detail string }
+
+// Precheck is for a plan that installs. It is the next question or the refusal with which an apply would meet the
+// node, and zero once all checks have passed. With no node, only the image is checked.
+func (c Spec) Precheck(seen step.Observed) step.Step {
+	d := decide(c, seen)
+	switch {
+	case seen.Node == nil:
+		return d.checkImage()
+	case d.relation == Unrelated:
+		return d.checkImage().OrElse(d.checkCandidate)
+	}
+	return d.precheck()
+}
+
+// Doubts are those that the answers so far give rise to.
+func (c Spec) Doubts(seen step.Observed) []Doubt {
+	d := decide(c, seen)
+	return append(d.imageDoubts(), d.macDoubts()...)
+}
+
+// erasing checks all that can be checked before the first step that powers off or erases.
+func (d decision) erasing(next func() step.Step) step.Step {
+	return step.FirstOf(d.checkProtection, d.checkMayBoot, d.precheck, next)
+}
+
+func (d decision) precheck() step.Step { return step.FirstOf(d.checkFit, d.checkImage) }
+
+// checkFit is zero if nothing shows that the install would fail on this host, or leave it unreachable.
+func (d decision) checkFit() step.Step {
+	return step.FirstOf(d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkMACs)
+}
+
+// checkCandidate comes before the binding, so that a create which cannot work leaves nothing to destroy.
+func (d decision) checkCandidate() step.Step {
+	next := d.checkFit()
+	if failure, failed := next.Action.(*step.Failure); failed {
+		failure.Step += " on host " + d.Node.Label()
+	}
+	return next
+}
+
+func (d decision) checkProtection() step.Step {
+	switch {
+	case !d.Node.Protected:
+		return step.Step{}
+	case d.want.Protected:
+		return step.Stop(step.Invalid, "be reinstalled", "it is protected", "Set protected = false in the same change, or undo the change.")
+	}
+	return step.Refuse("be reinstalled", "somebody has protected the node in Ironic", "Ask them to lift the protection, then apply again.")
+}
+
+func (d decision) checkMayBoot() step.Step {
+	switch n := d.Node; {
+	case n.HostRecord().External:
+		return step.Refuse(installStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
+	case len(n.PowerHolds()) > 0:
+		return step.Refuse(installStep, fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
+	}
+	return step.Step{}
+}
+
+func (d decision) checkHints() step.Step {
+	hints, hardware := d.hints(d.Node), d.Node.HostRecord().Hardware
+	if !d.writesDisk() || d.rebuilding() || hints.Fit(hardware) {
+		return step.Step{}
+	}
+	return step.Refuse(installStep,
+		fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
+		"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
+}
+
+// checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.
+func (d decision) checkDeployInterface() step.Step {
+	needed := d.want.Workload.DeployInterface()
+	switch {
+	case needed == "" || !d.Node.HasAgent():
+	case d.Driver == nil:
+		return d.askDriver()
+	case !d.Driver.Assumed && !slices.Contains(d.Driver.Enabled["deploy"], needed):
+		return step.Refuse("install "+d.want.Workload.String(), fmt.Sprintf("that needs the deploy interface %q, and Ironic has only %q", needed, d.Driver.Enabled["deploy"]),
+			"Nothing was erased. Have the operator add it to enabled_deploy_interfaces in Ironic's configuration.")
+	}
+	return step.Step{}
+}
+
+func (d decision) askDriver() step.Step {
+	return step.Ask("look up the driver", step.ReadDriver{Name: d.Node.Driver, IfAllowed: true})
+}
+
+// linkMACs are the addresses that the claim itself gives the system's links.
+func (c Spec) linkMACs() []spec.LinkMAC {
+	if c.Workload.IsZero() || c.Workload.Format == spec.LiveISO {
+		return nil
+	}
+	return c.ConfigDrive.NetworkData.LinkMACs()
+}
+
+// strangeMACs are those that are not in the host's record.
+func (c Spec) strangeMACs(n *node.Node) []spec.LinkMAC {
+	macs := c.linkMACs()
+	if len(macs) == 0 {
+		return nil
+	}
+	own := n.MACs()
+	return slices.DeleteFunc(macs, func(mac spec.LinkMAC) bool { return slices.Contains(own, mac.Address) })
+}
+
+// checkMACs finds network data that was meant for another host. The system would come up with no network.
+func (d decision) checkMACs() step.Step {
+	strange := d.want.strangeMACs(d.Node)
+	if len(strange) > 0 && d.MACOwners == nil {
+		var all []string // the answer then holds for any host
+		for _, mac := range d.want.linkMACs() {
+			all = append(all, mac.Address)
+		}
+		return step.Ask("look up the MAC addresses", step.FindMACs{MACs: all})
+	}
+	isOwn := func(owner step.MACOwner) bool { return owner.UUID == d.Node.UUID }
+	for _, mac := range strange {
+		if owners := d.MACOwners[mac.Address]; len(owners) > 0 && !slices.ContainsFunc(owners, isOwn) {
+			return step.Refuse(installStep, fmt.Sprintf("the MAC address %s in network_data belongs to host %s", mac.Address, owners[0].Label),
+				"Nothing was erased. Give this host's addresses, name its interfaces with host_interface, or select the other host. "+
+					"If the card has been moved, have the operator inspect this host again.")
+		}
+	}
+	return step.Step{}
+}
+
+func (d decision) macDoubts() []Doubt {
+	if d.Node == nil || d.MACOwners == nil {
+		return nil
+	}
+	var unknown []string
+	for _, mac := range d.want.strangeMACs(d.Node) {
+		if !mac.Virtual && len(d.MACOwners[mac.Address]) == 0 {
+			unknown = append(unknown, mac.Address)
+		}
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	evidence := "Inspection found no such card."
+	if d.Node.HostRecord().Hardware == nil {
+		evidence = "The host has not been inspected, so its cards are not known."
+	}
+	return []Doubt{{
+		"network_data has a MAC address that host " + d.Node.Label() + " is not known to have",
+		strings.Join(unknown, ", ") + ": " + evidence + " A link whose address the machine lacks stays down, though the install succeeds.",
+	}}
+}

@@ -1,0 +1,120 @@
+package claim
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Ironic leaves "deploy failed" only by a deploy or an undeploy. An undo is a deploy without the steps that write. It
+// is announced as an install of the very system that is installed, so it is resumed and recorded as any install is.
+
+const undoStep = "boot its old system again"
+
+// intact reports whether a reinstall has failed, and is known to have left the installed system alone.
+func (d decision) intact() bool {
+	return d.Node.State == node.DeployFailed && d.record.Installed != nil && d.record.Intact.Shows(d.Node)
+}
+
+// evidenceForUndo goes into the record with an install's announcement. Only a running system renews it, so a write by
+// one attempt is not forgotten at the next.
+func (d decision) evidenceForUndo() *node.Intact {
+	if d.record.Installed != nil && d.Node.State == node.Active || d.intact() {
+		return d.Node.IntactNow()
+	}
+	return nil
+}
+
+// undoing reports whether the configuration asks for the system that a failed reinstall has left intact.
+func (d decision) undoing() bool {
+	if d.record.Installed == nil || !d.isWanted(d.record.Installed) {
+		return false
+	}
+	return d.intact() || d.undoFailed()
+}
+
+// undoFailed reports whether this run's own undo has failed.
+func (d decision) undoFailed() bool {
+	return d.record.Intact != nil && spec.Same(d.record.Pending, d.record.Installed) && d.deployFailed()
+}
+
+func (d decision) undo() step.Step {
+	switch {
+	case d.undoFailed() && !d.intact() && d.Node.IntactNow() != nil:
+		d.record.Intact = d.Node.IntactNow() // the new receipt is that of an agent which was given nothing to write
+		return d.save("record that the old system is still intact")
+	case d.undoFailed():
+		return step.Fail(undoStep, d.Node.Cause(), d.adviceOnUndo())
+	case d.Driver == nil:
+		return d.checkMayBoot().OrElse(d.askDriver)
+	}
+	deployment, refusal := d.undoDeployment()
+	work := d.installOnce()
+	if !spec.Same(d.record.Pending, d.record.Installed) || d.Node.DeployOverride != deployment.Interface {
+		work.Intent = node.Intent{} // it is for the install that failed
+	}
+	announce := func(intent node.Intent) step.Step {
+		d.record.Pending, d.record.Intent = d.record.Installed, intent
+		update := d.update()
+		update.Deployment = &deployment
+		return step.Do("prepare the undo", update)
+	}
+	return d.checkMayBoot().Or(refusal).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).
+		Or(d.Request(work, undoStep, step.SetState{Verb: node.Deploy, KeepDisks: true}))
+}
+
+// undoDeployment prefers custom-agent, which boots no ramdisk and needs no image. With direct, the agent registers the
+// boot loader again.
+func (d decision) undoDeployment() (spec.Deployment, step.Step) {
+	n, workload := d.Node, d.want.Workload
+	rootDevice, _ := rebuildDisk(n, *d.record.Installed, d.want.RootDeviceHints)
+	deployment := spec.Deployment{
+		Workload: workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: n.BootMode() == spec.UEFISecureBoot,
+		Interface: node.CustomAgentDeploy,
+	}
+	var obstacle string
+	switch {
+	case slices.Contains(d.Driver.Enabled["deploy"], node.CustomAgentDeploy):
+		return deployment, step.Step{}
+	case n.HasSoftwareRAID:
+		obstacle = "on software RAID the agent would make the boot partitions anew"
+	case workload.URL == "" || workload.CustomMethod != "" || n.DeployInterface() == "bootc":
+		obstacle = "the system did not come from a disk image"
+	default:
+		deployment.Interface = node.DirectDeploy
+	}
+	if obstacle == "" || d.Driver.Assumed {
+		return deployment, step.Step{}
+	}
+	return deployment, step.Refuse(undoStep, "that needs the deploy interface \"custom-agent\", because "+obstacle,
+		"The old system is intact. Have the operator add custom-agent to enabled_deploy_interfaces in Ironic's configuration, "+
+			"and apply again. "+reinstallInstead)
+}
+
+const reinstallInstead = "To give it up and install the image anew, change reprovision_trigger."
+
+func (d decision) adviceOnUndo() string {
+	needs := "Have the operator check the host's BMC, then apply again. "
+	if d.Node.DeployOverride == node.DirectDeploy {
+		needs = "Ironic must reach the old image's URL, though it writes nothing of it, and the deploy ramdisk must call back. " +
+			"Neither is needed once the operator enables the deploy interface custom-agent. Correct the cause, then apply again. "
+	}
+	return "Nothing was written, and the old system is intact. " + needs + reinstallInstead
+}
+
+// fateOfOldSystem is for the message of a failed install. It is empty for a first install.
+func (d decision) fateOfOldSystem() string {
+	switch prior := d.want.Prior; {
+	case d.intact():
+		return "The old system is intact: nothing was written to the disk. To boot it again, put the claim's configuration " +
+			"back as it was, and apply.\n\n"
+	case d.record.Installed != nil:
+		return "Whether the old system is intact is not known: Ironic does not tell whether the write had begun. " +
+			"Putting the configuration back therefore installs the old image anew, and erases what is on the root disk.\n\n"
+	case prior != nil && prior.Installed != nil && d.Node.UUID == d.want.HostUUID:
+		return "The old system was removed before this install. Putting the configuration back installs the old image anew.\n\n"
+	}
+	return ""
+}

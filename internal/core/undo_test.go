@@ -1,0 +1,138 @@
+package core_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const (
+	saidIntact  = "old system is intact: nothing was written"
+	saidUnknown = "intact is not known"
+)
+
+// reinstalling is a claim on a host that deploys by the given interface, and that claim with another image.
+func reinstalling(deploy string) (old, newer claim.Spec, s *script) {
+	old, n := installed()
+	n.Interfaces = spec.Settings{"deploy": deploy}
+	newer = old
+	newer.Workload = testImage("2")
+	return old, newer, newScript(n)
+}
+
+// applyFailing has the deploy fail, before an agent has called or after.
+func (s *script) applyFailing(t *testing.T, want claim.Spec, agentCalls bool) *step.Failure {
+	s.meddle = func(n *node.Node) error {
+		if n.State == node.Deploying {
+			if agentCalls {
+				n.Receipts.Deploy = step.Finished(n).Receipts.Deploy
+			}
+			n.State, n.Power, n.LastError = node.DeployFailed, node.PowerOff, "it failed"
+		}
+		return nil
+	}
+	failure := s.apply(want)
+	require.NotNil(t, failure)
+	s.meddle = nil
+	return failure
+}
+
+func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	for range 2 {
+		assert.ErrorContains(t, s.applyFailing(t, newer, false), saidIntact)
+	}
+	assert.Equal(t, step.Reboots, old.Foresee(s.Node).Effect())
+	old.Permit = step.Permit{}
+	require.Nil(t, s.run(old.Goal()))
+	assert.Equal(t, []node.Verb{node.Deploy}, s.verbs)
+	assert.Equal(t, old.Prior, s.Node.Claim)
+	assert.True(t, old.Foresee(s.Node).Idle())
+}
+
+func TestAWriteIsNotForgottenAtTheNextAttempt(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	for _, agentCalls := range []bool{true, false} {
+		assert.ErrorContains(t, s.applyFailing(t, newer, agentCalls), saidUnknown)
+		assert.Equal(t, step.ErasesRootDisk, old.Foresee(s.Node).Effect())
+	}
+}
+
+func TestNoUndoWhereAWriteLeavesNoReceipt(t *testing.T) {
+	for name, change := range map[string]func(*node.Node){
+		"ansible":              func(n *node.Node) { n.Interfaces["deploy"] = "ansible" },
+		"autodetected":         func(n *node.Node) { n.Interfaces["deploy"], n.DetectedDeploy = "autodetect", "anaconda" },
+		"deploy templates":     func(n *node.Node) { n.DeployTemplates = true },
+		"hidden by the policy": func(n *node.Node) { n.Receipts.Deploy, n.PowerChangedAt = "", "" },
+	} {
+		old, newer, s := reinstalling("direct")
+		change(s.Node)
+		assert.ErrorContains(t, s.applyFailing(t, newer, false), saidUnknown, name)
+		assert.Equal(t, step.ErasesRootDisk, old.Foresee(s.Node).Effect(), name)
+	}
+}
+
+func TestACleanReinstallSaysThatTheOldSystemIsGone(t *testing.T) {
+	_, newer, s := reinstalling("direct")
+	newer.ReprovisionMode = spec.ByCleaning
+	assert.ErrorContains(t, s.applyFailing(t, newer, false), "was removed before this install")
+}
+
+func TestAFailedUndoCanBeRepeated(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	_ = s.applyFailing(t, newer, false)
+	assert.ErrorContains(t, s.applyFailing(t, old, true), "failed to boot its old system again")
+	old.Permit = step.Permit{}
+	require.Nil(t, s.run(old.Goal()))
+	assert.Equal(t, old.Prior, s.Node.Claim)
+}
+
+func TestAPlannedUndoNeverBecomesAWrite(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	_ = s.applyFailing(t, newer, false)
+	old.Permit = old.UpdatePermit(s.Node)
+	_ = s.applyFailing(t, newer, true)
+	assert.ErrorContains(t, s.run(old.Goal()), "the plan did not say so")
+	assert.Empty(t, s.verbs)
+}
+
+func TestAnUndoOnSoftwareRAIDNeedsCustomAgent(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	s.Node.HasSoftwareRAID = true
+	_ = s.applyFailing(t, newer, false)
+	next := func(enabled ...string) step.Action {
+		return claim.Next(old, step.Observed{Node: s.Node, Driver: &step.Driver{Enabled: map[string][]string{"deploy": enabled}}}).Action
+	}
+	assert.ErrorContains(t, next("direct").(*step.Failure), "software RAID")
+	assert.Equal(t, "custom-agent", next("direct", "custom-agent").(step.UpdateNode).Deployment.DeployInterface())
+}
+
+func TestOnlyAnUndoOnAKnownInterfaceIsHarmless(t *testing.T) {
+	undo := step.SetState{Verb: node.Deploy, KeepDisks: true}
+	for _, n := range []node.Node{{DeployOverride: "direct"}, {DeployOverride: "custom-agent", HasSoftwareRAID: true}} {
+		assert.Equal(t, step.Reboots, step.EffectOf(undo, &n))
+		assert.Equal(t, step.ErasesRootDisk, step.EffectOf(step.SetState{Verb: node.Deploy}, &n))
+	}
+	for _, n := range []node.Node{{}, {DeployOverride: "bootc"}, {DeployOverride: "direct", HasSoftwareRAID: true}, {DeployOverride: "direct", DeployTemplates: true}} {
+		assert.Equal(t, step.ErasesRootDisk, step.EffectOf(undo, &n))
+	}
+}
+
+func TestAnUndoConvergesUnderFaults(t *testing.T) {
+	old, newer, failed := reinstalling("direct")
+	_ = failed.applyFailing(t, newer, false)
+	old.Permit = step.Permit{}
+	rapid.Check(t, func(t *rapid.T) {
+		s := newSaboteur(t, failed.Node)
+		require.Nil(t, s.persist(old.Goal()))
+		require.Equal(t, 1, s.installs)
+		require.Equal(t, old.Prior, s.Node.Claim)
+	})
+}

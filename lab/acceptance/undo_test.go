@@ -1,0 +1,83 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	coreclaim "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+)
+
+// absentImage fails in Ironic, which has powered the machine off by then.
+func (w *world) absentImage() (url, checksum string) {
+	return w.ImageURL + ".absent", strings.Repeat("0", 64)
+}
+
+// Metal3's settings enable custom-agent, so there the undo boots no ramdisk.
+func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
+	onEach(t, []setup{{}, {Release: site.Ironic29}, {Profile: site.Metal3}}, func(w *world, on setup) {
+		server, s := w.server("a"), w.workspace()
+		enrolled, old := host("a", server, noCleaning), w.claim("web", after("a"))
+		s.apply(enrolled, old)
+		installID, before := s.state("host_claim.web").text("install_id"), server.Record()
+
+		assert.Contains(w.t, s.applyFails(enrolled, w.claim("web", after("a"), uncheckedImage(w.absentImage()))), "The old system is intact")
+		require.False(w.t, server.PoweredOn())
+
+		output := s.converge(enrolled, old)
+		assert.Contains(w.t, output, "old system")
+		assert.NotRegexp(w.t, "will erase|may reinstall|install_id +=", output)
+		assert.Equal(w.t, installID, s.state("host_claim.web").text("install_id"))
+		boots := []sim.Boot{{Source: sim.BootRamdisk}, {Source: sim.BootDisk, Image: w.ImageURL}}
+		if on.Profile == site.Metal3 {
+			boots = boots[1:]
+		}
+		record := server.Record()
+		assert.Equal(w.t, boots, record.Boots[len(before.Boots):])
+		assert.Equal(w.t, before.Writes, record.Writes)
+		assert.Equal(w.t, before.Erases, record.Erases)
+		assert.Equal(w.t, sim.MediaEject, record.Media[len(record.Media)-1].Action, "the ramdisk's medium is out")
+		assert.True(w.t, server.PoweredOn())
+
+		newerURL, newerChecksum := w.AddImage(w.namespace)
+		s.apply(enrolled, w.claim("web", after("a"), image(newerURL, newerChecksum)))
+		assert.Equal(w.t, newerURL, server.Disks()[0].Content, "the next rebuild writes again")
+	})
+}
+
+func TestNoUndoOnceAnAttemptHasReachedTheAgent(t *testing.T) {
+	w := shared(t)
+	server, s := w.server("a"), w.workspace()
+	enrolled := host("a", server, noCleaning)
+	s.apply(enrolled, w.claim("web", after("a")))
+
+	server.SetFaults(sim.Faults{FailWrite: true})
+	for _, attempt := range []string{image(w.AddImage(w.namespace)), uncheckedImage(w.absentImage())} {
+		assert.Contains(t, s.applyFails(enrolled, w.claim("web", after("a"), attempt)), "Whether the old system is intact is not known")
+	}
+	assert.Contains(t, s.plan(enrolled, w.claim("web", after("a"))), "will erase")
+}
+
+var sweptUndo = sweptOperation{
+	name: "undo", repeatable: true, costly: true, verbs: []string{"active"}, machine: &machineCounts{boots: 2, media: 2},
+	change: func(w *sweptWorld) (before, after sweptConfig) {
+		// The core's applier skips a resource whose text is as it was last applied.
+		claimIn := func(round int) sweptClaim {
+			return sweptClaim{lines: []string{fmt.Sprintf(`user_data_wo_version = "%d"`, round)}}
+		}
+		a := sweptHost{name: "a", server: w.machine}
+		return sweptConfig{a, claimIn(w.round)}, sweptConfig{a, claimIn(w.round + 1)}
+	},
+	mishap: func(w *sweptWorld) sweptConfig {
+		url, checksum := w.absentImage()
+		return sweptConfig{sweptHost{name: "a", server: w.machine}, sweptClaim{
+			lines: []string{uncheckedImage(url, checksum)},
+			set:   func(c *coreclaim.Spec) { c.Workload.URL, c.Workload.Checksum, c.SkipImageCheck = url, checksum, true },
+		}}
+	},
+}

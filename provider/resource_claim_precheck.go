@@ -1,0 +1,53 @@
+package provider
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs.
+//
+// It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
+// warns, since the same apply may be about to upload the image.
+func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
+	want, seen := p.want, step.Observed{Node: p.node}
+	if p.planned["install_id"].IsKnown() || want.Workload.IsZero() || p.config.unknown(workloadNames...) || r.version(ctx, p.diags) == 0 {
+		return
+	}
+	want.SkipImageCheck = want.SkipImageCheck || p.config.unknown("image.precheck")
+	if !want.Owns(p.node) {
+		seen.Node = nil
+		if want.Selector.Name != "" && !p.config.unknown("root_device_hints") {
+			seen.Node = r.prospect(ctx, p).Only
+		}
+	} else if want.Foresee(p.node).Failure != nil {
+		return // the plan has said so already
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	next := want.Precheck(seen)
+	for question, asks := next.Action.(step.Question); asks; question, asks = next.Action.(step.Question) {
+		if r.client.Answer(ctx, question, &seen) != nil {
+			return // only a warning depends on it, and apply reports the error
+		}
+		next = want.Precheck(seen)
+	}
+	if failure, refused := next.Action.(*step.Failure); refused {
+		failure.Object = p.subject()
+		warnOfFailure(p.diags, failure, false)
+	}
+	warnOfDoubts(p.diags, want, seen)
+}
+
+func warnOfDoubts(diags *diag.Diagnostics, want claim.Spec, seen step.Observed) {
+	for _, doubt := range want.Doubts(seen) {
+		diags.AddWarning(spec.Capitalise(want.Goal().Object)+": "+doubt.Summary, doubt.Detail)
+	}
+}
