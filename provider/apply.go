@@ -47,7 +47,7 @@ func newUpdate[M any](ctx context.Context, req resource.UpdateRequest, resp *res
 
 func (c *change[M]) read(ctx context.Context, config tfsdk.Config, plan tfsdk.Plan) {
 	c.config, c.reader = readConfig[M](ctx, config, c.diags)
-	c.planned, c.plan = readConfig[M](ctx, plan, c.diags)
+	c.planned, c.plan = readConfig[M](ctx, withWholeUnknowns(plan), c.diags)
 }
 
 func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLimit {

@@ -94,9 +94,40 @@ func keptUnlessChanged(prior, before, after tftypes.Value) tftypes.Value {
 		return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
 	}
 	for i := range kept {
-		kept[i] = keptUnlessChanged(kept[i], were[i], become[i])
+		if !become[i].Equal(kept[i]) && !become[i].Equal(were[i]) {
+			kept[i] = unknownButForType(kept[i], become[i])
+		}
 	}
 	return tftypes.NewValue(prior.Type(), kept)
+}
+
+// unknownButForType keeps the name of a condition, by which configurations look it up. Its other attributes change
+// together.
+func unknownButForType(prior, after tftypes.Value) tftypes.Value {
+	var attributes, changed map[string]tftypes.Value
+	if prior.Copy().As(&attributes) != nil || after.As(&changed) != nil || attributes["type"].IsNull() || !attributes["type"].Equal(changed["type"]) {
+		return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
+	}
+	for name, attribute := range attributes {
+		if name != "type" {
+			attributes[name] = tftypes.NewValue(attribute.Type(), tftypes.UnknownValue)
+		}
+	}
+	return tftypes.NewValue(prior.Type(), attributes)
+}
+
+// withWholeUnknowns is the plan of a Create or Update as a model can hold it, which has no place for a part of a
+// condition. By then only computed attributes are unknown.
+func withWholeUnknowns(plan tfsdk.Plan) tfsdk.Plan {
+	var attributes map[string]tftypes.Value
+	_ = plan.Raw.Copy().As(&attributes) // a plan is an object
+	for name, attribute := range attributes {
+		if !attribute.IsFullyKnown() {
+			attributes[name] = tftypes.NewValue(attribute.Type(), tftypes.UnknownValue)
+		}
+	}
+	plan.Raw = tftypes.NewValue(plan.Raw.Type(), attributes)
+	return plan
 }
 
 // elementsOf is a copy of a list's elements, and empty for any other value.
@@ -121,13 +152,11 @@ func withPlannedValues(planned, result, prior tftypes.Value) tftypes.Value {
 			return prior // the plan has fixed the length
 		}
 		for i := range elements {
-			if !elements[i].IsKnown() {
-				elements[i] = results[i]
-			}
+			elements[i] = withPlannedValues(elements[i], results[i], results[i])
 		}
 		return tftypes.NewValue(planned.Type(), elements)
 	}
-	// At apply only computed attributes are unknown, so this is the resource itself.
+	// At apply only computed attributes are unknown, so this is the resource itself, or a condition.
 	var attributes, results, priors map[string]tftypes.Value
 	_, _, _ = planned.Copy().As(&attributes), result.As(&results), prior.As(&priors)
 	for name := range attributes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -145,6 +146,11 @@ func TestAnUpdateReturnsWhatWasPlanned(t *testing.T) {
 	h.seen.Node = install(t, h.seen.Node, claimArguments).node // in the same apply
 	h.seen.Node.Host.Paused = true
 	h.refresh()
+
+	readable := plan
+	readable.state = tfsdk.State(withWholeUnknowns(tfsdk.Plan(plan.state)))
+	_, reader := plannedModel[hostModel](t, readable)
+	assert.True(t, reader.unknown("conditions"))
 
 	saved := plan
 	saved.state.Raw = withPlannedValues(plan.state.Raw, h.state.Raw, prior)
