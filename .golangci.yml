@@ -79,9 +79,10 @@ linters:
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group$
           deny:
             - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
-              desc: a resource's package imports only spec, node, step and the loop, never another resource's
+              desc: a resource's package imports only spec, node, step, the loop and group, never another resource's
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -82,7 +82,7 @@ func backendOf(providerData any) *backend {
 
 // begin limits an operation's time and waits for Ironic. It reports false after adding an error.
 func (b *backend) begin(ctx context.Context, object string, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
-	ctx, cancel := context.WithTimeout(ctx, limit.total)
+	ctx, cancel := core.WithTimeLimit(ctx, limit.total)
 	if b.client == nil {
 		diags.AddError("The connection to Ironic is not known yet",
 			spec.Capitalise(object)+" must be read during the plan, but the provider's endpoint or credentials are known only "+

@@ -14,6 +14,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/probe"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 )
 
 const (
@@ -83,8 +85,9 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 	if b.client = config.connect(reader, "terraform-provider-baremetal/"+p.version); b.client == nil {
 		return
 	}
+	rollouts := &rollout.Rollouts{Fleet: b.client, OpenCluster: b.openCluster, TCP: probe.TCP, HTTP: probe.HTTP}
 	b.reconciler = &core.Reconciler{
-		Ironic: b.client, Backoff: core.DefaultBackoff(),
+		Ironic: b.client, Errands: rollouts.Begin, Backoff: core.DefaultBackoff(),
 		Slots: make(chan struct{}, max(cmp.Or(value(config.MaxConcurrent), defaultConcurrency), 1)),
 		Log:   func(ctx context.Context, object, step string) { tflog.Info(ctx, object+": "+step) },
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 )
 
 type kubernetesModel struct {
@@ -32,7 +33,8 @@ func kubernetesAttribute() schema.Attribute {
 	}
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "The cluster of `baremetal_node_labels` and `baremetal_node_sync`; nothing else contacts it. It may be " +
+		MarkdownDescription: "The cluster of `baremetal_node_labels` and `baremetal_node_sync`, and of a claim's `drain` and " +
+			"`ready_when.kubernetes_node`; nothing else contacts it. It may be " +
 			"unknown until apply. Defaults to what kubectl would use: `KUBECONFIG`, else `~/.kube/config`, else the pod's service account.",
 		Attributes: map[string]schema.Attribute{
 			"config_path":    optionalString("Path of a kubeconfig file; `~/` is the home folder. The attributes beside it override what it says."),
@@ -121,4 +123,11 @@ func checkPEMCertificate(text string) error {
 			"base64decode() for a value from a kubeconfig")
 	}
 	return nil
+}
+
+func (s settings) openCluster() (rollout.Cluster, error) {
+	if s.kubernetes == nil {
+		return nil, errors.New("the provider's kubernetes attribute is not known yet")
+	}
+	return kube.Open(*s.kubernetes)
 }

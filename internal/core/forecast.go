@@ -27,7 +27,7 @@ type Forecast struct {
 func Foresee(goal step.Goal, seen step.Observed) Forecast {
 	model := NewModel(seen)
 	x := newRun(&Reconciler{Ironic: model}, goal, seen)
-	x.lookedAhead = true
+	x.lookedAhead, x.runner = true, model
 	outcome, failure := x.finish(context.Background())
 	if model.askedForFleet {
 		return Forecast{Outcome: outcome, NeedsHost: true}

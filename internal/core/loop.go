@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -64,6 +65,8 @@ type Reconciler struct {
 	// Backoff spaces out the retries of a write. The zero value retries at once.
 	Backoff wait.Backoff
 	Log     func(ctx context.Context, object, step string)
+	// Errands gives a run its runner. The claim is zero unless the run is that claim's own.
+	Errands func(claim spec.ID) Runner
 }
 
 // DefaultBackoff suits Ironic, whose locks last from milliseconds to minutes.
@@ -72,12 +75,16 @@ func DefaultBackoff() wait.Backoff {
 }
 
 // Run takes steps until the goal is reached, the core stops, or the context ends.
-func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (Outcome, *step.Failure) {
+func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (outcome Outcome, failure *step.Failure) {
 	x := newRun(r, goal, step.Observed{})
+	x.limit, _ = ctx.Value(timeLimitKey{}).(*timeLimit)
+	if r.Errands != nil {
+		x.runner = r.Errands(goal.Claim)
+		defer func() { x.runner.End(failure) }()
+	}
 	if goal.NodeRef != "" {
-		first := step.Ask("read the node", step.ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})
-		if err := x.take(ctx, first); err != nil {
-			return x.Outcome, x.explain(ctx, first, err)
+		if failure := x.attempt(ctx, step.Ask("read the node", step.ReadNode{Ref: goal.NodeRef, ToCreate: goal.Registers})); failure != nil {
+			return x.Outcome, failure
 		}
 	}
 	return x.finish(ctx)
@@ -98,16 +105,28 @@ func (x *run) finish(ctx context.Context) (Outcome, *step.Failure) {
 			x.Notice = end.Notice
 			return x.Outcome, nil
 		}
-		if err := x.take(ctx, next); err != nil {
-			return x.Outcome, x.explain(ctx, next, err)
+		if failure := x.attempt(ctx, next); failure != nil {
+			return x.Outcome, failure
 		}
 	}
+}
+
+func (x *run) attempt(ctx context.Context, next step.Step) *step.Failure {
+	ctx, cancel := x.within(ctx, next)
+	defer cancel()
+	if err := x.take(ctx, next); err != nil {
+		return x.explain(ctx, next, err)
+	}
+	return nil
 }
 
 type run struct {
 	*Reconciler
 	Outcome
-	goal step.Goal
+	goal   step.Goal
+	runner Runner
+	// limit is nil if the context alone bounds the run.
+	limit *timeLimit
 	// ref finds the node in focus, also while Ironic has none.
 	ref       string
 	backoff   wait.Backoff
@@ -139,6 +158,8 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 		return x.answer(ctx, action)
 	case step.Write:
 		return x.write(ctx, next, action)
+	case step.Errand:
+		return x.runErrand(ctx, next, action)
 	default:
 		x.adjustSlot()
 		waited, err := x.await(ctx)
@@ -300,6 +321,9 @@ func (x *run) forget(w step.Write) {
 	case step.UpdateNode:
 		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
 			x.Seen.BMC = nil
+		}
+		if w.Claim != nil && w.Claim.Tentative && x.Seen.Fleet != nil {
+			x.Seen.Fleet = &step.Fleet{Nodes: x.Seen.Fleet.Nodes} // only a later listing shows who has bound at the same time
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package kube lists Kubernetes Nodes and patches their labels. It uses client-go's dynamic client, as the typed one
+// Package kube lists, labels and drains Kubernetes Nodes. It uses client-go's dynamic client, as the typed one
 // would nearly double the provider's size.
 package kube
 
@@ -37,6 +37,7 @@ type Cluster struct {
 	// Address is the API server's URL, fit for a message.
 	Address string
 	nodes   dynamic.ResourceInterface
+	pods    dynamic.NamespaceableResourceInterface
 	token   string
 }
 
@@ -56,6 +57,7 @@ func Open(config Config) (*Cluster, error) {
 	return &Cluster{
 		Address: spec.RedactURLs(connection.Host), token: connection.BearerToken,
 		nodes: client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "nodes"}),
+		pods:  client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "pods"}),
 	}, nil
 }
 

@@ -34,8 +34,9 @@ func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]labelsyn
 	err := retry(ctx, patience, func() error {
 		nodes = nil
 		return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-			nodes = append(nodes, decodeNode(item.(*unstructured.Unstructured)))
-			return nil
+			node, err := decodeNode(item.(*unstructured.Unstructured))
+			nodes = append(nodes, node)
+			return err
 		})
 	})
 	if err != nil {
@@ -44,9 +45,39 @@ func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]labelsyn
 	return nodes, nil
 }
 
-func decodeNode(node *unstructured.Unstructured) labelsync.KubeNode {
-	providerID, _, _ := unstructured.NestedString(node.Object, "spec", "providerID") // absent means none
-	return labelsync.KubeNode{Name: node.GetName(), UID: string(node.GetUID()), ProviderID: providerID, Labels: node.GetLabels()}
+// nodeJSON is the part of a Node's spec and status that matters here.
+type nodeJSON struct {
+	Spec struct {
+		ProviderID    string `json:"providerID"`
+		Unschedulable bool   `json:"unschedulable"`
+	} `json:"spec"`
+	Status struct {
+		NodeInfo struct {
+			BootID string `json:"bootID"`
+		} `json:"nodeInfo"`
+		Conditions []struct {
+			Type       string      `json:"type"`
+			Status     string      `json:"status"`
+			Heartbeat  metav1.Time `json:"lastHeartbeatTime"`
+			Transition metav1.Time `json:"lastTransitionTime"`
+		} `json:"conditions"`
+	} `json:"status"`
+}
+
+func decodeNode(node *unstructured.Unstructured) (labelsync.KubeNode, error) {
+	var parts nodeJSON
+	err := runtime.DefaultUnstructuredConverter.FromUnstructured(node.Object, &parts)
+	decoded := labelsync.KubeNode{
+		Name: node.GetName(), UID: string(node.GetUID()), ProviderID: parts.Spec.ProviderID, Labels: node.GetLabels(),
+		Cordoned: parts.Spec.Unschedulable, CordonedByUs: node.GetAnnotations()[cordonAnnotation] != "", BootID: parts.Status.NodeInfo.BootID,
+	}
+	for _, condition := range parts.Status.Conditions {
+		if condition.Type == "Ready" {
+			decoded.Ready = condition.Status == string(metav1.ConditionTrue)
+			decoded.ReportedAt = slices.MaxFunc([]time.Time{condition.Heartbeat.Time, condition.Transition.Time}, time.Time.Compare)
+		}
+	}
+	return decoded, err
 }
 
 // FailedPatch is a Node whose labels could not be changed.

@@ -81,6 +81,8 @@ func (d decision) firstRecord() node.ClaimRecord {
 		ID: d.want.ID, UID: d.want.UID, Manager: d.want.Manager,
 		Unfinished: d.want.creating(), Power: step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
 	}
+	record.Rollout = d.want.Rollout
+	record.Rollout.Ready = spec.ReadyCheck{}
 	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
 		record.Power.LastReboot = d.want.Prior.Power.LastReboot
 	}
@@ -126,6 +128,9 @@ func (d decision) confirmBinding() step.Step {
 	unbound := step.Accepted(d.Node, unbinding)
 	if d.judge(unbound).Reason != "" {
 		return step.Do("let go of a host that is no longer eligible", unbinding)
+	}
+	if next := d.confirmPlace(); next.Action != nil {
+		return next
 	}
 	d.record.Tentative = false
 	d.Node = step.Accepted(d.Node, d.update())

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -58,7 +59,7 @@ func (d decision) choose() step.Step {
 	case d.Registry == nil && slices.ContainsFunc(d.Fleet.Nodes, d.needsPolicy):
 		return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: d.Fleet.Fresh})
 	}
-	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake, d.checkImage); next.Action != nil {
+	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake, d.awaitRoom, d.checkImage); next.Action != nil {
 		return next
 	}
 
@@ -117,20 +118,27 @@ type survey struct {
 	total        int
 	reasons      map[string]int
 	needsPolicy  bool
+	spread       group.Spread
 }
 
-func (d decision) survey() survey {
-	s := survey{reasons: map[string]int{}}
+func (d decision) survey() survey { return d.surveyOf(d.Fleet.Nodes, d.spread(nil)) }
+
+func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
+	s := survey{reasons: map[string]int{}, spread: spread}
 	var bestRank string
-	for _, n := range d.Fleet.Nodes {
+	for _, n := range nodes {
 		if n.Host == nil && n.Unreadable == "" {
 			continue // another tool's node
 		}
 		s.total++
-		switch v := d.judge(n); {
+		v := d.judge(n)
+		if objection := spread.Objection(n); objection != "" && (v.Reason == "" || v.Coming) {
+			v = node.Verdict{Reason: objection}
+		}
+		switch {
 		case v.Reason == "":
 			s.free = append(s.free, n)
-			if rank := d.rank(n); s.best == nil || rank < bestRank {
+			if rank := d.rank(n, spread); s.best == nil || rank < bestRank {
 				s.best, bestRank = n, rank
 			}
 		case v.Coming:
@@ -145,18 +153,20 @@ func (d decision) survey() survey {
 }
 
 // rank orders candidates, best first. It ends in a hash of claim and host, so that claims rarely collide.
-func (d decision) rank(n *node.Node) string {
-	var rank strings.Builder
-	for _, drawback := range []bool{
+func (d decision) rank(n *node.Node, spread group.Spread) string {
+	return fmt.Sprintf("%s,%t,%t,%s", d.fitness(n, spread), len(spread.Rivals(n)) > 0, n.UUID != d.want.HostUUID,
+		spec.DerivedUUID("rank", d.want.ID.String()+n.UUID))
+}
+
+// fitness is the part of the rank that is worth changing hosts for.
+func (d decision) fitness(n *node.Node, spread group.Spread) string {
+	drawbacks := []bool{
 		!d.hints(n).Fit(n.Host.Hardware),
 		len(d.want.strangeMACs(n)) == len(d.want.linkMACs()),
 		n.LastInstallFailed() || n.Host.Error.Type != "",
 		d.want.FailureDomain != "" && n.Host.Labels[spec.FailureDomainLabel] != d.want.FailureDomain,
-		n.UUID != d.want.HostUUID,
-	} {
-		fmt.Fprintf(&rank, "%t,", drawback)
 	}
-	return rank.String() + spec.DerivedUUID("rank", d.want.ID.String()+n.UUID)
+	return fmt.Sprintf("%t,%06d", drawbacks, spread.Load(n))
 }
 
 func (s survey) String() string {
@@ -173,7 +183,7 @@ func (s survey) String() string {
 	if s.total == 1 {
 		noun = "host"
 	}
-	return fmt.Sprintf("no host fits. %d %s: %s", s.total, noun, strings.Join(reasons, ", "))
+	return fmt.Sprintf("no host fits. %d %s: %s", s.total, noun, strings.Join(reasons, ", ")) + strings.TrimSuffix(". "+s.spread.String(), ". ")
 }
 
 func (s survey) advice(d decision) string {
@@ -181,6 +191,9 @@ func (s survey) advice(d decision) string {
 		"or the policy, add them to the claim's depends_on."
 	if d.want.ConfigDrive.NetworkData.NamesHostInterfaces() {
 		advice += " A host must also have each host_interface of network_data, among the names in its hardware.nics."
+	}
+	if d.want.Rollout.Group.MaxPerDomain > 0 {
+		advice += " A member of a group also needs a domain with room: free a host in one, or raise max_per_domain."
 	}
 	if s.needsPolicy {
 		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)

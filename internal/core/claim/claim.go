@@ -29,6 +29,7 @@ type Spec struct {
 
 	Selector      spec.Selector
 	FailureDomain string
+	Rollout       spec.Rollout
 
 	Workload   spec.Workload
 	PullSecret string
@@ -56,8 +57,8 @@ func (c Spec) creating() bool { return c.HostUUID == "" }
 func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "claim " + c.ID.String(),
-		NodeRef: c.HostUUID,
-		Tenant:  true, OnHost: true,
+		NodeRef: c.HostUUID, Claim: c.ID,
+		Tenant: true, OnHost: true,
 		Permit: c.Permit, Record: step.ClaimRecord, Lock: node.LockTrait(c.ID.Binding()),
 		Next: func(o step.Observed) step.Step { return next(c, o) },
 	}
@@ -136,7 +137,7 @@ func decide(want Spec, seen step.Observed) decision {
 func (d decision) next() step.Step {
 	switch d.relation {
 	case Bound:
-		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.noteFirstTriggers, d.detach, d.work, d.complete)
+		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.noteFirstTriggers, d.join, d.detach, d.work, d.complete)
 	case Kept:
 		return d.takeBackKept()
 	case Releasing:
@@ -158,6 +159,7 @@ func (d decision) checkReadable() step.Step {
 // work is everything that involves the machine.
 func (d decision) work() step.Step {
 	next := step.FirstOf(d.adopt, d.service, d.protect(false), d.install, d.endErase, d.protect(true), d.power)
+	next = d.inTurn(next)
 	if _, isQuestion := next.Action.(step.Question); next.Action == nil || isQuestion {
 		return next
 	}

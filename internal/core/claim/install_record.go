@@ -18,6 +18,7 @@ func (d decision) noteInstall() step.Step {
 	case done:
 		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty = r.Pending, nil, node.Intent{}, nil, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
+		r.Rollout.Hostname = d.want.Rollout.Hostname
 		if r.Unfinished && d.work().Action == nil && !d.want.Detached && !d.want.Paused {
 			r.Unfinished = false
 		}

@@ -111,6 +111,9 @@ func (d decision) release() step.Step {
 	case !d.hasData():
 		return d.letGo()
 	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
+		if drain := d.turn().Leave(); drain.Action != nil {
+			return drain
+		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)})
 	}
@@ -156,7 +159,7 @@ func (d decision) finishRelease() step.Step {
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.endErase, d.ReturnToAutodetect, d.noteFailure, func() step.Step {
+	return step.FirstOf(d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.noteFailure, func() step.Step {
 		if d.relation == Bound {
 			return step.Do("let go of its host", unbinding).As(letGoKey)
 		}

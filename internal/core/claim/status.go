@@ -23,12 +23,12 @@ func (c Spec) Conditions(n *node.Node) []node.Condition {
 		for _, kind := range []string{"Synchronized", "Provisioned", "Ready"} {
 			conditions = append(conditions, node.ConditionFalse(kind, "NotAssociated", lost.Message))
 		}
-		return conditions
+		return append(conditions, c.readyCondition(n)...)
 	}
-	return []node.Condition{
+	return append([]node.Condition{
 		node.ConditionTrue("Associated", "Bound", "The claim holds host "+n.Label()+"."),
 		claimSynchronized(n), n.ProvisionedCondition(), n.ReadyCondition(n.Status("")),
-	}
+	}, c.readyCondition(n)...)
 }
 
 // LossMessage says why the node is not the claim's, and what the next apply does about it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -31,13 +32,13 @@ type Spec struct {
 func (s Spec) creating() bool { return s.HostUUID == "" }
 
 func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
-	return step.Goal{
+	return group.InTurn(step.Goal{
 		Object:  "data image of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
 		Record:  step.DataImageRecord, Lock: node.LockTrait(s.UID),
 		Tenant: true,
 		Next:   func(o step.Observed) step.Step { return next(s, o) },
-	}
+	}, s.Manager, s.Reboot)
 }
 
 // Goal is for Create and Update.

@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -24,7 +25,7 @@ func (r RebootRequest) Goal() step.Goal {
 	if r.Claim != (spec.ID{}) {
 		goal.Object, goal.Tenant, goal.OnHost = "claim "+r.Claim.String(), true, true
 	}
-	return goal
+	return group.InTurn(goal, r.Manager, true)
 }
 
 const rebootStep = "reboot"

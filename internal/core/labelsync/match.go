@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -20,6 +21,11 @@ const (
 type KubeNode struct {
 	Name, UID, ProviderID string
 	Labels                map[string]string
+
+	// The rest serves drains and readiness checks. ReportedAt is when the kubelet last said that it is Ready, or not.
+	Ready, Cordoned, CordonedByUs bool
+	ReportedAt                    time.Time
+	BootID                        string
 }
 
 // namedHost is the host in a provider ID of the form metal3://namespace/host/machine.

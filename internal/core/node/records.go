@@ -126,6 +126,8 @@ type ClaimRecord struct {
 	Intact *Intact `json:"intact,omitempty"`
 	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
 	Dirty bool `json:"dirty,omitempty"`
+	// Rollout has a readiness check only once the system has passed it.
+	Rollout spec.Rollout `json:"rollout,omitzero"`
 
 	Power     PowerRecord `json:"power,omitzero"`
 	Servicing JobStatus   `json:"servicing,omitzero"`

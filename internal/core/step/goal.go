@@ -14,6 +14,8 @@ type Goal struct {
 	OnHost bool
 	// Tenant keeps BMC details out of messages.
 	Tenant bool
+	// Claim is set for a claim's own goal, so that the other members of its group wait for the run.
+	Claim spec.ID
 	// NodeRef is the UUID or name of the node to look at first, if any.
 	NodeRef string
 	// Registers says that the run creates that node if there is none.

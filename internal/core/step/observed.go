@@ -58,6 +58,8 @@ type Run struct {
 	// Tried counts the writes that Ironic accepted, and the optional ones that it refused.
 	Tried   map[Key]int
 	Refused map[Key]bool
+	// Setbacks has the errors of the optional errands that failed. Tried counts those too.
+	Setbacks map[Key]error
 	// Unanswered has, for each write that may or may not have been carried out, the node as it was before.
 	Unanswered map[Key]*node.Node
 	// Witnessed has the operations that Ironic was seen at, since the last announcement.
@@ -76,7 +78,7 @@ type Run struct {
 // Clone is a copy whose maps can be written.
 func (r Run) Clone() Run {
 	r.Tried, r.Refused, r.Unanswered = writable(r.Tried), writable(r.Refused), writable(r.Unanswered)
-	r.Witnessed, r.Waited = writable(r.Witnessed), writable(r.Waited)
+	r.Witnessed, r.Waited, r.Setbacks = writable(r.Witnessed), writable(r.Waited), writable(r.Setbacks)
 	return r
 }
 

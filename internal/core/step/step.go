@@ -15,7 +15,7 @@ type Step struct {
 // Key identifies a step within a run, which counts attempts and waits by it.
 type Key string
 
-// Action is a Question, a Write, a Wait, a Finish or a *Failure.
+// Action is a Question, a Write, an Errand, a Wait, a Finish or a *Failure.
 type Action interface{ isAction() }
 
 // Wait lets time pass, then observes again.

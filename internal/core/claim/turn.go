@@ -1,0 +1,85 @@
+package claim
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Member is the claim as its group knows it.
+func (c Spec) Member() step.Member {
+	return step.Member{ID: c.ID, Manager: c.Manager, Rollout: c.Rollout}
+}
+
+func (d decision) turn() group.Turn {
+	member := d.want.Member()
+	if !d.record.Rollout.IsZero() && d.record.Installed != nil {
+		member.Hostname = d.record.Rollout.Hostname // other meta data takes effect only with the next install
+	}
+	return group.Turn{Observed: d.Observed, Member: member}
+}
+
+// joined is the record's rollout before any work. It keeps the check that the running system has passed, by which the
+// others judge it, and a drain whose cordon is still to be undone.
+func (d decision) joined() spec.Rollout {
+	rollout := d.turn().Member.Rollout
+	if rollout.Ready = d.record.Rollout.Ready; d.want.Rollout.Ready.IsZero() {
+		rollout.Ready = spec.ReadyCheck{}
+	}
+	if rollout.Drain.IsZero() && d.Node.InTurn() {
+		rollout.Drain = d.record.Rollout.Drain
+	}
+	return rollout
+}
+
+// join records the claim's group, so that the other members count it. It touches no machine.
+func (d decision) join() step.Step {
+	if joined := d.joined(); joined != d.record.Rollout && (!joined.IsZero() || !d.record.Rollout.IsZero()) {
+		d.record.Rollout = joined
+		return d.save("record its group")
+	}
+	return step.Step{}
+}
+
+// inTurn puts the beginning of a turn before work that disturbs the machine, and its end after all work.
+func (d decision) inTurn(next step.Step) step.Step {
+	if next.Action == nil {
+		return step.FirstOf(d.turn().End, d.recordReadiness)
+	}
+	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.IsZero() {
+		return next
+	}
+	alone := d.want
+	alone.Rollout = spec.Rollout{}
+	if begin := d.turn().Begin(); begin.Action != nil && group.Disturbs(alone.Goal(), d.Observed) {
+		return begin
+	}
+	return next
+}
+
+// recordReadiness stores a new check once the system has passed it. A system that does not run passes it at its next start.
+func (d decision) recordReadiness() step.Step {
+	if d.record.Rollout.Ready == d.want.Rollout.Ready || d.Node.InTurn() {
+		return step.Step{}
+	}
+	if wait := d.turn().AwaitReady(); wait.Action != nil && d.Node.RunsClaimsSystem() {
+		return wait
+	}
+	d.record.Rollout = d.turn().Member.Rollout
+	return d.save("record its ready_when")
+}
+
+// readyCondition is absent for a claim with no check. It tells what the last apply saw, since a refresh probes nothing.
+func (c Spec) readyCondition(n *node.Node) []node.Condition {
+	const kind = "SystemReady"
+	switch {
+	case c.Rollout.Ready.IsZero():
+		return nil
+	case !c.Owns(n) || !n.RunsClaimsSystem():
+		return []node.Condition{node.ConditionFalse(kind, "NotRunning", "The claim's system is not running.")}
+	case n.InTurn() || n.BoundClaim().Rollout.Ready.IsZero():
+		return []node.Condition{node.ConditionFalse(kind, "NotSeenReady", "The system has not passed ready_when yet. Apply to check it.")}
+	}
+	return []node.Condition{node.ConditionTrue(kind, "Passed", "The system passed ready_when when an apply last started it, or set the check.")}
+}

@@ -1,0 +1,50 @@
+package group
+
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Disturbs reports whether the rest of a run changes the machine's power or its disks. A turn begins before the first write
+// of such a run, so that a member which gets none is left as it was.
+func Disturbs(goal step.Goal, seen step.Observed) bool {
+	goal.Permit = step.AnyLoss
+	return core.Foresee(goal, seen).Effect() != step.NoEffect
+}
+
+// InTurn is the goal of a resource that may reboot a claim's machine, made to keep to that claim's rollout. The manager is
+// that resource's.
+func InTurn(goal step.Goal, manager string, reboots bool) step.Goal {
+	alone := goal
+	goal.Next = func(o step.Observed) step.Step {
+		next := alone.Next(o)
+		if o.Node == nil || o.Node.BoundClaim().Rollout.IsZero() || o.Node.Releasing() {
+			return next
+		}
+		claim := o.Node.BoundClaim()
+		turn := Turn{o, step.Member{ID: claim.ID, Manager: claim.Manager, Rollout: claim.Rollout}}
+		// Whoever can write a record must not be able to have another's machine probe an address or drain a Node.
+		mayAct := claim.Manager == manager || claim.Rollout.Ready.IsZero() && claim.Rollout.Drain.IsZero()
+		if next.Done() && reboots && mayAct && turn.mayWrite() {
+			return turn.End().Or(next)
+		}
+		if _, writes := next.Action.(step.Write); !writes {
+			return next
+		}
+		switch begin := turn.Begin(); {
+		case begin.Action == nil || !Disturbs(alone, o):
+			return next
+		case !mayAct:
+			return step.Refuse("reboot the host", fmt.Sprintf("claim %s has ready_when or drain, which only its manager %q runs", claim.ID, claim.Manager),
+				"Nothing was changed. Make the change with no reboot, and have the claim's owner change its reboot_trigger.")
+		default:
+			return begin
+		}
+	}
+	return goal
+}
+
+// mayWrite reports whether the node is at rest, and ours to write to.
+func (t Turn) mayWrite() bool { return !t.Node.Busy() && t.CheckAccess("").Action == nil }

@@ -1,0 +1,87 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Rollout says how a claim's machine is taken out of service and brought back. The claim's record keeps it, so the JSON
+// names are part of the stored format.
+type Rollout struct {
+	Group Group      `json:"group,omitzero"`
+	Ready ReadyCheck `json:"ready_when,omitzero"`
+	Drain Drain      `json:"drain,omitzero"`
+	// Hostname is the one that the claim's meta data gives, if any. It helps to find the Kubernetes Node.
+	Hostname string `json:"hostname,omitempty"`
+}
+
+// IsZero is true for a claim that takes no turns, and is neither probed nor drained.
+func (r Rollout) IsZero() bool { return r == Rollout{Hostname: r.Hostname} }
+
+// Patience is the longest that the drain and the wait for readiness take together.
+func (r Rollout) Patience() time.Duration { return r.Drain.Timeout + r.Ready.Timeout }
+
+// Group is the claims of one namespace that have the same group name.
+type Group struct {
+	Name           string `json:"name"`
+	MaxUnavailable int    `json:"max_unavailable"`
+	// SpreadBy is the label whose values are the failure domains. A MaxPerDomain of zero is no limit.
+	SpreadBy     string `json:"spread_by,omitempty"`
+	MaxPerDomain int    `json:"max_per_domain,omitempty"`
+}
+
+// ReadyCheck tells that a system is up. Every part that is set must hold.
+type ReadyCheck struct {
+	TCP            string `json:"tcp,omitempty"`
+	HTTP           string `json:"http,omitempty"`
+	KubernetesNode bool   `json:"kubernetes_node,omitempty"`
+
+	Timeout   time.Duration `json:"timeout"`
+	StableFor time.Duration `json:"stable_for,omitempty"`
+}
+
+// IsZero is true if there is nothing to check.
+func (c ReadyCheck) IsZero() bool { return c == ReadyCheck{} }
+
+// Drain asks for a Kubernetes Node's pods to be evicted before its machine goes down.
+type Drain struct {
+	Timeout time.Duration `json:"timeout"`
+}
+
+// IsZero is true for no drain.
+func (d Drain) IsZero() bool { return d == Drain{} }
+
+// ParseTCPAddress reads "host:port".
+func ParseTCPAddress(text string) (string, error) {
+	host, port, err := net.SplitHostPort(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "tcp://"))
+	number, portErr := strconv.ParseUint(port, 10, 16)
+	if err != nil || portErr != nil || number == 0 || host == "" || strings.ContainsAny(host, "/@ \t\r\n") {
+		return "", errors.New(`expected a host and a port from 1 to 65535, as in "192.0.2.1:22" or "[2001:db8::1]:22"`)
+	}
+	return net.JoinHostPort(host, strconv.FormatUint(number, 10)), nil
+}
+
+// ParseProbeURL refuses a user and password, which Go would send.
+func ParseProbeURL(text string) (string, error) {
+	text, err := ParseURL(text, "http", "https")
+	if parsed, _ := url.Parse(text); err == nil && parsed.User != nil {
+		return "", errors.New("a probe sends no credentials, so the URL cannot have a user or password")
+	}
+	return text, err
+}
+
+// ParseDuration reads a length of time that is not negative.
+func ParseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(text), "")))
+	if err != nil || duration < 0 || duration > maxDuration {
+		return 0, fmt.Errorf(`expected a length of time such as "30s" or "1h30m", of at most %.0f hours`, maxDuration.Hours())
+	}
+	return duration, nil
+}
+
+const maxDuration = 30 * 24 * time.Hour

@@ -1,0 +1,53 @@
+package step
+
+import "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+
+// Errand is an action that involves the other members of a group, the running system or Kubernetes. It returns once its
+// work is done, and can safely be repeated.
+type Errand interface {
+	Action
+	// For is the claim whose machine it concerns.
+	For() Member
+}
+
+// Member is a claim, as its errands need to know it.
+type Member struct {
+	ID      spec.ID
+	Manager string
+	spec.Rollout
+}
+
+func (Member) isAction() {}
+
+// For implements Errand.
+func (m Member) For() Member { return m }
+
+type (
+	// AwaitTurn returns once the group's budget lets the member go down. The wait counts against no time limit.
+	AwaitTurn struct{ Member }
+
+	// ConfirmTurn looks at the others afresh, after the member has set its mark. It gives ErrBusy if there is no room.
+	ConfirmTurn struct{ Member }
+
+	// Drain cordons the member's Kubernetes Node, and evicts its pods.
+	Drain struct {
+		Member
+		// Leaving is set for a release, which does not mind a Node that is missing.
+		Leaving bool
+		// Unproven says that the system was not seen ready after its last start, and so may never have joined.
+		Unproven bool
+	}
+
+	// AwaitReady returns once the member passes its check.
+	AwaitReady struct{ Member }
+
+	// Uncordon undoes the cordon of a Drain, and no other.
+	Uncordon struct {
+		Member
+		// IfReachable is for a first install, whose cluster may not exist yet.
+		IfReachable bool
+	}
+)
+
+// RunErrand is the step that runs an errand.
+func RunErrand(name string, e Errand, key Key) Step { return Step{Name: name, Action: e, Key: key} }

@@ -1,0 +1,128 @@
+// Package rollout runs the core's errands: it has the members of a group take turns, drains Kubernetes Nodes, and waits for
+// systems to be ready. Package core/group makes the decisions.
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Fleet lists Ironic's nodes, from a listing that began at most maxAge ago.
+type Fleet interface {
+	Nodes(ctx context.Context, maxAge time.Duration) ([]*node.Node, error)
+}
+
+// Cluster is the part of Kubernetes that a drain needs.
+type Cluster interface {
+	Nodes(ctx context.Context, patience time.Duration) ([]labelsync.KubeNode, error)
+	Cordon(ctx context.Context, node labelsync.KubeNode, claim string) error
+	Evict(ctx context.Context, node labelsync.KubeNode, patience time.Duration) error
+	Uncordon(ctx context.Context, node labelsync.KubeNode) error
+}
+
+// Rollouts is what the runs of one process share. Ironic has all that must outlive it.
+type Rollouts struct {
+	Fleet Fleet
+	// OpenCluster is called only for a claim that needs Kubernetes, whose kubeconfig the same apply may write.
+	OpenCluster func() (Cluster, error)
+	// TCP and HTTP are nil for an address that answers.
+	TCP, HTTP func(ctx context.Context, address string) error
+
+	mu      sync.Mutex
+	runners map[*runner]bool
+	queues  map[spec.ID]*queue
+	// failures has the step at which each claim's last run has failed.
+	failures map[spec.ID]string
+	// changed is closed, and replaced, when a run begins or ends, or gives back its turn.
+	changed chan struct{}
+}
+
+// runner runs the errands of one run. The mutex of Rollouts guards its member and granted.
+type runner struct {
+	*Rollouts
+	member  step.Member
+	granted bool
+	// before is the Kubernetes Node just before the machine went down.
+	before lastBoot
+}
+
+// Begin tells the other members that somebody is at work on the claim, which is zero for a run of another resource.
+func (r *Rollouts) Begin(claim spec.ID) core.Runner {
+	x := &runner{Rollouts: r, member: step.Member{ID: claim}}
+	r.update(func() { r.runners[x] = true })
+	return x
+}
+
+// update changes what the runs share, and wakes those that wait.
+func (r *Rollouts) update(change func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.changed == nil {
+		r.runners, r.queues, r.failures = map[*runner]bool{}, map[spec.ID]*queue{}, map[spec.ID]string{}
+	} else {
+		close(r.changed)
+	}
+	r.changed = make(chan struct{})
+	change()
+}
+
+// End implements core.Runner.
+func (x *runner) End(failure *step.Failure) {
+	x.update(func() {
+		delete(x.runners, x)
+		if failure != nil && failure.Key != blockedKey {
+			x.failures[x.member.ID] = failure.Step
+		}
+	})
+}
+
+// Run implements core.Runner.
+func (x *runner) Run(ctx context.Context, e step.Errand, n *node.Node) error {
+	if member := e.For(); member != x.member {
+		x.update(func() { x.member = member })
+	}
+	switch e := e.(type) {
+	case step.AwaitTurn:
+		return x.awaitTurn(ctx, n)
+	case step.ConfirmTurn:
+		return untouched(ctx, "check that it may go down", x.confirmTurn(ctx, n))
+	case step.Drain:
+		return untouched(ctx, "drain its Kubernetes Node", x.drain(ctx, e, n))
+	case step.AwaitReady:
+		return x.awaitReady(ctx, n)
+	case step.Uncordon:
+		return x.uncordon(ctx, e, n)
+	}
+	return fmt.Errorf("no errand is known as %T", e)
+}
+
+// untouched explains an error that came before the machine went down.
+func untouched(ctx context.Context, name string, err error) error {
+	var failure *step.Failure
+	if err == nil || ctx.Err() != nil || errors.Is(err, step.ErrBusy) || errors.As(err, &failure) {
+		return err
+	}
+	failure = core.Explain(ctx, name, err)
+	failure.Advice = "The machine was not touched. " + failure.Advice
+	return failure
+}
+
+// pause lets time pass, and ends early if wake is closed.
+func pause(ctx context.Context, duration time.Duration, wake <-chan struct{}) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-wake:
+	case <-time.After(duration):
+	}
+	return nil
+}
