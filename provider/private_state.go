@@ -38,6 +38,7 @@ type privateState struct {
 	Claim     *node.ClaimRecord     `json:"claim,omitempty"`
 	Imported  *claim.Imported       `json:"imported,omitempty"`
 	DataImage *node.DataImageRecord `json:"data_image,omitempty"`
+	Rescue    *node.RescueRecord    `json:"rescue,omitempty"`
 	Drive     *step.Drive           `json:"drive,omitempty"`
 }
 

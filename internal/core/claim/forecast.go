@@ -113,9 +113,9 @@ func foreseeUnblocked(goal step.Goal, n *node.Node) Forecast {
 	return Forecast{Forecast: asItStands}
 }
 
-// unblocked is the node without the operator's pause and detachment, maintenance, and power holds.
+// unblocked is the node without the operator's pause and detachment, maintenance, power holds and a rescue.
 func unblocked(n *node.Node) *node.Node {
-	after, record := *n, n.HostRecord()
+	after, record := *n.WithoutRescue(), n.HostRecord()
 	record.Paused, record.Detached = false, false
 	after.Host, after.Maintenance, after.Fault = &record, n.MaintainedBy(node.ForErase), ""
 	after.Traits = slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return strings.HasPrefix(trait, node.HoldTraitPrefix) })

@@ -63,6 +63,9 @@ var forget = step.Do("remove the record", step.UpdateNode{ClearDataImage: true})
 
 func (d decision) remove() step.Step {
 	n, r := d.Node, &d.record
+	if rescue := n.CurrentRescue(); rescue != nil {
+		return d.removeInRescue(rescue)
+	}
 	reboots := d.want.Reboot && d.stillOurs() && n.State == node.Active && n.Power != node.PowerOff && !n.DisablePowerOff
 	return step.FirstOf(d.giveUp, func() step.Step {
 		switch {

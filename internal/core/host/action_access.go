@@ -26,7 +26,7 @@ func checkRequest(o step.Observed, name string) step.Step {
 	if holds := o.Node.PowerHolds(); len(holds) > 0 {
 		held = step.Refuse(name, "these power holds keep it off: "+strings.Join(holds, ", "), "Destroy them first.")
 	}
-	return o.CheckAccess(name).Or(held)
+	return o.CheckAccess(name).Or(held).Or(o.WhileRescued(name))
 }
 
 // checkFreeFor is zero if the host is this manager's, and nobody else's system is on it.

@@ -140,7 +140,7 @@ func (d decision) work() step.Step {
 		return next
 	}
 	switch {
-	case d.Node.ForeignMaintenance():
+	case d.Node.ForeignMaintenance(), d.Node.CurrentRescue() != nil:
 		return d.refuseRequests()
 	case d.want.Paused:
 		return step.Step{} // only a Create gets here, and it pauses the host as soon as it is registered
@@ -162,7 +162,7 @@ func (d decision) refuseRequests() step.Step {
 		what = "change power"
 	}
 	if what != "" {
-		return d.HandsOff(what)
+		return d.HandsOff(what).Or(d.WhileRescued(what))
 	}
 	return step.Step{}
 }

@@ -37,6 +37,8 @@ func (d decision) checkRemovable() step.Step {
 		return step.Refuse(step.RemoveStep, "its node is protected", "Set protected = false on its claim and apply that first.")
 	case n.ForeignMaintenance() && !d.record.Detached:
 		return d.HandsOff(step.RemoveStep)
+	case n.CurrentRescue() != nil && !d.record.Detached:
+		return d.WhileRescued(step.RemoveStep)
 	case d.keepsRunning() || n.Releasing():
 		return step.Step{}
 	case n.Consumer() != "":

@@ -40,12 +40,14 @@ func (n *Node) Availability() Verdict {
 	return Verdict{}
 }
 
-// WantedOnline reports whether the claim, or else the host, asks for the machine to be on.
+// WantedOnline reports whether the claim, or else the host, asks for the machine to be on. A rescue comes before both.
 func (n *Node) WantedOnline() bool {
 	online := n.HostRecord().Power.Online
 	switch {
 	case n.Parked():
 		return false
+	case n.CurrentRescue() != nil:
+		return n.Rescue.SurvivesPowerOff()
 	case n.InUse():
 		online = n.BoundClaim().Power.Online
 		return n.Installed() != nil && !n.Releasing() && online != nil && *online

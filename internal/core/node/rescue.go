@@ -55,6 +55,9 @@ const (
 // Ending reports whether a destroy has begun.
 func (r RescueRecord) Ending() bool { return r.Phase == RescueLeaving || r.Phase == RescueReturning }
 
+// SurvivesPowerOff reports whether powering the machine on boots the rescue system. The ramdisk is booted only once.
+func (r RescueRecord) SurvivesPowerOff() bool { return r.Kind == RescueByISO && r.Phase == "" }
+
 // Rescued reports whether Ironic has the node in, or on its way into or out of, its own rescue ramdisk.
 func (s State) Rescued() bool {
 	return s.In(Rescuing, RescueWait, Rescue, RescueFailed, Unrescuing, UnrescueFailed)

@@ -197,6 +197,8 @@ func (n *Node) ReadyCondition(status HostStatus) Condition {
 		return ConditionFalse(kind, "Maintenance", "Somebody put the node into maintenance, and must end it: "+status.Error.Message)
 	case status.Operational == StatusError:
 		return ConditionFalse(kind, "Error", fmt.Sprintf("%s: %s", spec.Capitalise(string(status.Error.Type)), status.Error.Message))
+	case n.InRescue():
+		return ConditionFalse(kind, "InRescue", "The host is in rescue. Destroying its baremetal_rescue boots the installed system again.")
 	case status.State == StateParked:
 		return ConditionFalse(kind, "Parked", "The disks may hold somebody's data. Let the former claim apply, or change unpark_trigger.")
 	case status.State != StateAvailable && status.State != StateProvisioned && status.State != StateExternal:

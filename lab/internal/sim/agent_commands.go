@@ -24,8 +24,9 @@ type command struct {
 type commandRequest struct {
 	Name   string `json:"name"`
 	Params struct {
-		Step json.RawMessage `json:"step"`
-		Node node            `json:"node"`
+		Step           json.RawMessage `json:"step"`
+		RescuePassword string          `json:"rescue_password"`
+		Node           node            `json:"node"`
 	} `json:"params"`
 }
 
@@ -78,6 +79,8 @@ func (a *agent) execute(ctx context.Context, request commandRequest) (command, b
 	case "install_bootloader", "sync":
 	case "power_off":
 		a.server.powerOff(SoftPowerOff)
+	case "finalize_rescue":
+		a.server.finalizeRescue(request.Params.RescuePassword)
 	case "lockdown":
 		a.server.mu.Lock()
 		a.server.haltLocked()

@@ -24,6 +24,8 @@ type Record struct {
 	BIOSChanges []string `json:"bios_changes"`
 	// Flashes has entries such as "bios 2.0".
 	Flashes []string `json:"flashes"`
+	// RescueLogins has, for each rescue ramdisk that Ironic handed over to its user, the hash of the password.
+	RescueLogins []string `json:"rescue_logins"`
 }
 
 // BootSource is the kind of thing that a server booted.

@@ -78,6 +78,8 @@ func (s *Site) placement() Config {
 		"conductor": {
 			"deploy_kernel":  s.KernelURL,
 			"deploy_ramdisk": s.RamdiskURL,
+			"rescue_kernel":  s.KernelURL,
+			"rescue_ramdisk": s.RamdiskURL,
 			"bootloader":     s.fileURL(uefiLoaderFile),
 		},
 		"deploy": {
@@ -108,7 +110,7 @@ func drivers(options Options) Config {
 		"enabled_network_interfaces":    "noop",
 		"enabled_power_interfaces":      "fake,redfish,idrac-redfish,ipmitool",
 		"enabled_raid_interfaces":       "fake,no-raid,agent,redfish,idrac-redfish",
-		"enabled_rescue_interfaces":     "fake,no-rescue",
+		"enabled_rescue_interfaces":     "fake,no-rescue,agent",
 		"enabled_storage_interfaces":    "fake,noop",
 		"enabled_vendor_interfaces":     "fake,no-vendor,redfish,idrac-redfish,ipmitool",
 		"default_network_interface":     "noop",

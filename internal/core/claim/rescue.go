@@ -1,0 +1,35 @@
+package claim
+
+import (
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// rescuePatience covers a rescue whose destroy, in the same apply, has yet to announce itself.
+const rescuePatience = 15 * time.Second
+
+// workInRescue leaves the machine to its rescue. Drift waits, protection can still be changed, and anything else that
+// the user asks for is refused.
+func (d decision) workInRescue() step.Step {
+	apartFromProtection := d
+	apartFromProtection.want.Protected = d.record.Protected
+	if apartFromProtection.asksForWork() {
+		return d.awaitEndOfRescue(d.purpose())
+	}
+	return step.FirstOf(d.protect(false), d.protect(true))
+}
+
+// awaitEndOfRescue is zero if the host has no rescue. Somebody is probably saving data from its disks, so the claim
+// never ends one itself.
+func (d decision) awaitEndOfRescue(name string) step.Step {
+	rescue := d.Node.CurrentRescue()
+	if rescue == nil {
+		return step.Step{}
+	}
+	patience := rescuePatience
+	if rescue.Ending() {
+		patience = 5 * time.Minute // a system gets three minutes to shut down
+	}
+	return d.WaitUpTo(patience, step.Key("rescue:"+rescue.Phase), "wait for the rescue to end").Or(d.WhileRescued(name))
+}

@@ -1,0 +1,125 @@
+package rescue
+
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const endAdvice = "Correct the cause, then destroy again. To leave the machine as it is, set detached = true on the host or its " +
+	"claim, apply, then destroy."
+
+var forget = step.Do("remove the record", step.UpdateNode{ClearRescue: true})
+
+// NextEnd is the next step towards a machine that runs its installed system, and a node without the rescue's record.
+func NextEnd(want Spec, seen step.Observed) step.Step {
+	if seen.Node == nil {
+		return step.Step{}
+	}
+	d := decide(want, seen)
+	if d.Sent(forget.Key) && !want.On(seen.Node) && !seen.Node.Detached() {
+		return step.Step{}
+	}
+	if refusal := step.CheckReadable(seen.Node); refusal.Failed() {
+		return refusal
+	}
+	if d.inForce() && !d.CheckAccess(step.RemoveStep).Failed() {
+		if abort := d.abortRamdisk(); abort.Action != nil {
+			return abort
+		}
+	}
+	return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).end() })
+}
+
+func (d decision) end() step.Step {
+	n := d.Node
+	if !d.want.On(n) {
+		// With no record, only the drive can tell whether the machine still runs the ISO.
+		if next := d.readDrive(); next.Action != nil {
+			return next
+		}
+	}
+	switch {
+	case n.Detached() && d.sameSystem():
+		return d.abandon()
+	case !d.inForce():
+		return d.tidyUp()
+	}
+	return d.CheckAccess(step.RemoveStep).OrElse(d.checkMayUnrescue, d.clearFault, d.beginToLeave, d.leave, d.restoreDataImage, d.restorePower).Or(forget)
+}
+
+// abandon leaves the BMC of a detached host alone. That is the way out of a rescue on a server that has died.
+func (d decision) abandon() step.Step {
+	if d.want.On(d.Node) {
+		return d.WhilePaused(step.RemoveStep).Or(forget)
+	}
+	return step.Done(fmt.Sprintf("Host %s is detached, so its BMC was not contacted, and it may still boot the rescue system.", d.Node.Label()))
+}
+
+// tidyUp never touches the power of a host that has gone on to other things. It takes out an ISO that an undeploy or a
+// rebuild has left behind, unless the host has another user by now.
+func (d decision) tidyUp() step.Step {
+	n := d.Node
+	free := !n.InUse() && !n.HostRecord().External
+	if d.want.Kind == node.RescueByISO && (d.want.On(n) || free && n.Rescue == nil) && n.DataImage == nil && n.DriveReadable() {
+		if next := d.eject(); next.Action != nil {
+			return next
+		}
+	}
+	switch {
+	case d.want.On(n):
+		return d.WhilePaused(step.RemoveStep).Or(forget)
+	case d.sameSystem():
+		return step.Step{}
+	}
+	return step.Done(d.whyOver() + " It was only removed from this state.")
+}
+
+func (d decision) beginToLeave() step.Step {
+	switch r := d.record; {
+	case r.Ending() && d.want.On(d.Node):
+		return step.Step{}
+	case r.Phase == node.RescueEjecting && !r.Armed && d.Node.DataImage != nil:
+		return d.enter(node.RescueReturning, "announce the end of the rescue") // the drive may still hold the data image
+	}
+	d.record.Unfinished = false
+	return d.enter(node.RescueLeaving, "announce the end of the rescue")
+}
+
+func (d decision) leave() step.Step {
+	if d.record.Phase != node.RescueLeaving {
+		return step.Step{}
+	}
+	next := d.leaveRamdisk
+	if d.record.Kind == node.RescueByISO {
+		next = d.leaveISO
+	}
+	d.record.Armed = false
+	return next().Or(d.enter(node.RescueReturning, "record that the rescue system is gone"))
+}
+
+// restoreDataImage puts back the medium that the rescue took out. A failure must not keep the system down, and the
+// data image's own next plan shows it.
+func (d decision) restoreDataImage() step.Step {
+	image := d.Node.DataImage
+	if !CanRestore(image) || image.Reboot && d.Node.Power != node.PowerOff {
+		return step.Step{}
+	}
+	if next := d.Insert(image.URL); next.Action != nil && !next.Failed() {
+		return next.IfAllowed()
+	}
+	return step.Step{}
+}
+
+// restorePower gives the machine the power that its claim, or else its host, asks for.
+func (d decision) restorePower() step.Step {
+	n := d.Node
+	switch online := n.WithoutRescue().WantedOnline(); {
+	case online && n.Power != node.PowerOn && len(n.PowerHolds()) == 0:
+		return d.SwitchOn()
+	case !online && n.Power == node.PowerOn && n.Installed() != nil && !n.Releasing() && !n.DisablePowerOff:
+		return d.SwitchOff(d.want.Mode)
+	}
+	return step.Step{}
+}

@@ -1,0 +1,137 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+func (r *rescueResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	var state rescueModel
+	var old rescue.Spec
+	seen := loadPrivate(ctx, req.Private, diags)
+	if !req.State.Raw.IsNull() {
+		state, _ = readConfig[rescueModel](ctx, req.State, diags)
+		old = existingRescue(state.rescue(stateReader(), r.settings), state, seen)
+	}
+	if req.Plan.Raw.IsNull() {
+		warnOfEndOfRescue(diags, old, seen.observed())
+		return
+	}
+	config, reader := readConfig[rescueModel](ctx, req.Config, diags)
+	want := config.rescue(reader, r.settings)
+	if !reader.ok() {
+		return
+	}
+	if req.State.Raw.IsNull() {
+		r.checkVersion(ctx, want, diags)
+		r.warnOfNewRescue(ctx, want, diags)
+		return
+	}
+	plan := newPlanEditor(req, resp)
+	defer plan.finish()
+	if want.Host != old.Host && plan.changes("host") || want.Kind != old.Kind {
+		// Terraform plans the new rescue next, but does not plan the old one's destroy.
+		resp.RequiresReplace.Append(path.Root("host"), path.Root("iso_url"))
+		warnOfEndOfRescue(diags, old, seen.observed())
+		return
+	}
+	plan.keep("id", "uid", "host_uuid", "active")
+	want = existingRescue(want, state, seen)
+	if reader.unknown("iso_url", "password_wo_version") {
+		plan.unknown("active")
+		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That depends on values that are known only during apply. "+noDiskWritten)
+		return
+	}
+	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
+	if !forecast.Idle() {
+		plan.unknown("active")
+	}
+	warnOfNotice(diags, want.Goal(), forecast.Outcome)
+	switch {
+	case forecast.Failure != nil:
+		warnOfFailure(diags, forecast.Failure, changed)
+		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That happens if the obstacle is gone by then. "+noDiskWritten)
+	case forecast.Effect() != step.NoEffect:
+		warnOfRescue(diags, want, seen.Node)
+	}
+}
+
+const noDiskWritten = "No disk is written."
+
+func hostSubject(host spec.ID) string {
+	if host.Name == "" {
+		return "A host"
+	}
+	return "Host " + host.String()
+}
+
+// checkVersion refuses an ISO on an Ironic that is too old. One that does not answer yet passes.
+func (r *rescueResource) checkVersion(ctx context.Context, want rescue.Spec, diags *diag.Diagnostics) {
+	if version := r.version(ctx, diags); want.Kind == node.RescueByISO && version != 0 && version < ironic.VirtualMediaVersion {
+		diags.AddError("This Ironic cannot boot a rescue ISO", fmt.Sprintf("That needs Ironic API %s, and this Ironic has %s. "+
+			"Upgrade Ironic, or use password_wo, for its rescue ramdisk.", ironic.VirtualMediaVersion, version))
+	}
+}
+
+// warnOfNewRescue looks at the host if it is known, to say whose system goes down and what stands in the way.
+func (r *rescueResource) warnOfNewRescue(ctx context.Context, want rescue.Spec, diags *diag.Diagnostics) {
+	var n *node.Node
+	if want.Host.Name != "" && r.version(ctx, diags) != 0 {
+		ctx, cancel := context.WithTimeout(ctx, readLimit.firstAnswer)
+		defer cancel()
+		n, _ = r.client.Node(ctx, want.Host.NodeName()) // only a warning depends on it, and apply reports the error
+	}
+	warnOfRescue(diags, want, n)
+	// A host that is in rescue may be this resource's own, which the plan replaces. One with no system may be about to get it.
+	if n != nil && n.State.Running() && !n.InRescue() {
+		want.UID = "planned"
+		if failure := core.Foresee(want.Goal(), step.Observed{Node: n.TenantView()}).Failure; failure != nil {
+			warnOfFailure(diags, failure, false)
+		}
+	}
+}
+
+func warnOfRescue(diags *diag.Diagnostics, want rescue.Spec, n *node.Node) {
+	system, into := "Its installed system", "Ironic's rescue ramdisk"
+	if n != nil && n.Consumer() != "" {
+		system = "The system of " + n.Consumer()
+	}
+	if want.Kind == node.RescueByISO {
+		into = "a rescue ISO"
+	}
+	detail := system + " is down until the rescue is destroyed. " + noDiskWritten
+	if n != nil && n.DataImage != nil {
+		detail += " The rescue needs the virtual CD drive, and may take the data image out."
+	}
+	diags.AddWarning(hostSubject(want.Host)+" will be rebooted into "+into, detail)
+}
+
+func warnOfEndOfRescue(diags *diag.Diagnostics, old rescue.Spec, seen step.Observed) {
+	forecast := core.Foresee(old.EndGoal(), seen)
+	warnOfNotice(diags, old.EndGoal(), forecast.Outcome)
+	detail := "Whatever the rescue system has not saved to a disk is lost. " + noDiskWritten
+	switch after := forecast.Seen.Node; {
+	case forecast.Failure != nil:
+		warnOfFailure(diags, forecast.Failure, false)
+	case forecast.Effect() == step.NoEffect:
+	case after.Power != node.PowerOn:
+		diags.AddWarning(hostSubject(old.Host)+" will leave its rescue system and be powered off", detail)
+	default:
+		if image := after.DataImage; image != nil && (!rescue.CanRestore(image) || image.Reboot && old.Kind != node.RescueByISO) {
+			detail += " If the rescue took the data image out, the next apply of that baremetal_data_image attaches it again."
+		}
+		diags.AddWarning(hostSubject(old.Host)+" will be rebooted into its installed system", detail)
+	}
+}
