@@ -74,9 +74,12 @@ func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
 		want, finish = existingClaim(want, c.prior, c.priorPrivate), r.finishUpdate
 	}
 	want = asPlanned(want, c.plan, c.priorPrivate.Node)
-	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node), c.config.Timeouts)
+	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node).plus(want.Rollout), c.config.Timeouts)
 	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		warnOfDoubts(c.diags, want, seen)
+		if failure == nil {
+			r.warnOfPlacement(ctx, want, c.priorPrivate.Node, seen.Node, c.diags)
+		}
 		finish(ctx, c, want, seen.Node, failure)
 	})
 }
@@ -172,5 +175,5 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	if want.Permit = want.ReleasePermit(seen.Node); seen.withheld() {
 		want.Permit = claim.PermitToRelease(spec.CleaningMode(value(state.ReleaseEraseMode)))
 	}
-	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit, seen.Node).configured(state.Timeouts, "delete"), diags)
+	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit, seen.Node).plus(want.Rollout).configured(state.Timeouts, "delete"), diags)
 }

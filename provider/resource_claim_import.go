@@ -96,7 +96,7 @@ func (m *claimModel) describe(record node.ClaimRecord) {
 	m.Online, m.RebootTrigger = cmp.Or(record.Power.Online, new(true)), orNull(record.Power.Trigger)
 	m.RebootMode, m.ReprovisionMode = new(string(spec.Soft)), new(string(spec.ByRebuild))
 	m.Protected, m.Detached, m.Paused = &record.Protected, &record.Detached, &record.Paused
-	m.ReprovisionTrigger = orNull(install.Trigger)
+	m.ReprovisionTrigger, m.rolloutModel = orNull(install.Trigger), describeRollout(record.Rollout)
 
 	workload := install.Workload
 	if _, err := spec.ParseImageURL(workload.URL); err == nil && workload.CheckChecksum() == nil {

@@ -38,6 +38,7 @@ type claimModel struct {
 	Detached           *bool              `tfsdk:"detached"`
 	Paused             *bool              `tfsdk:"paused"`
 	Timeouts           timeouts.Value     `tfsdk:"timeouts"`
+	rolloutModel
 	claimStatusModel
 }
 
@@ -104,7 +105,7 @@ var (
 
 // claim is what the configuration asks for.
 func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
-	return claim.Spec{
+	want := claim.Spec{
 		ID: reader.id(m.Namespace, m.Name, s.namespace), Manager: s.manager, AdoptExisting: s.adoptExisting,
 		Selector: value(m.Selector).selector(reader),
 		FailureDomain: parse(reader, path.Root("failure_domain"), m.FailureDomain,
@@ -123,6 +124,8 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 		Power:              reader.power(cmp.Or(m.Online, new(true)), m.RebootTrigger, m.RebootMode),
 		Protected:          value(m.Protected), Detached: value(m.Detached), Paused: value(m.Paused),
 	}
+	want.Rollout = m.rollout(reader, want.ConfigDrive.MetaData)
+	return want
 }
 
 func (m claimModel) workload(reader *configReader) spec.Workload {

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -169,18 +170,31 @@ func describeRollout(r spec.Rollout) (m rolloutModel) {
 }
 
 // turnNote follows a plan's warning that a claim's machine goes down. It is empty for a claim with no rollout.
-func turnNote(r spec.Rollout) string {
+func turnNote(r spec.Rollout, n *node.Node) string {
 	var note []string
-	if r.Group.Name != "" {
-		note = append(note, fmt.Sprintf("It waits its turn in group %s, of which at most %d may be unavailable at once.", r.Group.Name, r.Group.MaxUnavailable))
+	switch down := n != nil && (group.Outage(n) != "" || n.InTurn()); {
+	case r.Group.Name == "" || n == nil || n.Installed() == nil && !down:
+	case down:
+		note = append(note, "It is unavailable already, so it goes before the other members of group "+r.Group.Name+".")
+	default:
+		note = append(note, fmt.Sprintf("It waits its turn in group %s, where max_unavailable is %d.", r.Group.Name, r.Group.MaxUnavailable))
+		if r.Ready.IsZero() {
+			note = append(note, "It has no ready_when, so the next member may go down as soon as this one is powered on.")
+		}
 	}
-	if !r.Drain.IsZero() {
+	if !r.Drain.IsZero() && n != nil && n.RunsClaimsSystem() {
 		note = append(note, "Its Kubernetes Node is drained first.")
 	}
-	if r.Group.Name != "" && r.Ready.IsZero() {
-		note = append(note, "It has no ready_when, so the next member goes down as soon as this one is powered on.")
-	}
 	return paragraph(note)
+}
+
+// warnOfOpenTurn explains an update that only finishes what an earlier apply left.
+func (p claimPlan) warnOfOpenTurn(forecast claim.Forecast) {
+	if !p.want.Owns(p.node) || !p.node.InTurn() || !p.want.Owns(forecast.Seen.Node) || forecast.Seen.Node.InTurn() {
+		return
+	}
+	p.diags.AddWarning(p.subject()+" has not been seen ready since it was last worked on", "Apply waits for its ready_when, if it has one, "+
+		"and undoes the cordon of its drain. Until then its group takes no other member down. The machine is not switched.")
 }
 
 // releaseNote is turnNote for a destroy or a replace.
@@ -202,14 +216,26 @@ func paragraph(sentences []string) string {
 	return "\n\n" + strings.Join(sentences, " ")
 }
 
-// warnOfPlacement is for a claim that has just taken a host, or joined a group.
-func (b *backend) warnOfPlacement(ctx context.Context, want claim.Spec, n *node.Node, diags *diag.Diagnostics) {
+// warnOfPlacement is for a claim that has just taken a host, or joined a group. before is its host as the plan saw it.
+func (b *backend) warnOfPlacement(ctx context.Context, want claim.Spec, before, n *node.Node, diags *diag.Diagnostics) {
+	if want.Owns(before) {
+		if before.BoundClaim().Rollout.Group == want.Rollout.Group {
+			return
+		}
+		want.FailureDomain = ""
+	}
 	var fleet []*node.Node
 	if want.Rollout.Group.SpreadBy != "" {
 		fleet, _ = b.client.Nodes(ctx, ironic.Recent) // only a warning depends on it
 	}
 	if problems := want.Misplacement(n, fleet); len(problems) > 0 {
-		diags.AddWarning("Claim "+want.ID.String()+" is not in the failure domain that it should be", strings.Join(problems, " ")+
+		diags.AddWarning("Claim "+want.ID.String()+" is not spread as it asks", strings.Join(problems, " ")+
 			"\n\nA running claim is never moved. To move it once a better host is free, apply with -replace, which erases this one.")
 	}
+}
+
+// plus makes room in a default limit for the drain and the wait for readiness, which have limits of their own.
+func (l timeLimit) plus(r spec.Rollout) timeLimit {
+	l.total += r.Patience()
+	return l
 }

@@ -26,17 +26,19 @@ func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, change
 	if p.node == nil && want.Prior != nil {
 		effect = want.ForeseeReturn().Effect()
 	}
-	switch {
+	switch turn := turnNote(want.Rollout, p.node); {
 	case undecided && p.config.mayBeNull("image") && p.config.mayBeNull("custom_deploy"):
 		p.diags.AddWarning(p.subject()+" may erase all disks of host "+host, "Whether it has an image is known only during apply. "+
-			"If it has none, its system is removed. "+p.loss(step.ErasesAllDisks))
+			"If it has none, its system is removed. "+p.loss(step.ErasesAllDisks)+turn)
 	case undecided:
 		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Part of its configuration is known only during apply. "+
-			"If that asks for another system than the installed one, the host is installed. "+p.loss(want.ForeseeAnotherImage(p.node)))
+			"If that asks for another system than the installed one, the host is installed. "+p.loss(want.ForeseeAnotherImage(p.node))+turn)
 	case effect.Erases():
-		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect))
+		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect)+turn)
 	case effect != step.NoEffect && forecast.Seen.Node != nil:
-		p.diags.AddWarning("Host "+host+" of claim "+want.ID.String()+" will be "+powerOutcome(forecast.Forecast), stepList(forecast.Forecast))
+		p.diags.AddWarning("Host "+host+" of claim "+want.ID.String()+" will be "+powerOutcome(forecast.Forecast), stepList(forecast.Forecast)+turn)
+	default:
+		p.warnOfOpenTurn(forecast)
 	}
 	if forecast.Failure != nil {
 		warnOfFailure(p.diags, forecast.Failure, changed && !undecided)
@@ -125,6 +127,9 @@ func releaseLoss(mode spec.CleaningMode, n *node.Node) string {
 		loss += "; a RAID or firmware change waits there, so no claim can take the host, and a replacement that names it fails, " +
 			"until its operator has applied again"
 	}
+	if loss != "" && n.BoundClaim().Rollout.Group.Name != "" {
+		loss += "; a release does not wait for its turn in the group"
+	}
 	return loss
 }
 
@@ -156,7 +161,7 @@ func (p claimPlan) warnOfRelease() {
 	if forecast.Blocked != nil {
 		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()
 	}
-	p.diags.AddWarning(summary, detail+waitingAfterRelease(p.node))
+	p.diags.AddWarning(summary, detail+waitingAfterRelease(p.node)+releaseNote(p.want.Rollout))
 }
 
 // warnOfBinding says what can be told about the host that a claim will take. It reports whether the claim may erase:

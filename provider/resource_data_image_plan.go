@@ -75,7 +75,8 @@ func warnOfPossibleReboot(diags *diag.Diagnostics, host spec.ID, certain bool) {
 		verb = " will"
 	}
 	diags.AddWarning(subject+verb+" be rebooted for its data image",
-		"With reboot = true, a running host is shut down while its medium is changed, and then powered on. No disk is erased.")
+		"With reboot = true, a running host is shut down while its medium is changed, and then powered on. No disk is erased. "+
+			"The host of a claim in a group waits its turn.")
 }
 
 func warnOfImagePlan(diags *diag.Diagnostics, want dataimage.Spec, goal step.Goal, forecast core.Forecast, changed bool) {
@@ -87,6 +88,8 @@ func warnOfImagePlan(diags *diag.Diagnostics, want dataimage.Spec, goal step.Goa
 			warnOfPossibleReboot(diags, want.Host, false) // the same apply may remove the obstacle
 		}
 	case forecast.Effect() != step.NoEffect:
-		diags.AddWarning("Host "+want.Host.String()+" will be "+powerOutcome(forecast)+" for its data image", stepList(forecast))
+		found := forecast.Seen.Run.Found
+		turn := turnNote(found.BoundClaim().Rollout, found)
+		diags.AddWarning("Host "+want.Host.String()+" will be "+powerOutcome(forecast)+" for its data image", stepList(forecast)+turn)
 	}
 }

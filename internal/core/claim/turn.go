@@ -52,10 +52,14 @@ func (d decision) inTurn(next step.Step) step.Step {
 	}
 	alone := d.want
 	alone.Rollout = spec.Rollout{}
-	if begin := d.turn().Begin(); begin.Action != nil && group.Disturbs(alone.Goal(), d.Observed) {
-		return begin
+	begin := d.turn().Begin()
+	switch {
+	case begin.Action == nil || !group.Disturbs(alone.Goal(), d.Observed):
+		return next
+	case d.record.Protected && !d.isWanted(d.record.Installed):
+		return d.precheck().Or(begin) // the protection is lifted before the install's own checks
 	}
-	return next
+	return begin
 }
 
 // recordReadiness stores a new check once the system has passed it. A system that does not run passes it at its next start.
