@@ -80,6 +80,8 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 	case step.ListFleet:
 		m.askedForFleet = true
 		return errors.New("a forecast knows one node only")
+	case step.FindTwins:
+		seen.Twins = &step.Twins{Of: q}
 	case step.ListPorts:
 		seen.Ports = new(slices.Clone(m.Ports))
 	case step.ReadInventory:

@@ -167,6 +167,9 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 		// Whatever was waited for may have changed these too.
 		x.Seen.BIOS = nil
 		x.Seen.Fleet, x.Seen.Registry = nil, nil
+		if twins := x.Seen.Twins; twins != nil && len(twins.Nodes) > 0 {
+			x.Seen.Twins = nil
+		}
 		return err
 	}
 }

@@ -43,6 +43,7 @@ type Client struct {
 	secrets  secrets
 	fleet    fleet
 	poller   poller
+	twins    twinFinder
 	registry cached[*spec.Registry]
 	drivers  keyed[cached[*step.Driver]]
 	images   imageserver.Checker

@@ -171,6 +171,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 			n.DriverInfo[key] = spec.Mask
 		}
 	}
+	n.Machine = spec.MachineOf(n.Driver, n.DriverInfo)
 	return n
 }
 

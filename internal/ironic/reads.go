@@ -48,6 +48,9 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.Fleet)(&step.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
 	case step.ReadRegistry:
 		return fill(&seen.Registry)(c.Registry(ctx, min(maxAge(q.Fresh), policyAge)))
+	case step.FindTwins:
+		twins, err := c.Twins(ctx, q, seen.Node)
+		return fill(&seen.Twins)(&step.Twins{Of: q, Nodes: twins}, err)
 	case step.ListPorts:
 		return fill(&seen.Ports)(c.ports(ctx, seen.Node.UUID))
 	case step.ReadInventory:

@@ -92,7 +92,7 @@ func (h Spec) RemovalGoal() step.Goal { return h.goal(NextRemoval) }
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	if seen.Node == nil {
-		return step.FirstOf(d.checkNothingToTake, d.register)
+		return step.FirstOf(d.checkNothingToTake, d.checkMachineIsFree, d.register)
 	}
 	return step.FirstOf(
 		func() step.Step { return step.CheckReadable(seen.Node) },
@@ -120,8 +120,9 @@ func decide(want Spec, seen step.Observed) decision {
 }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkBIOS, d.syncSettings, d.noteBIOS,
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.checkBIOS, d.syncSettings, d.noteBIOS,
 		d.syncPorts, d.SyncDetachment, d.work, d.complete)
+	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {
 			d.record.Error = noted

@@ -87,6 +87,13 @@ func (d decision) remove() step.Step {
 	// A failed create is destroyed to be made again, perhaps as externally provisioned this time.
 	untouched := d.record.Unfinished && (!d.record.Inspection.Begun || d.record.Inspection.Mode != spec.InspectAgent)
 	mayPowerOff := !untouched && !d.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !d.record.Unverified && !n.State.Deployed()
+	if mayPowerOff && n.Power == node.PowerOn {
+		// The machine must stay on if it is in use through another host.
+		twin := d.CheckNoOccupiedTwin(step.RemoveStep)
+		if mayPowerOff = twin.Action == nil; !mayPowerOff && !twin.Failed() {
+			return twin
+		}
+	}
 	switch {
 	case n.State == node.InspectFailed && !n.Maintenance:
 		return d.LeaveFailure()

@@ -48,6 +48,8 @@ type Node struct {
 	ConductorGroup  string        `json:"conductor_group,omitempty"`
 	AutomatedClean  *bool         `json:"automated_clean,omitempty"`
 	DisablePowerOff bool          `json:"disable_power_off,omitempty"`
+	// Machine follows from Driver and DriverInfo. It is kept so that a whole fleet compares cheaply.
+	Machine spec.Machine `json:"-"`
 	// NetworkData is canonical JSON, or empty.
 	NetworkData string `json:"network_data,omitempty"`
 

@@ -21,6 +21,7 @@ type Observed struct {
 	BIOS      *spec.BIOSConfig
 	Drive     *Drive
 	Driver    *Driver
+	Twins     *Twins
 	Image     *ImageCheck
 	MACOwners MACOwners
 	// RescueCheck says whether Ironic could boot its rescue ramdisk.

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// twinPatience covers a host that the same apply destroys, or gives another address.
+const twinPatience = 10 * time.Second
+
+// NewMachine is the question to ask before the host is given a machine that its node, which may be nil, does not have.
+// Its Machine is zero otherwise, so that hosts which already share one go on working.
+func (h Spec) NewMachine(n *node.Node) step.FindTwins {
+	q := step.FindTwins{Machine: spec.MachineOf(h.Access.Driver, h.Access.DriverInfo), ReserveFor: h.ID.NodeName()}
+	if n == nil {
+		if h.Prior != nil && h.Prior.AccessDigest == spec.Digest(h.Access.DriverInfo) {
+			return step.FindTwins{} // Ironic has lost the node, which comes back as it was
+		}
+		return q
+	}
+	q.Machine = spec.MachineOf(h.Access.Driver, n.DriverInfo.Edited(decide(h, step.Observed{Node: n}).driverInfoEdits()))
+	if q.Machine == spec.MachineOf(n.Driver, n.DriverInfo) {
+		return step.FindTwins{}
+	}
+	return q
+}
+
+// checkMachineIsFree comes before Ironic learns of an address, since it then contacts the BMC by itself.
+func (d decision) checkMachineIsFree() step.Step {
+	return d.WithTwins(d.want.NewMachine(d.Node), func(twins []*node.Node) step.Step {
+		if len(twins) == 0 {
+			return step.Step{}
+		}
+		var wait step.Step
+		if twin := twins[0]; twin.HostRecord().Manager == d.want.Manager {
+			wait = d.WaitUpTo(twinPatience, "twin", "wait for host "+twin.Label()+" to give up the BMC")
+		}
+		return wait.Or(RefuseTwin(twins[0]))
+	})
+}
+
+// RefuseTwin stops a host from being given the machine of another.
+func RefuseTwin(twin *node.Node) step.Step {
+	advice := "Check bmc.address on both: each machine behind a shared BMC needs its own system's path. "
+	switch {
+	case twin.UUID == "":
+		advice += "If both describe one machine, remove one."
+	case twin.Host == nil:
+		advice += "If that node is this machine, import it instead of enrolling it again."
+	default:
+		advice += "To rename a host, change its name in place, with a moved block for a new address in the configuration."
+	}
+	return step.Refuse("use its BMC address", "host "+twin.Label()+" has the same BMC and system, so that BMC was not contacted", advice)
+}
+
+// sparingTwins keeps a free host from switching or erasing a machine that is in use through another node.
+func (d decision) sparingTwins(next step.Step) step.Step {
+	if w, ok := next.Action.(step.Write); ok && step.EffectOf(w, d.Node) != step.NoEffect && !d.Node.InUse() && !d.record.External {
+		return d.CheckNoOccupiedTwin(next.Name).Or(next)
+	}
+	return next
+}
