@@ -14,6 +14,8 @@ import (
 	corenode "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/probe"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
 
@@ -115,7 +117,8 @@ type process struct {
 
 func (a *coreApplier) start(adoptExisting bool) *process {
 	client := ironic.New(ironic.Config{Endpoint: a.through.URL})
-	p := &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff}, client, adoptExisting}
+	rollouts := &rollout.Rollouts{Fleet: client, TCP: probe.TCP, HTTP: probe.HTTP}
+	p := &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff, Errands: rollouts.Begin}, client, adoptExisting}
 	if a.wrap != nil {
 		p.Ironic = a.wrap(client)
 	}

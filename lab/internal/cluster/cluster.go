@@ -152,3 +152,13 @@ func coreResource(name string) schema.GroupVersionResource {
 
 // Nodes acts on Nodes as the administrator.
 func (c *Cluster) Nodes() dynamic.ResourceInterface { return c.admin.Resource(coreResource("nodes")) }
+
+// Pods acts on the default namespace's pods as the administrator.
+func (c *Cluster) Pods() dynamic.ResourceInterface {
+	return c.admin.Resource(coreResource("pods")).Namespace(accountNamespace)
+}
+
+// DisruptionBudgets acts on the default namespace's PodDisruptionBudgets as the administrator.
+func (c *Cluster) DisruptionBudgets() dynamic.ResourceInterface {
+	return c.admin.Resource(schema.GroupVersionResource{Group: "policy", Version: "v1", Resource: "poddisruptionbudgets"}).Namespace(accountNamespace)
+}

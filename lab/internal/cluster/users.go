@@ -27,11 +27,11 @@ type User struct{ Name, Token string }
 // AddUser makes a user who has no role.
 func (c *Cluster) AddUser(ctx context.Context, account string) (User, error) {
 	accounts := c.admin.Resource(coreResource("serviceaccounts")).Namespace(accountNamespace)
-	if _, err := create(ctx, accounts, fmt.Sprintf(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: %q}}`, account)); err != nil {
+	if _, err := Create(ctx, accounts, fmt.Sprintf(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: %q}}`, account)); err != nil {
 		return User{}, err
 	}
 	request := fmt.Sprintf(`{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, metadata: {name: %q}, spec: {}}`, account)
-	reply, err := create(ctx, accounts, request, "token")
+	reply, err := Create(ctx, accounts, request, "token")
 	if err != nil {
 		return User{}, err
 	}
@@ -44,28 +44,34 @@ type Rule struct{ Verbs, Nodes []string }
 
 // Grant gives a user a role with one rule, and waits until that has taken effect.
 func (c *Cluster) Grant(ctx context.Context, user string, rule Rule) error {
+	role := fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,
+		metadata: {generateName: lab-}, rules: [{apiGroups: [""], resources: [nodes], verbs: [%s], resourceNames: [%s]}]}`,
+		strings.Join(rule.Verbs, ", "), strings.Join(rule.Nodes, ", "))
+	return c.GrantRole(ctx, user, role, rule)
+}
+
+// GrantRole binds a user to the ClusterRole in the manifest, and waits until it allows what the proof names.
+func (c *Cluster) GrantRole(ctx context.Context, user, manifest string, proof Rule) error {
 	rbac := func(resource string) dynamic.ResourceInterface {
 		return c.admin.Resource(schema.GroupVersionResource{Group: "rbac.authorization.k8s.io", Version: "v1", Resource: resource})
 	}
-	role, err := create(ctx, rbac("clusterroles"), fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole,
-		metadata: {generateName: lab-}, rules: [{apiGroups: [""], resources: [nodes], verbs: [%s], resourceNames: [%s]}]}`,
-		strings.Join(rule.Verbs, ", "), strings.Join(rule.Nodes, ", ")))
+	role, err := Create(ctx, rbac("clusterroles"), manifest)
 	if err != nil {
 		return err
 	}
-	_, err = create(ctx, rbac("clusterrolebindings"), fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding,
+	_, err = Create(ctx, rbac("clusterrolebindings"), fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding,
 		metadata: {name: %[1]q}, roleRef: {kind: ClusterRole, name: %[1]q}, subjects: [{kind: User, name: %q}]}`, role.GetName(), user))
 	if err != nil {
 		return err
 	}
 	node := ""
-	if len(rule.Nodes) > 0 {
-		node = rule.Nodes[0]
+	if len(proof.Nodes) > 0 {
+		node = proof.Nodes[0]
 	}
 	reviews := c.admin.Resource(schema.GroupVersionResource{Group: "authorization.k8s.io", Version: "v1", Resource: "subjectaccessreviews"})
 	return c.waitUntil(ctx, func(ctx context.Context) bool {
-		review, err := create(ctx, reviews, fmt.Sprintf(`{apiVersion: authorization.k8s.io/v1, kind: SubjectAccessReview,
-			spec: {user: %q, resourceAttributes: {resource: nodes, verb: %q, name: %q}}}`, user, rule.Verbs[0], node))
+		review, err := Create(ctx, reviews, fmt.Sprintf(`{apiVersion: authorization.k8s.io/v1, kind: SubjectAccessReview,
+			spec: {user: %q, resourceAttributes: {resource: nodes, verb: %q, name: %q}}}`, user, proof.Verbs[0], node))
 		if err != nil {
 			return false
 		}
@@ -74,7 +80,8 @@ func (c *Cluster) Grant(ctx context.Context, user string, rule Rule) error {
 	})
 }
 
-func create(ctx context.Context, resource dynamic.ResourceInterface, manifest string, subresource ...string) (*unstructured.Unstructured, error) {
+// Create posts a manifest in YAML.
+func Create(ctx context.Context, resource dynamic.ResourceInterface, manifest string, subresource ...string) (*unstructured.Unstructured, error) {
 	var object unstructured.Unstructured
 	if err := yaml.Unmarshal([]byte(manifest), &object.Object); err != nil {
 		return nil, err

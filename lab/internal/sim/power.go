@@ -85,6 +85,8 @@ func (s *Server) powerOff(how PowerOff) {
 }
 
 func (s *Server) haltLocked() {
+	s.bootedDisk = false
+	s.syncSystemLocked()
 	if s.stopAgent != nil {
 		s.stopAgent()
 		s.stopAgent = nil
@@ -114,7 +116,8 @@ func (s *Server) powerOn(ctx context.Context) {
 	default:
 		boot = Boot{Source: BootLiveISO, Image: booted.image}
 	}
-	s.record.Boots = append(s.record.Boots, boot)
+	s.record.Boots, s.bootedDisk = append(s.record.Boots, boot), boot.Source == BootDisk
+	s.syncSystemLocked()
 }
 
 // bootMedium returns what the boot override points to, or nil for the disk. As

@@ -6,6 +6,7 @@ package sim
 import (
 	"io"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"sync"
 )
@@ -49,6 +50,8 @@ type Faults struct {
 	IgnoreBIOSSettings bool
 	// StallFlash keeps the task of a firmware update running.
 	StallFlash bool
+	// HangingImage is the URL of an image whose system boots and never answers at SystemPort.
+	HangingImage string
 }
 
 // Server is a simulated machine. Its methods are safe for concurrent use.
@@ -75,12 +78,15 @@ type Server struct {
 	// stopAgent is nil unless the deploy ramdisk is booted.
 	stopAgent    func()
 	ramdiskBoots int
-	cd           *medium
-	disks        []Disk
-	bootDisk     int
-	volumes      []Volume
-	bios         bios
-	versions     map[string]string
+	bootedDisk   bool
+	// system is nil unless the installed system answers.
+	system   *http.Server
+	cd       *medium
+	disks    []Disk
+	bootDisk int
+	volumes  []Volume
+	bios     bios
+	versions map[string]string
 	// updates has the outcome of each firmware update, by the number of its task.
 	updates []error
 	record  Record
@@ -147,6 +153,7 @@ func (s *Server) SetFaults(faults Faults) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults = faults
+	s.syncSystemLocked()
 	close(s.faultsChanged)
 	s.faultsChanged = make(chan struct{})
 }
