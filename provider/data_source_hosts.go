@@ -9,6 +9,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 type hostsDataSource struct{ dataSourceBase }
@@ -21,14 +22,17 @@ func newHostsDataSource() datasource.DataSource {
 
 type hostsModel struct {
 	hostFilterModel
-	ProvisioningState *string    `tfsdk:"provisioning_state"`
-	Hosts             []hostView `tfsdk:"hosts"`
+	ProvisioningState *string      `tfsdk:"provisioning_state"`
+	Claimable         *bool        `tfsdk:"claimable"`
+	Hosts             []listedHost `tfsdk:"hosts"`
 }
 
 func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	all := hostFilterAttributes()
-	all["provisioning_state"] = optionalString("Only hosts in this state, such as `available`.")
-	all["hosts"] = computedObjects("The hosts, by namespace and name.", hostViewAttributes())
+	all["provisioning_state"] = optionalString("Only hosts in this state. An `available` host has no system, but may be reserved or kept from claims: see `claimable`.")
+	all["claimable"] = optionalBool("`true` lists only the hosts that a claim of the provider's namespace could take now, and `false` only " +
+		"the others. Each host is judged by itself, so a quota may have room for fewer than are listed.")
+	all["hosts"] = computedObjects("The hosts, by namespace and name.", listedHostAttributes())
 	resp.Schema = schema.Schema{
 		Attributes:          forDataSource(all),
 		MarkdownDescription: "The hosts that this provider manages, in any state file, without their BMC details.",
@@ -58,10 +62,19 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	if !ok {
 		return
 	}
-	model.Hosts = []hostView{}
-	for _, node := range d.listHosts(ctx, filter, diags) {
-		if state == "" || node.ProvisioningState() == state {
-			model.Hosts = append(model.Hosts, d.hostView(ctx, node))
+	hosts := d.listHosts(ctx, filter, diags)
+	if diags.HasError() {
+		return
+	}
+	obstacles, err := d.obstacles(ctx, hosts)
+	if err != nil && (model.Claimable != nil || !ironic.IsForbidden(err)) {
+		reportError(ctx, diags, "the deploy policies", "be read", err)
+		return
+	}
+	model.Hosts = []listedHost{}
+	for _, n := range hosts {
+		if (state == "" || n.ProvisioningState() == state) && (model.Claimable == nil || *model.Claimable == (obstacles[n.UUID] == "")) {
+			model.Hosts = append(model.Hosts, d.listedHost(ctx, n, obstacles))
 		}
 	}
 	diags.Append(resp.State.Set(ctx, model)...)

@@ -81,6 +81,9 @@ var adviceByKind = map[Kind]string{
 // Advice says what to do, if the kind of error tells.
 func (e *Error) Advice() string { return cmp.Or(e.advice, adviceByKind[e.Kind]) }
 
+// IsForbidden reports whether Ironic's policy keeps the credentials from the request.
+func IsForbidden(err error) bool { return isKind(err, Forbidden) }
+
 // IsInvalidName reports whether Ironic has refused a text as the name of a node.
 func IsInvalidName(err error) bool { return isKind(err, InvalidName) }
 

@@ -129,7 +129,7 @@ func (d decision) confirmBinding() step.Step {
 	if d.judge(unbound).Reason != "" {
 		return step.Do("let go of a host that is no longer eligible", unbinding)
 	}
-	if next := d.confirmPlace(); next.Action != nil {
+	if next := step.FirstOf(d.confirmPlace, d.confirmQuota); next.Action != nil {
 		return next
 	}
 	d.record.Tentative = false

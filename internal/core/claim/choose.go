@@ -31,7 +31,7 @@ func (d decision) judge(n *node.Node) node.Verdict {
 	if reason := mismatch(d.want.Selector, host, n); reason != "" {
 		return node.Verdict{Reason: reason}
 	}
-	switch allowed := d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace); {
+	switch allowed := d.rights(n); {
 	case !allowed.Bind:
 		return node.Verdict{Reason: "not allowed by policy", NeedsPolicy: true}
 	case d.want.Detached && !allowed.Detach:
@@ -88,6 +88,9 @@ func (d decision) choose() step.Step {
 			return next
 		}
 	}
+	if next := d.awaitQuota(); survey.overQuota && next.Action != nil {
+		return next
+	}
 	return step.Refuse("find a host", survey.String(), survey.advice(d))
 }
 
@@ -118,6 +121,7 @@ type survey struct {
 	total        int
 	reasons      map[string]int
 	needsPolicy  bool
+	overQuota    bool
 	spread       group.Spread
 }
 
@@ -125,13 +129,14 @@ func (d decision) survey() survey { return d.surveyOf(d.Fleet.Nodes, d.spread(ni
 
 func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 	s := survey{reasons: map[string]int{}, spread: spread}
+	quotas := grantsOf(d.want.ID.Namespace, d.Registry, nodes)
 	var bestRank string
 	for _, n := range nodes {
 		if n.Host == nil && n.Unreadable == "" {
 			continue // another tool's node
 		}
 		s.total++
-		v := d.judge(n)
+		v, overQuota := quotas.limit(n, d.judge(n))
 		if objection := spread.Objection(n); objection != "" && (v.Reason == "" || v.Coming) {
 			v = node.Verdict{Reason: objection}
 		}
@@ -146,7 +151,7 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 			fallthrough
 		default:
 			s.reasons[v.Reason]++
-			s.needsPolicy = s.needsPolicy || v.NeedsPolicy
+			s.needsPolicy, s.overQuota = s.needsPolicy || v.NeedsPolicy, s.overQuota || overQuota
 		}
 	}
 	return s
@@ -194,6 +199,9 @@ func (s survey) advice(d decision) string {
 	}
 	if d.want.Rollout.Group.MaxPerDomain > 0 {
 		advice += " A member of a group also needs a domain with room: free a host in one, or raise max_per_domain."
+	}
+	if s.overQuota {
+		advice = quotaAdvice + " Otherwise: " + advice
 	}
 	if s.needsPolicy {
 		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)

@@ -67,7 +67,7 @@ func (d decision) detach() step.Step {
 		if d.Registry == nil {
 			return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: true})
 		}
-		if !d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace).Detach {
+		if !d.rights(d.Node).Detach {
 			return step.Refuse("detach", fmt.Sprintf("no deploy policy in namespace %s lets claims of %s detach a host", host.Namespace, d.want.ID.Namespace),
 				"Ask the operator to set allows_detached_mode = true on the policy that admits this namespace, or remove detached.")
 		}

@@ -23,6 +23,8 @@ type Prospect struct {
 	// Surveyed says that the claim will choose a host. Suitable has the node names of those that are free, or soon will be.
 	Surveyed bool
 	Suitable []string
+	// Room is what the quotas on those hosts leave.
+	Room Room
 }
 
 // Prospect looks at the fleet as choose will.
@@ -39,7 +41,7 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 		other := n.BoundClaim()
 		return !other.Unfinished || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
 	})}
-	prospect.Surveyed = true
+	prospect.Surveyed, prospect.Room = true, d.room(slices.Concat(s.free, s.coming))
 	for _, n := range slices.Concat(s.free, s.coming) {
 		prospect.Suitable = append(prospect.Suitable, n.Name)
 	}

@@ -77,6 +77,7 @@ func (d decision) takeBackKept() step.Step {
 		})
 	}
 	d.record = d.firstRecord()
+	d.record.ID, _, _ = n.KeptFor() // a new name or namespace comes afterwards, with its checks
 	d.record.Dirty = n.State == node.CleanFailed || n.ErasesByAgent()
 	update := d.update()
 	update.RetiredReason = new("")

@@ -66,7 +66,8 @@ func (s Spec) Attached(seen step.Observed) bool {
 		return false
 	}
 	d := decide(s, seen)
-	return d.stillOurs() && d.record.Phase == "" && !d.outdated()
+	rescue := seen.Node.CurrentRescue()
+	return d.stillOurs() && d.record.Phase == "" && !d.outdated() && (rescue == nil || rescue.Kind != node.RescueByISO)
 }
 
 // WatchesDrive reports whether a refresh may, and should, ask the BMC what its drive holds.
@@ -206,7 +207,7 @@ func (d decision) outdated() bool {
 
 // leaveAlone lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
 func (d decision) leaveAlone() step.Step {
-	refusal := d.WhilePaused(attachStep).Or(d.HandsOff(attachStep))
+	refusal := d.WhilePaused(attachStep).Or(d.HandsOff(attachStep)).Or(d.WhileRescued(attachStep))
 	if refusal.Action != nil && d.stillOurs() && d.isWanted(d.record) && d.record.Phase == "" && !d.record.Unfinished {
 		return step.Done("")
 	}

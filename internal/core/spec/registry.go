@@ -26,6 +26,10 @@ type Policy struct {
 	// Claims is nil for a policy that admits nobody.
 	Claims         *Admission `json:"claims,omitempty"`
 	AllowsDetached bool       `json:"allows_detached,omitempty"`
+	// Hosts is nil for a policy that grants all hosts of its namespace.
+	Hosts *HostRules `json:"hosts,omitempty"`
+	// MaxHosts is how many of those each admitted namespace may hold, or nil for any number.
+	MaxHosts *int64 `json:"max_hosts,omitempty"`
 }
 
 // Admission describes namespaces. All of its parts must hold, so an empty one admits all.
@@ -65,21 +69,14 @@ func (a *Admission) admits(namespace Namespace) bool {
 // Rights are what claims of one namespace may do with hosts of another.
 type Rights struct{ Bind, Detach bool }
 
-// RightsOf applies the policies of the host's namespace.
+// RightsOf applies the policies of the host's namespace. Narrow them with Selecting first. Quotas are not its concern.
 func (d *Registry) RightsOf(claimNamespace, hostNamespace string) Rights {
 	if claimNamespace == hostNamespace {
 		return Rights{Bind: true, Detach: true}
 	}
 	var granted Rights
-	if d == nil {
-		return granted
-	}
-	namespace := Namespace{Name: claimNamespace}
-	if i := slices.IndexFunc(d.Namespaces, func(n Namespace) bool { return n.Name == claimNamespace }); i >= 0 {
-		namespace = d.Namespaces[i]
-	}
-	for _, policy := range d.Policies {
-		if policy.ID.Namespace == hostNamespace && policy.Claims.admits(namespace) {
+	for _, policy := range d.Admitting(claimNamespace) {
+		if policy.ID.Namespace == hostNamespace {
 			granted = Rights{Bind: true, Detach: granted.Detach || policy.AllowsDetached}
 		}
 	}
