@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -99,6 +100,8 @@ const (
 type nameCache struct {
 	mu        sync.Mutex
 	addresses map[string][]netip.Addr
+	// timedOut ends the lookups, or a resolver that does not answer would hold up every host in turn.
+	timedOut bool
 	// lookUp is nil for the system's resolver.
 	lookUp func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
@@ -153,15 +156,16 @@ func (c *nameCache) resolve(ctx context.Context, host string) []netip.Addr {
 	}
 	c.mu.Lock()
 	addresses, known := c.addresses[host]
+	timedOut := c.timedOut
 	c.mu.Unlock()
-	if known {
+	if known || timedOut {
 		return addresses
 	}
 	lookUp := c.lookUp
 	if lookUp == nil {
 		lookUp = net.DefaultResolver.LookupNetIP
 	}
-	addresses, _ = lookUp(ctx, "ip", host)
+	addresses, err := lookUp(ctx, "ip", host)
 	for i := range addresses {
 		addresses[i] = addresses[i].Unmap()
 	}
@@ -170,7 +174,8 @@ func (c *nameCache) resolve(ctx context.Context, host string) []netip.Addr {
 	if c.addresses == nil {
 		c.addresses = map[string][]netip.Addr{}
 	}
-	c.addresses[host] = addresses
+	var failure net.Error
+	c.addresses[host], c.timedOut = addresses, c.timedOut || errors.As(err, &failure) && failure.Timeout()
 	return addresses
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -119,4 +120,17 @@ func TestANameIsComparedWithAnAddressAndWithItsLongForm(t *testing.T) {
 	assert.Equal(t, []string{nodeID(0)}, twinNames(t, c, "b", "bmc1", nil))
 	assert.Equal(t, []string{nodeID(1)}, twinNames(t, c, "c", "bmc2.example", nil))
 	assert.Empty(t, twinNames(t, c, "d", "proxied.example", nil))
+}
+
+func TestAResolverThatDoesNotAnswerIsAskedNoMore(t *testing.T) {
+	c, _ := fleetAt(t, "192.0.2.1")
+	var lookups atomic.Int64
+	c.twins.names.lookUp = func(context.Context, string, string) ([]netip.Addr, error) {
+		lookups.Add(1)
+		return nil, &net.DNSError{IsTimeout: true}
+	}
+	for i := range 20 {
+		assert.Empty(t, twinNames(t, c, fmt.Sprint("new", i), fmt.Sprintf("bmc%d.example", i), nil))
+	}
+	assert.EqualValues(t, 1, lookups.Load())
 }

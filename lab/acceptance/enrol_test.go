@@ -160,7 +160,9 @@ func TestOneMachineIsNotEnrolledTwice(t *testing.T) {
 	assert.Empty(t, copied.proxy.Writes())
 	assert.Nil(t, copied.instance("host.a"))
 
-	output = copied.applyFails(host("b", server, `inspection_mode = "agent"`))
+	relayed := loginTo(server)
+	relayed.address = otherPort(t, server) // so that only the MAC address gives the machine away
+	output = copied.applyFails(host("b", server, relayed.String(), `inspection_mode = "agent"`))
 	assert.Contains(t, output, "MAC address "+server.MAC+" belongs to node "+w.id("a"))
 	copied.destroy()
 	assert.Equal(t, sim.Record{}, server.Record())

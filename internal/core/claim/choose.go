@@ -129,7 +129,7 @@ func (d decision) survey() survey { return d.surveyOf(d.Fleet.Nodes, d.spread(ni
 
 func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 	s := survey{reasons: map[string]int{}, spread: spread}
-	quotas := grantsOf(d.want.ID.Namespace, d.Registry, nodes)
+	quotas, twins := grantsOf(d.want.ID.Namespace, d.Registry, nodes), node.BlockingTwins(nodes)
 	var bestRank string
 	for _, n := range nodes {
 		if n.Host == nil && n.Unreadable == "" {
@@ -139,6 +139,9 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 		v, overQuota := quotas.limit(n, d.judge(n))
 		if objection := spread.Objection(n); objection != "" && (v.Reason == "" || v.Coming) {
 			v = node.Verdict{Reason: objection}
+		}
+		if twin := twins[n.UUID]; twin != nil && (v.Reason == "" || v.Coming) {
+			v = node.Verdict{Reason: "with the same BMC and system as host " + twin.Label()}
 		}
 		switch {
 		case v.Reason == "":

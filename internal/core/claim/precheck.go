@@ -41,7 +41,7 @@ func (d decision) precheck() step.Step { return step.FirstOf(d.checkFit, d.check
 
 // checkFit is zero if nothing shows that the install would fail on this host, or leave it unreachable.
 func (d decision) checkFit() step.Step {
-	return step.FirstOf(d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkMACs)
+	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkMACs)
 }
 
 // checkCandidate comes before the binding, so that a create which cannot work leaves nothing to destroy.

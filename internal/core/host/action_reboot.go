@@ -47,7 +47,7 @@ func NextRebootRequest(want RebootRequest, seen step.Observed) step.Step {
 			}
 			return step.Step{}
 		}
-		return checkRequest(o, rebootStep).Or(want.checkAsker(n)).Or(checkNotFailed(n, rebootStep)).Or(want.cycle(o))
+		return checkRequest(o, rebootStep).Or(want.checkAsker(n)).Or(checkNotFailed(n, rebootStep)).Or(want.checkTwins(o)).Or(want.cycle(o))
 	})
 }
 

@@ -34,26 +34,29 @@ func (d decision) checkMachineIsFree() step.Step {
 		if len(twins) == 0 {
 			return step.Step{}
 		}
-		var wait step.Step
-		if twin := twins[0]; twin.HostRecord().Manager == d.want.Manager {
-			wait = d.WaitUpTo(twinPatience, "twin", "wait for host "+twin.Label()+" to give up the BMC")
+		twin := twins[0]
+		refusal := step.Refuse("use its BMC address", "host "+twin.Label()+" has the same BMC and system, so that BMC was not contacted", TwinAdvice(twin))
+		name := "wait for host " + twin.Label() + " to give up the BMC"
+		switch {
+		case twin.HostRecord().Manager != d.want.Manager:
+			return refusal
+		case twin.TargetPower == node.PowerOff || twin.Releasing() && twin.Busy():
+			return step.Step{Name: name, Action: step.Wait{}} // a destroy begins that way
 		}
-		return wait.Or(RefuseTwin(twins[0]))
+		return d.WaitUpTo(twinPatience, "twin", name).Or(refusal)
 	})
 }
 
-// RefuseTwin stops a host from being given the machine of another.
-func RefuseTwin(twin *node.Node) step.Step {
-	advice := "Check bmc.address on both: each machine behind a shared BMC needs its own system's path. "
+// TwinAdvice is for a host that asks for the machine of another.
+func TwinAdvice(twin *node.Node) string {
+	const check = "Check bmc.address on both: each machine behind a shared BMC needs its own system's path. "
 	switch {
 	case twin.UUID == "":
-		advice += "If both describe one machine, remove one."
+		return check + "If both describe one machine, remove one."
 	case twin.Host == nil:
-		advice += "If that node is this machine, import it instead of enrolling it again."
-	default:
-		advice += "To rename a host, change its name in place, with a moved block for a new address in the configuration."
+		return check + "If that node is this machine, import it instead of enrolling it again."
 	}
-	return step.Refuse("use its BMC address", "host "+twin.Label()+" has the same BMC and system, so that BMC was not contacted", advice)
+	return check + "To rename a host, change its name in place, with a moved block for a new address in the configuration."
 }
 
 // sparingTwins keeps a free host from switching or erasing a machine that is in use through another node.
@@ -62,4 +65,12 @@ func (d decision) sparingTwins(next step.Step) step.Step {
 		return d.CheckNoOccupiedTwin(next.Name).Or(next)
 	}
 	return next
+}
+
+// checkTwins is sparingTwins for the reboot action.
+func (r RebootRequest) checkTwins(o step.Observed) step.Step {
+	if o.Node.Occupied() {
+		return step.Step{}
+	}
+	return o.CheckNoOccupiedTwin(rebootStep)
 }

@@ -1,0 +1,35 @@
+package claim
+
+import (
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// twinPatience covers the twin's claim, if the same apply destroys that too.
+const twinPatience = 15 * time.Second
+
+// checkTwinsBeforeInstall keeps an install from erasing a machine that is in use through another host.
+func (d decision) checkTwinsBeforeInstall() step.Step { return d.CheckNoOccupiedTwin(installStep) }
+
+// checkTwinsBeforeRelease lets the claim that installed the machine last erase it first, since the system on it is that
+// claim's. Two claims on one machine can so both be destroyed.
+func (d decision) checkTwinsBeforeRelease() step.Step {
+	return d.IfTwinIsOccupied(func(twin *node.Node) step.Step {
+		name := "wait for host " + twin.Label() + " to be released"
+		lead, known := twin.Receipts.Deploy.Until(d.Node.Receipts.Deploy)
+		switch {
+		case twin.Releasing() && twin.Busy():
+			return step.Step{Name: name, Action: step.Wait{}}
+		case twin.Releasing():
+			return d.WaitUpTo(twinPatience, "twin's release", name) // one that has stopped has no system left to lose
+		case known && lead > 0, twin.InUse() && !twin.State.Deployed():
+			return step.Step{}
+		}
+		return d.WaitUpTo(twinPatience, "twin", name).Or(step.Refuse(releaseStep,
+			"its host has the same BMC and system as host "+twin.Label()+", whose system an erase would destroy",
+			"The machine was not touched. Destroy that host's claim first, or have the operator destroy that host. To leave the "+
+				"machine running instead, remove this claim from state, and have the operator detach and destroy host "+d.Node.Label()+"."))
+	})
+}
