@@ -68,6 +68,9 @@ func describeWrite(action step.Action, n *node.Node) string {
 		if w.Verb == node.Clean || w.Verb == node.Service {
 			return "boot the deploy ramdisk to " + w.Steps.Name()
 		}
+		if w.KeepDisks {
+			return "boot the old system, which the failed reinstall has left intact"
+		}
 		if w.Verb == node.Inspect && n != nil && step.EffectOf(w, n) == step.Reboots {
 			return "boot the deploy ramdisk to inspect its hardware"
 		}

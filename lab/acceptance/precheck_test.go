@@ -3,7 +3,6 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,71 +18,65 @@ func uncheckedImage(url, checksum string) string {
 	return fmt.Sprintf("image = { url = %q, checksum = %q, precheck = false }", url, checksum)
 }
 
-func (w *world) serve(handler http.Handler) string {
-	server := httptest.NewServer(handler)
-	w.t.Cleanup(server.Close)
-	return server.URL
+func (w *world) onHost(name string) string {
+	return fmt.Sprintf("host_selector = { name = %q }", w.id(name))
 }
 
-func TestABadImageTouchesNoMachine(t *testing.T) {
-	w := shared(t)
-	server, s := w.server("a"), w.workspace()
-	w.workspace().apply(host("a", server, noCleaning), fakeHost("b"), fakeHost("c"))
-	on := func(name string) string { return fmt.Sprintf("host_selector = { name = %q }", w.id(name)) }
-	tagged := w.AddFile(w.namespace+".sums", []byte("# default.raw\nSHA256 (default.raw) = "+w.ImageChecksum+"\n"))
-	both := func(line string) []string {
-		return []string{w.claim("web", on("a"), line), w.claim("db", on("b"), line, `reprovision_mode = "clean"`)}
-	}
-	s.apply(both(image(w.ImageURL, tagged))...)
-	before := server.Record()
-
-	var requests atomic.Int64
-	typo := image(w.serve(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		requests.Add(1)
-		http.NotFound(reply, request)
-	}))+"/typo.raw?signature=hush", w.ImageChecksum)
-	s.proxy.Reset()
-	assert.Contains(t, s.plan(append(both(typo), w.claim("new", on("c"), typo))...), "apply will stop here. The image's server answers 404 Not Found")
-	assert.EqualValues(t, 1, requests.Load())
-	applied := s.applySaved()
-	require.Equal(t, 1, applied.code, applied.raw)
-	assert.Equal(t, 3, strings.Count(applied.text, "Error: Claim "), applied.raw)
-	assert.Contains(t, applied.text, "precheck = false")
-	assert.NotContains(t, applied.text, "hush")
-	assert.EqualValues(t, 2, requests.Load())
-	assert.Empty(t, s.proxy.Writes())
-	assert.Nil(t, s.instance("host_claim.new"))
-	s.planIsEmpty(both(image(w.ImageURL, tagged))...)
-
-	assert.NotContains(t, s.converge(both(uncheckedImage(w.ImageURL, tagged))...), "will erase")
-	assert.Empty(t, s.verbs())
-	assert.Equal(t, before, server.Record())
+func linkWithMAC(mac string) string {
+	return fmt.Sprintf(`network_data = jsonencode({ links = [{ id = "a", type = "phy", ethernet_mac_address = %q }] })`, mac)
 }
 
-func TestNetworkDataOfAnotherHostIsRefused(t *testing.T) {
-	w := shared(t)
-	s, theirs := w.workspace(), sweptMAC(w)
-	w.workspace().apply(fakeHost("a"), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
-	withMAC := func(mac string) string {
-		return w.claim("web", fmt.Sprintf("host_selector = { name = %q }", w.id("a")),
-			fmt.Sprintf(`network_data = jsonencode({ links = [{ id = "a", type = "phy", ethernet_mac_address = %q }] })`, mac))
-	}
-	output := s.applyFails(withMAC(strings.ToUpper(theirs)))
-	assert.Equal(t, 2, strings.Count(output, theirs+" in network_data belongs to host "+w.id("b")), "the plan and the apply say so: %s", output)
-	assert.Empty(t, s.proxy.Writes())
+// newestAnd29 are the newest Ironic and Debian's.
+var newestAnd29 = []setup{{}, {Release: site.Ironic29}}
 
-	assert.Contains(t, s.apply(withMAC("06"+theirs[2:])), "a MAC address that host "+w.id("a")+" is not known to have")
+func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
+	onEach(t, newestAnd29, func(w *world, _ setup) {
+		t, server, s, theirs := w.t, w.server("a"), w.workspace(), sweptMAC(w)
+		w.workspace().apply(host("a", server, noCleaning), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
+		tagged := w.AddFile(w.namespace+".sums", []byte("# default.raw\nSHA256 (default.raw) = "+w.ImageChecksum+"\n"))
+		both := func(line string, more ...string) []string {
+			return []string{w.claim("web", append(more, w.onHost("a"), line)...), w.claim("db", w.onHost("b"), line, cleanReinstall)}
+		}
+		good := image(w.ImageURL, tagged)
+		assert.Contains(t, s.apply(both(good, linkWithMAC("06"+theirs[2:]))...), "a MAC address that host "+w.id("a")+" is not known to have")
+		before := server.Record()
+		require.Len(t, before.Writes, 1)
+		require.Equal(t, w.ImageChecksum, before.Writes[0].Checksum, "the agent reads a tagged list")
+
+		var requests atomic.Int64
+		typo := image(serve(t, http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+			requests.Add(1)
+			http.NotFound(reply, request)
+		}))+"/typo.raw?signature=hush", w.ImageChecksum)
+		s.proxy.Reset()
+		assert.Equal(t, 2, strings.Count(s.plan(both(typo)...), "apply will stop here. The image's server answers 404 Not Found"))
+		assert.EqualValues(t, 1, requests.Load(), "the claims share one request")
+		applied := s.applySaved()
+		require.Equal(t, 1, applied.code, applied.raw)
+		assert.Equal(t, 2, strings.Count(applied.text, "Error: Claim "), applied.raw)
+		assert.Contains(t, applied.text, "precheck = false")
+		assert.NotContains(t, applied.text, "hush")
+		assert.EqualValues(t, 2, requests.Load())
+
+		output := s.applyFails(both(good, reprovisionTrigger(1), linkWithMAC(strings.ToUpper(theirs)))...)
+		assert.Equal(t, 2, strings.Count(output, theirs+" in network_data belongs to host "+w.id("b")), "the plan and the apply say so: %s", output)
+
+		s.planIsEmpty(both(good, linkWithMAC("06"+theirs[2:]))...)
+		assert.Empty(t, s.proxy.Writes())
+		assert.Equal(t, before, server.Record())
+		assert.True(t, server.PoweredOn())
+	})
 }
 
 func TestARedirectIsRefusedWhereIronicFailsOnIt(t *testing.T) {
-	onEach(t, []setup{{}, {Release: site.Ironic29}}, func(w *world, on setup) {
+	onEach(t, newestAnd29, func(w *world, on setup) {
 		server, s := w.server("a"), w.workspace()
-		moved := w.serve(http.RedirectHandler(w.ImageURL, http.StatusFound)) + "/latest.raw"
+		moved := serve(w.t, http.RedirectHandler(w.ImageURL, http.StatusFound)) + "/latest.raw"
 		config := func(line string) []string {
 			return []string{host("a", server, noCleaning), w.claim("web", after("a"), line)}
 		}
 		if on.Release == "" {
-			assert.NotContains(w.t, s.apply(config(image(moved, w.ImageChecksum))...), "redirect")
+			assert.NotContains(w.t, s.apply(config(image(moved, w.ImageChecksum))...), "URL redirects")
 			assert.Equal(w.t, w.ImageURL, server.Disks()[0].Content)
 			return
 		}

@@ -100,6 +100,7 @@ func (s *workspace) start(arguments ...string) running {
 	ctx, cancel := context.WithTimeout(s.t.Context(), longestRun)
 	s.t.Cleanup(cancel)
 	run.command = s.cli.Command(ctx, s.dir, append([]string{arguments[0], "-no-color"}, arguments[1:]...)...)
+	run.command.Env = append(run.command.Env, loopbackOnly(s.t)...)
 	// Making keys for the socket between the CLI and the provider is half the cost of a small run.
 	run.command.Env = append(append(run.command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400"), s.env...)
 	run.command.Stdout, run.command.Stderr = run.output, run.output
