@@ -46,7 +46,9 @@ locals {
   hosts   = { for h in yamldecode(file(var.hosts_file)).items : "${h.metadata.namespace}/${h.metadata.name}" => h }
   secrets = { for s in yamldecode(file(var.secrets_file)).items : "${s.metadata.namespace}/${s.metadata.name}" => try(s.data, {}) }
 
-  logins = { for id, h in local.hosts : id => local.secrets["${h.metadata.namespace}/${h.spec.bmc.credentialsName}"] }
+  # Metal3 keeps a host with no BMC details as "unmanaged".
+  has_bmc = { for id, h in local.hosts : id => try(h.spec.bmc.address != "" && h.spec.bmc.credentialsName != "", false) }
+  logins  = { for id, h in local.hosts : id => try(local.secrets["${h.metadata.namespace}/${h.spec.bmc.credentialsName}"], {}) }
   # The status has the hints that were used, including the ones that Metal3 filled in.
   hints = { for id, h in local.hosts : id => try(h.status.provisioning.rootDeviceHints, h.spec.rootDeviceHints, null) }
 
@@ -62,12 +64,12 @@ locals {
 
   config_drives = {
     for id, h in local.claimed : id => {
-      for key in ["userData", "metaData", "networkData"] : key => local.secrets["${h.metadata.namespace}/${h.spec[key].name}"]
+      for key in ["userData", "metaData", "networkData"] : key => lookup(local.secrets, "${h.metadata.namespace}/${h.spec[key].name}", {})
       if can(h.spec[key].name)
     }
   }
   drive_text = {
-    for id, drive in local.config_drives : id => { for key, data in drive : key => base64decode(try(data[key], data.value)) }
+    for id, drive in local.config_drives : id => { for key, data in drive : key => try(base64decode(data[key]), base64decode(data.value), null) }
   }
 }
 
@@ -112,7 +114,15 @@ resource "baremetal_host" "host" {
 
   lifecycle {
     precondition {
-      condition     = try(each.value.status.operationalStatus, "") == "detached"
+      condition     = local.has_bmc[each.key]
+      error_message = "${each.key} has no bmc.address or no bmc.credentialsName, so Ironic cannot reach it. Give it both, or leave it out of the export."
+    }
+    precondition {
+      condition     = !local.has_bmc[each.key] || can(local.logins[each.key].username) && can(local.logins[each.key].password)
+      error_message = "${var.secrets_file} has no Secret ${try(each.value.spec.bmc.credentialsName, "")} with the username and password of ${each.key}. Export the Secrets of its namespace."
+    }
+    precondition {
+      condition     = !local.has_bmc[each.key] || try(each.value.status.operationalStatus, "") == "detached"
       error_message = "Metal3 still manages ${each.key}. Detach it, wait for its operational status to say so, and export the hosts again."
     }
     precondition {
@@ -152,5 +162,10 @@ resource "baremetal_host_claim" "system" {
   # Destroying a claim erases its host, and claims = false would destroy them all.
   lifecycle {
     prevent_destroy = true
+
+    precondition {
+      condition     = !contains([for text in local.drive_text[each.key] : text == null], true)
+      error_message = "${var.secrets_file} lacks the ${join(" and ", [for key, text in local.drive_text[each.key] : key if text == null])} of ${each.key}. Export the Secrets of its namespace."
+    }
   }
 }

@@ -80,6 +80,10 @@ func TestCSVFleetExample(t *testing.T) {
 	s.planExpecting(0)
 	s.writeFile("fleet.csv", strings.Replace(csv, "525400AB0004", "5.254E+11", 1))
 	assert.Contains(t, s.planExpecting(1), `"5.254E+11" is not a MAC address`)
+	s.writeFile("fleet.csv", "")
+	unreadable := s.planExpecting(1)
+	assert.Contains(t, unreadable, "Correct fleet.csv. It needs exactly one column")
+	assert.NotContains(t, unreadable, "will be destroyed")
 	s.writeFile("fleet.csv", csv)
 	s.destroy()
 }

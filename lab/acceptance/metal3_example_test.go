@@ -47,10 +47,23 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	}
 	before := []sim.Record{worker.Record(), spare.Record()}
 
-	s.writeFile("hosts.yaml", strings.Replace(manifests, "operationalStatus: detached", "operationalStatus: OK", 1))
-	assert.Contains(t, s.planExpecting(1, "-var=claims=false"), "Metal3 still manages "+w.id("worker"))
+	extra := func(name, bmc string) string {
+		return fmt.Sprintf("  - {metadata: {namespace: %s, name: %s}, spec: {online: false, %s}}\n", w.namespace, name, bmc)
+	}
+	s.writeFile("hosts.yaml", strings.Replace(manifests, "operationalStatus: detached", "operationalStatus: OK", 1)+
+		extra("bare", "")+extra("blank", `bmc: {address: "", credentialsName: ""}`)+extra("lost", "bmc: {address: 127.0.0.1, credentialsName: gone}"))
+	output := s.planExpecting(1, "-var=claims=false")
+	for _, problem := range []string{
+		"Metal3 still manages " + w.id("worker"), w.id("bare") + " has no bmc.address", w.id("blank") + " has no bmc.address",
+		"no Secret gone with the username and password of " + w.id("lost"),
+	} {
+		assert.Contains(t, output, problem)
+	}
 	s.writeFile("hosts.yaml", manifests)
 	apply("-var=claims=true", fmt.Sprintf("-var=new_hosts=[%q]", w.id("worker")))
+	s.writeFile("hosts.yaml", strings.Replace(manifests, "worker-user-data", "gone", 1))
+	assert.Contains(t, s.planExpecting(1, "-var=claims=true"), "lacks the userData of "+w.id("worker"))
+	s.writeFile("hosts.yaml", manifests)
 	assert.NotContains(t, apply("-var=claims=true"), "will erase")
 	s.planExpecting(0, "-var=claims=true")
 	assert.Contains(t, s.planExpecting(1, "-var=claims=false"), "prevent_destroy")
@@ -67,8 +80,8 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 
 	before = []sim.Record{worker.Record(), spare.Record()}
 	apply("-var=claims=true", "-var=detached=true")
-	output, err := s.cli.Command(t.Context(), s.dir, "state", "rm", "baremetal_host_claim.system").CombinedOutput()
-	require.NoError(t, err, string(output))
+	removal, err := s.cli.Command(t.Context(), s.dir, "state", "rm", "baremetal_host_claim.system").CombinedOutput()
+	require.NoError(t, err, string(removal))
 	s.expect(0, "destroy", "-auto-approve", "-var=claims=true", "-var=detached=true")
 	assert.Equal(t, []bool{false, false}, []bool{w.node("worker").exists(), w.node("spare").exists()})
 	assert.Equal(t, before, []sim.Record{worker.Record(), spare.Record()})
