@@ -45,6 +45,7 @@ func TestBMCDetailsChangeUnderARunningSystem(t *testing.T) {
 	bmc.password, bmc.version = "MARKER-not-yet", "2"
 	output := s.applyFails(config()...)
 	assert.Contains(t, output, "Host "+w.id("a")+" failed to contact the BMC")
+	assert.Contains(t, output, "Ironic keeps trying these details")
 	assert.Contains(t, s.plan(), "baremetal_host.a will be updated in-place", "a host in error plans a retry")
 	failing := s.state("host.a")
 	assert.Equal(t, "provisioned", failing.text("provisioning_state"))

@@ -81,7 +81,7 @@ func (d decision) checkInspectable() step.Step {
 	case !n.State.In(node.Manageable, node.Available, node.InspectFailed) || n.HostLocked() && !d.record.Inspection.Begun:
 		return unfinished(inspectStep, n)
 	}
-	return d.ClearFault(registrationAdvice)
+	return d.ClearFault(powerSyncAdvice)
 }
 
 // restoreProperties undoes what an inspection writes over the configuration, while the host is still reserved.
