@@ -15,7 +15,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // rolloutModel is the part of a claim that says how it takes its place and its turns in a cluster.
@@ -226,7 +225,7 @@ func (b *backend) warnOfPlacement(ctx context.Context, want claim.Spec, before, 
 	}
 	var fleet []*node.Node
 	if want.Rollout.Group.SpreadBy != "" {
-		fleet, _ = b.client.Nodes(ctx, ironic.Recent) // only a warning depends on it
+		fleet, _ = b.client.Nodes(ctx, 0) // only a warning depends on it
 	}
 	if problems := want.Misplacement(n, fleet); len(problems) > 0 {
 		diags.AddWarning("Claim "+want.ID.String()+" is not spread as it asks", strings.Join(problems, " ")+

@@ -24,7 +24,7 @@ func (x *runner) noteBoot(ctx context.Context, n *node.Node) error {
 		return nil
 	}
 	found, err := x.look(ctx, 0).nodeOf(n, x.member.Hostname)
-	if found != nil {
+	if found != nil && n.Power == node.PowerOn {
 		x.before = lastBoot{found.BootID, n.BootedAt()}
 	}
 	if mending := x.member.Group.Name != "" && !x.granted; mending {
@@ -85,7 +85,7 @@ func (x *runner) awaitReady(ctx context.Context, n *node.Node) error {
 			return nil
 		} else if time.Since(began) >= ready.Timeout {
 			return &step.Failure{
-				Step: "become ready", Reason: fmt.Sprintf("ready_when did not hold within %s: %s", ready.Timeout, lastProblem),
+				Step: "become ready", Reason: fmt.Sprintf("the system did not pass ready_when within %s: %s", ready.Timeout, lastProblem),
 				Advice: "The machine is left running, for you to look at. Apply again to wait once more, or correct or revert the change.",
 			}
 		}

@@ -96,7 +96,7 @@ func (s Spread) String() string {
 // Imbalance says what is wrong with the place of the member on this node, or is empty. The pool is the hosts that match its
 // selector, whether or not they are free.
 func Imbalance(m step.Member, n *node.Node, fleet, pool []*node.Node) string {
-	s := SpreadOf(m, n, fleet, true)
+	s := SpreadOf(m, n, fleet, false)
 	domain, labelled := s.domain(n)
 	if m.Group.SpreadBy == "" {
 		return ""

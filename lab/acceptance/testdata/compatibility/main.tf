@@ -90,6 +90,11 @@ resource "baremetal_host_claim" "installed" {
 resource "baremetal_host_claim" "reserved" {
   name          = "reserved"
   host_selector = { name = baremetal_host.fake["reserved"].id }
+
+  # With no system on the host, nothing is probed or drained.
+  group      = { name = "spares", max_unavailable = 2 }
+  ready_when = { tcp = "127.0.0.1:22", timeout = "5m" }
+  drain      = {}
 }
 
 resource "baremetal_data_image" "config" {
