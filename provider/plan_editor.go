@@ -41,6 +41,10 @@ func (e *planEditor) unknown(names ...string) {
 	}
 }
 
+func (e *planEditor) null(name string) {
+	e.planned[name] = tftypes.NewValue(e.planned[name].Type(), nil)
+}
+
 func (e *planEditor) set(name string, text *string) {
 	e.planned[name] = tftypes.NewValue(tftypes.String, text)
 }

@@ -53,7 +53,7 @@ func asPlanned(want claim.Spec, plan *configReader, n *node.Node) claim.Spec {
 
 // eraseLimit allows for the hours that a full erase takes, also for one that an earlier run began.
 func eraseLimit(permit step.Permit, n *node.Node) timeLimit {
-	if permit.Erase == spec.CleanFull || n != nil && n.CleaningMode() == spec.CleanFull && n.State.In(node.Cleaning, node.CleanWait) {
+	if permit.Erase == spec.CleanFull || permit.Requested == spec.CleanFull || n != nil && n.OwesFullErase() {
 		return fullEraseLimit
 	}
 	return machineLimit
@@ -73,8 +73,19 @@ func (r *claimResource) apply(ctx context.Context, c *change[claimModel]) {
 	} else {
 		want, finish = existingClaim(want, c.prior, c.priorPrivate), r.finishUpdate
 	}
+	if onlyRecordsChoice(want, c.prior, c.priorPrivate.Node) {
+		c.save(ctx, c.planned)
+		return
+	}
 	want = asPlanned(want, c.plan, c.priorPrivate.Node)
 	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node).plus(want.Rollout), c.config.Timeouts)
+	if want.AbandonOnFailure && want.MayMove && want.RelationTo(c.priorPrivate.Node) == claim.Releasing {
+		unfinished := want
+		unfinished.Permit = want.ReleasePermit(c.priorPrivate.Node)
+		if r.release(ctx, unfinished, limit, c.diags); c.diags.HasError() {
+			return
+		}
+	}
 	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		warnOfDoubts(c.diags, want, seen)
 		if failure == nil {
@@ -109,6 +120,8 @@ func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], w
 	if failure != nil {
 		reportFailure(c.diags, failure)
 		model = c.prior // so that the next plan shows the same changes
+		// This one needs nothing of the machine, and is set because the machine fails.
+		model.OnReleaseFailure = c.planned.OnReleaseFailure
 	}
 	model.claimStatusModel = c.prior.claimStatusModel
 	if want.Owns(n) {
@@ -149,6 +162,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		}
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
+	diags.Append(resp.Private.SetKey(ctx, releaseChoiceKey, nil)...)
 	before.ofClaim(want, node).refreshedFrom(before).store(ctx, resp.Private, diags)
 }
 
@@ -169,11 +183,11 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	if !reader.ok() {
 		return
 	}
-	want := existingClaim(state.claim(stateReader(), r.settings), state, seen)
+	want := withReleaseChoice(ctx, req.Private, existingClaim(state.claim(stateReader(), r.settings), state, seen), diags)
 	// A destroy has no planned values, but this is the forecast that its plan has shown. Terraform withholds the private
 	// state of a tainted claim, whose plan has shown release_erase_mode instead.
 	if want.Permit = want.ReleasePermit(seen.Node); seen.withheld() {
 		want.Permit = claim.PermitToRelease(spec.CleaningMode(value(state.ReleaseEraseMode)))
 	}
-	r.remove(ctx, want.ReleaseGoal(), eraseLimit(want.Permit, seen.Node).plus(want.Rollout).configured(state.Timeouts, "delete"), diags)
+	r.release(ctx, want, eraseLimit(want.Permit, seen.Node).plus(want.Rollout).configured(state.Timeouts, "delete"), diags)
 }

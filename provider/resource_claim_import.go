@@ -62,6 +62,8 @@ func (b *backend) findClaimedHost(ctx context.Context, text string, diags *diag.
 			"Give the claim's id as namespace/name, or its host's id, node name or UUID.")
 	case node.Unreadable != "":
 		diags.AddError("The claim on host "+node.Label()+" cannot be imported", spec.Capitalise(node.Unreadable)+".")
+	case node.GivenUp():
+		diags.AddError("Host "+node.Label()+" has no claim to import", node.ReleaseProblem())
 	case node.Consumer() == "" && !node.State.Running():
 		diags.AddError("Host "+node.Label()+" is neither claimed nor deployed", "There is no claim to import. Create one instead.")
 	default:

@@ -37,6 +37,7 @@ type claimModel struct {
 	Protected          *bool              `tfsdk:"protected"`
 	Detached           *bool              `tfsdk:"detached"`
 	Paused             *bool              `tfsdk:"paused"`
+	OnReleaseFailure   *string            `tfsdk:"on_release_failure"`
 	Timeouts           timeouts.Value     `tfsdk:"timeouts"`
 	rolloutModel
 	claimStatusModel
@@ -123,6 +124,7 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 		ReprovisionMode:    cmp.Or(parse(reader, path.Root("reprovision_mode"), m.ReprovisionMode, parseReprovisionMode), spec.ByRebuild),
 		Power:              reader.power(cmp.Or(m.Online, new(true)), m.RebootTrigger, m.RebootMode),
 		Protected:          value(m.Protected), Detached: value(m.Detached), Paused: value(m.Paused),
+		AbandonOnFailure: parse(reader, path.Root("on_release_failure"), m.OnReleaseFailure, parseOnReleaseFailure) == abandonOnFailure,
 	}
 	want.Rollout = m.rollout(reader, want.ConfigDrive.MetaData)
 	return want
@@ -215,7 +217,7 @@ func (m *claimModel) setID(id spec.ID) {
 func (m *claimStatusModel) observe(claim claim.Spec, node *node.Node) {
 	erase := claim.ReleaseErase(node)
 	m.UID, m.Conditions = &claim.UID, newConditionModels(claim.Conditions(node))
-	m.OnRelease, m.ReleaseEraseMode = orNull(releaseLoss(erase, node)), orNull(string(erase))
+	m.OnRelease, m.ReleaseEraseMode = orNull(releaseLoss(claim, node)), orNull(string(erase))
 	if !claim.Owns(node) {
 		m.ProvisioningState, m.PoweredOn = nil, nil
 		return

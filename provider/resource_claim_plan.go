@@ -39,7 +39,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
-		p.want = existingClaim(p.state.claim(stateReader(), r.settings), p.state, seen)
+		p.want = withReleaseChoice(ctx, req.Private, existingClaim(p.state.claim(stateReader(), r.settings), p.state, seen), diags)
 		r.releasedHosts.Store(p.want.HostUUID, true)
 		r.plannedClaims.Store(p.want.ID, true)
 		p.warnOfRelease()
@@ -50,6 +50,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if p.want, p.config = config.claim(reader, r.settings), reader; !reader.ok() {
 		return
 	}
+	keepReleaseChoice(ctx, resp.Private, reader, p.want)
 	p.planEditor = newPlanEditor(req, resp)
 	defer p.finish()
 	defer func() { r.warnOfPrecheck(ctx, p) }()
@@ -82,6 +83,10 @@ func (p claimPlan) subject() string {
 func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
 	p.keepComputed()
 	changed := p.changes()
+	if onlyRecordsChoice(p.want, p.state, p.node) {
+		p.planChoice()
+		return false
+	}
 
 	want, undecided := p.want, p.config.unknown(workloadNames...) && p.want.Imported == nil
 	if p.config.unknown(workloadNames...) {
@@ -112,7 +117,8 @@ func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
 	if forecast.NeedsHost {
 		p.unknown("host", "host_uuid")
 	}
-	if after := forecast.Seen.Node; undecided || forecast.NeedsHost || releaseLoss(want.ReleaseErase(after), after) != value(p.state.OnRelease) {
+	if after := forecast.Seen.Node; undecided || forecast.NeedsHost || p.config.unknown("on_release_failure") ||
+		releaseLoss(want, after) != value(p.state.OnRelease) {
 		p.unknown("on_release", "release_erase_mode")
 	}
 	warnOfFirstTriggers(p.diags, p.subject(), want.FirstTriggers(p.node))

@@ -81,7 +81,10 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"protected": boolWithDefault(false, "Makes Ironic itself refuse to undeploy or rebuild the installed host, whoever asks."),
 			"detached": boolWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. For a "+
 				"host of another namespace, a policy must allow it. **A destroy attaches the host and erases it.**"),
-			"paused":   boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
+			"paused": boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
+			"on_release_failure": optionalString("What a destroy does if it cannot erase the host, as when the BMC is dead. `fail`, the default, " +
+				"keeps the claim in state. `abandon` lets it go with a warning, and **leaves the host parked with the claim's data on it**. A destroy " +
+				"sees only state, so apply this first; a replacement takes it from the configuration. A change does not touch the machine."),
 			"timeouts": timeoutsAttribute(ctx, machineLimit, "An update or destroy that erases the host in full gets 72 hours by default."),
 
 			"uid":       computedString("Tells this claim from any earlier or later one of the same name."),

@@ -19,6 +19,9 @@ func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, change
 	if !want.Owns(p.node) {
 		p.diags.AddWarning(p.subject()+" has lost host "+host, want.LossMessage(p.node))
 	}
+	if want.AbandonOnFailure && want.RelationTo(p.node) == claim.Releasing {
+		p.diags.AddWarning(p.subject()+" may abandon host "+host, abandonCaveat)
+	}
 	if forecast.Blocked != nil {
 		warnOfFailure(p.diags, forecast.Blocked, false)
 	}
@@ -121,10 +124,13 @@ func waitingAfterRelease(n *node.Node) string {
 }
 
 // releaseLoss is the text of on_release, which is all that a plan for -replace can say.
-func releaseLoss(mode spec.CleaningMode, n *node.Node) string {
-	loss := lossOf(mode, n)
+func releaseLoss(want claim.Spec, n *node.Node) string {
+	loss := lossOf(want.ReleaseErase(n), n)
+	if loss != "" && want.AbandonOnFailure {
+		loss += ", unless that fails: the host is then abandoned with its data"
+	}
 	if loss != "" && n.Waiting() != "" {
-		loss += "; a RAID or firmware change waits there, so no claim can take the host, and a replacement that names it fails, " +
+		loss += "; an erase or a RAID or firmware change waits there, so no claim can take the host, and a replacement that names it fails, " +
 			"until its operator has applied again"
 	}
 	if loss != "" && n.BoundClaim().Rollout.Group.Name != "" {
@@ -148,6 +154,9 @@ func lossOf(mode spec.CleaningMode, n *node.Node) string {
 func (p claimPlan) warnOfRelease() {
 	forecast, host := p.want.ForeseeRelease(p.node), value(p.state.Host)
 	warnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
+	if p.warnOfAbandonment(forecast) {
+		return
+	}
 	if forecast.Failure != nil {
 		warnOfFailure(p.diags, forecast.Failure, true)
 	}
@@ -157,6 +166,9 @@ func (p claimPlan) warnOfRelease() {
 	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", eraseMeaning(p.node.CleaningMode())
 	if !p.node.Cleans() {
 		summary = p.subject() + " will release host " + host
+	}
+	if p.want.AbandonOnFailure {
+		summary, detail = summary+", or else abandon it", detail+"\n\n"+abandonCaveat
 	}
 	if forecast.Blocked != nil {
 		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()

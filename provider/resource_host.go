@@ -57,9 +57,10 @@ func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, r
 func (r *hostResource) apply(ctx context.Context, c *change[hostModel]) {
 	want, finish := allowRAID(c.config.host(c.reader, r.settings), c.plan), r.finishCreate
 	if !c.creates {
-		want, finish = existingHost(want, c.prior, c.priorPrivate), r.finishUpdate
+		want, finish = allowErase(existingHost(want, c.prior, c.priorPrivate), c.plan), r.finishUpdate
 	}
-	r.drive(ctx, want.Goal(), c.limit(machineLimit, c.config.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
+	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node), c.config.Timeouts)
+	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		finish(ctx, c, want, seen, failure)
 		warnOfBootMAC(c.diags, seen.Node)
 	})
@@ -93,7 +94,8 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 	if failure != nil || want.Permit.Loss.Erases() {
 		model.observeRAID(seen.Node)
 	}
-	model.hostStatusModel = c.prior.hostStatusModel
+	model.hostStatusModel, model.LastErase = c.prior.hostStatusModel, c.prior.LastErase
+	model.observeErase(seen.Node)
 	if seen.Node != nil {
 		model.hostStatusModel = r.hostStatus(ctx, seen.Node, seen.Node)
 		seen.Ports = cmp.Or(seen.Ports, c.priorPrivate.Ports)
@@ -141,6 +143,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 			model.refreshSettings(seen)
 		}
 		model.observeRAID(n)
+		model.observeErase(n)
 		hardware := model.Hardware
 		if model.hostStatusModel = r.hostStatus(ctx, n, n); n.Host == nil {
 			model.Hardware = hardware

@@ -39,11 +39,13 @@ type hostModel struct {
 	External        *bool          `tfsdk:"externally_provisioned"`
 	Detached        *bool          `tfsdk:"detached"`
 	Paused          *bool          `tfsdk:"paused"`
+	Cordoned        *bool          `tfsdk:"cordoned"`
 	UnparkTrigger   *string        `tfsdk:"unpark_trigger"`
 	TakeOverFrom    *string        `tfsdk:"take_over_from"`
 	Ironic          *overrideModel `tfsdk:"ironic"`
 	Timeouts        timeouts.Value `tfsdk:"timeouts"`
 	preparationModel
+	eraseModel
 	hostStatusModel
 }
 
@@ -104,7 +106,7 @@ func (m hostModel) host(reader *configReader, s settings) host.Spec {
 		Power:           reader.power(m.Online, m.RebootTrigger, m.RebootMode),
 		DisablePowerOff: value(m.DisablePowerOff), External: value(m.External), Detached: value(m.Detached), Paused: value(m.Paused),
 		Properties:    reader.settings(at.AtName("properties"), override.Properties),
-		ResourceClass: override.ResourceClass,
+		ResourceClass: override.ResourceClass, Cordoned: value(m.Cordoned),
 	}
 	parse(reader, at.AtName("resource_class"), override.ResourceClass, atMost(maxResourceClassLength))
 	parse(reader, at.AtName("conductor_group"), override.ConductorGroup, atMost(maxConductorGroupLength))
@@ -114,6 +116,7 @@ func (m hostModel) host(reader *configReader, s settings) host.Spec {
 	bmc := m.bmc(reader)
 	host.Access = m.access(reader, bmc, s)
 	m.declare(reader, &host)
+	m.declareErase(reader, &host)
 	m.checkTogether(reader, host, bmc)
 	return host
 }

@@ -22,6 +22,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, diags)
+		warnOfDroppedErase(diags, seen.Node)
 		r.warnOfRemoval(diags, existingHost(state.host(stateReader(), r.settings), state, seen), seen)
 		return
 	}
@@ -34,10 +35,11 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	defer plan.finish()
 	plan.setID(want.ID)
 	if req.State.Raw.IsNull() {
-		r.offerHost(want.ID)
+		r.offerHost(want)
 		r.checkFeatures(ctx, reader, want)
 		config.checkNew(reader, want)
 		reader.checkRamdiskNetworkData(want.NetworkData, nil)
+		plan.null("last_erase")
 		planNewPreparation(plan, reader, want)
 		warnOfFirstInspection(diags, want)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -56,8 +58,8 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return // drift waits for the end of the pause
 	}
 	if changed || !forecast.Idle() {
-		if seen.Node == nil || !seen.Node.InUse() {
-			r.offerHost(want.ID)
+		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) {
+			r.offerHost(want)
 		}
 		r.checkFeatures(ctx, reader, want)
 		asRefreshed := forecast
@@ -70,6 +72,8 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		warnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
 		warnOfBootMAC(diags, forecast.Seen.Node)
 		planPreparation(plan, reader, want, observed, forecast)
+		planErase(plan, reader, want, seen.Node, forecast)
+		warnOfRepair(diags, plan, seen.Node, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
 	if seen.Node != nil && (reader.unknown("bmc.address") || !config.bmc(stateReader()).SameMachine(state.bmc(stateReader()))) {
@@ -82,12 +86,14 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 }
 
 // offerHost counts a host that this plan creates or changes as one that a new claim may take.
-func (b *backend) offerHost(id spec.ID) {
-	if id.Name == "" || id.Namespace == "" {
+func (b *backend) offerHost(want host.Spec) {
+	switch id := want.ID; {
+	case want.Cordoned:
+	case id.Name == "" || id.Namespace == "":
 		b.supplyChanges.Store(true)
-		return
+	default:
+		b.supply.Offer(id.NodeName())
 	}
-	b.supply.Offer(id.NodeName())
 }
 
 func (b *backend) checkFeatures(ctx context.Context, reader *configReader, want host.Spec) {
@@ -134,7 +140,7 @@ func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forec
 	switch {
 	case forecast.Failure != nil:
 		warnOfFailure(diags, forecast.Failure, changed)
-	case forecast.Effect().Erases(): // planPreparation has warned, and the cases below say that no disk is erased
+	case forecast.Effect().Erases(): // planPreparation or planErase has warned, and the cases below say that no disk is erased
 	case forecast.Effect() != step.NoEffect:
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
 	case (n == nil || n.State == node.Enroll) && after != nil && value(want.Power.Online) && !after.Parked():
@@ -145,10 +151,10 @@ func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forec
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(n)+stepList(forecast))
 	}
-	if (n == nil || n.Parked()) && after != nil && !after.Parked() && !want.External {
+	if (n == nil || n.LeftWithData()) && after != nil && !after.LeftWithData() && !want.External && !want.Erases(forecast) {
 		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
 	}
-	if n != nil && !n.Parked() && after != nil && after.Parked() {
+	if n != nil && !n.LeftWithData() && after != nil && after.Parked() {
 		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
 			"until its unpark_trigger changes.")
 	}

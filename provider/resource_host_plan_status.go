@@ -20,13 +20,13 @@ var (
 // planHostStatus leaves unknown what the forecast, which began at the private state, changes.
 func (b *backend) planHostStatus(ctx context.Context, plan *planEditor, config *configReader, state hostModel, seen privateState, forecast core.Forecast) {
 	n, after := seen.Node, forecast.Seen.Node
-	outlook := statusOutlook[hostModel]{before: state, after: state, untouched: []string{"uuid", "raid_id"}, signal: "operational_status"}
+	outlook := statusOutlook[hostModel]{before: state, after: state, untouched: []string{"uuid", "raid_id", "last_erase"}, signal: "operational_status"}
 	// Whether another manager's host is taken depends on a baremetal_manager, which may be planned before it or after.
 	outlook.uncertain = isUncertain(config, b.settings, forecast, n, inertHostNames) || seen.Registry != nil
 	if !outlook.uncertain {
 		outlook.before.hostStatusModel, outlook.after.hostStatusModel = newHostStatus(n, ""), newHostStatus(after, "")
 	}
-	if n != nil {
+	if n != nil && !n.ReleaseFailed() {
 		outlook.untouched = append(outlook.untouched, "consumer")
 	}
 	recorded := &node.Node{Host: seen.hostRecord()}
@@ -38,7 +38,7 @@ func (b *backend) planHostStatus(ctx context.Context, plan *planEditor, config *
 
 	// The model of Ironic cannot say what an inspection finds.
 	if mayInspect && forecast.Seen.Inventory != nil && recorded.Host != nil {
-		if plan.unknown("hardware"); state.Hardware == nil {
+		if plan.unknown("hardware"); state.Hardware == nil || recorded.Host.BootMAC != "" {
 			plan.unknown("conditions")
 		}
 	}

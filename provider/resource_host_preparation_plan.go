@@ -21,12 +21,15 @@ import (
 // undecided stands for a value that is known only during apply, and differs from whatever is recorded.
 const undecided = "(known after apply)"
 
-// atWorst assumes that unknown values lead to a RAID change, since apply may not do more than the plan has shown.
+// atWorst assumes that unknown values lead to a RAID change or an erase, since apply may not do more than the plan has shown.
 func atWorst(reader *configReader, want host.Spec) host.Spec {
 	if reader.unknown("raid") {
 		want.RAID = &spec.RAID{Kind: spec.SoftwareRAID, Volumes: []spec.Volume{{Level: undecided}}}
 	}
-	if want.RAID != nil && reader.unknown("unpark_trigger") {
+	if reader.unknown("erase_trigger") {
+		want.EraseTrigger = undecided
+	}
+	if (want.RAID != nil || want.EraseTrigger != "") && reader.unknown("unpark_trigger") {
 		want.UnparkTrigger = undecided
 	}
 	return want

@@ -37,6 +37,9 @@ func (m *hostModel) refresh(n *node.Node, ports []node.Port, s settings) {
 	if record := n.Host; record != nil {
 		m.Labels = m.Labels.refreshed(record.Labels)
 		m.External, m.Detached, m.Paused = &record.External, &record.Detached, new(record.Paused || record.Unfinished && want.Paused)
+		if want.Cordoned != record.Cordoned {
+			m.Cordoned = &record.Cordoned
+		}
 		refresh(&m.InspectionMode, want.Inspection, cmp.Or(record.Inspection.Mode, want.Inspection))
 		if !reflect.DeepEqual(want.RootDeviceHints, record.RootDeviceHints) {
 			m.RootDeviceHints = newHintsModel(record.RootDeviceHints)
@@ -111,6 +114,7 @@ func (m *hostModel) describe(n *node.Node, ports []node.Port, s settings) {
 	m.External = new(n.State.Running() && n.Consumer() == "")
 	m.Online, m.RebootTrigger = record.Power.Online, orNull(record.Power.Trigger)
 	m.InspectTrigger, m.UnparkTrigger = orNull(record.Inspection.Trigger), orNull(record.UnparkTrigger)
+	m.EraseTrigger = orNull(cmp.Or(record.Erase.Due, record.Erase.Trigger))
 	m.TakeOverFrom, m.BootMAC = orNull(record.TakenFrom), orNull(record.BootMAC)
 	if i := slices.IndexFunc(ports, func(port node.Port) bool { return port.PXE }); i >= 0 && n.Host == nil {
 		m.BootMAC = &ports[i].MAC

@@ -49,8 +49,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"no release has erased. A change erases nothing."),
 		"inspection_mode": stringWithDefault(spec.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
-		"inspect_trigger": optionalString("Any text. A new value inspects the host again at the first apply that finds it free. " +
-			"In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
+		"inspect_trigger": optionalString("Any text. A new value inspects the host again at the first apply that finds it free, or in mode " +
+			"`fast` only reserved. In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
 		"root_device_hints": hintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
 		"preprovisioning_network_data": optionalString("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
 			"format, as JSON or YAML. A change applies to the ramdisk's next boot."),
@@ -60,8 +60,10 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"detached": boolWithDefault(false, "Stops all power and provisioning actions, by putting the node into maintenance. A "+
 			"detached host can be destroyed even while claimed, and keeps running."),
 		"paused": boolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
+		"cordoned": optionalBool("Keeps new claims off the host. Its present claim keeps working, and has the condition `Cordoned`. While " +
+			"Ironic has lost the BMC of a cordoned host, apply does not fail on that. A change does not touch the machine. Defaults to `false`."),
 		"unpark_trigger": optionalString("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
-			"it**. By itself it erases nothing, though a waiting `raid` change then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
+			"it**. By itself it erases nothing, though a waiting `raid` change or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
 		"take_over_from": optionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
 		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
@@ -78,13 +80,14 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"resource_class":         optionalString("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
 			"conductor_group":        optionalString("The group of conductors that manages the node. Unset leaves it alone."),
 		}),
-		"timeouts": timeoutsAttribute(ctx, machineLimit),
+		"timeouts": timeoutsAttribute(ctx, machineLimit, "An update that erases the host in full gets 72 hours by default."),
 	}
 	maps.Copy(all, preparationAttributes())
+	maps.Copy(all, eraseAttributes())
 	maps.Copy(all, hostStatusAttributes())
 	resp.Schema = schema.Schema{
 		Version: stateVersion, Attributes: all,
 		MarkdownDescription: "A machine, registered with Ironic, inspected and prepared, for claims to take. No attribute forces replacement, " +
-			"and only `raid` erases disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
+			"and only `raid` and `erase_trigger` erase disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
 	}
 }

@@ -140,7 +140,9 @@ func TestTheDiagramHasEveryTransitionAndNoOther(t *testing.T) {
 				continue
 			}
 			n := next.node
-			if kind := fmt.Sprint(n.State, n.ProvisioningState(), n.Traits, n.Host.Parked, n.Host.Inspection.Due, next.claim != nil); !visited[kind] {
+			// The note of an erase has its time, so there is no end of them.
+			marks := slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return slices.Contains(n.EraseNotes(), trait) })
+			if kind := fmt.Sprint(n.State, n.ProvisioningState(), marks, n.Host.Parked, n.Host.Inspection.Due, next.claim != nil); !visited[kind] {
 				visited[kind], queue = true, append(queue, next)
 			}
 		}

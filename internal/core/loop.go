@@ -250,7 +250,7 @@ func (x *run) admit(next step.Step, w step.Write) step.Step {
 			return step.Stop(failure.Kind, failure.Step, failure.Reason, failure.Advice)
 		}
 	}
-	return x.goal.Permit.Check(next.Name, step.EffectOf(w, x.Seen.Node), x.Seen.Node)
+	return x.goal.Check(next.Name, w, x.Seen.Node)
 }
 
 func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {

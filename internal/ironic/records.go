@@ -51,9 +51,10 @@ func revisionOf(raw json.RawMessage) node.Revision {
 	return node.Revision{}
 }
 
-// versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully.
+// versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully, and
+// from taking a host that is cordoned or waits for an erase.
 func versionOf(record node.HostRecord) versioned {
-	if record.FullErase {
+	if record.FullErase || record.Cordoned || record.Erase.Due != "" {
 		return newRevision(2)
 	}
 	return newRevision(1)

@@ -44,6 +44,8 @@ type Spec struct {
 
 	Power                       spec.Power
 	Protected, Detached, Paused bool
+	// AbandonOnFailure lets a destroy leave a host that it cannot erase.
+	AbandonOnFailure bool
 }
 
 // Imported identifies the deployment that an import found, so that the claim never takes a later one for it.
@@ -165,6 +167,9 @@ func (d decision) work() step.Step {
 	}
 	if refusal := d.HandsOff(d.purpose()); refusal.Action != nil {
 		return d.unlessOnlyDrift(refusal)
+	}
+	if d.want.AbandonOnFailure && d.Node.BMCLost() && !d.asksForWork() {
+		return step.Step{} // drift must not fail the apply that prepares the claim to leave a dead server
 	}
 	return d.ClearFault(operatorAdvice).Or(next)
 }

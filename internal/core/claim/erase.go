@@ -60,6 +60,15 @@ func (d decision) erase() step.Step {
 // erases again.
 func optionalMark(write step.Step) step.Step { return write.As(markKey).IfAllowed() }
 
+// noteErase is for the host's last_erase.
+func (d decision) noteErase() step.Step {
+	const key = "note the erase"
+	if d.Run.Refused[key] {
+		return step.Step{}
+	}
+	return d.NoteErase().As(key).IfAllowed()
+}
+
 // dropEarlierProof comes before an undeploy. A live ISO leaves the proof of the last erase intact, and then it must go.
 func (d decision) dropEarlierProof() step.Step {
 	switch {
@@ -73,7 +82,7 @@ func (d decision) dropEarlierProof() step.Step {
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
-	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), cleanAdvice))
+	return d.noteErase().Or(d.suspendCleaning()).Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), cleanAdvice))
 }
 
 // suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.

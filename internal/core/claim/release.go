@@ -37,7 +37,7 @@ func (d decision) checkStillOurs() step.Step {
 		return step.Replan(eraseStep, "its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
-	case n.Parked():
+	case n.Parked() || n.GivenUp():
 		return step.Done(fmt.Sprintf("Host %s is parked and no longer bound to this claim, so nothing was erased. The machine "+
 			"may still hold the claim's data.", n.Label()))
 	default:
@@ -50,6 +50,8 @@ func (d decision) checkReleasable() step.Step {
 	switch host := n.HostRecord(); {
 	case n.Paused():
 		return d.WhilePaused(releaseStep)
+	case host.Detached && d.want.AbandonOnFailure:
+		return d.HandsOff(releaseStep)
 	case host.Detached && host.Manager == d.want.Manager && d.want.Permit.Erase != "":
 		return step.Replan(eraseStep, "the host has been detached, and is not erased as the plan announced")
 	case host.Detached && host.Manager == d.want.Manager:
@@ -111,7 +113,7 @@ func (d decision) release() step.Step {
 	case !d.hasData():
 		return d.letGo()
 	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
-		if drain := d.turn().Leave(); drain.Action != nil {
+		if drain := d.drainToLeave(); drain.Action != nil {
 			return drain
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
@@ -159,7 +161,7 @@ func (d decision) finishRelease() step.Step {
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.noteFailure, func() step.Step {
+	return step.FirstOf(d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
 		if d.relation == Bound {
 			return step.Do("let go of its host", unbinding).As(letGoKey)
 		}
@@ -181,9 +183,9 @@ func (d decision) noteFailure() step.Step {
 func (d decision) withdrawRelease() step.Step {
 	switch n, trait := d.Node, node.ReleaseTrait(d.want.UID); {
 	case !n.HasTrait(trait):
-		return step.Step{}
+		return d.unmarkFailedRelease() // an abandoning was cut short
 	case n.State.Deployed():
-		return step.Do("withdraw the release", step.RemoveTrait{Trait: trait})
+		return d.unmarkFailedRelease().Or(step.Do("withdraw the release", step.RemoveTrait{Trait: trait}))
 	}
 	return d.finishRelease() // the system may be half erased, so it must not be adopted
 }

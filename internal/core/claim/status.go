@@ -28,7 +28,7 @@ func (c Spec) Conditions(n *node.Node) []node.Condition {
 	return append([]node.Condition{
 		node.ConditionTrue("Associated", "Bound", "The claim holds host "+n.Label()+"."),
 		claimSynchronized(n), n.ProvisionedCondition(), n.ReadyCondition(n.Status("")),
-	}, c.readyCondition(n)...)
+	}, append(c.readyCondition(n), n.RepairConditions()...)...)
 }
 
 // LossMessage says why the node is not the claim's, and what the next apply does about it.
@@ -47,6 +47,8 @@ func (c Spec) lost(n *node.Node) node.Condition {
 			"finish it and bind a host anew.")
 	case tie == Namesake:
 		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is held by another claim of the same name. Rename this one, or remove it from state.")
+	case n.GivenUp():
+		return node.ConditionFalse(kind, "HostAbandoned", "Host "+n.Label()+" was abandoned, and is parked with its data."+next)
 	case n.InUse():
 		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is now held by "+cmp.Or(n.Consumer(), "another claim")+"."+next)
 	}

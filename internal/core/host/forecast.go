@@ -12,8 +12,8 @@ import (
 
 // Foresee says what an apply would do, were it allowed to erase.
 func (h Spec) Foresee(seen step.Observed) core.Forecast {
-	h.Permit = step.AnyLoss
-	return core.Foresee(h.Goal(), seen)
+	h.Permit = step.Permit{Loss: step.ErasesAllDisks, Requested: h.EraseMode}
+	return core.Foresee(h.goal(Next), seen)
 }
 
 // MayChangeRAID reports whether an apply could get as far as erasing. It leaves the firmware out, so that the answer
@@ -24,7 +24,11 @@ func (h Spec) MayChangeRAID(seen step.Observed) bool {
 	}
 	h.Firmware = spec.FirmwareConfig{}
 	forecast := h.Foresee(seen)
-	return forecast.Effect().Erases() || forecast.Failure != nil && forecast.Failure.Key == raidKey
+	changesRAID := func(taken step.Step) bool {
+		request, _ := taken.Action.(step.SetState)
+		return request.Steps.RAID != nil
+	}
+	return slices.ContainsFunc(forecast.Steps, changesRAID) || forecast.Failure != nil && forecast.Failure.Key == raidKey
 }
 
 // Assumes reports whether the run newly records a RAID layout or a firmware image as done without applying it. That
@@ -49,5 +53,6 @@ func (h Spec) FullestRecord() node.HostRecord {
 	record := d.wantedRecord()
 	job := &node.Job{Flash: spec.RedactComponents(h.Firmware.Components)}
 	record.Preparation.Job, record.Servicing.Job = job, job
+	record.Erase.Due, record.Erase.Job = h.EraseTrigger, &node.EraseJob{Trigger: h.EraseTrigger}
 	return record
 }

@@ -19,7 +19,7 @@ type Spec struct {
 	KnownMissing bool
 	// JustImported is set in the first apply after an import.
 	JustImported bool
-	// Permit allows an erase if the plan has shown a RAID change.
+	// Permit allows the RAID change and the erase that the plan has shown.
 	Permit step.Permit
 
 	Manager       string
@@ -44,7 +44,9 @@ type Spec struct {
 	Power              spec.Power
 	DisablePowerOff    bool
 	External, Detached bool
-	Paused             bool
+	Paused, Cordoned   bool
+	EraseTrigger       string
+	EraseMode          spec.CleaningMode
 
 	// RAID is nil to leave the disks as they are. RAIDID is given to the layout, should this run build it.
 	RAID     *spec.RAID
@@ -80,7 +82,7 @@ func (h Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 
 // Goal is for Create and Update.
 func (h Spec) Goal() step.Goal {
-	goal := h.goal(Next)
+	goal := h.goal(keepingErasePromise)
 	goal.Registers = h.creating() && !h.takingOver()
 	return goal
 }
@@ -88,7 +90,8 @@ func (h Spec) Goal() step.Goal {
 // RemovalGoal is for Delete.
 func (h Spec) RemovalGoal() step.Goal { return h.goal(NextRemoval) }
 
-// Next is the next step towards a registered, inspected and prepared host. Only a RAID change erases a disk.
+// Next is the next step towards a registered, inspected and prepared host. Only a RAID change and
+// erase_trigger erase a disk.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	if seen.Node == nil {
@@ -120,8 +123,8 @@ func decide(want Spec, seen step.Observed) decision {
 }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.checkBIOS, d.syncSettings, d.noteBIOS,
-		d.syncPorts, d.SyncDetachment, d.work, d.complete)
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.checkBIOS, d.checkErasable,
+		d.syncSettings, d.noteBIOS, d.syncPorts, d.SyncDetachment, d.work, d.complete)
 	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {
@@ -137,6 +140,9 @@ func (d decision) work() step.Step {
 	if d.Node.Detached() {
 		return d.refuseRequests()
 	}
+	if d.outForRepair() {
+		return step.Step{}
+	}
 	if next := d.verifyRegistration(); next.Action != nil {
 		return next
 	}
@@ -146,17 +152,17 @@ func (d decision) work() step.Step {
 	case d.want.Paused:
 		return step.Step{} // only a Create gets here, and it pauses the host as soon as it is registered
 	}
-	return step.FirstOf(d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.recover, d.inspect, d.prepare, d.power)
+	return step.FirstOf(d.recordErase, d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.erase, d.recover, d.inspect, d.prepare, d.power)
 }
 
 // refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
 func (d decision) refuseRequests() step.Step {
 	n, what := d.Node, ""
 	switch {
-	case n.InUse():
+	case n.InUse() && !n.ReleaseFailed():
 	case d.unparking():
 		what = "leave parking"
-	case n.Parked():
+	case n.LeftWithData():
 	case d.record.Unfinished && !n.Detached() && d.record.Inspection.Due:
 		what = inspectStep
 	case !d.record.Unfinished && step.AsksForPower(d.want.Power, d.record.Power, n):

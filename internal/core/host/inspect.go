@@ -26,7 +26,7 @@ func (d decision) inspect() step.Step {
 	switch {
 	case !progress.Due && (progress.Begun || n.HostLocked() && !d.record.Preparation.Begun):
 		return d.endInspection("give up the inspection")
-	case !progress.Due || n.InUse() || n.Parked() || len(n.PowerHolds()) > 0:
+	case !progress.Due || n.InUse() && !d.inspectsUnderClaim() || n.Parked() || len(n.PowerHolds()) > 0:
 		return step.Step{}
 	case n.State == node.Manageable && d.Begun(work):
 		return d.recordInventory()
@@ -42,13 +42,16 @@ func (d decision) inspect() step.Step {
 				n.Driver, d.Driver.Enabled["inspect"]))
 	case d.Tried(work.Key):
 		return step.Fail(name, n.Cause(), d.inspectionAdvice())
-	case !n.HostLocked():
+	case !n.HostLocked() && !n.InUse():
 		work.Intent = node.Intent{}
 	}
 	announcement := d.Announce(work, func(intent node.Intent) step.Step {
 		d.record.Inspection.Begun, d.record.Inspection.Intent = true, intent
 		return step.Do("reserve the host for inspection", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
 	})
+	if n.InUse() {
+		announcement = d.announceUnderClaim(work)
+	}
 	switch {
 	case announcement.Action != nil:
 		return announcement

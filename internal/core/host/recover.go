@@ -27,7 +27,7 @@ func (d decision) adoptExternal() step.Step {
 func (d decision) unparking() bool {
 	n := d.Node
 	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !d.want.External && !d.record.External &&
-		(n.Parked() || n.Abandoned() && (n.State.Failed() || n.HasTrait(node.SuspendedTrait)) || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
+		(n.LeftWithData() || n.Abandoned() && (n.State.Failed() || n.HasTrait(node.SuspendedTrait)) || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
 }
 
 // unpark returns a host to the pool and erases nothing. It ends in manageable, so the next claim cleans first.
@@ -35,6 +35,14 @@ func (d decision) unpark() step.Step {
 	if !d.unparking() {
 		return step.Step{}
 	}
+	return d.vacate().OrElse(func() step.Step {
+		d.record.Parked, d.record.UnparkTrigger = "", d.want.UnparkTrigger
+		return d.save("return the host to the pool")
+	})
+}
+
+// vacate is zero once the host is manageable and still parked, with nothing left of a claim but its data.
+func (d decision) vacate() step.Step {
 	n := d.Node
 	trait, releasing := n.ReleaseMark()
 	_, erasing := n.EraseMark()
@@ -46,10 +54,12 @@ func (d decision) unpark() step.Step {
 		}
 		d.record.Parked = node.ParkedByOperator
 		return d.save("keep the host parked for now")
-	case releasing:
-		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
+	case n.Releasing() && n.BoundClaim().UID != "" && !n.Claim.Tentative:
+		return step.Do("drop the binding of a claim that failed to release it", step.UpdateNode{InstanceUUID: new("")})
 	case n.IsKept():
 		return step.Do("drop an unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
+	case releasing:
+		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
 	case n.LastInstallFailed():
 		return step.Do("forget the failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case erasing:
@@ -66,8 +76,7 @@ func (d decision) unpark() step.Step {
 	case n.State != node.Manageable:
 		return d.LeaveFailure()
 	}
-	d.record.Parked, d.record.UnparkTrigger = "", d.want.UnparkTrigger
-	return d.save("return the host to the pool")
+	return step.Step{}
 }
 
 // recover leaves the failed states that no claim is responsible for, as far as that erases nothing.

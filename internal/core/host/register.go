@@ -76,6 +76,7 @@ func (d decision) firstRecord() node.HostRecord {
 		Inspection:    node.InspectionRecord{Mode: d.want.Inspection, Trigger: d.want.InspectTrigger},
 		Power:         step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
 		UnparkTrigger: d.want.UnparkTrigger,
+		Erase:         node.EraseRequest{Trigger: d.want.EraseTrigger},
 		Preparation:   d.firstPreparation(),
 	}
 }
@@ -85,6 +86,7 @@ func (d decision) priorRecord() node.HostRecord {
 	record := *d.want.Prior
 	record.Power.Phase, record.Inspection.Begun, record.Error = "", false, node.HostError{}
 	record.Power.Intent, record.Inspection.Intent, record.Servicing.Job = node.Intent{}, node.Intent{}, nil
+	record.Erase.Begun, record.Erase.Job = false, nil
 	return record
 }
 
@@ -144,5 +146,5 @@ func (d decision) clearOwnFault() step.Step {
 	if d.Node.Fault != node.PowerFault && d.Node.InUse() {
 		return step.Step{}
 	}
-	return d.ClearFault(powerSyncAdvice)
+	return d.ClearFault(powerSyncAdvice + repairAdvice)
 }

@@ -39,6 +39,8 @@ func (d decision) checkRemovable() step.Step {
 		return d.HandsOff(step.RemoveStep)
 	case n.CurrentRescue() != nil && !d.record.Detached:
 		return d.WhileRescued(step.RemoveStep)
+	case n.GivenUp() && !d.keepsRunning():
+		return step.Refuse(step.RemoveStep, "it is parked", n.ReleaseProblem()+" "+detachAdvice)
 	case d.keepsRunning() || n.Releasing():
 		return step.Step{}
 	case n.Consumer() != "":

@@ -66,7 +66,7 @@ func (d decision) checkEnabled(interfaces spec.Settings) step.Step {
 func (d decision) wantedRecord() node.HostRecord {
 	want, r := d.want, d.record
 	r.Labels, r.RootDeviceHints, r.Detached = want.Labels, want.RootDeviceHints, want.Detached
-	r.FullErase = want.Cleaning == spec.CleanFull
+	r.FullErase, r.Cordoned, r.Erase = want.Cleaning == spec.CleanFull, want.Cordoned, d.wantedErase()
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = node.Owned{
@@ -128,7 +128,7 @@ func (d decision) settingsUpdate() step.UpdateNode {
 		update.Secrets = want.Access.Secrets
 	}
 	// Leaving parking goes through an undeploy, which must not clean.
-	cleans := want.Cleaning != spec.CleanDisabled && (!d.unparking() || !n.State.Deployed())
+	cleans := want.Cleaning != spec.CleanDisabled && (!d.unparking() && !d.erasing() || !n.State.Deployed())
 	if (n.AutomatedClean == nil || *n.AutomatedClean != cleans) && !d.leavesCleaningSuspended() {
 		update.AutomatedClean = &cleans
 	}
@@ -182,7 +182,7 @@ func (d decision) mustSendSecrets() bool {
 			return true
 		}
 	}
-	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance()) && !d.Node.Detached() && !d.Node.Paused()
+	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance() && !d.outForRepair()) && !d.Node.Detached() && !d.Node.Paused()
 	return d.record.CredentialsVersion != access.CredentialsVersion || d.accessDiffers() ||
 		loginFailed && !d.Tried(updateKey)
 }

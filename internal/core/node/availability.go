@@ -12,6 +12,8 @@ type Verdict struct {
 // Availability is the part of a verdict that holds for every claim.
 func (n *Node) Availability() Verdict {
 	switch record := n.HostRecord(); {
+	case n.Consumer() != "" && !n.Releasing() && record.Cordoned:
+		return Verdict{Reason: "claimed and cordoned"}
 	case n.Consumer() != "" && !n.Releasing():
 		return Verdict{Reason: "claimed"}
 	case n.Paused():
@@ -20,8 +22,10 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "detached"}
 	case record.External:
 		return Verdict{Reason: "externally provisioned"}
-	case n.Parked():
+	case n.LeftWithData():
 		return Verdict{Reason: "parked"}
+	case record.Cordoned:
+		return Verdict{Reason: "cordoned"}
 	case n.Retired:
 		return Verdict{Reason: "retired"}
 	case n.ForeignMaintenance():
@@ -30,6 +34,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "in error"}
 	case len(n.PowerHolds()) > 0:
 		return Verdict{Reason: "under a power hold"}
+	case record.Erase.Due != "":
+		return Verdict{Reason: "waiting for the operator to apply an erase", Coming: true}
 	case n.Releasing():
 		return Verdict{Reason: "being released", Coming: true}
 	case record.Unfinished || record.Unverified || n.HostLocked() || !n.State.Idle():

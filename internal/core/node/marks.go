@@ -61,8 +61,13 @@ func (n *Node) mark(prefix, except string) (string, bool) {
 	return slices.Min(marks), true
 }
 
-// ReleaseMark is the trait of a claim that has not finished releasing the host.
-func (n *Node) ReleaseMark() (string, bool) { return n.mark(releaseTraitPrefix, "") }
+// ReleaseMark is the trait of a claim that has not finished releasing the host, or else the one of an abandoned host.
+func (n *Node) ReleaseMark() (string, bool) {
+	if own, found := n.mark(releaseTraitPrefix, ReleaseFailedTrait); found {
+		return own, true
+	}
+	return n.mark(releaseTraitPrefix, "")
+}
 
 // PowerOnTrait is the mark by which the named party says that it owes the machine a power-on.
 func PowerOnTrait(party string) string {

@@ -134,7 +134,7 @@ func (n *Node) SettingsWait() bool {
 // unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
 func (n *Node) unprepared() bool {
 	p := n.HostRecord().Preparation
-	return p.Begun || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+	return n.HostRecord().Erase.Due != "" || p.Begun || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
 }
 
 // Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.
@@ -149,6 +149,9 @@ func (n *Node) Waiting() string {
 		if due {
 			sentences = append(sentences, what+" waits for "+when+".")
 		}
+	}
+	if erase := n.EraseWaiting(); erase != "" {
+		sentences = append(sentences, erase)
 	}
 	add(p.RAIDDue(), "A RAID change, which erases the disks,", false)
 	add(n.SettingsDue(), "A change of BIOS settings", p.SettingsOnReboot)

@@ -45,6 +45,9 @@ type HostRecord struct {
 	External      bool       `json:"externally_provisioned,omitempty"`
 	Detached      bool       `json:"detached,omitempty"`
 	Paused        bool       `json:"paused,omitempty"`
+	Cordoned      bool       `json:"cordoned,omitempty"`
+
+	Erase EraseRequest `json:"erase,omitzero"`
 }
 
 // Owned lists the node settings that the configuration made, so that only those are ever removed.

@@ -101,6 +101,7 @@ func (n *Node) Status(installFailure string) HostStatus {
 	status.Conditions = []Condition{
 		n.registered(status.Error), n.ReadyCondition(status), n.ProvisionedCondition(), n.availableCondition(), n.synchronized(),
 	}
+	status.Conditions = append(status.Conditions, n.RepairConditions()...)
 	status.Conditions = append(status.Conditions, n.bootMACConditions()...)
 	return status
 }
@@ -123,7 +124,7 @@ func (n *Node) ProvisioningState() ProvisioningState {
 		return StateRegistering
 	case host.External:
 		return StateExternal
-	case n.Parked():
+	case n.LeftWithData():
 		return StateParked
 	case n.State.In(Deleting, TeardownFailed) || (n.Releasing() || n.IsKept()) && !n.State.Running():
 		return StateDeprovisioning
@@ -199,6 +200,8 @@ func (n *Node) ReadyCondition(status HostStatus) Condition {
 		return ConditionFalse(kind, "Error", fmt.Sprintf("%s: %s", spec.Capitalise(string(status.Error.Type)), status.Error.Message))
 	case n.InRescue():
 		return ConditionFalse(kind, "InRescue", "The host is in rescue. Destroying its baremetal_rescue boots the installed system again.")
+	case n.ReleaseFailed():
+		return ConditionFalse(kind, "Parked", n.ReleaseProblem())
 	case status.State == StateParked:
 		return ConditionFalse(kind, "Parked", "The disks may hold somebody's data. Let the former claim apply, or change unpark_trigger.")
 	case status.State != StateAvailable && status.State != StateProvisioned && status.State != StateExternal:
@@ -213,7 +216,7 @@ func (n *Node) ProvisionedCondition() Condition {
 	switch state := n.ProvisioningState(); {
 	case state == StateProvisioned || state == StateExternal:
 		return ConditionTrue(kind, "Provisioned", "A system is installed.")
-	case n.State.Failed() && n.InUse():
+	case n.State.Failed() && n.InUse() && !n.GivenUp():
 		return ConditionFalse(kind, "Failed", "Apply the claim again to retry: "+n.Cause())
 	case state == StateProvisioning || state == StateDeprovisioning:
 		return ConditionFalse(kind, "InProgress", "The host is "+string(state)+". Apply the claim again if no apply is running.")
@@ -233,6 +236,10 @@ func (n *Node) synchronized() Condition {
 	switch record := n.HostRecord(); {
 	case n.Paused():
 		return ConditionFalse(kind, "Paused", "Nothing is written to the host until paused = false is applied.")
+	case record.Erase.Due != "":
+		return ConditionFalse(kind, "ErasePending", n.Waiting())
+	case n.ReleaseFailed():
+		return ConditionFalse(kind, "ReleaseFailed", n.ReleaseProblem())
 	case n.Waiting() != "":
 		return ConditionFalse(kind, "PreparationPending", n.Waiting())
 	case record.Inspection.Due:

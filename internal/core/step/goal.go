@@ -93,6 +93,8 @@ type Permit struct {
 	Loss Effect
 	// Erase is the kind of erase that the plan has promised, if it named one.
 	Erase spec.CleaningMode
+	// Requested is the kind of erase that a host's plan has shown for its erase_trigger.
+	Requested spec.CleaningMode
 }
 
 // AnyLoss is for a forecast, and for a plan that could not yet name the host.

@@ -1,0 +1,110 @@
+package claim
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A release can fail anywhere: in a decision, in a request, or by running out of time. So what follows a failure is a
+// goal of its own, with its own time limit.
+
+const abandonStep = "abandon its host"
+
+// Abandons reports whether the claim gives up its host after this failure of its release.
+func (c Spec) Abandons(failure *step.Failure, n *node.Node) bool {
+	return c.AbandonOnFailure && c.CouldAbandon(failure, n)
+}
+
+// CouldAbandon is Abandons for a claim that asks for it. A pause and protection are there to stop a release, and a plan
+// that is out of date or Ctrl-C says nothing about the machine.
+func (c Spec) CouldAbandon(failure *step.Failure, n *node.Node) bool {
+	if relation := c.RelationTo(n); failure == nil || relation == Unrelated || relation == Namesake {
+		return false
+	}
+	gaveUp := failure.Kind == step.Failed || failure.Kind == step.Refused || failure.Kind == step.TimedOut
+	return gaveUp && !n.Paused() && !n.Protected && n.Unreadable == ""
+}
+
+// AbandonGoal lets go of the host without touching the machine, and leaves it parked.
+func (c Spec) AbandonGoal(n *node.Node) step.Goal {
+	c.HostUUID, c.Permit = n.UUID, step.Permit{}
+	return c.goal(func(want Spec, seen step.Observed) step.Step { return decide(want, seen).abandon() })
+}
+
+// HasBegunRelease reports whether a destroy of the claim has marked the node, and not finished.
+func (c Spec) HasBegunRelease(n *node.Node) bool {
+	return n != nil && n.HasTrait(node.ReleaseTrait(c.UID))
+}
+
+// FailedReleaseGoal tells the operator of a release that has failed, in case the claim is never destroyed again.
+func (c Spec) FailedReleaseGoal(n *node.Node) step.Goal {
+	c.HostUUID, c.Permit = n.UUID, step.Permit{}
+	return c.goal(func(want Spec, seen step.Observed) step.Step {
+		if !want.HasBegunRelease(seen.Node) || seen.Node.Paused() {
+			return step.Step{}
+		}
+		return decide(want, seen).markFailedRelease()
+	})
+}
+
+// drainToLeave keeps the Kubernetes Node cordoned after a failed drain, if the host is then abandoned. Should the machine
+// come back, it must get no new pods, since its operator is going to erase it.
+func (d decision) drainToLeave() step.Step {
+	for _, err := range d.Run.Setbacks {
+		if failure := (*step.Failure)(nil); errors.As(err, &failure) && d.want.Abandons(failure, d.Node) {
+			return step.Step{Name: failure.Step, Action: failure}
+		}
+	}
+	return d.turn().Leave()
+}
+
+func (d decision) markFailedRelease() step.Step {
+	if d.Node.HasTrait(node.ReleaseFailedTrait) {
+		return step.Step{}
+	}
+	return step.Do("mark the release as failed", step.AddTrait{Trait: node.ReleaseFailedTrait})
+}
+
+// unmarkFailedRelease comes before the claim's own mark goes, or the host would look abandoned.
+func (d decision) unmarkFailedRelease() step.Step {
+	if !d.Node.HasTrait(node.ReleaseFailedTrait) {
+		return step.Step{}
+	}
+	return step.Do("forget that the release had failed", step.RemoveTrait{Trait: node.ReleaseFailedTrait})
+}
+
+func (d decision) abandon() step.Step {
+	n := d.Node
+	if d.relation == Unrelated || d.relation == Namesake {
+		return step.Step{}
+	}
+	return step.CheckReadable(n).Or(d.WhilePaused(abandonStep)).OrElse(func() step.Step {
+		if !d.hasData() && d.record.Pending == nil && n.State.AtRest() {
+			return d.letGo()
+		}
+		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unbindAbandoned)
+	})
+}
+
+// unbindAbandoned frees the claim's name for its successor.
+func (d decision) unbindAbandoned() step.Step {
+	n := d.Node
+	if d.relation != Bound && !n.IsKept() {
+		return step.Do(abandonStep, step.RemoveTrait{Trait: node.ReleaseTrait(d.want.UID)})
+	}
+	if !n.State.AtRest() {
+		return step.Step{Name: fmt.Sprintf("%s, which Ironic does not allow in state %q", abandonStep, n.State), Action: step.Wait{}}
+	}
+	var update step.UpdateNode
+	if d.relation == Bound {
+		// The undeploy that is still to come needs the rest of instance_info.
+		update.InstanceUUID, update.ClearInstance = new(""), !n.State.Deployed() || d.record.Renaming
+	}
+	if n.IsKept() {
+		update.RetiredReason = new("")
+	}
+	return step.Do("drop its binding", update)
+}

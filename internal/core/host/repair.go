@@ -1,0 +1,35 @@
+package host
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const repairAdvice = " If the machine is out for repair, set cordoned = true, and apply leaves its BMC alone."
+
+// outForRepair reports whether a BMC that Ironic has lost is expected to be down, and nothing is asked that needs it.
+// Failing on it would hold up every resource that depends on the host, such as the claim that wants to leave it.
+func (d decision) outForRepair() bool {
+	n := d.Node
+	if !n.BMCLost() || !d.want.Cordoned && !n.ReleaseFailed() || d.record.Unverified {
+		return false
+	}
+	askedOfFree := n.IsFree() && (d.record.Inspection.Due || n.Waiting() != "" || step.AsksForPower(d.want.Power, d.record.Power, n))
+	return !askedOfFree && !d.unparking() && !d.erasing() && !d.inspectsUnderClaim()
+}
+
+// inspectsUnderClaim reports whether a due inspection need not wait for the claim to leave. Ironic inspects only a node
+// with no system on it, and only the BMC can be asked without booting the machine.
+func (d decision) inspectsUnderClaim() bool {
+	byBMC := d.want.Inspection == spec.InspectFast && d.want.Access.HasBMC && d.want.Access.Interfaces["inspect"] == ""
+	return d.record.Inspection.Due && byBMC && d.Node.OnlyReserved()
+}
+
+// announceUnderClaim needs no host lock, since the claim's binding keeps others off.
+func (d decision) announceUnderClaim(work step.Once) step.Step {
+	return d.Announce(work, func(intent node.Intent) step.Step {
+		d.record.Inspection.Intent = intent
+		return d.save("record the intent to " + inspectStep)
+	})
+}

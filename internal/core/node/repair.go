@@ -1,0 +1,81 @@
+package node
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// ReleaseFailedTrait says that a claim could not erase the host. It has the prefix of a release mark, so that version
+// 0.1.0 keeps its claims off the host too. Its spelling is part of the stored format.
+const ReleaseFailedTrait = releaseTraitPrefix + "FAILED"
+
+// ReleaseFailed reports whether a release has stopped with the claim's data still on the disks. The claim may try
+// again, unless it has abandoned the host or is in no state any more, and Ironic cannot tell the latter.
+func (n *Node) ReleaseFailed() bool {
+	if n.InstanceUUID != "" && n.BoundClaim().UID == "" {
+		return false // another tool has taken the host since
+	}
+	return n.State.AtRest() && n.HasTrait(ReleaseFailedTrait) || n.Releasing() && n.State.In(TeardownFailed, CleanFailed)
+}
+
+// GivenUp reports whether the host's last claim has abandoned it.
+func (n *Node) GivenUp() bool {
+	_, retriable := n.mark(releaseTraitPrefix, ReleaseFailedTrait)
+	return n.HasTrait(ReleaseFailedTrait) && !retriable && n.Consumer() == ""
+}
+
+// LeftWithData is true for every host that is shown as parked. After a failed release the host still counts as in use,
+// so that nothing is done to it unasked.
+func (n *Node) LeftWithData() bool { return n.Parked() || n.ReleaseFailed() }
+
+// ReleaseProblem tells the operator of a failed release, and of the ways on.
+func (n *Node) ReleaseProblem() string {
+	const ways = "change erase_trigger to erase it, or unpark_trigger to return it to the pool as it is."
+	if n.GivenUp() {
+		return "Its claim could not erase it and has abandoned it, so that claim's data is still on its disks. Once the machine works, " + ways
+	}
+	return "Its claim could not erase it, so that claim's data may still be on its disks. If the claim is still in a state, " +
+		"destroy it again. Otherwise, once the machine works, " + ways
+}
+
+// BMCLost reports whether Ironic has given up asking the BMC for the power.
+func (n *Node) BMCLost() bool { return n.MaintainedBy(ByIronic) && n.Fault == PowerFault }
+
+// OnlyReserved reports whether a claim holds the host, and has neither a system on it nor work under way.
+func (n *Node) OnlyReserved() bool {
+	claim := n.BoundClaim()
+	return claim.UID != "" && claim.Installed == nil && claim.Pending == nil && !claim.Dirty && !claim.Unfinished && !claim.Tentative &&
+		!n.Releasing() && !n.IsKept() && n.State.In(Manageable, Available, InspectFailed)
+}
+
+// RepairConditions are those that a host and its claim have only while they are true.
+func (n *Node) RepairConditions() []Condition {
+	var conditions []Condition
+	record := n.HostRecord()
+	if record.Cordoned {
+		conditions = append(conditions, ConditionTrue("Cordoned", "Cordoned", "The operator has cordoned host "+n.Label()+
+			", so no new claim takes it. A claim that holds it keeps working, and gets another host when it is replaced."))
+	}
+	if reason, message := n.staleHardware(); reason != "" {
+		conditions = append(conditions, ConditionTrue("HardwareStale", reason, message))
+	}
+	return conditions
+}
+
+func (n *Node) staleHardware() (reason, message string) {
+	record := n.HostRecord()
+	if record.Hardware == nil {
+		return "", ""
+	}
+	nics := record.Hardware.NICs
+	isBoot := func(nic spec.NIC) bool { return nic.MAC == record.BootMAC }
+	switch {
+	case record.Inspection.Due:
+		return "InspectionPending", "hardware is from before the inspection that is due. Ironic inspects no host that has a system on it."
+	// A BMC may leave add-in cards out of its list, and an agent does not.
+	case record.Inspection.Mode == spec.InspectAgent && record.BootMAC != "" && len(nics) > 0 && !slices.ContainsFunc(nics, isBoot):
+		return "BootInterfaceUnknown", "hardware has no interface with the host's boot_mac_address. Change inspect_trigger to inspect the host again."
+	}
+	return "", ""
+}
