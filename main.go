@@ -5,10 +5,10 @@ import (
 	"flag"
 	"log"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/serve"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider"
 )
 
@@ -18,7 +18,7 @@ var version = "dev"
 func main() {
 	debug := flag.Bool("debug", false, "wait for a debugger, and print how the CLI can attach to this process")
 	flag.Parse()
-	if err := tune(); err != nil {
+	if err := serve.Tune(); err != nil {
 		log.Fatal(err)
 	}
 
@@ -26,9 +26,7 @@ func main() {
 	if *debug {
 		options = append(options, tf6server.WithManagedDebug())
 	}
-	server := func() tfprotov6.ProviderServer {
-		return forgetfulServer{providerserver.NewProtocol6(provider.New(version)())().(frameworkServer)}
-	}
+	server := func() tfprotov6.ProviderServer { return provider.NewServer(version) }
 	if err := tf6server.Serve("registry.terraform.io/terraformproviderbaremetal/baremetal", server, options...); err != nil {
 		log.Fatal(err)
 	}

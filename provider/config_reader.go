@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 // configReader knows which values of a configuration are unknown, and reports bad ones. Each resource has one function
@@ -40,7 +41,7 @@ func readConfig[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Co
 		diags.AddError("Cannot read the configuration", err.Error())
 		return model, reader
 	}
-	diags.Append(data.Get(ctx, &model)...)
+	diags.Append(tfvalue.Get(ctx, data, &model)...)
 	return model, reader
 }
 
