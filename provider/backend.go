@@ -28,6 +28,8 @@ type backend struct {
 	supplyChanges atomic.Bool
 	// supply counts this plan's new claims against the hosts.
 	supply claim.Supply
+	// quotaDemand counts them against their quotas.
+	quotaDemand claim.QuotaDemand
 	// releasedHosts has the UUID of each host whose claim this plan destroys.
 	releasedHosts sync.Map
 	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.

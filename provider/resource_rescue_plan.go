@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -112,10 +113,28 @@ func warnOfRescue(diags *diag.Diagnostics, want rescue.Spec, n *node.Node) {
 		into = "a rescue ISO"
 	}
 	detail := system + " is down until the rescue is destroyed. " + noDiskWritten
-	if n != nil && n.DataImage != nil {
+	if n != nil && n.DataImage != nil && (want.Kind == node.RescueByISO || strings.HasSuffix(n.Interfaces["boot"], "virtual-media")) {
 		detail += " The rescue needs the virtual CD drive, and may take the data image out."
 	}
-	diags.AddWarning(hostSubject(want.Host)+" will be rebooted into "+into, detail)
+	diags.AddWarning(hostSubject(want.Host)+" will be rebooted into "+into, detail+paragraph(rescueCaveats(want, n)))
+}
+
+func rescueCaveats(want rescue.Spec, n *node.Node) (sentences []string) {
+	if n == nil {
+		return nil
+	}
+	rollout := n.BoundClaim().Rollout
+	if name := rollout.Group.Name; name != "" {
+		sentences = append(sentences, "A rescue does not wait for its turn in group "+name+", where the member counts as unavailable until the rescue is destroyed.")
+	}
+	if !rollout.Drain.IsZero() {
+		sentences = append(sentences, "Its Kubernetes Node is not drained.")
+	}
+	if want.Kind == node.RescueByRamdisk && n.HasRescueRamdisk() && n.Interfaces["boot"] == "redfish-virtual-media" {
+		sentences = append(sentences, "The host boots by virtual media, and recent Ironic then powers the ramdisk off unless it has fast "+
+			"track on. If so, apply fails and boots the installed system again. An iso_url works there.")
+	}
+	return sentences
 }
 
 func warnOfEndOfRescue(diags *diag.Diagnostics, old rescue.Spec, seen step.Observed) {

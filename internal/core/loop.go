@@ -325,7 +325,7 @@ func (x *run) forget(w step.Write) {
 		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
 			x.Seen.BMC = nil
 		}
-		if w.Claim != nil && w.Claim.Tentative && x.Seen.Fleet != nil {
+		if w.Claim != nil && w.Claim.Requests() && x.Seen.Fleet != nil {
 			x.Seen.Fleet = &step.Fleet{Nodes: x.Seen.Fleet.Nodes} // only a later listing shows who has bound at the same time
 		}
 	}

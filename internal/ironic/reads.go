@@ -100,6 +100,7 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	if strings.Trim(ref, ".") == "" {
 		return nil, nil
 	}
+	asked := time.Now()
 	reply, err := get[nodeJSON](ctx, c, nil, "nodes", ref)
 	switch {
 	case isKind(err, NotFound):
@@ -108,7 +109,10 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	case err != nil:
 		return nil, err
 	case uuid.Validate(ref) == nil || strings.EqualFold(reply.Name, ref):
-		return c.fleet.saw(c.withLastError(ctx, c.decodeNode(reply))), nil
+		// Dated by the request, so that a slow reply cannot hide a binding that a later listing shows.
+		n := c.withLastError(ctx, c.decodeNode(reply))
+		c.fleet.note(n.UUID, n, asked)
+		return n, nil
 	}
 	// Ironic 21 answers for "x" when asked for "x.json", and some names are other parts of the API.
 	nodes, err := c.Nodes(ctx, 0)

@@ -14,7 +14,7 @@ import (
 
 // RecordVersion is the newest format of record that this provider reads. It writes format 1, which earlier providers
 // read too, unless the record asks for something that they would silently leave out.
-const RecordVersion = 2
+const RecordVersion = 3
 
 const (
 	// extraKey is in the "extra" of a node or chassis. The others are in a node's "instance_info".

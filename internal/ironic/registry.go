@@ -23,6 +23,15 @@ type storedEntry struct {
 	registry.Entry
 }
 
+// encodeEntry keeps an earlier provider from ignoring a policy's host_selector or max_hosts. A policy that it cannot
+// read grants it nothing.
+func encodeEntry(entry registry.Entry) storedEntry {
+	if entry.Policy != nil && entry.Policy.Restricted() {
+		return storedEntry{versioned{Version: 3}, entry}
+	}
+	return storedEntry{currentVersion, entry}
+}
+
 type chassisJSON struct {
 	UUID  string `json:"uuid"`
 	Extra object `json:"extra"`
@@ -54,7 +63,7 @@ func (c *Client) CreateEntry(ctx context.Context, entry registry.Entry) (*regist
 	var body patch
 	body.set("/uuid", entryUUID(entry.Kind, entry.ID))
 	body.set("/description", fmt.Sprintf("%.255s", "terraform-provider-baremetal "+string(entry.Kind)+" "+entry.ID))
-	body.set("/extra/"+extraKey, storedEntry{currentVersion, entry})
+	body.set("/extra/"+extraKey, encodeEntry(entry))
 	err := retry(ctx, func() error {
 		return c.send(ctx, request{method: http.MethodPost, path: []string{"chassis"}, body: body.document()})
 	})
@@ -71,7 +80,7 @@ func (c *Client) CreateEntry(ctx context.Context, entry registry.Entry) (*regist
 // UpdateEntry replaces an entry's record.
 func (c *Client) UpdateEntry(ctx context.Context, entry registry.Entry) error {
 	defer c.registry.expire()
-	body := patch{{"add", "/extra/" + extraKey, storedEntry{currentVersion, entry}}}
+	body := patch{{"add", "/extra/" + extraKey, encodeEntry(entry)}}
 	return retry(ctx, func() error {
 		return c.send(ctx, request{method: http.MethodPatch, path: []string{"chassis", entryUUID(entry.Kind, entry.ID)}, body: body})
 	})

@@ -161,22 +161,17 @@ func (d decision) rename() step.Step {
 	n, binding := d.Node, d.want.ID.Binding()
 	switch {
 	case d.record.ID == d.want.ID && !d.record.Renaming:
-		return step.Step{}
+		return d.withdrawMove()
 	case n.InstanceUUID != binding && !d.SearchedBinding:
 		return step.Ask("check that its new name is free", step.FindBinding{InstanceUUID: binding})
 	case d.record.Renaming && n.InstanceUUID != "" && n.InstanceUUID != binding && !n.Maintenance:
 		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
 		return step.Do("allow another tool's binding to be dropped", step.StartMaintenance{For: node.ForOneWrite})
 	}
-	if host, _ := n.ID(); d.want.ID.Namespace != d.record.ID.Namespace && d.needsPolicy(n) {
-		if d.Registry == nil {
-			return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: true})
-		}
-		if !d.Registry.RightsOf(d.want.ID.Namespace, host.Namespace).Bind {
-			return step.Refuse("move to its new namespace", fmt.Sprintf("no deploy policy in namespace %s admits %s", host.Namespace, d.want.ID.Namespace),
-				"Ask the operator for a baremetal_host_deploy_policy that does, or undo the change of namespace.")
-		}
+	if next := d.admitMove(); next.Action != nil {
+		return next
 	}
+	d.record.MovingTo = ""
 	d.record.ID, d.record.Renaming = d.want.ID, n.InstanceUUID != "" && n.InstanceUUID != binding
 	if d.record.Renaming {
 		return step.Do("drop the old binding", step.UpdateNode{Claim: &d.record, InstanceUUID: new("")})

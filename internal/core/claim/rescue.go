@@ -12,9 +12,11 @@ const rescuePatience = 15 * time.Second
 // workInRescue leaves the machine to its rescue. Drift waits, protection can still be changed, and anything else that
 // the user asks for is refused.
 func (d decision) workInRescue() step.Step {
-	apartFromProtection := d
-	apartFromProtection.want.Protected = d.record.Protected
-	if apartFromProtection.asksForWork() {
+	rest := d
+	rest.want.Protected = d.record.Protected
+	// A first install that never became ready is a usual reason for a rescue. Its turn stays open for a later apply.
+	rest.record.Unfinished = false
+	if rest.asksForWork() {
 		return d.awaitEndOfRescue(d.purpose())
 	}
 	return step.FirstOf(d.protect(false), d.protect(true))

@@ -46,6 +46,7 @@ func (d decision) vacate() step.Step {
 	n := d.Node
 	trait, releasing := n.ReleaseMark()
 	_, erasing := n.EraseMark()
+	tenant, counted := n.TenantMark("")
 	switch {
 	case d.record.Parked == "" || n.HasTrait(node.ReclaimedTrait):
 		// Without this, the host would look free between the undeploy and the manage, with its disks not cleaned.
@@ -58,6 +59,8 @@ func (d decision) vacate() step.Step {
 		return step.Do("drop the binding of a claim that failed to release it", step.UpdateNode{InstanceUUID: new("")})
 	case n.IsKept():
 		return step.Do("drop an unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
+	case counted:
+		return step.Do("stop counting the host for its tenant", step.RemoveTrait{Trait: tenant})
 	case releasing:
 		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
 	case n.LastInstallFailed():

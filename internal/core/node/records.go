@@ -120,6 +120,8 @@ type ClaimRecord struct {
 	Tentative bool `json:"tentative,omitempty"`
 	// Renaming reserves the host between two bindings, as Ironic cannot swap one for another in one write.
 	Renaming bool `json:"renaming,omitempty"`
+	// MovingTo is the namespace in whose quota the claim has asked for room, until it has moved there or withdrawn.
+	MovingTo string `json:"moving_to,omitempty"`
 
 	Installed *Install `json:"installed,omitempty"`
 	// Pending is the install that Intent announces.

@@ -42,11 +42,14 @@ func (n *Node) HeldBy(namespace string) Holding {
 		return Leaving
 	case ours:
 		return Held
-	case record.ID.Namespace == namespace:
+	case record.ID.Namespace == namespace, record.MovingTo == namespace:
 		return Requested
 	}
 	return NotHeld
 }
+
+// Requests reports whether the record asks for a host that others must count before the claim may keep it.
+func (r ClaimRecord) Requests() bool { return r.Tentative || r.MovingTo != "" }
 
 // PendingChange says what the operator has declared and Ironic has yet to carry out, or is empty.
 func (n *Node) PendingChange() string {
