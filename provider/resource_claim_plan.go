@@ -27,11 +27,13 @@ type claimPlan struct {
 	state  claimModel
 	// node is the claim's host or former host, as the refresh saw it.
 	node *node.Node
+	// prospect is filled in for a claim that will choose a host.
+	prospect *claim.Prospect
 }
 
 func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
-	p := claimPlan{diags: diags}
+	p := claimPlan{diags: diags, prospect: &claim.Prospect{}}
 	seen := loadPrivate(ctx, req.Private, diags)
 	if !req.State.Raw.IsNull() {
 		p.state, _ = readConfig[claimModel](ctx, req.State, diags)

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -14,7 +15,8 @@ import (
 // warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs.
 //
 // It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
-// warns, since the same apply may be about to upload the image.
+// warns, since the same apply may be about to upload the image. The exception is a replacement, whose destroy comes
+// before any check of the apply's, and whose warnings Terraform drops.
 func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	want, seen := p.want, step.Observed{Node: p.node}
 	if p.planned["install_id"].IsKnown() || want.Workload.IsZero() || p.config.unknown(workloadNames...) || r.version(ctx, p.diags) == 0 {
@@ -22,10 +24,7 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	}
 	want.SkipImageCheck = want.SkipImageCheck || p.config.unknown("image.precheck")
 	if !want.Owns(p.node) {
-		seen.Node = nil
-		if want.Selector.Name != "" && !p.config.unknown("root_device_hints") {
-			seen.Node = r.prospect(ctx, p).Only
-		}
+		seen.Node = r.hostToCheck(p)
 	} else if want.Foresee(p.node).Failure != nil {
 		return // the plan has said so already
 	}
@@ -41,9 +40,30 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	}
 	if failure, refused := next.Action.(*step.Failure); refused {
 		failure.Object = p.subject()
+		if held := p.prospect.Namesake; held != nil && !want.AdoptExisting {
+			failure.Advice += "\n\nReplacing the claim would erase host " + held.Label() + " first, so there is no plan. " +
+				"If this configuration uploads the image, apply that first with -target."
+			reportFailure(p.diags, failure)
+			return
+		}
 		warnOfFailure(p.diags, failure, false)
 	}
+	if !want.Owns(seen.Node) && p.prospect.Only == nil {
+		seen.Node = nil // the claim may get another host, and apply warns of that one
+	}
 	warnOfDoubts(p.diags, want, seen)
+}
+
+// hostToCheck is the host that a claim with none would take, or nil if the plan cannot tell. Hosts that fit rank first,
+// so a refusal of this one holds for the others.
+func (r *claimResource) hostToCheck(p claimPlan) *node.Node {
+	switch {
+	case p.config.unknown("root_device_hints"):
+		return nil
+	case p.prospect.Only == nil && !r.supplyChanges.Load():
+		return p.prospect.Likely
+	}
+	return p.prospect.Only
 }
 
 func warnOfDoubts(diags *diag.Diagnostics, want claim.Spec, seen step.Observed) {

@@ -180,6 +180,7 @@ func (p claimPlan) warnOfRelease() {
 // one with no image does so only to remove what an unfinished create installed.
 func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases bool) {
 	prospect := r.prospect(ctx, p)
+	*p.prospect = prospect
 	erases = p.installs() || prospect.Unfinished != nil && prospect.Unfinished.ProvisioningState() != node.StateAvailable
 	suitable, enough := 0, true
 	if prospect.Surveyed && !r.supplyChanges.Load() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -22,6 +23,9 @@ func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Fail
 		failure = Explain(ctx, next.Name, err)
 	}
 	failure.Object = x.goal.Object
+	if x.goal.Aftermath != nil {
+		failure.Advice = strings.TrimSpace(x.goal.Aftermath(x.Seen, failure.Kind) + "\n\n" + failure.Advice)
+	}
 	if n := x.Seen.Node; x.goal.Tenant && n != nil {
 		failure.Reason = n.HideBMC(failure.Reason)
 		if len(x.Steps) > 0 || n.UUID == x.goal.NodeRef {

@@ -26,6 +26,7 @@ type Forecast struct {
 // comes out the same.
 func Foresee(goal step.Goal, seen step.Observed) Forecast {
 	model := NewModel(seen)
+	goal.Aftermath = nil // nothing has happened yet
 	x := newRun(&Reconciler{Ironic: model}, goal, seen)
 	x.lookedAhead, x.runner = true, model
 	outcome, failure := x.finish(context.Background())

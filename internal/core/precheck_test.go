@@ -93,6 +93,8 @@ func TestAnImageIsCheckedBeforeAnyWrite(t *testing.T) {
 		"redirect, old Ironic": {answer: step.ImageCheck{Image: moved, Redirects: step.FailsOnRedirects}, refusal: "redirects to " + moved.MovedTo},
 		"redirect, not tried":  {answer: step.ImageCheck{Image: moved, Redirects: step.MayFailOnRedirects}, doubt: "may fail on that"},
 		"redirect, new name":   {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  a.img")}, doubt: "looks for b.img"},
+		"a web page":           {answer: step.ImageCheck{Image: step.WebFile{WebPage: true}}, format: "qcow2", doubt: "image's URL leads to a web page"},
+		"list is a web page":   {answer: step.ImageCheck{Checksums: step.WebFile{WebPage: true}}, doubt: "checksum's URL leads to a web page"},
 		"new name is listed":   {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  b.img")}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -110,6 +112,34 @@ func TestARunningSystemDoesNotNeedItsImage(t *testing.T) {
 	outcome, failure := (&core.Reconciler{Ironic: s}).Run(t.Context(), want.Goal())
 	require.Nil(t, failure)
 	assert.Nil(t, outcome.Seen.Image)
+}
+
+func TestAHoldStopsEveryInstallBeforeAnyWrite(t *testing.T) {
+	_, free := enrolled()
+	rebuild, held := installed()
+	rebuild.Workload = testImage("2")
+	clean := rebuild
+	clean.ReprovisionMode = spec.ByCleaning
+	for _, test := range []struct {
+		want claim.Spec
+		node *node.Node
+	}{{testClaim(), free}, {rebuild, held}, {clean, held}} {
+		s := surroundings{Model: core.NewModel(step.Observed{Node: step.Accepted(test.node, step.AddTrait{Trait: node.HoldTrait("fence")})})}
+		outcome, failure := (&core.Reconciler{Ironic: s}).Run(t.Context(), test.want.Goal())
+		assert.ErrorContains(t, failure, "ower hold")
+		assert.Empty(t, outcome.Steps)
+	}
+}
+
+func TestARebuildOntoADiskThatWasNeverSeenGetsAWarning(t *testing.T) {
+	want, n := installed()
+	n.Host.Hardware = &spec.Hardware{Storage: []spec.Disk{{Name: "/dev/sda", SerialNumber: "S1", SizeBytes: 1 << 40}}}
+	want.RootDeviceHints = spec.Hints{SerialNumber: "S2"}
+	assert.Empty(t, want.Doubts(step.Observed{Node: n}), "nothing is installed")
+	want.Workload = testImage("2")
+	assert.Len(t, want.Doubts(step.Observed{Node: n}), 1)
+	want.RootDeviceHints.SerialNumber = "S1"
+	assert.Empty(t, want.Doubts(step.Observed{Node: n}))
 }
 
 func linkWith(t *testing.T, kind, mac string) spec.Document {

@@ -99,6 +99,11 @@ func betweenPlanAndApply(t *rapid.T, planned *node.Node) *node.Node {
 }
 
 func anyPlannedNode(t *rapid.T) *node.Node {
+	if sometimes(t, "a reinstall has failed") {
+		_, newer, s := reinstalling("direct")
+		_ = s.applyFailing(t, newer, rapid.Bool().Draw(t, "after the agent called"))
+		return s.Node
+	}
 	if _, held := installed(); rapid.Bool().Draw(t, "in good order") {
 		return held
 	}

@@ -36,6 +36,10 @@ type saboteur struct {
 	// running is the cleaning or servicing under way, and done names those that succeeded.
 	running spec.DriverSteps
 	done    []string
+	// writing says that the deploy under way has the step that writes, and written that an agent was given that step.
+	writing, written bool
+	// deploysFail costs no fault.
+	deploysFail bool
 	// watch sees the node after each write.
 	watch func(*node.Node)
 }
@@ -66,6 +70,8 @@ func (s *saboteur) Answer(ctx context.Context, q step.Question, seen *step.Obser
 // lossFrom is what Ironic does to the disks on accepting the request.
 func lossFrom(request step.SetState, n *node.Node) step.Effect {
 	switch verb := request.Verb; {
+	case verb == node.Deploy && request.KeepDisks:
+		return step.NoEffect
 	case verb == node.Deploy, verb == node.Rebuild:
 		return step.ErasesRootDisk
 	case request.Steps.Erase != "", request.Steps.RAID != nil, (verb == node.Provide && !n.Erased(spec.CleanMetadata) || verb == node.Undeploy) && n.CleansByItself():
@@ -107,6 +113,7 @@ func (s *saboteur) Write(ctx context.Context, seen *node.Node, w step.Write) (*n
 	registered, bios := s.Node != nil && s.Node.State != node.Enroll, s.BIOS
 	n, err := s.Model.Write(ctx, seen, w)
 	if isVerb {
+		s.writing = !request.KeepDisks
 		s.running, s.BIOS = request.Steps, bios // settings change only if the work succeeds
 	}
 	if s.watch != nil && n != nil {
@@ -129,10 +136,13 @@ func (s *saboteur) Await(ctx context.Context, ref string) (*node.Node, time.Dura
 	if s.strikes("slow") || s.Node == nil {
 		return s.Node, time.Second * 10, nil
 	}
-	if failure, can := failsInto[s.Node.State]; can && s.strikes("fails") {
+	if failure, can := failsInto[s.Node.State]; can && (s.deploysFail && failure == node.DeployFailed || s.strikes("fails")) {
 		after := touched(s.Node)
 		if after.State == node.Deleting {
 			after.InstanceUUID, after.Claim = "", nil
+		}
+		if after.State == node.Deploying && rapid.Bool().Draw(s.t, "the agent had called") {
+			after.Receipts.Deploy, s.written = step.Finished(after).Receipts.Deploy, s.written || s.writing
 		}
 		after.State, after.LastError = failure, "sabotage"
 		after.Receipts.CleaningCutShort = after.Receipts.CleaningCutShort || failure == node.CleanFailed
@@ -141,6 +151,7 @@ func (s *saboteur) Await(ctx context.Context, ref string) (*node.Node, time.Dura
 	}
 	if s.Node.State == node.Deploying && s.Node.BoundClaim().Pending != nil {
 		s.installs++
+		s.written = s.written || s.writing
 	}
 	switch {
 	case !s.Node.State.In(node.Cleaning, node.Servicing) || s.running.Empty():

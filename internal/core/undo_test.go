@@ -1,12 +1,17 @@
 package core_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -28,7 +33,7 @@ func reinstalling(deploy string) (old, newer claim.Spec, s *script) {
 }
 
 // applyFailing has the deploy fail, before an agent has called or after.
-func (s *script) applyFailing(t *testing.T, want claim.Spec, agentCalls bool) *step.Failure {
+func (s *script) applyFailing(t require.TestingT, want claim.Spec, agentCalls bool) *step.Failure {
 	s.meddle = func(n *node.Node) error {
 		if n.State == node.Deploying {
 			if agentCalls {
@@ -85,10 +90,45 @@ func TestACleanReinstallSaysThatTheOldSystemIsGone(t *testing.T) {
 	assert.ErrorContains(t, s.applyFailing(t, newer, false), "was removed before this install")
 }
 
+func TestAReinstallThatIronicRefusesSaysThatTheOldSystemIsIntact(t *testing.T) {
+	for _, mode := range []spec.ReprovisionMode{spec.ByRebuild, spec.ByCleaning} {
+		old, newer, s := reinstalling("direct")
+		newer.ReprovisionMode = mode
+		s.refuse = func(w step.Write) error {
+			if _, isVerb := w.(step.SetState); isVerb {
+				return errors.New("refused")
+			}
+			return nil
+		}
+		assert.ErrorContains(t, s.apply(newer), saidIntact, mode)
+		old.Permit = step.Permit{}
+		require.Nil(t, s.run(old.Goal()), mode)
+		assert.Equal(t, old.Prior, s.Node.Claim, mode)
+	}
+}
+
+func TestAReinstallThatIsLostSightOfSaysThatNothingIsKnown(t *testing.T) {
+	_, newer, s := reinstalling("direct")
+	s.meddle = func(*node.Node) error { return errors.New("no answer") }
+	assert.ErrorContains(t, s.apply(newer), saidUnknown)
+}
+
+func TestAnAnnouncedEraseDoesNotBecomeAnUndo(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	s.meddle = func(*node.Node) error { return errors.New("no answer") }
+	require.NotNil(t, s.apply(newer))
+	old.Permit = old.UpdatePermit(s.Node)
+	require.Equal(t, step.ErasesRootDisk, old.Permit.Loss, "a plan takes the running reinstall for one that will succeed")
+
+	s.meddle, s.Node = nil, inState(s.Node, node.DeployFailed)
+	assert.ErrorContains(t, s.run(old.Goal()), "Plan again")
+	assert.Equal(t, step.Reboots, old.Foresee(s.Node).Effect())
+}
+
 func TestAFailedUndoCanBeRepeated(t *testing.T) {
 	old, newer, s := reinstalling("direct")
 	_ = s.applyFailing(t, newer, false)
-	assert.ErrorContains(t, s.applyFailing(t, old, true), "failed to boot its old system again")
+	assert.Regexp(t, "(?s)failed to boot its old system again.*"+saidIntact, s.applyFailing(t, old, true).Error())
 	old.Permit = step.Permit{}
 	require.Nil(t, s.run(old.Goal()))
 	assert.Equal(t, old.Prior, s.Node.Claim)
@@ -131,8 +171,39 @@ func TestAnUndoConvergesUnderFaults(t *testing.T) {
 	old.Permit = step.Permit{}
 	rapid.Check(t, func(t *rapid.T) {
 		s := newSaboteur(t, failed.Node)
-		require.Nil(t, s.persist(old.Goal()))
+		failure := s.persist(old.Goal())
+		require.Empty(t, s.erasures)
+		if failure != nil {
+			// An agent called while no run was watching. That looks like somebody's deploy, which may have written.
+			require.ErrorContains(t, failure, saidUnknown)
+			require.NotEqual(t, failed.Node.Receipts.Deploy, s.Node.Receipts.Deploy)
+			return
+		}
 		require.Equal(t, 1, s.installs)
 		require.Equal(t, old.Prior, s.Node.Claim)
+	})
+}
+
+func TestOnlyAnUnwrittenDiskPassesForTheOldSystem(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		old, newer, start := reinstalling("direct")
+		s := newSaboteur(t, start.Node)
+		for round := range rapid.IntRange(2, 6).Draw(t, "applies") {
+			want := rapid.SampledFrom([]claim.Spec{newer, old}).Draw(t, "configuration")
+			want.InstallID, want.Permit = fmt.Sprint("round-", round), step.Permit{}
+			if want.Foresee(s.Node).Effect().Erases() {
+				want.Permit = want.UpdatePermit(s.Node)
+			}
+			ctx, kill := context.WithCancel(t.Context())
+			s.kill, s.calls, s.faults = kill, 0, 3
+			s.deploysFail = rapid.Bool().Draw(t, "its deploy fails")
+			_, failure := (&core.Reconciler{Ironic: s}).Run(ctx, want.Goal())
+			kill()
+
+			onRecord := s.Node.Claim.Installed.ID == old.Prior.Installed.ID
+			if onRecord && (failure == nil || strings.Contains(failure.Advice, saidIntact)) {
+				require.False(t, s.written, "%v", failure)
+			}
+		}
 	})
 }

@@ -125,7 +125,7 @@ func fetch(ctx context.Context, r request) (step.WebFile, error) {
 	case reply.Header.Get("Content-Encoding") != "":
 		return step.WebFile{}, errors.New("the server sent it encoded")
 	case strings.HasPrefix(http.DetectContentType(head), "text/html"):
-		return step.WebFile{}, errors.New("the server sent a web page, such as a login form")
+		return step.WebFile{WebPage: true}, nil
 	}
 	file := step.WebFile{Found: true, Head: head, Whole: len(head) <= r.limit}
 	if redirected := reply.Request.Response != nil; redirected && r.limit == spec.FormatBytes && redirectsHEAD(ctx, r.url) {

@@ -45,7 +45,8 @@ func TestOnlyADefiniteAnswerCounts(t *testing.T) {
 	})
 	assert.Equal(t, "404 Not Found", check(t, server+"/404", "").Image.Missing)
 	assert.Equal(t, "410 Gone", check(t, "file:///srv/a.img", server+"/410").Checksums.Missing)
-	for _, status := range []string{"200", "401", "403", "405", "416", "429", "500", "503"} {
+	assert.Equal(t, step.WebFile{WebPage: true}, check(t, server+"/200", "").Image)
+	for _, status := range []string{"401", "403", "405", "416", "429", "500", "503"} {
 		assert.Zero(t, check(t, server+"/"+status, server+"/"+status), status)
 	}
 }

@@ -67,7 +67,11 @@ func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 }
 
 // Goal is for Create and Update.
-func (c Spec) Goal() step.Goal { return c.goal(Next) }
+func (c Spec) Goal() step.Goal {
+	goal := c.goal(Next)
+	goal.Aftermath = c.aftermath
+	return goal
+}
 
 // ReleaseGoal is for Delete.
 func (c Spec) ReleaseGoal() step.Goal { return c.goal(NextRelease) }

@@ -100,7 +100,7 @@ func (d decision) deployFailed() bool {
 func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	n, workload, install, work := d.Node, d.want.Workload, d.newInstall(rootDevice), d.installOnce()
 	if d.deployFailed() {
-		return step.Fail("install "+workload.String(), n.Cause(), d.fateOfOldSystem()+d.adviceOnInstall())
+		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
 	}
 	if !spec.Same(d.record.Pending, install) {
 		work.Intent = node.Intent{} // it is for another install

@@ -29,7 +29,7 @@ func (c Spec) Precheck(seen step.Observed) step.Step {
 // Doubts are those that the answers so far give rise to.
 func (c Spec) Doubts(seen step.Observed) []Doubt {
 	d := decide(c, seen)
-	return append(d.imageDoubts(), d.macDoubts()...)
+	return slices.Concat(d.imageDoubts(), d.macDoubts(), d.diskDoubts())
 }
 
 // erasing checks all that can be checked before the first step that powers off or erases.
@@ -81,6 +81,19 @@ func (d decision) checkHints() step.Step {
 	return step.Refuse(installStep,
 		fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
 		"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
+}
+
+// diskDoubts is for a rebuild, which takes a disk that no inspection has seen for the root disk's replacement.
+func (d decision) diskDoubts() []Doubt {
+	hints := d.want.RootDeviceHints
+	if !d.rebuilding() || d.isWanted(d.record.Installed) || !namesNewDisk(d.Node, hints) {
+		return nil
+	}
+	return []Doubt{{
+		"root_device_hints name a disk that host " + d.Node.Label() + " is not known to have",
+		fmt.Sprintf("No inspected disk matches %s, so it is taken for the root disk's replacement. If the host has no such disk, "+
+			"the rebuild fails after the machine is powered off, and cannot be undone.", spec.Encode(hints)),
+	}}
 }
 
 // checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.

@@ -94,6 +94,14 @@ func (d decision) imageDoubts() (doubts []Doubt) {
 		doubts = append(doubts, Doubt{"the image's URL redirects to another file name", "At its defaults Ironic looks for " + spec.FileName(to) +
 			" in the checksum list, which lacks that name. Give the digest itself as image.checksum."})
 	}
+	const page = " is a web page, such as a folder's index or a login form. If Ironic gets the same, the install fails after the " +
+		"machine is powered off, and may have written to the disk by then."
+	if d.Image.Image.WebPage {
+		doubts = append(doubts, Doubt{"the image's URL leads to a web page", workload.URL + page})
+	}
+	if d.Image.Checksums.WebPage {
+		doubts = append(doubts, Doubt{"the checksum's URL leads to a web page", workload.Checksum + page})
+	}
 	// Ironic and its agent put the name into a regular expression as it is.
 	if name := spec.FileName(workload.URL); strings.Contains(name, "+") && strings.Contains(string(d.Image.Checksums.Head), name) {
 		doubts = append(doubts, Doubt{"the image's name has a \"+\"", "Ironic's agent does not find a name such as " + name +

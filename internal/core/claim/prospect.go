@@ -16,6 +16,8 @@ type Prospect struct {
 	Unfinished *node.Node
 	// Only is the host that the claim will take, if its selector leaves no choice.
 	Only *node.Node
+	// Likely is the host that the claim would take now, unless another is on its way.
+	Likely *node.Node
 	// Strays are the hosts of unfinished creates by the same manager in the same namespace, under other names.
 	Strays []*node.Node
 	// Shortage says why no host fits, if none does.
@@ -47,6 +49,9 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	}
 	if s.best == nil && len(s.coming) == 0 {
 		prospect.Shortage = &step.Failure{Reason: s.String(), Advice: s.advice(d)}
+	}
+	if len(s.coming) == 0 {
+		prospect.Likely = s.best
 	}
 	// A name alone could also be that of a host in another namespace, which may be free by the time of the apply.
 	if c.Selector.Name != "" && c.Selector.Namespace != "" {

@@ -47,6 +47,8 @@ func (d decision) undo() step.Step {
 		return d.save("record that the old system is still intact")
 	case d.undoFailed():
 		return step.Fail(undoStep, d.Node.Cause(), d.adviceOnUndo())
+	case d.want.Permit.Loss.Erases() && d.want.Permit != step.AnyLoss:
+		return step.Replan(undoStep, "the plan announced an erase, and none is needed now that the reinstall has failed")
 	case d.Driver == nil:
 		return d.checkMayBoot().OrElse(d.askDriver)
 	}
@@ -89,7 +91,7 @@ func (d decision) undoDeployment() (spec.Deployment, step.Step) {
 		return deployment, step.Step{}
 	}
 	return deployment, step.Refuse(undoStep, "that needs the deploy interface \"custom-agent\", because "+obstacle,
-		"The old system is intact. Have the operator add custom-agent to enabled_deploy_interfaces in Ironic's configuration, "+
+		"Have the operator add custom-agent to enabled_deploy_interfaces in Ironic's configuration, "+
 			"and apply again. "+reinstallInstead)
 }
 
@@ -101,20 +103,5 @@ func (d decision) adviceOnUndo() string {
 		needs = "Ironic must reach the old image's URL, though it writes nothing of it, and the deploy ramdisk must call back. " +
 			"Neither is needed once the operator enables the deploy interface custom-agent. Correct the cause, then apply again. "
 	}
-	return "Nothing was written, and the old system is intact. " + needs + reinstallInstead
-}
-
-// fateOfOldSystem is for the message of a failed install. It is empty for a first install.
-func (d decision) fateOfOldSystem() string {
-	switch prior := d.want.Prior; {
-	case d.intact():
-		return "The old system is intact: nothing was written to the disk. To boot it again, put the claim's configuration " +
-			"back as it was, and apply.\n\n"
-	case d.record.Installed != nil:
-		return "Whether the old system is intact is not known: Ironic does not tell whether the write had begun. " +
-			"Putting the configuration back therefore installs the old image anew, and erases what is on the root disk.\n\n"
-	case prior != nil && prior.Installed != nil && d.Node.UUID == d.want.HostUUID:
-		return "The old system was removed before this install. Putting the configuration back installs the old image anew.\n\n"
-	}
-	return ""
+	return needs + reinstallInstead
 }

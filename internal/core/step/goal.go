@@ -21,6 +21,8 @@ type Goal struct {
 	// Registers says that the run creates that node if there is none.
 	Registers bool
 	Next      func(Observed) Step
+	// Aftermath, if set, says how a failure has left the machine. That comes before the failure's advice.
+	Aftermath func(Observed, FailureKind) string
 
 	Permit Permit
 	// Record is the only one that the goal may write.

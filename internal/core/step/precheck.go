@@ -26,6 +26,8 @@ type WebFile struct {
 	// Found says that the server sent the file. Head is its beginning, and Whole says that there is no more.
 	Found, Whole bool
 	Head         []byte
+	// WebPage says that the server sent HTML: a folder's index, or a login form that Ironic may get past.
+	WebPage bool
 	// MovedTo is where the server redirects Ironic's kind of request to, without credentials or signature.
 	MovedTo string
 }
