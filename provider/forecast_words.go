@@ -30,8 +30,9 @@ func stepList(forecast core.Forecast) string {
 			actions = append(actions, action)
 		}
 	}
-	if forecast.Seen.BMC != nil && !slices.Contains(actions, logIn) {
-		actions = append(actions, logIn)
+	if forecast.Seen.BMC != nil {
+		// The login tests the settings, before anything is done to the machine.
+		actions = slices.Insert(actions, slices.Index(actions, updateSettings)+1, "log in to its BMC")
 	}
 	outcome := " No disk is erased."
 	if forecast.Effect() == step.NoEffect {
@@ -46,7 +47,7 @@ func stepList(forecast core.Forecast) string {
 	return "Apply will " + strings.Join(actions, ", ") + "." + outcome
 }
 
-const logIn = "log in to its BMC"
+const updateSettings = "update its settings in Ironic"
 
 var (
 	powerActions = map[node.PowerState]string{
@@ -85,7 +86,7 @@ func describeWrite(action step.Action, n *node.Node) string {
 		return "update its ports in Ironic"
 	case step.UpdateNode:
 		if w.Host, w.Claim, w.DataImage, w.InstanceUUID = nil, nil, nil, nil; !spec.Same(w, step.UpdateNode{}) {
-			return "update its settings in Ironic"
+			return updateSettings
 		}
 	}
 	return ""
