@@ -43,12 +43,14 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		planNewPreparation(plan, reader, want)
 		warnOfFirstInspection(diags, want)
 		r.warnOfTakeOver(ctx, reader, config, want)
+		r.warnOfObstacles(ctx, reader, want, nil)
 		return
 	}
 
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, diags)
 	want = atWorst(reader, existingHost(want, state, seen))
+	r.plannedHosts.Store(want.ID, true)
 	plan.keepComputed()
 	observed := r.withArrival(seen.observed())
 	r.checkSettings(ctx, reader, want, &observed)
@@ -62,6 +64,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			r.offerHost(want)
 		}
 		r.checkFeatures(ctx, reader, want)
+		r.warnOfObstacles(ctx, reader, want, seen.Node)
 		asRefreshed := forecast
 		if observed.BIOS != seen.BIOS {
 			asRefreshed = want.Foresee(seen.observed()) // the BIOS may answer otherwise at apply

@@ -14,7 +14,7 @@ var (
 		"bmc.username", "bmc.password_wo", "bmc.password_wo_version", "ironic.driver_info_wo_version",
 	}
 	// hardwareNames are the arguments whose change can lead to another value of hardware.
-	hardwareNames = []string{"inspect_trigger", "inspection_mode", "externally_provisioned", "raid", "firmware_components"}
+	hardwareNames = []string{"inspect_trigger", "inspection_mode", "externally_provisioned", "raid", "firmware_components", "boot_mac_address"}
 )
 
 // planHostStatus leaves unknown what the forecast, which began at the private state, changes.

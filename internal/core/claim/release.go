@@ -113,8 +113,8 @@ func (d decision) release() step.Step {
 	case !d.hasData():
 		return d.letGo()
 	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
-		if drain := d.drainToLeave(); drain.Action != nil {
-			return drain
+		if next := d.checkTwinsBeforeRelease().OrElse(d.drainToLeave); next.Action != nil {
+			return next
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)})

@@ -55,6 +55,7 @@ func NextInspectionRequest(want InspectionRequest, seen step.Observed) step.Step
 	return step.FirstOf(
 		func() step.Step { return checkRequest(seen, inspectStep) },
 		func() step.Step { return checkFreeFor(n, want.Manager, inspectStep) },
+		func() step.Step { return seen.CheckNoOccupiedTwin(inspectStep) },
 		d.checkInspectable, d.restoreProperties, d.inspect,
 	)
 }

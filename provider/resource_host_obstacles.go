@@ -1,0 +1,109 @@
+package provider
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// This file warns of what stands in a host's way outside its own node. It changes no planned value and reports no
+// error: the same apply may remove the obstacle, and apply reports whatever keeps Ironic from answering.
+
+const obstacleSearchLimit = 20 * time.Second
+
+// warnOfObstacles is for a host that has something to apply. n is nil for one that is new or missing.
+func (b *backend) warnOfObstacles(ctx context.Context, reader *configReader, want host.Spec, n *node.Node) {
+	if want.ID.Namespace == "" || want.Manager == "" || reader.unknown("name", "take_over_from") || b.version(ctx, reader.diags) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, obstacleSearchLimit)
+	defer cancel()
+	if want.UUID == "" && !b.warnOfRegistration(ctx, reader, want) {
+		return
+	}
+	if !b.warnOfTakenMachine(ctx, reader, want, n) {
+		b.warnOfTakenMAC(ctx, reader, want, n)
+	}
+}
+
+// warnOfRegistration is for a new host, and reports whether apply would go on to register a node for it.
+func (b *backend) warnOfRegistration(ctx context.Context, reader *configReader, want host.Spec) (registers bool) {
+	n, err := b.client.Listed(ctx, want.ID.NodeName())
+	if err != nil {
+		return false
+	}
+	seen := step.Observed{Node: n}
+	if n != nil {
+		_, replaced := b.plannedHosts.Load(want.ID)
+		mayTake := replaced || want.TakeOverFrom != "" || want.AdoptExisting || n.HostRecord().TakenFrom == want.Manager
+		if failure := want.Foresee(seen).Failure; !mayTake && failure != nil && failure.Kind == step.Exists {
+			warnOfFailure(reader.diags, failure, false)
+		}
+		return false
+	}
+	if reader.unknownBesides(inertHostNames...) {
+		return want.TakeOverFrom == ""
+	}
+	var failure *step.Failure
+	if err := b.client.Answer(ctx, step.ReadDriver{Name: want.Access.Driver, IfAllowed: true}, &seen); err != nil && ctx.Err() == nil {
+		failure = core.Explain(ctx, "be registered", err)
+		failure.Object, failure.Kind = want.Goal().Object, step.Refused
+	} else if err == nil && !seen.Driver.Assumed {
+		failure = want.Foresee(seen).Failure
+	}
+	if failure != nil {
+		warnOfFailure(reader.diags, failure, false)
+	}
+	return want.TakeOverFrom == ""
+}
+
+func (b *backend) warnOfTakenMachine(ctx context.Context, reader *configReader, want host.Spec, n *node.Node) (taken bool) {
+	question := want.NewMachine(n)
+	if question.Machine.Host == "" || reader.unknown("bmc.address", "ironic.driver", "ironic.driver_info") {
+		return false
+	}
+	twins, _ := b.client.Twins(ctx, question, n)
+	if len(twins) == 0 {
+		return false
+	}
+	outcome := "Unless this plan destroys that host or gives it another address, apply will stop here, before it contacts the BMC. "
+	if twins[0].UUID == "" {
+		outcome = "Apply will give the address to one of the two, and stop at the other. "
+	}
+	reader.diags.AddAttributeWarning(path.Root("bmc").AtName("address"), twinSummary(want.ID.String(), twins[0]), outcome+host.TwinAdvice(twins[0]))
+	return true
+}
+
+func (b *backend) warnOfTakenMAC(ctx context.Context, reader *configReader, want host.Spec, n *node.Node) {
+	if want.BootMAC == "" || reader.unknown("boot_mac_address") || n != nil && n.HostRecord().BootMAC == want.BootMAC {
+		return
+	}
+	if owner, _ := b.client.PortOwner(ctx, want.BootMAC); owner != nil && owner.UUID != want.UUID {
+		reader.diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" has a MAC address of host "+owner.Label(),
+			"Unless this plan destroys that host or gives it another address, apply will stop here. Check boot_mac_address on both.")
+	}
+}
+
+// warnOfTwin is for a refresh. Version 0.1.0 and other tools let two nodes have one machine.
+func (b *backend) warnOfTwin(ctx context.Context, diags *diag.Diagnostics, n *node.Node) {
+	if n.Machine.Host == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, obstacleSearchLimit)
+	defer cancel()
+	if twins, _ := b.client.Twins(ctx, step.FindTwins{Machine: n.Machine}, n); len(twins) > 0 {
+		diags.AddWarning(twinSummary(n.Label(), twins[0]), "Both control one machine. While one of them is in use, the provider does "+
+			"not install or erase it through the other. Correct the wrong bmc.address, or destroy the host that is one too many.")
+	}
+}
+
+func twinSummary(label string, twin *node.Node) string {
+	return "Host " + label + " has the same BMC and system as host " + twin.Label()
+}
