@@ -61,10 +61,50 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 		output := s.applyFails(both(good, reprovisionTrigger(1), linkWithMAC(strings.ToUpper(theirs)))...)
 		assert.Equal(t, 2, strings.Count(output, theirs+" in network_data belongs to host "+w.id("b")), "the plan and the apply say so: %s", output)
 
+		assert.Contains(t, s.configure(both(typo)...).expect(1, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"),
+			"Replacing the claim would erase host "+w.id("a"))
+
 		s.planIsEmpty(both(good, linkWithMAC("06"+theirs[2:]))...)
 		assert.Empty(t, s.proxy.Writes())
 		assert.Equal(t, before, server.Record())
 		assert.True(t, server.PoweredOn())
+	})
+}
+
+// The claims select no host by name, and all would take the same one.
+func TestAFirstInstallIsCheckedByPlanAndApply(t *testing.T) {
+	onEach(t, newestAnd29, func(w *world, _ setup) {
+		t, server, theirs := w.t, w.server("a"), sweptMAC(w)
+		server.SetDiskContent(0, tenantData)
+		w.workspace().apply(host("a", server, byBMC, `labels = { pool = "free" }`), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
+		before, s := server.Record(), w.workspaceWith("terraform")
+
+		otherURL, _ := w.AddImage(w.namespace)
+		cases := map[string][]string{
+			"The image's server answers 404":                {image(w.absentImage())},
+			w.ImageURL + ".lost answers 404":                {image(w.ImageURL, w.ImageURL+".lost")},
+			"has no line for default.raw":                   {image(w.ImageURL, otherURL+".sha256sum")},
+			"the file does not begin as such an image does": {fmt.Sprintf(`image = { url = %q, checksum = %q, format = "qcow2" }`, w.ImageURL, w.ImageChecksum)},
+			`needs the deploy interface "custom-agent"`:     {"image = null", `custom_deploy = { method = "install" }`},
+			"match none of the host's disks":                {"root_device_hints = { min_size_gigabytes = 90000 }"},
+			"in network_data belongs to host " + w.id("b"):  {linkWithMAC(theirs)},
+		}
+		var claims []string
+		for _, lines := range cases {
+			selector := fmt.Sprintf(`host_selector = { in_namespace = %q, match_labels = { pool = "free" } }`, w.namespace)
+			claims = append(claims, w.claim(fmt.Sprint("c", len(claims)), append(lines, selector)...))
+		}
+		planned, applied := s.plan(claims...), s.applySaved()
+		require.Equal(t, 1, applied.code, applied.raw)
+		_, errors, _ := strings.Cut(applied.text, "Error: ")
+		for reason := range cases {
+			assert.Contains(t, planned, reason)
+			assert.Contains(t, errors, reason)
+		}
+		assert.Empty(t, s.proxy.Writes())
+		assert.Nil(t, s.instance("host_claim.c0"))
+		assert.Equal(t, before, server.Record())
+		assert.Equal(t, tenantData, server.Disks()[0].Content)
 	})
 }
 

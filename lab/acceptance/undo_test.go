@@ -26,11 +26,20 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 		s.apply(enrolled, old)
 		installID, before := s.state("host_claim.web").text("install_id"), server.Record()
 
-		assert.Contains(w.t, s.applyFails(enrolled, w.claim("web", after("a"), uncheckedImage(w.absentImage()))), "The old system is intact")
+		// The check lets this through, since Ironic may reach a server that the provider does not.
+		unreachable := image(closedPort(w.t)+"/new.raw", strings.Repeat("0", 64))
+		assert.Contains(w.t, s.applyFails(enrolled, w.claim("web", after("a"), unreachable)), "The old system is intact")
 		require.False(w.t, server.PoweredOn())
+		newerURL, newerChecksum := w.AddImage(w.namespace)
+		newer := w.claim("web", after("a"), image(newerURL, newerChecksum))
+		if on == (setup{}) {
+			server.SetFaults(sim.Faults{FailMediaInsert: true})
+			assert.Contains(w.t, s.applyFails(enrolled, newer), "The old system is intact", "the ramdisk never booted")
+			server.SetFaults(sim.Faults{})
+		}
 
 		output := s.converge(enrolled, old)
-		assert.Contains(w.t, output, "old system")
+		assert.Contains(w.t, output, "boot the old system")
 		assert.NotRegexp(w.t, "will erase|may reinstall|install_id +=", output)
 		assert.Equal(w.t, installID, s.state("host_claim.web").text("install_id"))
 		boots := []sim.Boot{{Source: sim.BootRamdisk}, {Source: sim.BootDisk, Image: w.ImageURL}}
@@ -44,8 +53,7 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 		assert.Equal(w.t, sim.MediaEject, record.Media[len(record.Media)-1].Action, "the ramdisk's medium is out")
 		assert.True(w.t, server.PoweredOn())
 
-		newerURL, newerChecksum := w.AddImage(w.namespace)
-		s.apply(enrolled, w.claim("web", after("a"), image(newerURL, newerChecksum)))
+		s.apply(enrolled, newer)
 		assert.Equal(w.t, newerURL, server.Disks()[0].Content, "the next rebuild writes again")
 	})
 }
