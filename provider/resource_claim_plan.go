@@ -65,6 +65,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 	p.want = existingClaim(p.want, p.state, seen)
+	r.warnOfMove(ctx, p)
 	if needsHost := p.update(ctx, r.settings); needsHost {
 		r.warnOfBinding(ctx, p)
 	}

@@ -186,6 +186,7 @@ func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases 
 	if prospect.Surveyed && !r.supplyChanges.Load() {
 		suitable, enough = r.supply.Demand(p.want.ID.String(), prospect.Suitable)
 	}
+	r.warnOfQuota(p, prospect)
 	if !enough && suitable > 0 {
 		// One summary for all claims, since any of them may be the one that is left over.
 		p.diags.AddWarning("There are more new claims than free hosts", fmt.Sprintf("The hosts that suit claim %s, %d in all, are needed "+

@@ -164,6 +164,9 @@ func (d decision) checkReadable() step.Step {
 
 // work is everything that involves the machine.
 func (d decision) work() step.Step {
+	if d.Node.CurrentRescue() != nil {
+		return d.workInRescue()
+	}
 	next := step.FirstOf(d.adopt, d.service, d.protect(false), d.install, d.endErase, d.protect(true), d.power)
 	next = d.inTurn(next)
 	if _, isQuestion := next.Action.(step.Question); next.Action == nil || isQuestion {
