@@ -90,9 +90,6 @@ func IsInvalidName(err error) bool { return isKind(err, InvalidName) }
 // conductorAddress finds the conductor in what the API says when its JSON-RPC call does not get through.
 var conductorAddress = regexp.MustCompile(`^Unable to establish connection to (https?://[^\s/]+?):? `)
 
-// narrowColumn finds the column in what MariaDB and MySQL say of a character that their three-byte UTF-8 lacks.
-var narrowColumn = regexp.MustCompile(`Incorrect string value: .* for column \S*?(\w+)\W* at row`)
-
 func isKind(err error, kind Kind) bool {
 	var e *Error
 	return errors.As(err, &e) && e.Kind == kind
@@ -141,10 +138,6 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 	case status == http.StatusInternalServerError && conductorAddress.MatchString(reason):
 		failure.Kind, failure.Reason = Unreachable, "Ironic's API cannot reach the node's conductor at "+conductorAddress.FindStringSubmatch(reason)[1]
 		failure.advice = "Start that conductor, or wait until Ironic has given its nodes to another. Then apply again: work that has begun is resumed."
-	case narrowColumn.MatchString(reason):
-		failure.Reason = "Ironic's database cannot store a character that takes four bytes in UTF-8, such as an emoji, in " +
-			narrowColumn.FindStringSubmatch(reason)[1]
-		failure.advice = "Remove the character, or have Ironic's operator convert the database and its connection to utf8mb4."
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && fromIronic:
 		failure.Kind = Overloaded
 	case !fromIronic && status >= http.StatusInternalServerError, says("database is locked"), says("Deadlock found"):

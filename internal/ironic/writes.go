@@ -133,7 +133,7 @@ func (c *Client) createNode(ctx context.Context, create step.CreateNode) (*node.
 	if create.UUID != "" {
 		err = adviseOnTakenName(err)
 	}
-	return node, err
+	return node, adviseOnFourByteCharacter(err, create.Fields)
 }
 
 func (c *Client) updateNode(ctx context.Context, node *node.Node, update step.UpdateNode) (*node.Node, error) {
@@ -152,7 +152,7 @@ func (c *Client) updateNode(ctx context.Context, node *node.Node, update step.Up
 	defer turn.leave()
 	c.fleet.wrote(node.UUID)
 	node, err = c.sendForNode(ctx, r)
-	return node, adviseOnTakenName(err)
+	return node, adviseOnFourByteCharacter(adviseOnTakenName(err), update)
 }
 
 func (c *Client) patchFor(node *node.Node, update step.UpdateNode) (patch, error) {

@@ -85,7 +85,7 @@ func TestInspectionModes(t *testing.T) {
 	assert.Equal(t, fmt.Sprint(sim.CPUCount), hardware.text("cpu.count"))
 	assert.Equal(t, agent.Disks()[1].Serial, hardware.text("storage.1.serial_number"))
 	assert.Equal(t, []string{"SSD", "HDD"}, []string{hardware.text("storage.0.type"), hardware.text("storage.1.type")})
-	assert.Subset(t, hardware.object("nics.0"), document{"mac": agent.MAC, "pxe": true})
+	assert.Subset(t, hardware.object("nics.0"), document{"mac": agent.MAC, "pxe": false}, "virtual media boots from no card")
 	assert.Subset(t, hardware.object("nics.1"), document{"name": "eth1", "pxe": false, "ip": ""})
 	assert.Contains(t, w.node("agent").macs(), agent.MAC)
 	assert.Equal(t, []sim.Boot{{Source: sim.BootRamdisk}}, agent.Record().Boots)
@@ -95,6 +95,7 @@ func TestInspectionModes(t *testing.T) {
 
 	assert.Equal(t, fmt.Sprint(sim.RAMMebibytes), s.state("host.fast").text("hardware.ram_mebibytes"))
 	assert.Equal(t, 2, s.state("host.fast").count("hardware.storage"))
+	assert.Subset(t, s.state("host.fast").object("hardware.nics.0"), document{"mac": fast.MAC, "pxe": true})
 	assert.Equal(t, sim.Record{}, fast.Record())
 
 	assert.Nil(t, s.state("host.none").at("hardware"))

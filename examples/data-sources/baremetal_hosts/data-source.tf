@@ -1,7 +1,7 @@
 data "baremetal_hosts" "free" {
-  namespace          = "infra"
-  label_selector     = "example.com/rack in (r1, r2)"
-  provisioning_state = "available"
+  namespace      = "infra"
+  label_selector = "example.com/rack in (r1, r2)"
+  claimable      = true # by a claim of the provider's namespace
 }
 
 output "free_hosts" {
