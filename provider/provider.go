@@ -41,6 +41,7 @@ func (baremetalProvider) Resources(context.Context) []func() resource.Resource {
 		labelSyncIdentity.of(newNodeLabelsResource),
 		dataImageIdentity.of(newDataImageResource),
 		nameIdentity.of(newManagerResource),
+		rescueIdentity.of(newRescueResource),
 	}
 }
 

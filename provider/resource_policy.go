@@ -21,7 +21,7 @@ func newPolicyResource() resource.Resource {
 	const replaces = "A change replaces the policy."
 	return &entryResource[policyModel]{resourceBase{&backend{}, "host_deploy_policy"}, registry.Policy, schema.Schema{
 		MarkdownDescription: "Lets claims of other namespaces bind the hosts of this one. One matching policy is enough. It is " +
-			"consulted only when a claim binds or detaches a host, so changing or destroying it never evicts a claim. The provider " +
+			"consulted only when a claim binds or detaches a host or moves to another namespace, so changing or destroying it never evicts a claim. The provider " +
 			"enforces it, not Ironic: it stops mistakes, not somebody who holds Ironic credentials.",
 		Attributes: attributes{
 			"id":        idAttribute(),
@@ -36,6 +36,10 @@ func newPolicyResource() resource.Resource {
 					"value": optionalString("Its value. Defaults to any."),
 				}),
 			}),
+			"host_selector": hostRulesAttribute(),
+			"max_hosts": optionalNumber("How many of the hosts that it grants each admitted namespace may hold, counting those that are " +
+				"being reinstalled or released. Defaults to any number. Another policy that grants the same host can allow more. A lower " +
+				"number evicts nobody, and `0` only stops new claims."),
 			"allows_detached_mode": boolWithDefault(false, "Lets the admitted claims set `detached`."),
 		},
 	}}
@@ -47,6 +51,8 @@ type policyModel struct {
 	Namespace      *string         `tfsdk:"namespace"`
 	Claims         *admissionModel `tfsdk:"host_claim_namespaces"`
 	AllowsDetached *bool           `tfsdk:"allows_detached_mode"`
+	Hosts          *hostRulesModel `tfsdk:"host_selector"`
+	MaxHosts       *int64          `tfsdk:"max_hosts"`
 }
 
 type admissionModel struct {
@@ -62,7 +68,10 @@ type labelRuleModel struct {
 
 func (m policyModel) entry(reader *configReader, s settings) registry.Entry {
 	id := reader.id(m.Namespace, m.Name, s.namespace)
-	return registry.Entry{ID: id.String(), Policy: &spec.Policy{ID: id, Claims: m.Claims.admission(reader), AllowsDetached: value(m.AllowsDetached)}}
+	reader.notNegative(path.Root("max_hosts"), m.MaxHosts)
+	return registry.Entry{ID: id.String(), Policy: &spec.Policy{
+		ID: id, Claims: m.Claims.admission(reader), AllowsDetached: value(m.AllowsDetached), Hosts: m.Hosts.rules(reader), MaxHosts: m.MaxHosts,
+	}}
 }
 
 func (m *admissionModel) admission(reader *configReader) *spec.Admission {
@@ -99,6 +108,7 @@ func (m policyModel) refreshed(found registry.Entry) policyModel {
 	policy := value(found.Policy)
 	id, _ := spec.ParseID(found.ID, "")
 	m.ID, m.Namespace, m.Name, m.AllowsDetached = &found.ID, &id.Namespace, &id.Name, &policy.AllowsDetached
+	m.Hosts, m.MaxHosts = m.Hosts.refreshed(policy.Hosts), policy.MaxHosts
 	if spec.Same(m.Claims.admission(stateReader()), policy.Claims) {
 		return m
 	}

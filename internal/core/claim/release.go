@@ -62,6 +62,8 @@ func (d decision) checkReleasable() step.Step {
 		return d.HandsOff(releaseStep)
 	case n.Protected:
 		return step.Stop(step.Invalid, releaseStep, "it is protected", "Set protected = false and apply that first.")
+	case n.CurrentRescue() != nil:
+		return d.awaitEndOfRescue(releaseStep)
 	case host.External && d.hasData():
 		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
 	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
@@ -117,7 +119,7 @@ func (d decision) release() step.Step {
 			return next
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
-		return step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)})
+		return d.markTenant().Or(step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}))
 	}
 	return d.finishRelease()
 }
@@ -161,7 +163,7 @@ func (d decision) finishRelease() step.Step {
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
+	return step.FirstOf(d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
 		if d.relation == Bound {
 			return step.Do("let go of its host", unbinding).As(letGoKey)
 		}

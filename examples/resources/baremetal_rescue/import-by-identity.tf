@@ -1,0 +1,7 @@
+import {
+  to = baremetal_rescue.fix
+  identity = {
+    namespace = "infra"
+    host      = "r1n1"
+  }
+}

@@ -1,0 +1,1 @@
+terraform import baremetal_rescue.fix infra/r1n1
