@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 // change is one Create or Update of a resource whose model is M.
@@ -60,7 +61,7 @@ func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLi
 // save works after an interrupt too, when state must still say how far the run got. Terraform rejects an Update
 // that succeeds with other values than it planned, so those are left for the next refresh to show.
 func (c *change[M]) save(ctx context.Context, model M) {
-	c.diags.Append(c.state.Set(context.WithoutCancel(ctx), model)...)
+	c.diags.Append(tfvalue.Set(context.WithoutCancel(ctx), c.state, model)...)
 	if !c.creates && !c.diags.HasError() {
 		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw, c.priorValue)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 // planEditor edits a resource's planned values. The framework makes every computed attribute unknown when anything changes, and
@@ -63,10 +64,10 @@ func (e *planEditor) setID(id spec.ID) {
 // changes reports whether the plan so far differs from state in the named attributes, or in any if none is named.
 func (e *planEditor) changes(names ...string) bool {
 	if len(names) == 0 {
-		return !maps.EqualFunc(e.planned, e.prior, tftypes.Value.Equal)
+		return !maps.EqualFunc(e.planned, e.prior, tfvalue.Equal)
 	}
 	for _, name := range names {
-		if !e.planned[name].Equal(e.prior[name]) {
+		if !tfvalue.Equal(e.planned[name], e.prior[name]) {
 			return true
 		}
 	}

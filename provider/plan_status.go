@@ -10,6 +10,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 // A plan leaves a computed attribute unknown only if the forecast changes it, and Update returns what was planned.
@@ -66,8 +67,8 @@ func planStatus[M any](ctx context.Context, e *planEditor, outlook statusOutlook
 }
 
 func (e *planEditor) attributesOf(ctx context.Context, model any) map[string]tftypes.Value {
-	state := tfsdk.State{Schema: e.resp.Plan.Schema}
-	e.resp.Diagnostics.Append(state.Set(ctx, model)...)
+	state := tfsdk.State(e.resp.Plan)
+	e.resp.Diagnostics.Append(tfvalue.Set(ctx, &state, model)...)
 	var attributes map[string]tftypes.Value
 	_ = state.Raw.As(&attributes) // it is an object, unless Set has reported why not
 	return attributes
@@ -76,7 +77,7 @@ func (e *planEditor) attributesOf(ctx context.Context, model any) map[string]tft
 // surelyChanges reports whether a known value differs from state.
 func (e *planEditor) surelyChanges() bool {
 	for name, planned := range e.planned {
-		if planned.IsFullyKnown() && !planned.Equal(e.prior[name]) {
+		if planned.IsFullyKnown() && !tfvalue.Equal(planned, e.prior[name]) {
 			return true
 		}
 	}
@@ -86,7 +87,7 @@ func (e *planEditor) surelyChanges() bool {
 // keptUnlessChanged keeps the unchanged elements of a list too, so that one condition's change prints only that one.
 // It also compares with before, because a refresh may know more than the node tells, such as its history.
 func keptUnlessChanged(prior, before, after tftypes.Value) tftypes.Value {
-	if after.Equal(prior) || after.Equal(before) {
+	if tfvalue.Equal(after, prior) || tfvalue.Equal(after, before) {
 		return prior
 	}
 	kept, were, become := elementsOf(prior), elementsOf(before), elementsOf(after)

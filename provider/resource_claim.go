@@ -11,6 +11,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 type claimResource struct{ resourceBase }
@@ -161,7 +162,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 			model.Protected = &node.Protected
 		}
 	}
-	diags.Append(resp.State.Set(ctx, model)...)
+	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
 	diags.Append(resp.Private.SetKey(ctx, releaseChoiceKey, nil)...)
 	before.ofClaim(want, node).refreshedFrom(before).store(ctx, resp.Private, diags)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 type hostResource struct{ resourceBase }
@@ -150,7 +151,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		}
 		warnOfOwnParent(diags, n)
 	}
-	diags.Append(resp.State.Set(ctx, model)...)
+	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
 	before.ofHost(seen, r.manager).refreshedFrom(before).store(ctx, resp.Private, diags)
 }
 
@@ -160,7 +161,7 @@ func (b *backend) ownedByAnother(node *node.Node) bool {
 
 // observeHost reads all that a plan of the host rests on.
 func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Observed, err error) {
-	if seen.Node, err = b.client.Refresh(ctx, uuid); seen.Node == nil {
+	if seen.Node, err = b.client.RefreshHost(ctx, uuid); seen.Node == nil {
 		return seen, err
 	}
 	if seen.Ports, err = b.client.RefreshPorts(ctx, uuid); err == nil && b.ownedByAnother(seen.Node) {

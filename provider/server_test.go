@@ -126,7 +126,9 @@ func sameValue(t require.TestingT, of tftypes.Type, plain, served *tfprotov6.Dyn
 
 // sameDiagnostics allows for the framework, which reports a random one of the values that a model cannot hold.
 func sameDiagnostics(t require.TestingT, plain, served []*tfprotov6.Diagnostic) {
-	misfit := func(d *tfprotov6.Diagnostic) bool { return strings.Contains(d.Detail, "always an error in the provider") }
+	misfit := func(d *tfprotov6.Diagnostic) bool {
+		return strings.Contains(d.Detail, "always an error in the provider")
+	}
 	if !slices.ContainsFunc(plain, misfit) || !slices.ContainsFunc(served, misfit) {
 		require.ElementsMatch(t, plain, served)
 	}

@@ -16,7 +16,7 @@ import (
 const (
 	// Recent is how old a listing may be for a refresh, or for ranking hosts. Neither decides on a write.
 	Recent = time.Minute
-	// singleReads is how many objects a process refreshes one by one before a listing serves the rest.
+	// singleReads is how many objects a process refreshes one by one before it reads ahead.
 	singleReads = 10
 	// listingGap lets the claims that wait for a host share their listings, and keeps them from listing without pause.
 	listingGap = 500 * time.Millisecond
@@ -28,6 +28,11 @@ type nodeSource interface {
 	Node(ctx context.Context, ref string) (*node.Node, error)
 	allNodes(ctx context.Context) ([]*node.Node, error)
 	lastChanged(ctx context.Context, limit int) ([]*node.Node, error)
+	pulses(ctx context.Context, limit int) ([]pulse, error)
+	ports(ctx context.Context, nodeUUID string) (*[]node.Port, error)
+	// nodePage and portPage also return the marker of the next page, if there is one.
+	nodePage(ctx context.Context, query url.Values) ([]*node.Node, string, error)
+	portPage(ctx context.Context, query url.Values) ([]portJSON, string, error)
 }
 
 // fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
@@ -37,6 +42,9 @@ type fleet struct {
 	ports     cached[map[string][]node.Port]
 	refreshes atomic.Int64
 	creates   atomic.Int64
+
+	nodesAhead readAhead
+	portsAhead portsAhead
 
 	mu    sync.Mutex
 	nodes map[string]sighting
@@ -100,16 +108,6 @@ func (f *fleet) replace(nodes []*node.Node, began time.Time) {
 			f.nodes[node.UUID] = sighting{node, began}
 		}
 	}
-}
-
-// current is the node as last seen, unless this process has written to it since.
-func (f *fleet) current(uuid string) *node.Node {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if s := f.nodes[uuid]; s.at.After(f.writes[uuid]) {
-		return s.node
-	}
-	return nil
 }
 
 func (f *fleet) all() []*node.Node {
@@ -185,31 +183,4 @@ func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) 
 func (c *Client) probablyUnbound(instanceUUID string) bool {
 	listedAt, _ := c.fleet.listingTimes()
 	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.InstanceUUID == instanceUUID })
-}
-
-// Refresh reads a node for a plan.
-func (c *Client) Refresh(ctx context.Context, uuid string) (*node.Node, error) {
-	return c.fleet.refresh(ctx, uuid)
-}
-
-// refresh asks singly for a node that the listing lacks, since only a 404 means missing.
-func (f *fleet) refresh(ctx context.Context, uuid string) (*node.Node, error) {
-	if f.refreshes.Add(1) > singleReads {
-		if err := f.update(ctx, Recent); err != nil {
-			return nil, err
-		}
-		if node := f.current(uuid); node != nil {
-			return node, nil
-		}
-	}
-	return f.source.Node(ctx, uuid)
-}
-
-// RefreshPorts is Refresh for a node's ports.
-func (c *Client) RefreshPorts(ctx context.Context, uuid string) (*[]node.Port, error) {
-	if c.fleet.refreshes.Load() <= singleReads || !c.fleet.lastWrite(uuid).IsZero() {
-		return c.ports(ctx, uuid)
-	}
-	byNode, err := c.portsByNode(ctx)
-	return new(byNode[uuid]), err
 }

@@ -25,47 +25,6 @@ func statesOf(t *testing.T, c *Client, maxAge time.Duration) map[string]node.Sta
 	return states
 }
 
-func refreshAll(t *testing.T, c *Client, count int) {
-	var all sync.WaitGroup
-	for i := range count {
-		all.Go(func() {
-			if n, err := c.Refresh(t.Context(), nodeID(i)); assert.NoError(t, err) && assert.NotNil(t, n) {
-				assert.Equal(t, nodeID(i), n.UUID)
-			}
-		})
-	}
-	all.Wait()
-}
-
-func TestOnlyALargeRefreshListsTheFleet(t *testing.T) {
-	for nodes, want := range map[int]requestCount{singleReads: {reads: singleReads}, 200: {reads: singleReads, listings: 1}} {
-		synctest.Test(t, func(t *testing.T) {
-			c, source := clientOf(200)
-			refreshAll(t, c, nodes)
-			assert.Equal(t, want, source.requests())
-		})
-	}
-}
-
-func TestARefreshReadsWhatTheListingCannotTell(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c, source := clientOf(20)
-		refreshAll(t, c, 20)
-
-		source.put("new", node.Enroll)
-		added, err := c.Refresh(t.Context(), "new")
-		require.NoError(t, err)
-		assert.NotNil(t, added, "a node that the listing lacks is not missing")
-
-		source.put(nodeID(0), node.Deploying)
-		c.fleet.wrote(nodeID(0))
-		written, err := c.Refresh(t.Context(), nodeID(0))
-		require.NoError(t, err)
-		assert.Equal(t, node.Deploying, written.State)
-		assert.Equal(t, requestCount{reads: singleReads + 2, listings: 1}, source.requests())
-	})
-}
-
 func TestAListingServesUntilItIsTooOld(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, source := clientOf(2)
@@ -96,7 +55,7 @@ func TestASlowReplyDoesNotUndoANewerOne(t *testing.T) {
 		var f fleet
 		f.saw(&node.Node{UUID: "a", State: node.Active})
 		f.note("a", &node.Node{UUID: "a", State: node.Deploying}, time.Now().Add(-time.Second))
-		assert.Equal(t, node.Active, f.current("a").State)
+		assert.Equal(t, node.Active, f.recent("a").State)
 	})
 }
 

@@ -3,7 +3,9 @@ package ironic
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -20,9 +22,11 @@ type listSource struct {
 	listErrors []error
 	count      requestCount
 	pollTimes  []time.Time
+	// portsOf is by the UUID of the node.
+	portsOf map[string][]portJSON
 }
 
-type requestCount struct{ reads, listings, polls int }
+type requestCount struct{ reads, listings, polls, lightPolls, pages, listed int }
 
 func nodeID(i int) string { return fmt.Sprintf("node-%03d", i) }
 
@@ -89,4 +93,46 @@ func (s *listSource) allNodes(ctx context.Context) ([]*node.Node, error) {
 func (s *listSource) lastChanged(ctx context.Context, limit int) ([]*node.Node, error) {
 	nodes, err := s.reply(ctx, &s.count.polls)
 	return nodes[max(0, len(nodes)-limit):], err
+}
+
+func (s *listSource) pulses(ctx context.Context, limit int) (pulses []pulse, err error) {
+	nodes, err := s.reply(ctx, &s.count.lightPolls)
+	for _, n := range nodes[max(0, len(nodes)-limit):] {
+		pulses = append(pulses, pulse{UUID: n.UUID, State: n.State})
+	}
+	return pulses, err
+}
+
+func (s *listSource) ports(ctx context.Context, nodeUUID string) (*[]node.Port, error) {
+	_, err := s.reply(ctx, &s.count.reads)
+	return new(portsOf(s.portsOf[nodeUUID], false)), err
+}
+
+func (s *listSource) nodePage(ctx context.Context, query url.Values) ([]*node.Node, string, error) {
+	nodes, err := s.reply(ctx, &s.count.pages)
+	nodes, next := pageOf(nodes, query, func(n *node.Node) string { return n.UUID })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.count.listed += len(nodes)
+	return nodes, next, err
+}
+
+func (s *listSource) portPage(ctx context.Context, query url.Values) (ports []portJSON, next string, err error) {
+	nodes, err := s.reply(ctx, &s.count.pages)
+	for _, n := range nodes {
+		ports = append(ports, s.portsOf[n.UUID]...)
+	}
+	ports, next = pageOf(ports, query, func(p portJSON) string { return p.UUID })
+	return ports, next, err
+}
+
+func pageOf[T any](all []T, query url.Values, idOf func(T) string) (items []T, next string) {
+	if query.Has("sort_dir") {
+		slices.Reverse(all)
+	}
+	items = all[slices.IndexFunc(all, func(item T) bool { return idOf(item) == query.Get("marker") })+1:]
+	if limit, _ := strconv.Atoi(query.Get("limit")); len(items) >= limit {
+		return items[:limit], idOf(items[limit-1])
+	}
+	return items, ""
 }

@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -42,6 +43,8 @@ type poller struct {
 	crowdedAt time.Time
 	// next has not begun yet, so it will show each of its waits everything that came before the wait.
 	next *poll
+	// returned has, by ref, what the last wait returned and when that wait began.
+	returned map[string]sighting
 	// polling is held through the gap before a poll and the poll itself. It guards what follows.
 	polling gate
 	endedAt time.Time
@@ -50,9 +53,13 @@ type poller struct {
 
 // poll is one request. Its results are set once done is closed.
 type poll struct {
-	done  chan struct{}
+	done chan struct{}
+	// refs are those of its waits.
+	refs  []string
 	nodes map[string]*node.Node
-	err   error
+	// stirred has the refs that a light poll leaves to be read singly.
+	stirred map[string]bool
+	err     error
 }
 
 // count changes the number of waits, and returns it.
@@ -72,12 +79,13 @@ func (p *poller) crowded() bool {
 	return p.waiting > singlePolls || time.Since(p.crowdedAt) < crowdLinger
 }
 
-func (p *poller) join() *poll {
+func (p *poller) join(ref string) *poll {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.next == nil {
 		p.next = &poll{done: make(chan struct{})}
 	}
+	p.next.refs = append(p.next.refs, ref)
 	return p.next
 }
 
@@ -111,6 +119,7 @@ func (p *poller) await(ctx context.Context, ref string) (*node.Node, time.Durati
 	if node == nil && (err == nil || ctx.Err() == nil) {
 		node, err = p.fleet.source.Node(ctx, ref)
 	}
+	p.remember(ref, node, began)
 	return node, time.Since(began), err
 }
 
@@ -126,7 +135,7 @@ func (c *Client) readBack(ctx context.Context, ref string) (*node.Node, error) {
 // awaitShared returns nil when it is time to ask for the node singly.
 func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time) (*node.Node, error) {
 	for {
-		next := p.join()
+		next := p.join(ref)
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -139,7 +148,7 @@ func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time) (
 				return nil, err
 			}
 		}
-		if node := next.nodes[ref]; node != nil || next.err != nil {
+		if node := next.nodes[ref]; node != nil || next.err != nil || next.stirred[ref] {
 			return node, next.err
 		}
 		// A node that is left out has probably not changed, but it may be gone, or have been crowded out by others.
@@ -175,7 +184,16 @@ func (p *poller) makePoll(ctx context.Context, next *poll) error {
 	began := time.Now()
 	polling, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	nodes, err := p.fleet.source.lastChanged(polling, 2*p.count(0)+10)
+	var (
+		limit  = 2*p.count(0) + 10
+		enough bool
+		nodes  []*node.Node
+		err    error
+	)
+	if next.stirred, enough = p.pollLightly(polling, next.refs, limit); !enough {
+		next.stirred = nil
+		nodes, err = p.fleet.source.lastChanged(polling, limit)
+	}
 	p.endedAt, p.took = time.Now(), time.Since(began)
 	if ctx.Err() != nil {
 		return ctx.Err() // the other waits have time left, and go on to the next poll
@@ -194,14 +212,19 @@ func (c *Client) lastChanged(ctx context.Context, limit int) ([]*node.Node, erro
 	if err != nil {
 		return nil, err
 	}
-	query := nodeQuery(s.version, url.Values{"sort_key": {"updated_at"}, "sort_dir": {"desc"}, "limit": {strconv.Itoa(limit)}})
-	var reply struct {
-		Nodes []nodeJSON `json:"nodes"`
-	}
-	err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes"}, query: query, reply: &reply})
-	nodes := make([]*node.Node, len(reply.Nodes))
-	for i, found := range reply.Nodes {
+	replies, err := pollOnce[nodeJSON](ctx, c, nodeQuery(s.version, url.Values{}), limit)
+	nodes := make([]*node.Node, len(replies))
+	for i, found := range replies {
 		nodes[i] = c.decodeNode(found)
 	}
 	return nodes, err
+}
+
+func pollOnce[T any](ctx context.Context, c *Client, query url.Values, limit int) ([]T, error) {
+	maps.Copy(query, url.Values{"sort_key": {"updated_at"}, "sort_dir": {"desc"}, "limit": {strconv.Itoa(limit)}})
+	var reply struct {
+		Nodes []T `json:"nodes"`
+	}
+	err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes"}, query: query, reply: &reply})
+	return reply.Nodes, err
 }

@@ -100,7 +100,7 @@ func TestAPollCorrectsTheFleetSnapshot(t *testing.T) {
 		require.NoError(t, c.fleet.update(t.Context(), 0))
 		source.put(nodeID(3), node.Active)
 		requireEachGetsItsNode(t, startWaits(t.Context(), c, 3))
-		assert.Equal(t, node.Active, c.fleet.current(nodeID(3)).State)
+		assert.Equal(t, node.Active, c.fleet.recent(nodeID(3)).State)
 	})
 }
 
@@ -182,5 +182,46 @@ func TestPollsStaySharedForAWhileAfterACrowd(t *testing.T) {
 		time.Sleep(crowdLinger)
 		requireEachGetsItsNode(t, startWaits(t.Context(), c, 1))
 		assert.Equal(t, requestCount{polls: 2, reads: 1}, source.requests())
+	})
+}
+
+func TestWaitsForLongWorkPollLightlyAndEndWithAWholeNode(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const count = 4 * stirredShare
+		c, source := clientOf(count)
+		for i := range count {
+			source.put(nodeID(i), node.DeployWait)
+		}
+		requireEachGetsItsNode(t, startWaits(t.Context(), c, count))
+
+		c.fleet.wrote(nodeID(0))
+		time.Sleep(time.Millisecond)
+		waits := startWaits(t.Context(), c, count)
+		source.put(nodeID(1), node.Active)
+		requireEachGetsItsNode(t, waits[:2])
+		assert.Equal(t, requestCount{polls: 1, lightPolls: 1, reads: 2}, source.requests(), "a write and a change each end their wait")
+
+		time.Sleep(shortestAbsence)
+		assert.Empty(t, waits[2])
+		for i := range count {
+			source.put(nodeID(i), node.Active)
+		}
+		for _, wait := range waits[2:] {
+			assert.Equal(t, node.Active, (<-wait).node.State)
+		}
+		assert.Equal(t, 2, source.requests().polls, "many changes are read together")
+		assert.Equal(t, 2, source.requests().reads)
+	})
+}
+
+func TestAChangeThatALightPollCannotSeeIsStillRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, source := clientOf(3)
+		for i := range 3 {
+			source.put(nodeID(i), node.DeployWait)
+		}
+		requireEachGetsItsNode(t, startWaits(t.Context(), c, 3))
+		requireEachGetsItsNode(t, startWaits(t.Context(), c, 3))
+		assert.Equal(t, 3, source.requests().reads)
 	})
 }

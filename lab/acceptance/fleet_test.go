@@ -28,7 +28,7 @@ func (s *workspace) readsByKind() (count readsByKind) {
 		case r.Path != "/v1/nodes":
 		case r.Query.Has("instance_uuid"):
 			count.bindings++
-		case r.Query.Has("sort_key"):
+		case r.Query.Get("sort_key") == "updated_at":
 			count.sharedPolls++
 		default:
 			count.listings++
@@ -55,9 +55,10 @@ func TestFleetIsReadInFewRequests(t *testing.T) {
 	operator.proxy.Reset()
 	operator.planIsEmpty()
 	refresh := operator.readsByKind()
-	assert.Equal(t, 10, refresh.single, "only the first few hosts are read singly")
-	assert.LessOrEqual(t, refresh.listings, fewListings)
-	assert.LessOrEqual(t, refresh.ports, 10+fewListings)
+	// Other tests' nodes lie between these, so one walk may not find them all.
+	assert.Less(t, refresh.single, size, "only the first few hosts are read singly")
+	assert.Less(t, refresh.ports, size)
+	assert.Zero(t, refresh.listings)
 
 	tenant.apply(claims[:2]...)
 	tenant.proxy.Reset()

@@ -70,6 +70,7 @@ func TestMainPathOnIronic21(t *testing.T) {
 	s := w.workspace()
 	mainPath(w, s, "fast")
 	checkSharedPolls(w)
+	checkReadAhead(w)
 
 	assert.Contains(t, s.planFails(fakeHost("a", "disable_power_off = true")), "needs Ironic API 1.95, and this Ironic has 1.82")
 	output := s.planFails(fakeHost("a", components("bios", w.ImageURL), onReboot))
@@ -82,6 +83,7 @@ func TestMainPathOnUncorrectedIronic(t *testing.T) {
 	w := private(t, site.Options{Uncorrected: true})
 	assert.Contains(t, mainPath(w, w.workspace(), "agent"), "Ironic has made a node its own parent")
 	checkSharedPolls(w)
+	checkReadAhead(w)
 }
 
 func TestSecretsStayOut(t *testing.T) {

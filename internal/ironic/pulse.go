@@ -1,0 +1,79 @@
+package ironic
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+)
+
+// stirredShare is the share of the waits, as one in so many, that may read their own node after a light poll. For any
+// more a full poll is cheaper.
+const stirredShare = 8
+
+// pulse is all that a light poll asks for. It only tells whether a wait is worth ending, and never stands in for a
+// node: whatever a wait returns has been read in full. So a new field of node.Node needs nothing here.
+type pulse struct {
+	UUID        string     `json:"uuid"`
+	State       node.State `json:"provision_state"`
+	Maintenance bool       `json:"maintenance"`
+	Reservation string     `json:"reservation"`
+}
+
+func (p pulse) matches(n *node.Node) bool {
+	return p.State == n.State && p.Maintenance == n.Maintenance && (p.Reservation != "") == n.Locked
+}
+
+// remember notes what a wait has returned.
+func (p *poller) remember(ref string, n *node.Node, waitBegan time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.returned == nil {
+		p.returned = map[string]sighting{}
+	}
+	p.returned[ref] = sighting{n, waitBegan}
+}
+
+// atWork is the node as its last wait returned it, if Ironic was then in the middle of work and nothing has been
+// written since. Such a wait is for that work to move on.
+func (p *poller) atWork(ref string) *node.Node {
+	p.mu.Lock()
+	last := p.returned[ref]
+	p.mu.Unlock()
+	if last.node == nil || last.node.State.AtRest() || last.at.Before(p.fleet.lastWrite(ref)) {
+		return nil
+	}
+	return last.node
+}
+
+// pollLightly gives the waits that must read their node. It reports false if a full poll is needed after all.
+func (p *poller) pollLightly(ctx context.Context, refs []string, limit int) (stirred map[string]bool, enough bool) {
+	stirred, quiet := map[string]bool{}, map[string]*node.Node{}
+	for _, ref := range refs {
+		if quiet[ref] = p.atWork(ref); quiet[ref] == nil {
+			stirred[ref] = true
+		}
+	}
+	if len(stirred) > len(refs)/stirredShare {
+		return nil, false
+	}
+	pulses, err := p.fleet.source.pulses(ctx, limit)
+	for _, found := range pulses {
+		if n := quiet[found.UUID]; n != nil && !found.matches(n) {
+			stirred[found.UUID] = true
+		}
+	}
+	return stirred, err == nil && len(stirred) <= len(refs)/stirredShare
+}
+
+// pulses is lastChanged, with few fields.
+func (c *Client) pulses(ctx context.Context, limit int) ([]pulse, error) {
+	s, err := c.negotiate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	query := nodeQuery(s.version, url.Values{})
+	query.Set("fields", fieldsOf[pulse]())
+	return pollOnce[pulse](ctx, c, query, limit)
+}
