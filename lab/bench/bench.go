@@ -18,23 +18,34 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tfcli"
 )
 
-// bench is what the rows share.
-type bench struct {
-	dir       string
-	cli       tfcli.CLI
-	fleetSize int
-	fleet     *fleet
+// sizes are set by flags.
+type sizes struct {
+	hosts, nodes, installs, lives int
+	scattered                     bool
 }
 
-func newBench(ctx context.Context, program string, fleetSize int) (*bench, error) {
+// bench is what the rows share.
+type bench struct {
+	sizes
+	dir       string
+	cli, echo tfcli.CLI
+	running   counted
+	fleet     *fleet
+	free      counted
+}
+
+func newBench(ctx context.Context, program string, sizes sizes) (*bench, error) {
 	dir, err := os.MkdirTemp("", "baremetal-bench")
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{dir: dir, fleetSize: fleetSize}
+	b := &bench{dir: dir, sizes: sizes}
 	build, err := tfcli.NewBuild(ctx, dir)
 	if err == nil {
 		b.cli, err = build.CLI(ctx, program)
+	}
+	if err == nil {
+		b.echo, err = echoCLI(ctx, filepath.Join(dir, "echo"), program)
 	}
 	if err != nil {
 		b.close()
@@ -44,9 +55,7 @@ func newBench(ctx context.Context, program string, fleetSize int) (*bench, error
 }
 
 func (b *bench) close() {
-	if b.fleet != nil {
-		b.fleet.close()
-	}
+	b.stopIronic()
 	_ = os.RemoveAll(b.dir) // only a temporary folder would be left
 }
 
@@ -62,18 +71,24 @@ type counted struct {
 	proxy *faultproxy.Proxy
 }
 
-func startCounted(ctx context.Context, config site.Config) (counted, error) {
-	// The published figures are of this release.
-	lab, err := site.Start(ctx, site.Options{Release: site.Ironic29, Config: config})
+// start stops any earlier Ironic, whose CPU time would count as this one's.
+func (b *bench) start(ctx context.Context, options site.Options) (counted, error) {
+	b.stopIronic()
+	options.Release = site.Ironic29 // the published figures are of this release
+	lab, err := site.Start(ctx, options)
 	if err != nil {
 		return counted{}, err
 	}
-	return counted{lab, faultproxy.Start(lab.Endpoint)}, nil
+	b.running = counted{lab, faultproxy.Start(lab.Endpoint)}
+	return b.running, nil
 }
 
-func (c counted) close() {
-	c.Close()
-	c.proxy.Close()
+func (b *bench) stopIronic() {
+	if b.running.Site != nil {
+		b.running.Close()
+		b.running.proxy.Close()
+	}
+	b.running, b.fleet, b.free = counted{}, nil, counted{}
 }
 
 // state is a folder with a configuration and its state.
@@ -82,17 +97,22 @@ type state struct {
 	cli  tfcli.CLI
 	name string
 	dir  string
+	site string
 }
 
 func (b *bench) state(ironic counted, name string) state {
-	return state{ironic, b.cli, name, filepath.Join(b.dir, name)}
+	return state{ironic, b.cli, name, filepath.Join(b.dir, name), ownSite}
 }
 
 func (s state) configure(blocks ...string) error {
+	return s.write("main.tf", []byte(providerBlock(s.proxy.URL, s.site)+strings.Join(blocks, "\n")))
+}
+
+func (s state) write(name string, content []byte) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(s.dir, "main.tf"), []byte(strings.Join(blocks, "\n")), 0o600)
+	return os.WriteFile(filepath.Join(s.dir, name), content, 0o600)
 }
 
 // cost is what one run of the CLI took.
@@ -102,31 +122,21 @@ type cost struct {
 	provider usage
 	// cliCPU leaves out the provider's.
 	cliCPU time.Duration
+	// ironicCPU includes the database's.
+	ironicCPU time.Duration
 }
 
+func (c cost) allCPU() time.Duration { return c.cliCPU + c.provider.cpu + c.ironicCPU }
+
 func (s state) apply(ctx context.Context, blocks ...string) (cost, error) {
-	if err := s.configure(append(blocks, providerBlock(s.proxy.URL))...); err != nil {
+	if err := s.configure(blocks...); err != nil {
 		return cost{}, err
 	}
 	return s.run(ctx, "apply", "-auto-approve")
 }
 
-// emptyPlan is the quickest of three if the plan is short enough for any other process to disturb it.
 func (s state) emptyPlan(ctx context.Context) (cost, error) {
-	var best cost
-	for range 3 {
-		plan, err := s.run(ctx, "plan", "-detailed-exitcode")
-		if err != nil {
-			return plan, err
-		}
-		if best.time == 0 || plan.time < best.time {
-			best = plan
-		}
-		if plan.time > 10*time.Second {
-			break
-		}
-	}
-	return best, nil
+	return s.run(ctx, "plan", "-detailed-exitcode")
 }
 
 func (s state) run(ctx context.Context, arguments ...string) (cost, error) {
@@ -135,19 +145,21 @@ func (s state) run(ctx context.Context, arguments ...string) (cost, error) {
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	s.proxy.Reset()
-	began := time.Now()
+	began, ironicBefore := time.Now(), cpuOfDescendants(os.Getpid())
 	if err := command.Start(); err != nil {
 		return cost{}, err
 	}
 	stopWatching := watchChildren(command.Process.Pid)
 	err := command.Wait()
 	spent := cost{time: time.Since(began), requests: s.proxy.Requests(), provider: stopWatching()}
+	spent.ironicCPU = cpuOfDescendants(os.Getpid()) - ironicBefore
 	spent.cliCPU = command.ProcessState.UserTime() + command.ProcessState.SystemTime() - spent.provider.cpu
 	if err != nil {
 		return spent, fmt.Errorf("%s of %s: %w\n%s", arguments[0], s.name, err, output.Bytes()[max(0, output.Len()-3000):])
 	}
-	log.Printf("  %s of %s: %.1f s, %d requests; provider %.1f s of CPU, %d MB",
-		arguments[0], s.name, spent.time.Seconds(), len(spent.requests), spent.provider.cpu.Seconds(), spent.provider.megabytes)
+	log.Printf("  %s of %s: %.1f s, %d requests, %d MB; CPU: the CLI %.1f s, the provider %.1f s, Ironic %.1f s",
+		arguments[0], s.name, spent.time.Seconds(), len(spent.requests), spent.provider.megabytes,
+		spent.cliCPU.Seconds(), spent.provider.cpu.Seconds(), spent.ironicCPU.Seconds())
 	return spent, nil
 }
 

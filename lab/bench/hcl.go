@@ -1,8 +1,14 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"net/url"
+)
 
-func providerBlock(endpoint string) string {
+// ownSite is the namespace and the manager of the states that are measured.
+const ownSite = "site0"
+
+func providerBlock(endpoint, site string) string {
 	return fmt.Sprintf(`
 terraform {
   required_providers {
@@ -12,46 +18,57 @@ terraform {
 
 provider "baremetal" {
   endpoint                  = %q
-  max_concurrent_operations = %d
+  namespace                 = %q
+  manager                   = %[2]q
+  max_concurrent_operations = 100
 }
-`, endpoint, smallFleet)
+`, endpoint, site)
 }
 
-// hosts are fake hardware, so that Ironic's own work is all there is to wait for.
-func hosts(count int) string {
+// hosts are numbered from first. They have a BMC, and fake interfaces that never call it, so that Ironic's own work is
+// all there is to wait for.
+func (c counted) hosts(first, count int, tier string) string {
+	files, _ := url.Parse(c.ImageURL) // the lab has made it
 	return fmt.Sprintf(`
 resource "baremetal_host" "h" {
-  count            = %d
-  name             = "h${count.index}"
-  ironic           = { driver = "fake-hardware" }
-  inspection_mode  = "disabled"
-  boot_mac_address = format("52:54:00:00:%%02x:%%02x", floor(count.index / 256), count.index %% 256)
-  labels           = { "example.com/rack" = "r${floor(count.index / 40)}", "example.com/role" = "worker" }
+  count = %d
+  name  = "host${%d + count.index}"
+  bmc = {
+    address     = "redfish-virtualmedia+http://%s/redfish/v1/Systems/host${%[2]d + count.index}"
+    username    = "admin"
+    password_wo = "benchmark-password"
+  }
+  ironic = {
+    driver     = "fake-hardware"
+    interfaces = { for kind in ["bios", "boot", "deploy", "firmware", "inspect", "management", "power", "raid", "vendor"] : kind => "fake" }
+  }
+  inspection_mode   = "disabled"
+  boot_mac_address  = format("52:54:00:%%02x:%%02x:00", floor((%[2]d + count.index) / 256), (%[2]d + count.index) %% 256)
+  root_device_hints = { min_size_gigabytes = 200 }
+  labels = {
+    "example.com/rack"       = "rack${floor((%[2]d + count.index) / 40)}"
+    "example.com/role"       = "worker"
+    "example.com/room"       = "north"
+    "example.com/generation" = "2025"
+    "example.com/tier"       = %[4]q
+  }
 }
-`, count)
+`, count, first, files.Host, tier)
 }
 
 // claims only reserve their hosts, unless a line gives an image.
-func claims(prefix string, count int, lines string) string {
+func claims(first, count int, lines string) string {
 	return fmt.Sprintf(`
 resource "baremetal_host_claim" "c" {
   count         = %d
-  name          = "%s${count.index}"
+  name          = "claim${%d + count.index}"
   host_selector = { match_labels = { "example.com/role" = "worker" } }
+  user_data_wo  = "#cloud-config\npackages: [nginx]\n"
   %s
 }
-`, count, prefix, lines)
+`, count, first, lines)
 }
 
 func (c counted) image() string {
 	return fmt.Sprintf("image = { url = %q, checksum = %q }\n", c.ImageURL, c.ImageChecksum)
-}
-
-func trivialResources(count int) string {
-	return fmt.Sprintf(`
-resource "terraform_data" "d" {
-  count = %d
-  input = "d${count.index}"
-}
-`, count)
 }

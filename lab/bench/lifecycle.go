@@ -5,35 +5,35 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"time"
-)
 
-const lifecycleHosts = 50
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+)
 
 // lifecycle has an Ironic of its own, which is empty before and after each of the two runs.
 func (b *bench) lifecycle(ctx context.Context) ([]figure, error) {
-	ironic, err := startCounted(ctx, nil)
+	ironic, err := b.start(ctx, site.Options{})
 	if err != nil {
 		return nil, err
 	}
-	defer ironic.close()
 
 	// Python loads much of Ironic on first use, which the run that comes first should not pay for.
 	if err := (script{ironic}).run(ctx, 1); err != nil {
 		return nil, err
 	}
 	ironic.proxy.Reset()
-	began := time.Now()
-	if err := (script{ironic}).run(ctx, lifecycleHosts); err != nil {
+	began, ironicBefore := time.Now(), cpuOfDescendants(os.Getpid())
+	if err := (script{ironic}).run(ctx, b.lives); err != nil {
 		return nil, err
 	}
-	baseline := cost{time: time.Since(began), requests: ironic.proxy.Requests()}
+	baseline := cost{time: time.Since(began), requests: ironic.proxy.Requests(), ironicCPU: cpuOfDescendants(os.Getpid()) - ironicBefore}
 	log.Printf("  raw script: %.1f s, %d requests", baseline.time.Seconds(), len(baseline.requests))
 
 	s := b.state(ironic, "lifecycle")
-	up, err := s.apply(ctx, hosts(lifecycleHosts), claims("web", lifecycleHosts, ironic.image()+"depends_on = [baremetal_host.h]"))
+	up, err := s.apply(ctx, ironic.hosts(0, b.lives, "gold"), claims(0, b.lives, ironic.image()+"depends_on = [baremetal_host.h]"))
 	if err != nil {
 		return nil, err
 	}
@@ -44,23 +44,24 @@ func (b *bench) lifecycle(ctx context.Context) ([]figure, error) {
 
 	requests := slices.Concat(up.requests, down.requests)
 	requests.logByKind()
-	work := fmt.Sprintf("Enrol, deploy and destroy %d hosts", lifecycleHosts)
-	perHost := float64(len(requests)) / lifecycleHosts
+	work := fmt.Sprintf("Enrol, deploy and destroy %d hosts", b.lives)
+	perHost := float64(len(requests)) / float64(b.lives)
 	return []figure{
-		ratio(work, "a raw script", up.time+down.time, baseline.time, 1.5),
-		{work, "at most 24 requests a host", fmt.Sprintf("%.1f (the script: %.1f)", perHost, float64(len(baseline.requests))/lifecycleHosts), perHost <= 24},
+		ratio(work, "the time", "a raw script's", up.time+down.time, baseline.time, 1.5),
+		{work: work, result: fmt.Sprintf("%.1f s of Ironic's CPU (the script: %.1f s)", (up.ironicCPU + down.ironicCPU).Seconds(), baseline.ironicCPU.Seconds())},
+		{work, "at most 20 requests a host", fmt.Sprintf("%.1f (the script: %.1f)", perHost, float64(len(baseline.requests))/float64(b.lives)), perHost <= 20},
 	}, nil
 }
 
-func ratio(work, baselineName string, measured, baseline time.Duration, limit float64) figure {
+func ratio(work, measuredName, baselineName string, measured, baseline time.Duration, limit float64) figure {
 	times := measured.Seconds() / baseline.Seconds()
 	return figure{
-		work, fmt.Sprintf("at most %g times %s", limit, baselineName),
+		work, fmt.Sprintf("%s at most %g times %s", measuredName, limit, baselineName),
 		fmt.Sprintf("%.2f times: %.1f s against %.1f s", times, measured.Seconds(), baseline.Seconds()), times <= limit,
 	}
 }
 
-var particulars = regexp.MustCompile(`[0-9a-f-]{36}|CUSTOM_\w+|default~\w+`)
+var particulars = regexp.MustCompile(`[0-9a-f-]{36}|CUSTOM_\w+|site0~\w+`)
 
 func (t traffic) logByKind() {
 	counts := map[string]int{}

@@ -16,6 +16,13 @@ import (
 	"syscall"
 )
 
+const (
+	// maxNodes keeps the copies' numbers below those of the originals.
+	maxNodes = 50000
+	// maxLives is how many MAC addresses the script has.
+	maxLives = 256
+)
+
 // row is one piece of work.
 type row struct {
 	name    string
@@ -24,21 +31,29 @@ type row struct {
 
 // rows run in this order, since the later ones use the fleet as the earlier ones leave it.
 var rows = []row{
-	{"lifecycle", (*bench).lifecycle},
-	{"plan", (*bench).emptyPlan},
-	{"growth", (*bench).growth},
+	{"plan", (*bench).hostsPlan},
+	{"claims", (*bench).claimsPlan},
+	{"label", (*bench).labelPlan},
 	{"small-plan", (*bench).smallPlan},
+	{"growth", (*bench).growth},
 	{"bind", (*bench).bind},
 	{"polls", (*bench).polls},
+	{"lifecycle", (*bench).lifecycle},
 }
 
-// figure is one line of the table.
+// figure is one line of the table. One without a target only reports.
 type figure struct {
 	work, target, result string
 	met                  bool
 }
 
 func main() {
+	if startedAsProvider() {
+		if err := serveEcho(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	log.SetFlags(log.Ltime)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
@@ -51,16 +66,21 @@ func main() {
 
 func run(ctx context.Context) error {
 	program := flag.String("cli", "tofu", "tofu or terraform")
-	fleetSize := flag.Int("hosts", 1001, "size of the large fleet")
+	var size sizes
+	flag.IntVar(&size.hosts, "hosts", 1000, "hosts, and claims, in the states that are planned")
+	flag.IntVar(&size.nodes, "nodes", 10000, "nodes in Ironic, for the row growth")
+	flag.BoolVar(&size.scattered, "scattered", false, "spread the state's hosts among those nodes, as if they had been enrolled in turn")
+	flag.IntVar(&size.installs, "installs", 100, "claims in the rows bind and polls")
+	flag.IntVar(&size.lives, "lives", 50, "hosts in the row lifecycle")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	if err != nil {
 		return err
 	}
-	if *fleetSize <= smallFleet+2 {
-		return fmt.Errorf("-hosts must be above %d", smallFleet+2)
+	if min(size.hosts, size.installs, size.lives) < 3 || size.nodes < 2*size.hosts || max(size.nodes, size.installs) > maxNodes || size.lives > maxLives {
+		return fmt.Errorf("every size must be at least 3, -nodes from twice -hosts to %d, and -lives at most %d", maxNodes, maxLives)
 	}
-	b, err := newBench(ctx, *program, *fleetSize)
+	b, err := newBench(ctx, *program, size)
 	if err != nil {
 		return err
 	}
@@ -76,9 +96,13 @@ func run(ctx context.Context) error {
 		}
 	}
 	version, versionErr := b.cliVersion(ctx)
-	fmt.Printf("\n%s, Ironic 29 on SQLite, %d cores in all.\n\n| Work | Target | Result | Met |\n|---|---|---|---|\n", version, runtime.NumCPU())
+	fmt.Printf("\n%s, Ironic 29, %d cores in all.\n\n| Work | Target | Result | Met |\n|---|---|---|---|\n", version, runtime.NumCPU())
 	for _, f := range figures {
-		fmt.Printf("| %s | %s | %s | %s |\n", f.work, f.target, f.result, map[bool]string{true: "yes", false: "**no**"}[f.met])
+		verdict := map[bool]string{true: "yes", false: "**no**"}[f.met]
+		if f.target == "" {
+			verdict = ""
+		}
+		fmt.Printf("| %s | %s | %s | %s |\n", f.work, f.target, f.result, verdict)
 	}
 	return errors.Join(err, versionErr)
 }

@@ -41,6 +41,16 @@ func watchChildren(parent int) (stop func() usage) {
 	return func() usage { close(stopped); return <-result }
 }
 
+// cpuOfDescendants is of those that still run.
+func cpuOfDescendants(parent int) (total time.Duration) {
+	for _, pid := range children(parent) {
+		used, _ := usageOf(pid)
+		child, _ := strconv.Atoi(pid) // the kernel writes only digits there
+		total += used.cpu + cpuOfDescendants(child)
+	}
+	return total
+}
+
 func children(parent int) (pids []string) {
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent)) // the pattern is valid
 	for _, file := range threads {

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+func (b *bench) hostsPlan(ctx context.Context) ([]figure, error) {
+	f, err := b.installedFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if f.plan, err = f.operator.emptyPlan(ctx); err != nil {
+		return nil, err
+	}
+	return b.againstEcho(ctx, fmt.Sprintf("Empty plan, %d hosts", b.hosts), f.operator, f.plan)
+}
+
+func (b *bench) claimsPlan(ctx context.Context) ([]figure, error) {
+	f, err := b.installedFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := f.tenant.emptyPlan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return b.againstEcho(ctx, fmt.Sprintf("Empty plan, %d claims", b.hosts), f.tenant, plan)
+}
+
+func (b *bench) againstEcho(ctx context.Context, work string, s state, plan cost) ([]figure, error) {
+	s.cli, s.name = b.echo, s.name+" with the echo server"
+	floor, err := s.emptyPlan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	private, err := s.privateKilobytes()
+	return []figure{
+		ratio(work, "the provider's CPU", "the CLI's", plan.provider.cpu, plan.cliCPU, 0.25),
+		ratio(work, "the CPU of both", "that with an echo server", plan.cliCPU+plan.provider.cpu, floor.cliCPU+floor.provider.cpu, 1.2),
+		{work: work, result: fmt.Sprintf("%d requests, %.1f s of Ironic's CPU, %d MB, %.1f kB of private state each",
+			len(plan.requests), plan.ironicCPU.Seconds(), plan.provider.megabytes, private)},
+	}, err
+}
+
+func (b *bench) labelPlan(ctx context.Context) ([]figure, error) {
+	f, err := b.installedFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	relabelled := b.state(f.counted, "relabelled")
+	if err := relabelled.copyFrom(f.originals.operator, f.originals.held, b.hosts); err != nil {
+		return nil, err
+	}
+	if err := relabelled.configure(f.hosts(0, b.hosts, "silver")); err != nil {
+		return nil, err
+	}
+	plan, err := relabelled.run(ctx, "plan")
+	work := fmt.Sprintf("A plan that changes a label on %d hosts", b.hosts)
+	return []figure{ratio(work, "the provider's CPU", "the CLI's", plan.provider.cpu, plan.cliCPU, 1)}, err
+}
+
+func (b *bench) smallPlan(ctx context.Context) ([]figure, error) {
+	f, err := b.installedFleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tenant := b.state(f.counted, "small-tenant")
+	if err := tenant.copyFrom(f.originals.tenant, f.originals.held, 2); err != nil {
+		return nil, err
+	}
+	if err := tenant.configure(claims(0, 2, f.image())); err != nil {
+		return nil, err
+	}
+	plan, err := tenant.emptyPlan(ctx)
+	listings := plan.requests.listings()
+	return []figure{{"Empty plan, 2 claims in that fleet", "no fleet listing", fmt.Sprintf("%d listings, %d requests", listings, len(plan.requests)), listings == 0}}, err
+}
+
+// growth makes the operator's plan again once other sites have filled the fleet.
+func (b *bench) growth(ctx context.Context) ([]figure, error) {
+	f, err := b.installedFleet(ctx)
+	if err == nil && f.plan.time == 0 {
+		f.plan, err = f.operator.emptyPlan(ctx)
+	}
+	if err == nil {
+		err = b.grow(ctx, f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	plan, err := f.operator.emptyPlan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tenant := b.state(f.counted, "newcomer")
+	tenant.site = "site1"
+	claim, err := tenant.apply(ctx, claims(b.nodes, 1, f.image()))
+
+	work, alone := fmt.Sprintf("Empty plan, %d hosts among %d nodes", b.hosts, b.nodes), fmt.Sprintf("that in a fleet of %d", b.hosts)
+	newClaim, megabytes := fmt.Sprintf("A new claim among %d nodes", b.nodes), max(plan.provider.megabytes, claim.provider.megabytes)
+	return []figure{
+		ratio(work, "the time", alone, plan.time, f.plan.time, 1.3),
+		ratio(work, "the CPU of the CLI, the provider and Ironic", alone, plan.allCPU(), f.plan.allCPU(), 1.3),
+		{work: work, result: fmt.Sprintf("%d requests and %d kB, against %d and %d kB",
+			len(plan.requests), plan.requests.kilobytes(), len(f.plan.requests), f.plan.requests.kilobytes())},
+		{newClaim, "within 30 s", fmt.Sprintf("%.1f s; CPU: Ironic %.1f s, the provider %.1f s, the CLI %.1f s", claim.time.Seconds(),
+			claim.ironicCPU.Seconds(), claim.provider.cpu.Seconds(), claim.cliCPU.Seconds()), claim.time <= 30*time.Second},
+		{"Both of those", "the provider under 300 MB", fmt.Sprintf("%d MB and %d MB", plan.provider.megabytes, claim.provider.megabytes), megabytes < 300},
+	}, err
+}
