@@ -171,7 +171,7 @@ func describeRollout(r spec.Rollout) (m rolloutModel) {
 // turnNote follows a plan's warning that a claim's machine goes down. It is empty for a claim with no rollout.
 func turnNote(r spec.Rollout, n *node.Node) string {
 	var note []string
-	switch down := n != nil && (group.Outage(n) != "" || n.InTurn()); {
+	switch down := n != nil && (group.Outage(n) != "" || n.Unproven()); {
 	case r.Group.Name == "" || n == nil || n.Installed() == nil && !down:
 	case down:
 		note = append(note, "It is unavailable already, so it goes before the other members of group "+r.Group.Name+".")

@@ -26,7 +26,7 @@ func TestAPlanSaysHowAMemberTakesItsTurn(t *testing.T) {
 	assert.Equal(t, "\n\nIt waits its turn in group g, where max_unavailable is 2. Its Kubernetes Node is drained first.", turnNote(c.want.Rollout, c.node))
 	assert.Contains(t, releaseNote(c.want.Rollout), "does not wait for its turn")
 
-	c.node.Traits = append(c.node.Traits, node.TurnTrait("g"))
+	c.node.Traits = append(c.node.Traits, node.TurnTrait("g"), node.UnprovenTrait)
 	c.refresh()
 	assert.Contains(t, turnNote(c.want.Rollout, c.node), "goes before the other members")
 	plan := c.plan(claimArguments.with(inCluster))

@@ -48,6 +48,13 @@ func (c *Cluster) Cordon(ctx context.Context, node labelsync.KubeNode, claim str
 	return c.setCordon(ctx, node, new(true), &claim)
 }
 
+// cordonedByUs also asks who has last set the field: our annotation outlasts a person's uncordon and new cordon.
+func cordonedByUs(node *unstructured.Unstructured) bool {
+	return node.GetAnnotations()[cordonAnnotation] != "" && !slices.ContainsFunc(node.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager != clientName && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:unschedulable"`)
+	})
+}
+
 // Uncordon undoes only what Cordon did.
 func (c *Cluster) Uncordon(ctx context.Context, node labelsync.KubeNode) error {
 	if !node.CordonedByUs {

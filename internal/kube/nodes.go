@@ -69,7 +69,7 @@ func decodeNode(node *unstructured.Unstructured) (labelsync.KubeNode, error) {
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(node.Object, &parts)
 	decoded := labelsync.KubeNode{
 		Name: node.GetName(), UID: string(node.GetUID()), ProviderID: parts.Spec.ProviderID, Labels: node.GetLabels(),
-		Cordoned: parts.Spec.Unschedulable, CordonedByUs: node.GetAnnotations()[cordonAnnotation] != "", BootID: parts.Status.NodeInfo.BootID,
+		Cordoned: parts.Spec.Unschedulable, CordonedByUs: cordonedByUs(node), BootID: parts.Status.NodeInfo.BootID,
 	}
 	for _, condition := range parts.Status.Conditions {
 		if condition.Type == "Ready" {

@@ -57,7 +57,7 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 	found, err := look.nodeOf(n, e.Hostname)
 	switch {
 	case err != nil && e.Unproven:
-		// A system that never came up has no pods, and may be the very one that should serve the API.
+		// It was drained before it went down, or is new. And it may be the very one that should serve the API.
 		if problem, unknown := x.check(ctx, look, e.Rollout, n, false); problem != "" || unknown != nil {
 			return nil
 		}
@@ -73,6 +73,7 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 				"Check the provider's kubernetes attribute or, if the machine is not in the cluster, remove drain.",
 		}
 	}
+	x.cordoned = true
 	if err := look.cluster.Cordon(ctx, *found, e.ID.String()); err != nil {
 		return err
 	}
@@ -80,14 +81,14 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 }
 
 func (x *runner) uncordon(ctx context.Context, e step.Uncordon, n *node.Node) error {
-	patience := e.Drain.Timeout
-	if e.IfReachable {
+	patience, optional := e.Drain.Timeout, e.IfReachable && !x.cordoned
+	if x.cordoned = false; optional {
 		patience = 0
 	}
 	look := x.look(ctx, patience)
 	found, err := look.nodeOf(n, e.Hostname)
 	switch {
-	case err != nil && e.IfReachable && ctx.Err() == nil:
+	case err != nil && optional && ctx.Err() == nil:
 		return nil //nolint:nilerr // there is no cluster yet, or the drain has failed for this very reason
 	case found == nil:
 		return err

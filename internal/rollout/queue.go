@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -16,6 +17,8 @@ import (
 const (
 	// grace lets Terraform get round to an unavailable member, before the others take it that nobody will.
 	grace = 15 * time.Second
+	// foreignPatience bounds the wait for members at which only Ironic is at work, since a lock can be stale.
+	foreignPatience = time.Hour
 	// A member that waits for a run of this process is woken by it, and so looks again only rarely.
 	pollInterval     = 2 * time.Second
 	attendedInterval = time.Minute
@@ -29,6 +32,8 @@ type queue struct {
 	judging chan struct{}
 	// stalledAt is when the group was first found held up by members that nobody works on. All share the one grace.
 	stalledAt time.Time
+	// unattendedAt is the same for members that this process does not work on.
+	unattendedAt time.Time
 }
 
 func (x *runner) queue() *queue {
@@ -94,23 +99,30 @@ func (x *runner) askForTurn(ctx context.Context, n *node.Node) (verdict group.Ve
 	if verdict, err = x.judge(ctx, n); err != nil {
 		return verdict, false, err
 	}
-	switch {
-	case verdict.Final():
-		return verdict, true, nil
-	case verdict.Granted() || verdict.AtWork():
-		q.stalledAt = time.Time{}
-	case q.stalledAt.IsZero():
-		q.stalledAt = time.Now()
-	}
+	stalled := lasted(&q.stalledAt, !verdict.Granted() && !verdict.AtWork())
+	unattended := lasted(&q.unattendedAt, !verdict.Granted() && !verdict.Attended())
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.granted = verdict.Granted()
-	return verdict, !q.stalledAt.IsZero() && time.Since(q.stalledAt) > grace, nil
+	return verdict, verdict.Final() || stalled > grace || unattended > foreignPatience, nil
+}
+
+// lasted is how long a condition has held without a break. It keeps the beginning in since.
+func lasted(since *time.Time, holds bool) time.Duration {
+	if !holds {
+		*since = time.Time{}
+		return 0
+	}
+	*since = cmp.Or(*since, time.Now())
+	return time.Since(*since)
 }
 
 // confirmTurn catches another process that has marked a member at the same moment, and a member that has failed meanwhile.
 func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
-	if err := x.noteBoot(ctx, n); err != nil || x.member.Group.Name == "" {
+	switch err := x.noteBoot(ctx, n); {
+	case n.Unproven():
+		return nil // the member that is being mended may be the one that serves the Kubernetes API
+	case err != nil || x.member.Group.Name == "":
 		return err
 	}
 	verdict, err := x.judge(ctx, n)
@@ -149,12 +161,12 @@ func (x *runner) judge(ctx context.Context, own *node.Node) (group.Verdict, erro
 // listingTimeout ends a wait for a turn, which has no time limit of its own, when Ironic stays away.
 const listingTimeout = 10 * time.Minute
 
-// probeAll checks each running member by its own record. It leaves out those of other managers, who could otherwise have
-// this machine contact any address. The last peer is the member itself.
+// probeAll checks each running member by its own record. It leaves out those of other managers, whose addresses may mean
+// something else from here.
 func (x *runner) probeAll(ctx context.Context, peers []group.Peer) error {
 	var workers errgroup.Group
 	workers.SetLimit(probeWorkers)
-	look, own := x.look(ctx, 0), &peers[len(peers)-1]
+	look := x.look(ctx, 0)
 	for i := range peers {
 		peer, record := &peers[i], peers[i].Node.BoundClaim()
 		if record.Manager != x.member.Manager || !peer.Node.RunsClaimsSystem() {
@@ -162,9 +174,6 @@ func (x *runner) probeAll(ctx context.Context, peers []group.Peer) error {
 		}
 		workers.Go(func() error {
 			problem, err := x.check(ctx, look, record.Rollout, peer.Node, false)
-			if err != nil && own.Node.InTurn() && !x.granted {
-				problem, err = err.Error(), nil // the member that is being mended may be the one that serves the API
-			}
 			peer.NotReady = problem
 			return err
 		})

@@ -71,3 +71,13 @@ func TestAWrongCheckTouchesNoMachineAndStopsNoLaterRollout(t *testing.T) {
 		assert.Zero(t, s.mostDown)
 	})
 }
+
+func TestAStaleLockDoesNotHoldTheGroupForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := runningGroup(t, 1, 2, 1)
+		stuck := s.nodes[s.members[0].HostUUID]
+		stuck.Locked, stuck.Power, s.members = true, node.PowerOff, s.members[1:]
+		assert.Len(t, applyTogether(s.change(toImage("http://images.example/second"))), 1)
+		assert.Empty(t, s.installs)
+	})
+}

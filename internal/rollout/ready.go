@@ -12,7 +12,7 @@ import (
 
 const probeInterval = time.Second
 
-// lastBoot tells a Kubernetes Node's report from before the machine went down from a later one, whatever the clocks say.
+// lastBoot exposes a report from before the machine went down that a fast clock on the Node makes look new.
 type lastBoot struct {
 	id string
 	at node.Instant
@@ -26,9 +26,6 @@ func (x *runner) noteBoot(ctx context.Context, n *node.Node) error {
 	found, err := x.look(ctx, 0).nodeOf(n, x.member.Hostname)
 	if found != nil && n.Power == node.PowerOn {
 		x.before = lastBoot{found.BootID, n.BootedAt()}
-	}
-	if mending := x.member.Group.Name != "" && !x.granted; mending {
-		return nil
 	}
 	return err
 }
@@ -70,7 +67,7 @@ func (x *runner) awaitReady(ctx context.Context, n *node.Node) error {
 	lastProblem := "it had not passed for all of stable_for"
 	for {
 		asked := time.Now()
-		problem, err := x.check(ctx, x.look(ctx, 0), x.member.Rollout, n, n.InTurn())
+		problem, err := x.check(ctx, x.look(ctx, 0), x.member.Rollout, n, n.Unproven())
 		switch {
 		case ctx.Err() != nil:
 			return fmt.Errorf("%s: %w", lastProblem, ctx.Err())

@@ -53,6 +53,8 @@ type runner struct {
 	granted bool
 	// before is the Kubernetes Node just before the machine went down.
 	before lastBoot
+	// cordoned says that this run has asked for a cordon, and not lifted it.
+	cordoned bool
 }
 
 // Begin tells the other members that somebody is at work on the claim, which is zero for a run of another resource.
@@ -100,7 +102,7 @@ func (x *runner) Run(ctx context.Context, e step.Errand, n *node.Node) error {
 	case step.AwaitReady:
 		return x.awaitReady(ctx, n)
 	case step.Uncordon:
-		return x.uncordon(ctx, e, n)
+		return stillCordoned(ctx, x.uncordon(ctx, e, n))
 	}
 	return fmt.Errorf("no errand is known as %T", e)
 }
@@ -113,6 +115,15 @@ func untouched(ctx context.Context, name string, err error) error {
 	}
 	failure = core.Explain(ctx, name, err)
 	failure.Advice = "The machine was not touched. " + failure.Advice
+	return failure
+}
+
+func stillCordoned(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	failure := core.Explain(ctx, "uncordon its Kubernetes Node", err)
+	failure.Advice += " The Node may still be cordoned. The next apply lifts that."
 	return failure
 }
 

@@ -24,6 +24,7 @@ type state struct {
 	// limit is each claim's timeouts.
 	limit   time.Duration
 	applies int
+	cluster rollout.Cluster
 }
 
 func imageAt(url string) spec.Workload {
@@ -73,11 +74,14 @@ func (s *state) plan() (changed []*claim.Spec) {
 	return changed
 }
 
+func (s *state) process() *core.Reconciler {
+	rollouts := &rollout.Rollouts{Fleet: s.fleet, TCP: s.probe, OpenCluster: func() (rollout.Cluster, error) { return s.cluster, nil }}
+	return &core.Reconciler{Ironic: s.fleet, Errands: rollouts.Begin}
+}
+
 // apply is one process. It has the failures by claim.
 func (s *state) apply(ctx context.Context) map[string]*step.Failure {
-	rollouts := &rollout.Rollouts{Fleet: s.fleet, TCP: s.probe}
-	reconciler := &core.Reconciler{Ironic: s.fleet, Errands: rollouts.Begin}
-	failures := map[string]*step.Failure{}
+	reconciler, failures := s.process(), map[string]*step.Failure{}
 	var mu sync.Mutex
 	var workers errgroup.Group
 	workers.SetLimit(s.parallelism)

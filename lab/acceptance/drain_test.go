@@ -113,7 +113,9 @@ func TestADrainKeepsToDisruptionBudgetsAndUndoesOnlyItsOwnCordon(t *testing.T) {
 	assert.Equal(t, []string{"soft power off", "power on"}, s.verbs())
 	assert.Equal(t, "daemon elsewhere", k.standing("a"))
 
-	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"), `{"spec": {"unschedulable": true}}`))
+	// The annotation is what "kubectl uncordon" leaves of an earlier cordon of the provider's.
+	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"),
+		`{"spec": {"unschedulable": true}, "metadata": {"annotations": {"terraform-provider-baremetal/cordoned-for": "a"}}}`))
 	withoutCheck := func(trigger string) string {
 		return k.pinned("a", fmt.Sprintf("reboot_trigger = %q", trigger), "drain = {}")
 	}

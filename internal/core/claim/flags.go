@@ -35,7 +35,7 @@ func (d decision) workComesFirst() bool {
 
 // pause lets through only the writes that set and clear the claim's own pause.
 func (d decision) pause() step.Step {
-	sameFlags := d.want.ID == d.record.ID && !d.record.Renaming && d.want.Detached == d.record.Detached
+	sameFlags := d.want.ID == d.record.ID && !d.record.Renaming && d.want.Detached == d.record.Detached && d.join().Action == nil
 	switch {
 	case d.record.Paused && !d.want.Paused && !d.Node.HostRecord().Paused:
 		d.record.Paused = false

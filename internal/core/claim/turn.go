@@ -35,11 +35,28 @@ func (d decision) joined() spec.Rollout {
 
 // join records the claim's group, so that the other members count it. It touches no machine.
 func (d decision) join() step.Step {
-	if joined := d.joined(); joined != d.record.Rollout && (!joined.IsZero() || !d.record.Rollout.IsZero()) {
-		d.record.Rollout = joined
-		return d.save("record its group")
+	joined, recorded := d.joined(), d.record.Rollout
+	if joined == recorded || joined.IsZero() && recorded.IsZero() {
+		return step.Step{}
 	}
-	return step.Step{}
+	if recorded.Group.Name != "" && joined.Group.Name != "" && joined.Group.Name != recorded.Group.Name && d.disturbs() {
+		// Members change over one by one, so the first would not see a failure among those still under the old name.
+		return step.Refuse("change its group", "the same apply also takes its machine down",
+			"Nothing was changed. Change group.name in one apply, and make the other change in the next.")
+	}
+	var uncordon step.Step
+	if joined.Drain.IsZero() && d.record.Installed != nil && !d.Node.RunsClaimsSystem() {
+		uncordon = d.turn().Uncordon(true) // it was drained to be powered off, and no later turn would know
+	}
+	d.record.Rollout = joined
+	return uncordon.Or(d.save("record its group"))
+}
+
+// disturbs reports whether the rest of the run changes the machine's power or its disks.
+func (d decision) disturbs() bool {
+	alone := d.want
+	alone.Rollout = spec.Rollout{}
+	return group.Disturbs(alone.Goal(), d.Observed)
 }
 
 // inTurn puts the beginning of a turn before work that disturbs the machine, and its end after all work.
@@ -50,11 +67,9 @@ func (d decision) inTurn(next step.Step) step.Step {
 	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.IsZero() {
 		return next
 	}
-	alone := d.want
-	alone.Rollout = spec.Rollout{}
 	begin := d.turn().Begin()
 	switch {
-	case begin.Action == nil || !group.Disturbs(alone.Goal(), d.Observed):
+	case begin.Action == nil || !d.disturbs():
 		return next
 	case d.record.Protected && !d.isWanted(d.record.Installed):
 		return d.precheck().Or(begin) // the protection is lifted before the install's own checks

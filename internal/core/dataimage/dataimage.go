@@ -32,7 +32,7 @@ type Spec struct {
 func (s Spec) creating() bool { return s.HostUUID == "" }
 
 func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
-	return group.InTurn(step.Goal{
+	return group.TakingTurns(step.Goal{
 		Object:  "data image of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
 		Record:  step.DataImageRecord, Lock: node.LockTrait(s.UID),

@@ -59,6 +59,9 @@ func Outage(n *node.Node) string {
 // inTurn is true from the moment that this process grants a turn, which is before the mark is set.
 func (p Peer) inTurn() bool { return p.Granted || p.Node.InTurn() }
 
+// leftOpen is true of a turn that another process began.
+func (p Peer) leftOpen() bool { return p.Node.InTurn() && !p.Granted }
+
 // trouble says why the member is unavailable, or is empty.
 func (p Peer) trouble() string {
 	switch outage := Outage(p.Node); {
@@ -77,8 +80,9 @@ func (p Peer) trouble() string {
 // atWork reports whether waiting may help: this process is at the member, or Ironic is.
 func (p Peer) atWork() bool { return p.Attended || p.Node.Busy() && !p.Node.State.AwaitsUnhold() }
 
-// NeedsNoTurn reports whether the member has no service to lose: it is down already, or has no system yet.
-func NeedsNoTurn(n *node.Node) bool { return Outage(n) != "" || n.Installed() == nil }
+// NeedsNoTurn reports whether the member has no service to lose: it is down already, has not been seen to come back, or
+// has no system yet.
+func NeedsNoTurn(n *node.Node) bool { return Outage(n) != "" || n.Unproven() || n.Installed() == nil }
 
 // Verdict is why a member may not go down now. The zero value lets it.
 type Verdict struct {
@@ -93,14 +97,14 @@ func Judge(self Peer, others []Peer, budget int) Verdict {
 	only := func(keep func(Peer) bool) []Peer {
 		return slices.DeleteFunc(slices.Clone(others), func(p Peer) bool { return !keep(p) })
 	}
-	if NeedsNoTurn(self.Node) || self.Node.InTurn() && !self.Granted && self.NotReady != "" {
+	if NeedsNoTurn(self.Node) {
 		return Verdict{}
 	}
-	if failed := only(func(p Peer) bool { return p.Failed != "" }); len(failed) > 0 && (self.Granted || !self.Node.InTurn()) {
+	if failed := only(func(p Peer) bool { return p.Failed != "" }); len(failed) > 0 {
 		return Verdict{Obstacles: failed, Halted: true}
 	}
 	// A turn that an earlier apply left open is finished first, so that a bad change costs no further member.
-	if left := only(func(p Peer) bool { return p.Node.InTurn() && !p.Granted }); len(left) > 0 && !self.Node.InTurn() {
+	if left := only(Peer.leftOpen); len(left) > 0 && !self.Node.InTurn() {
 		return Verdict{Obstacles: left, Halted: true}
 	}
 	counted := only(func(p Peer) bool { return p.trouble() != "" })
@@ -139,7 +143,11 @@ const maxNamed = 5
 func (v Verdict) Refusal(m step.Member) *step.Failure {
 	var lines []string
 	for _, p := range v.Obstacles[:min(len(v.Obstacles), maxNamed)] {
-		lines = append(lines, fmt.Sprintf("member %s on host %s %s", p.ID, p.Node.Label(), p.trouble()))
+		line := fmt.Sprintf("member %s on host %s %s", p.ID, p.Node.Label(), p.trouble())
+		if p.Node.Paused() || p.Node.Detached() {
+			line += ", and stays so while it is paused or detached"
+		}
+		lines = append(lines, line)
 	}
 	if more := len(v.Obstacles) - maxNamed; more > 0 {
 		lines = append(lines, fmt.Sprintf("%d more are unavailable", more))
@@ -154,7 +162,7 @@ func (v Verdict) Refusal(m step.Member) *step.Failure {
 		failure.Advice = "This member was not touched. Correct or revert the change, and apply again: that member goes first."
 	}
 	if !v.Final() {
-		failure.Advice += " If this apply has mended it since, just apply again."
+		failure.Advice += " If this apply has mended it since, or another apply is still at work on it, just apply again afterwards."
 	}
 	return failure
 }

@@ -17,6 +17,7 @@ type Turn struct {
 
 const (
 	markKey   step.Key = "begin the turn"
+	downKey   step.Key = "go down"
 	unmarkKey step.Key = "end the turn"
 )
 
@@ -40,7 +41,14 @@ func (t Turn) Begin() step.Step {
 			return step.Step{}
 		}
 		return t.confirm("confirm again")()
-	})
+	}, t.markUnproven)
+}
+
+func (t Turn) markUnproven() step.Step {
+	if t.Node.Unproven() {
+		return step.Step{}
+	}
+	return step.Do("mark it as not yet seen ready", step.AddTrait{Trait: node.UnprovenTrait}).As(downKey)
 }
 
 // Leave is Begin for a release, which waits for nobody.
@@ -82,11 +90,11 @@ func (t Turn) drain(leaving bool) func() step.Step {
 		if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() || Outage(t.Node) != "" {
 			return step.Step{}
 		}
-		return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Leaving: leaving, Unproven: t.resumed()}, "drain").IfAllowed()
+		return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Leaving: leaving, Unproven: t.Node.Unproven()}, "drain").IfAllowed()
 	}
 }
 
-// resumed reports whether an earlier run began the turn.
+// resumed reports whether an earlier run began the turn, and so may have cordoned the Node.
 func (t Turn) resumed() bool {
 	return t.Run.Found != nil && t.Run.Found.InTurn() && !t.Tried(unmarkKey)
 }
@@ -100,9 +108,6 @@ func (t Turn) checkSetbacks() step.Step {
 			continue
 		}
 		stop := step.Step{Name: failure.Step, Action: failure}
-		if t.resumed() {
-			return stop // only its readiness can end a turn that an earlier run left
-		}
 		return t.giveBack().Or(stop)
 	}
 	if t.Run.Setbacks[t.key("confirm")] != nil || t.Run.Setbacks[t.key("confirm again")] != nil {
@@ -112,8 +117,11 @@ func (t Turn) checkSetbacks() step.Step {
 }
 
 func (t Turn) giveBack() step.Step {
-	if t.Tried(t.key("drain")) || t.resumed() {
-		return t.uncordon(true).Or(t.Unmark())
+	switch {
+	case t.Node.Unproven():
+		return step.Step{} // it has been down, so only its readiness can end the turn
+	case t.Tried(t.key("drain")) || t.resumed():
+		return t.Uncordon(!t.resumed()).Or(t.Unmark())
 	}
 	return t.Unmark()
 }
@@ -127,7 +135,7 @@ func (t Turn) End() step.Step {
 	case !n.RunsClaimsSystem():
 		return t.Unmark()
 	}
-	return t.AwaitReady().Or(t.uncordon(t.Node.BoundClaim().Unfinished)).Or(t.Unmark())
+	return t.AwaitReady().Or(t.Uncordon(t.Node.BoundClaim().Unfinished)).Or(t.Unmark())
 }
 
 // AwaitReady is zero once the system has passed its check in this run, or if there is none.
@@ -138,8 +146,8 @@ func (t Turn) AwaitReady() step.Step {
 	return t.once("become ready", step.AwaitReady{Member: t.Member}, "ready")
 }
 
-// uncordon goes by the record too, for a claim that has dropped its drain since the turn began.
-func (t Turn) uncordon(ifReachable bool) step.Step {
+// Uncordon goes by the record too, for a claim that has dropped its drain since the turn began.
+func (t Turn) Uncordon(ifReachable bool) step.Step {
 	member := t.Member
 	if member.Drain.IsZero() {
 		member.Drain = t.Node.BoundClaim().Rollout.Drain
@@ -153,7 +161,9 @@ func (t Turn) uncordon(ifReachable bool) step.Step {
 // Unmark is zero once the node has no mark of a turn.
 func (t Turn) Unmark() step.Step {
 	mark, marked := t.Node.TurnMark()
-	if !marked {
+	if t.Node.Unproven() {
+		return step.Do("mark it as available", step.RemoveTrait{Trait: node.UnprovenTrait})
+	} else if !marked {
 		return step.Step{}
 	}
 	next := step.Do("mark it as available", step.RemoveTrait{Trait: mark})

@@ -25,7 +25,7 @@ func (r RebootRequest) Goal() step.Goal {
 	if r.Claim != (spec.ID{}) {
 		goal.Object, goal.Tenant, goal.OnHost = "claim "+r.Claim.String(), true, true
 	}
-	return group.InTurn(goal, r.Manager, true)
+	return group.TakingTurns(goal, r.Manager, true)
 }
 
 const rebootStep = "reboot"

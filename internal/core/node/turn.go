@@ -15,10 +15,17 @@ func TurnTrait(group string) string {
 	return turnTraitPrefix + strings.ToUpper(spec.ShortDigest(group))
 }
 
+// UnprovenTrait joins the turn's mark at the last moment before the machine is taken down or started. A turn without it
+// has got no further than the drain.
+const UnprovenTrait = "CUSTOM_BAREMETAL_UNPROVEN"
+
+// Unproven reports whether the machine has been taken down or started, and has not been seen ready since.
+func (n *Node) Unproven() bool { return n.HasTrait(UnprovenTrait) }
+
 // TurnMark is the trait of a turn that has not ended.
 func (n *Node) TurnMark() (string, bool) { return n.mark(turnTraitPrefix, "") }
 
-// InTurn reports whether the machine has been taken down or started, and has not been seen ready since.
+// InTurn reports whether a turn has begun and not ended.
 func (n *Node) InTurn() bool {
 	_, marked := n.TurnMark()
 	return marked

@@ -44,7 +44,8 @@ type (
 	// Uncordon undoes the cordon of a Drain, and no other.
 	Uncordon struct {
 		Member
-		// IfReachable is for a first install, whose cluster may not exist yet.
+		// IfReachable passes over a cluster that cannot be asked, unless this very run has cordoned the Node. A first
+		// install's cluster may not exist yet.
 		IfReachable bool
 	}
 )

@@ -14,9 +14,9 @@ func Disturbs(goal step.Goal, seen step.Observed) bool {
 	return core.Foresee(goal, seen).Effect() != step.NoEffect
 }
 
-// InTurn is the goal of a resource that may reboot a claim's machine, made to keep to that claim's rollout. The manager is
+// TakingTurns is the goal of a resource that may reboot a claim's machine, made to keep to that claim's rollout. The manager is
 // that resource's.
-func InTurn(goal step.Goal, manager string, reboots bool) step.Goal {
+func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 	alone := goal
 	goal.Next = func(o step.Observed) step.Step {
 		next := alone.Next(o)
@@ -25,9 +25,11 @@ func InTurn(goal step.Goal, manager string, reboots bool) step.Goal {
 		}
 		claim := o.Node.BoundClaim()
 		turn := Turn{o, step.Member{ID: claim.ID, Manager: claim.Manager, Rollout: claim.Rollout}}
-		// Whoever can write a record must not be able to have another's machine probe an address or drain a Node.
+		// Another manager's addresses and cluster may mean something else from where this configuration runs.
 		mayAct := claim.Manager == manager || claim.Rollout.Ready.IsZero() && claim.Rollout.Drain.IsZero()
-		if next.Done() && reboots && mayAct && turn.mayWrite() {
+		// A turn that another run has left open may be that of a hung system, so it takes a check to end it.
+		mayEnd := o.Tried(downKey) || reboots && o.Node.Unproven() && !claim.Rollout.Ready.IsZero()
+		if next.Done() && mayEnd && mayAct && turn.mayWrite() {
 			return turn.End().Or(next)
 		}
 		if _, writes := next.Action.(step.Write); !writes {
