@@ -14,3 +14,12 @@ resource "baremetal_host_deploy_policy" "teams" {
     has_labels   = [{ name = "tier", value = "prod" }]
   }
 }
+
+# Namespace "batch" may hold four of the hosts that have the label pool = batch, and no others.
+resource "baremetal_host_deploy_policy" "batch" {
+  namespace             = "infra"
+  name                  = "batch"
+  host_claim_namespaces = { names = ["batch"] }
+  host_selector         = { match_labels = { pool = "batch" } }
+  max_hosts             = 4
+}
