@@ -68,7 +68,8 @@ func (d decision) inspect() step.Step {
 
 func (d decision) inspectionAdvice() string {
 	if d.Node.InspectsByBMC() {
-		return `Check that the BMC describes the system's processors and storage over Redfish, or set inspection_mode = "agent". Then apply again.`
+		return "Check that Ironic can reach the BMC and log in. Check that the BMC describes the system's processors and storage over " +
+			`Redfish, or set inspection_mode = "agent". Then apply again.`
 	}
 	return "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another inspection_mode. Then apply again."
 }
