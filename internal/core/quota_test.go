@@ -180,9 +180,21 @@ func TestHostCountsUntilItsReleaseOrReinstallHasFinished(t *testing.T) {
 	}
 }
 
+func TestAbandonedHostLeavesRoomForItsSuccessor(t *testing.T) {
+	pool, want := newQuotaPool(2, 1), quotaClaim("batch", "one")
+	want.Workload = testImage("1")
+	want = pool.create(t, want)
+	dead := pool.nodes[quotaRun{quotaPool: pool}.index(want.HostUUID)]
+	dead.Traits = append(dead.Traits, node.TenantTrait("batch"), node.ReleaseTrait(want.UID)) // as a failed release leaves it
+	_, failure := pool.run(want.AbandonGoal(dead), func() {})
+	require.Nil(t, failure)
+	assert.NotEqual(t, dead.UUID, pool.create(t, quotaClaim("batch", "two")).HostUUID)
+}
+
 func TestLowerQuotaEvictsNobody(t *testing.T) {
 	pool := newQuotaPool(3, 2)
 	one, two := pool.create(t, quotaClaim("batch", "one")), pool.create(t, quotaClaim("batch", "two"))
+	assert.Empty(t, one.Prospect(pool.nodes, pool.registry).NoReturn)
 	pool.registry.Policies[0].MaxHosts = new(int64(1))
 	one.Workload, two.ID.Name = testImage("1"), "renamed"
 	pool.create(t, one)
@@ -190,6 +202,7 @@ func TestLowerQuotaEvictsNobody(t *testing.T) {
 	_, failure := pool.run(quotaClaim("batch", "three").Goal(), func() {})
 	require.NotNil(t, failure)
 	assert.Contains(t, failure.Reason, "1 over the quota of policy infra/batch (namespace batch holds 2, and max_hosts is 1)")
+	assert.Contains(t, one.Prospect(pool.nodes, pool.registry).NoReturn, "holds 1, and max_hosts is 1", "the plan of a replace")
 	pool.create(t, quotaClaim("web", "other")) // each namespace has the quota to itself
 }
 
