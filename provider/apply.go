@@ -23,8 +23,8 @@ type change[M any] struct {
 	// reader reports bad input. plan tells which values the plan left unknown.
 	reader, plan *configReader
 
-	// plannedValue and priorValue are planned and prior as Terraform sent them, in an Update.
-	plannedValue, priorValue tftypes.Value
+	// plannedValue is planned as Terraform sent it, in an Update.
+	plannedValue tftypes.Value
 
 	state   *tfsdk.State
 	private privateStore
@@ -42,7 +42,7 @@ func newUpdate[M any](ctx context.Context, req resource.UpdateRequest, resp *res
 	c.read(ctx, req.Config, req.Plan)
 	c.prior, _ = readConfig[M](ctx, req.State, c.diags)
 	c.priorPrivate = loadPrivate(ctx, req.Private, c.diags)
-	c.plannedValue, c.priorValue = req.Plan.Raw, req.State.Raw
+	c.plannedValue = req.Plan.Raw
 	return c
 }
 
@@ -63,7 +63,7 @@ func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLi
 func (c *change[M]) save(ctx context.Context, model M) {
 	c.diags.Append(tfvalue.Set(context.WithoutCancel(ctx), c.state, model)...)
 	if !c.creates && !c.diags.HasError() {
-		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw, c.priorValue)
+		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw)
 	}
 }
 

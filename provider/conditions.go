@@ -24,7 +24,7 @@ func newConditionModels(conditions []node.Condition) []conditionModel {
 func conditionsAttribute(kinds string) schema.ListNestedAttribute {
 	return computedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", attributes{
 		"type":    computedString("Name of the condition."),
-		"status":  computedString("`True` or `False`."),
+		"status":  computedString("`True` or `False`. Until the next refresh, `Unknown` for one that the plan expected and that did not come."),
 		"reason":  computedString("The cause, in one word."),
 		"message": computedString("The cause, and what to do about it."),
 	})

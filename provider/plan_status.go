@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -57,7 +58,7 @@ func planStatus[M any](ctx context.Context, e *planEditor, outlook statusOutlook
 		case outlook.uncertain:
 			e.unknown(name)
 		default:
-			e.planned[name] = keptUnlessChanged(e.prior[name], before[name], after[name])
+			e.planned[name] = keptUnlessChanged(name, e.prior[name], before[name], after[name])
 		}
 	}
 	// A change that is unknown now may turn out to be none, and then only drift is left to apply.
@@ -84,37 +85,15 @@ func (e *planEditor) surelyChanges() bool {
 	return false
 }
 
-// keptUnlessChanged keeps the unchanged elements of a list too, so that one condition's change prints only that one.
-// It also compares with before, because a refresh may know more than the node tells, such as its history.
-func keptUnlessChanged(prior, before, after tftypes.Value) tftypes.Value {
-	if tfvalue.Equal(after, prior) || tfvalue.Equal(after, before) {
+// keptUnlessChanged also compares with before, because a refresh may know more than the node tells, such as its history.
+func keptUnlessChanged(name string, prior, before, after tftypes.Value) tftypes.Value {
+	switch {
+	case tfvalue.Equal(after, prior) || tfvalue.Equal(after, before):
 		return prior
+	case name == "conditions":
+		return plannedConditions(prior, before, after)
 	}
-	kept, were, become := elementsOf(prior), elementsOf(before), elementsOf(after)
-	if len(kept) == 0 || len(were) != len(kept) || len(become) != len(kept) {
-		return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
-	}
-	for i := range kept {
-		if !become[i].Equal(kept[i]) && !become[i].Equal(were[i]) {
-			kept[i] = unknownButForType(kept[i], become[i])
-		}
-	}
-	return tftypes.NewValue(prior.Type(), kept)
-}
-
-// unknownButForType keeps the name of a condition, by which configurations look it up. Its other attributes change
-// together.
-func unknownButForType(prior, after tftypes.Value) tftypes.Value {
-	var attributes, changed map[string]tftypes.Value
-	if prior.Copy().As(&attributes) != nil || after.As(&changed) != nil || attributes["type"].IsNull() || !attributes["type"].Equal(changed["type"]) {
-		return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
-	}
-	for name, attribute := range attributes {
-		if name != "type" {
-			attributes[name] = tftypes.NewValue(attribute.Type(), tftypes.UnknownValue)
-		}
-	}
-	return tftypes.NewValue(prior.Type(), attributes)
+	return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
 }
 
 // withWholeUnknowns is the plan of a Create or Update as a model can hold it, which has no place for a part of a
@@ -131,37 +110,17 @@ func withWholeUnknowns(plan tfsdk.Plan) tfsdk.Plan {
 	return plan
 }
 
-// elementsOf is a copy of a list's elements, and empty for any other value.
-func elementsOf(list tftypes.Value) []tftypes.Value {
-	var elements []tftypes.Value
-	if list.Type() == nil || !list.Type().Is(tftypes.List{}) || list.As(&elements) != nil {
-		return nil
-	}
-	return slices.Clone(elements)
-}
-
 // withPlannedValues is the result of an Update with every value that the plan knew.
-func withPlannedValues(planned, result, prior tftypes.Value) tftypes.Value {
-	switch {
-	case planned.IsFullyKnown():
-		return planned
-	case !planned.IsKnown():
-		return result
-	case planned.Type().Is(tftypes.List{}):
-		elements, results := elementsOf(planned), elementsOf(result)
-		if len(results) != len(elements) {
-			return prior // the plan has fixed the length
+func withPlannedValues(planned, result tftypes.Value) tftypes.Value {
+	attributes := maps.Clone(tfvalue.Attributes(planned))
+	for name, found := range tfvalue.Attributes(result) {
+		switch value := attributes[name]; {
+		case value.IsFullyKnown():
+		case value.IsKnown() && name == "conditions":
+			attributes[name] = withPlannedConditions(value, found)
+		default:
+			attributes[name] = found
 		}
-		for i := range elements {
-			elements[i] = withPlannedValues(elements[i], results[i], results[i])
-		}
-		return tftypes.NewValue(planned.Type(), elements)
-	}
-	// At apply only computed attributes are unknown, so this is the resource itself, or a condition.
-	var attributes, results, priors map[string]tftypes.Value
-	_, _, _ = planned.Copy().As(&attributes), result.As(&results), prior.As(&priors)
-	for name := range attributes {
-		attributes[name] = withPlannedValues(attributes[name], results[name], priors[name])
 	}
 	return tftypes.NewValue(planned.Type(), attributes)
 }

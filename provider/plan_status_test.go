@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
 // shown lists the attributes that Terraform would print for the plan.
@@ -141,7 +142,6 @@ func TestThePlanAtApplyKeepsWhatTheFirstKnew(t *testing.T) {
 
 func TestAnUpdateReturnsWhatWasPlanned(t *testing.T) {
 	h := inspectedHost(t)
-	prior := h.state.Raw
 	plan := h.plan(inspectedArguments.with(arguments{"paused": "true"}))
 	h.seen.Node = install(t, h.seen.Node, claimArguments).node // in the same apply
 	h.seen.Node.Host.Paused = true
@@ -153,10 +153,35 @@ func TestAnUpdateReturnsWhatWasPlanned(t *testing.T) {
 	assert.True(t, reader.unknown("conditions"))
 
 	saved := plan
-	saved.state.Raw = withPlannedValues(plan.state.Raw, h.state.Raw, prior)
+	saved.state.Raw = withPlannedValues(plan.state.Raw, h.state.Raw)
 	assert.True(t, saved.state.Raw.IsFullyKnown())
 	assertNoLessCertain(t, plan, saved)
 	model, _ := plannedModel[hostModel](t, saved)
 	assert.Nil(t, model.Consumer)
 	assert.Contains(t, model.Conditions, conditionModel(h.seen.Node.Status("").Conditions[4]), "the pause shows")
+}
+
+func TestAConditionThatComesLeavesTheOthersKnown(t *testing.T) {
+	h := inspectedHost(t)
+	h.seen.Node = install(t, h.seen.Node, claimArguments).node
+	h.refresh()
+	was := elementsOf(tfvalue.Attributes(h.state.Raw)["conditions"])
+
+	plan := h.plan(inspectedArguments.with(arguments{"inspect_trigger": `"1"`}))
+	planned := elementsOf(tfvalue.Attributes(plan.state.Raw)["conditions"])
+	require.Len(t, planned, len(was)+1)
+	assert.Equal(t, was[:4], planned[:4], "only Synchronized changes")
+
+	saved := plan
+	saved.state.Raw = withPlannedValues(plan.state.Raw, h.state.Raw) // as if the new condition had not come after all
+	assert.True(t, saved.state.Raw.IsFullyKnown())
+	assertNoLessCertain(t, plan, saved)
+}
+
+func TestAnInspectionLeavesTheConditionsKnown(t *testing.T) {
+	config := inspectedArguments.with(arguments{"boot_mac_address": `"52:54:00:00:00:01"`})
+	h := enrol(t, config)
+	h.seen.Node.Host.Hardware = &spec.Hardware{NICs: []spec.NIC{{MAC: "52:54:00:00:00:01"}}}
+	h.refresh()
+	assert.Equal(t, []string{"hardware", "inspect_trigger", "powered_on"}, h.shown(h.plan(config.with(arguments{"inspect_trigger": `"1"`}))))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -68,6 +69,10 @@ func (b *backend) warnOfTakenMachine(ctx context.Context, reader *configReader, 
 	question := want.NewMachine(n)
 	if question.Machine.Host == "" || reader.unknown("bmc.address", "ironic.driver", "ironic.driver_info") {
 		return false
+	}
+	if n != nil {
+		n = new(*n)
+		n.Machine = spec.MachineOf(n.Driver, n.DriverInfo) // private state does not keep it, and it shows a swap
 	}
 	twins, _ := b.client.Twins(ctx, question, n)
 	if len(twins) == 0 {

@@ -38,7 +38,7 @@ func (b *backend) planHostStatus(ctx context.Context, plan *planEditor, config *
 
 	// The model of Ironic cannot say what an inspection finds.
 	if mayInspect && forecast.Seen.Inventory != nil && recorded.Host != nil {
-		if plan.unknown("hardware"); state.Hardware == nil || recorded.Host.BootMAC != "" {
+		if plan.unknown("hardware"); state.Hardware == nil || recorded.Host.BootMACProblem() != "" {
 			plan.unknown("conditions")
 		}
 	}

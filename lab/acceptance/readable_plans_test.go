@@ -61,8 +61,10 @@ func TestAPlanShowsOnlyWhatChanges(t *testing.T) {
 			assert.NotEmpty(t, s.state("host_claim.web").text("last_reboot"))
 
 			// Each changes what the other reports, and the label is known only during apply.
-			ofHost, ofClaim = append(ofHost, `labels = { rack = terraform_data.late.id }`, `name = "b"`), append(ofClaim, `name = "www"`, "online = false")
-			s.converge(config(`resource "terraform_data" "late" {}`)...)
+			ofHost = append(ofHost, `labels = { rack = terraform_data.late.id }`, `name = "b"`, `inspect_trigger = "1"`)
+			ofClaim = append(ofClaim, `name = "www"`, "online = false")
+			assert.NotContains(t, s.converge(config(`resource "terraform_data" "late" {}`)...), "] -> (known after apply)", "a condition comes, and the others stay")
+			assert.Equal(t, "True InspectionPending", s.state("host.a").condition("HardwareStale"))
 			assert.False(t, server.PoweredOn())
 		})
 	}
