@@ -173,8 +173,11 @@ func (w *world) load(dump ironicDump, server *sim.Server) {
 		if found.text("provision_state") != "enroll" {
 			n.move("manage", "manageable")
 		}
-		if found.text("provision_state") == "active" {
+		if state := found.text("provision_state"); state == "active" || state == "rescue" {
 			n.move("adopt", "active")
+		}
+		if found.text("provision_state") == "rescue" {
+			n.move("rescue", "rescue", document{"rescue_password": "any"})
 		}
 		require.Equal(w.t, found.text("provision_state"), n.field("provision_state"), "load cannot reach that state")
 		if power := found.text("power_state"); power != "" {

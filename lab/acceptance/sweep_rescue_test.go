@@ -62,6 +62,15 @@ var sweptRescues = []sweptOperation{
 				sweptConfig{sweptHost{name: "a"}, sweptQuota{}, tenantsReservation(w, fmt.Sprint(w.round+1))}
 		},
 	},
+	{
+		name: "release under a quota", repeatable: true, costly: true, verbs: []string{"deleted"},
+		change: func(w *sweptWorld) (before, after sweptConfig) {
+			namespace := w.namespace + "-tenant-web"
+			installed := sweptClaim{lines: []string{fmt.Sprintf("namespace = %q", namespace)}, set: func(c *coreclaim.Spec) { c.ID.Namespace = namespace }}
+			return sweptConfig{sweptHost{name: "a"}, sweptQuota{}, installed}, sweptConfig{sweptHost{name: "a"}, sweptQuota{}}
+		},
+		check: func(w *sweptWorld) { assert.NotContains(w.t, w.node("a").field("traits"), "_TENANT_") },
+	},
 }
 
 var runningFakeHost = sweptHost{

@@ -73,6 +73,16 @@ resource "baremetal_host_deploy_policy" "web" {
   host_claim_namespaces = { names = ["web"], name_matches = "^w", has_labels = [{ name = "tier", value = "prod" }] }
 }
 
+resource "baremetal_host_deploy_policy" "quota" {
+  name                  = "quota"
+  host_claim_namespaces = { names = ["batch"] }
+  host_selector = {
+    match_labels      = { pool = "batch" }
+    match_expressions = [{ key = "example.com/rack", operator = "NotIn", values = ["r1"] }]
+  }
+  max_hosts = 2
+}
+
 resource "baremetal_host_claim" "installed" {
   depends_on = [baremetal_host.server, baremetal_namespace.web, baremetal_host_deploy_policy.web]
 
@@ -101,6 +111,20 @@ resource "baremetal_data_image" "config" {
   host       = baremetal_host_claim.installed.host
   install_id = baremetal_host_claim.installed.install_id
   url        = var.lab.iso_url
+}
+
+resource "baremetal_host" "rescued" {
+  name                   = "rescued"
+  ironic                 = { driver = "fake-hardware" }
+  inspection_mode        = "disabled"
+  externally_provisioned = true
+  online                 = true
+}
+
+resource "baremetal_rescue" "fix" {
+  host                = baremetal_host.rescued.id
+  password_wo         = var.bmc_password
+  password_wo_version = "1"
 }
 
 resource "baremetal_power_hold" "fence" {
