@@ -32,6 +32,8 @@ type hostView struct {
 	External     bool              `tfsdk:"externally_provisioned"`
 	Detached     bool              `tfsdk:"detached"`
 	Paused       bool              `tfsdk:"paused"`
+	Cordoned     bool              `tfsdk:"cordoned"`
+	LastErase    *lastEraseModel   `tfsdk:"last_erase"`
 	hostStatusModel
 }
 
@@ -49,6 +51,8 @@ func hostViewAttributes() attributes {
 		"externally_provisioned": computedBool("Whether it runs a system installed by other means."),
 		"detached":               computedBool("Whether its operator or its claim has detached it."),
 		"paused":                 computedBool("Whether its operator or its claim has paused it."),
+		"cordoned":               computedBool("Whether its operator keeps new claims off it."),
+		"last_erase":             lastEraseAttribute(""),
 	}
 	maps.Copy(all, hostStatusAttributes())
 	return all
@@ -60,7 +64,8 @@ func (b *backend) hostView(ctx context.Context, node *node.Node) hostView {
 		ID: node.Label(), UUID: node.UUID, Name: orNull(node.Name), Description: orNull(node.Description),
 		Labels: map[string]string{}, BootMAC: orNull(record.BootMAC), BootMode: string(node.BootMode()),
 		Architecture: orNull(node.Properties[spec.ArchitectureProperty]),
-		External:     record.External, Detached: node.Detached(), Paused: node.Paused(),
+		External:     record.External, Detached: node.Detached(), Paused: node.Paused(), Cordoned: record.Cordoned,
+		LastErase:       newLastEraseModel(node),
 		hostStatusModel: b.hostStatus(ctx, node, node.TenantView()),
 	}
 	maps.Copy(view.Labels, record.Labels)

@@ -31,7 +31,8 @@ func hostStatusAttributes() attributes {
 		"consumer":      computedString("The id of the claim that holds the host, or another tool's instance UUID. Null for a free host."),
 		"manager":       computedString("The manager that the host belongs to."),
 		"hardware":      hardwareAttribute(),
-		"conditions":    conditionsAttribute("`Registered`, `Ready`, `Provisioned`, `Available`, `Synchronized`, and `BootMACFound` only while it is false"),
+		"conditions": conditionsAttribute("`Registered`, `Ready`, `Provisioned`, `Available`, `Synchronized`, `Cordoned` and `HardwareStale` only while they are true, " +
+			"and `BootMACFound` only while it is false"),
 	}
 }
 

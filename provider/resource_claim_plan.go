@@ -52,7 +52,7 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if p.want, p.config = config.claim(reader, r.settings), reader; !reader.ok() {
 		return
 	}
-	keepReleaseChoice(ctx, resp.Private, reader, p.want)
+	keepReleaseChoice(ctx, resp.Private, reader, p.want, req.State.Raw.IsNull())
 	p.planEditor = newPlanEditor(req, resp)
 	defer p.finish()
 	defer func() { r.warnOfPrecheck(ctx, p) }()

@@ -17,8 +17,8 @@ const (
 	failOnFailure    = "fail"
 	abandonOnFailure = "abandon"
 
-	// releaseChoiceKey is in private state from a plan until the next refresh. A Delete gets no configuration, but
-	// that of a replacement gets its plan's private state. So the choice reaches a tainted claim too, which no Update can.
+	// releaseChoiceKey is in private state from the plan of a create until the next refresh. A Delete gets no configuration,
+	// but that of a replacement gets its plan's private state. So the choice reaches a tainted claim too, which no Update can.
 	releaseChoiceKey = "abandon_on_failure"
 
 	abandonCaveat = "If the release fails, on_release_failure lets the claim go all the same: the host is then abandoned with its data, and parked."
@@ -31,11 +31,14 @@ var (
 	failureNoteLimit = timeLimit{total: 20 * time.Second, firstAnswer: 5 * time.Second}
 )
 
-// keepReleaseChoice passes the configuration's on_release_failure to the Delete of a replacement.
-func keepReleaseChoice(ctx context.Context, private privateStore, config *configReader, want claim.Spec) {
-	if !config.unknown("on_release_failure") {
-		config.diags.Append(private.SetKey(ctx, releaseChoiceKey, spec.Encode(want.AbandonOnFailure))...)
+// keepReleaseChoice passes the configuration's on_release_failure to the Delete of a replacement, which is planned as a
+// create. An update puts the choice in state, and so drops the key.
+func keepReleaseChoice(ctx context.Context, private privateStore, config *configReader, want claim.Spec, creates bool) {
+	var choice []byte
+	if creates && !config.unknown("on_release_failure") {
+		choice = spec.Encode(want.AbandonOnFailure)
 	}
+	config.diags.Append(private.SetKey(ctx, releaseChoiceKey, choice)...)
 }
 
 // withReleaseChoice prefers the choice that a plan has kept to the one in state.

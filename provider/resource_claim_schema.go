@@ -100,7 +100,8 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"powered_on":         computedBool("The power that Ironic last saw. Null if it does not know."),
 			"last_reboot":        computedString("When `reboot_trigger` last rebooted the machine, by Ironic's clock, in RFC 3339."),
 			"hardware":           hardwareAttribute(),
-			"conditions":         conditionsAttribute("`Associated`, `Synchronized`, the host's `Provisioned` and `Ready`, and with `ready_when` also `SystemReady`"),
+			"conditions": conditionsAttribute("`Associated`, `Synchronized`, the host's `Provisioned` and `Ready`, its `Cordoned` and `HardwareStale` " +
+				"while they are true, and with `ready_when` also `SystemReady`"),
 		},
 	}
 	maps.Copy(resp.Schema.Attributes, rolloutAttributes())

@@ -78,6 +78,19 @@ var changes = []func(*life) []step.Goal{
 		l.host.RAID, l.host.RAIDID, l.host.Permit = &spec.RAID{Kind: spec.HardwareRAID}, "raid-1", step.AnyLoss
 		return []step.Goal{l.host.Goal()}
 	},
+	func(l *life) (goals []step.Goal) {
+		if l.node != nil && (!l.node.InUse() || l.node.GivenUp()) { // a waiting erase adds no transition, and many lives
+			l.host.EraseTrigger, l.host.EraseMode = l.host.EraseTrigger+"x", spec.CleanMetadata
+			goals = append(goals, plannedOn(l.host, l.node).Goal())
+		}
+		return goals
+	},
+	func(l *life) (goals []step.Goal) {
+		if l.claim != nil && l.claim.Owns(l.node) {
+			goals, l.claim = append(goals, l.claim.AbandonGoal(l.node)), nil
+		}
+		return goals
+	},
 	func(l *life) []step.Goal { l.node = nil; return []step.Goal{l.host.Goal()} },
 	func(l *life) []step.Goal { return []step.Goal{l.host.RemovalGoal()} },
 	claiming(func(*claim.Spec) {}),
@@ -127,6 +140,9 @@ func (l life) applied(goals []step.Goal, edges map[string]bool) (life, bool) {
 	return l, true
 }
 
+// timesAndDigests are new with each erase, so there would be no end of lives that differ in them.
+var timesAndDigests = regexp.MustCompile(`_[0-9A-F]{16}|_\d{8}T\d{6}Z`)
+
 func TestTheDiagramHasEveryTransitionAndNoOther(t *testing.T) {
 	first := life{host: testHost()}
 	first.host.UnparkTrigger, first.host.InspectTrigger = "x", "x"
@@ -140,8 +156,7 @@ func TestTheDiagramHasEveryTransitionAndNoOther(t *testing.T) {
 				continue
 			}
 			n := next.node
-			// The note of an erase has its time, so there is no end of them.
-			marks := slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return slices.Contains(n.EraseNotes(), trait) })
+			marks := timesAndDigests.ReplaceAllString(fmt.Sprint(slices.Sorted(slices.Values(n.Traits))), "")
 			if kind := fmt.Sprint(n.State, n.ProvisioningState(), marks, n.Host.Parked, n.Host.Inspection.Due, next.claim != nil); !visited[kind] {
 				visited[kind], queue = true, append(queue, next)
 			}

@@ -60,7 +60,9 @@ func TestACordonKeepsNewClaimsOffAndThePresentOneWorking(t *testing.T) {
 	tenant.Workload, tenant.ReprovisionMode = testImage("2"), spec.ByCleaning
 	require.Nil(t, s.apply(tenant))
 	require.Nil(t, s.destroy(tenant))
-	assert.Contains(t, testClaim().Prospect([]*node.Node{s.Node}, nil).Shortage.Reason, "1 cordoned")
+	shortage := testClaim().Prospect([]*node.Node{s.Node}, nil).Shortage
+	assert.Contains(t, shortage.Reason, "1 cordoned")
+	assert.Contains(t, shortage.Advice, "Only its operator")
 
 	s.applyHost(t, operatorOf(s.Node, ""))
 	assert.Nil(t, testClaim().Prospect([]*node.Node{s.Node}, nil).Shortage)

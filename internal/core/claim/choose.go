@@ -122,6 +122,7 @@ type survey struct {
 	reasons      map[string]int
 	needsPolicy  bool
 	overQuota    bool
+	withheld     bool
 	spread       group.Spread
 }
 
@@ -155,6 +156,7 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 		default:
 			s.reasons[v.Reason]++
 			s.needsPolicy, s.overQuota = s.needsPolicy || v.NeedsPolicy, s.overQuota || overQuota
+			s.withheld = s.withheld || v.Withheld
 		}
 	}
 	return s
@@ -202,6 +204,9 @@ func (s survey) advice(d decision) string {
 	}
 	if d.want.Rollout.Group.MaxPerDomain > 0 {
 		advice += " A member of a group also needs a domain with room: free a host in one, or raise max_per_domain."
+	}
+	if s.withheld {
+		advice += " Only its operator can return a cordoned or parked host to the pool."
 	}
 	if s.overQuota {
 		advice = quotaAdvice + " Otherwise: " + advice

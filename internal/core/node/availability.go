@@ -7,13 +7,15 @@ type Verdict struct {
 	Coming bool
 	// NeedsPolicy is set if no deploy policy lets the claim have the host.
 	NeedsPolicy bool
+	// Withheld is set for a cordoned or parked host, which only its operator can return to the pool.
+	Withheld bool
 }
 
 // Availability is the part of a verdict that holds for every claim.
 func (n *Node) Availability() Verdict {
 	switch record := n.HostRecord(); {
 	case n.Consumer() != "" && !n.Releasing() && record.Cordoned:
-		return Verdict{Reason: "claimed and cordoned"}
+		return Verdict{Reason: "claimed and cordoned", Withheld: true}
 	case n.Consumer() != "" && !n.Releasing():
 		return Verdict{Reason: "claimed"}
 	case n.Paused():
@@ -23,9 +25,9 @@ func (n *Node) Availability() Verdict {
 	case record.External:
 		return Verdict{Reason: "externally provisioned"}
 	case n.LeftWithData():
-		return Verdict{Reason: "parked"}
+		return Verdict{Reason: "parked", Withheld: true}
 	case record.Cordoned:
-		return Verdict{Reason: "cordoned"}
+		return Verdict{Reason: "cordoned", Withheld: true}
 	case n.Retired:
 		return Verdict{Reason: "retired"}
 	case n.ForeignMaintenance():
