@@ -36,6 +36,8 @@ type backend struct {
 	managerArrives atomic.Bool
 	// plannedClaims has the spec.ID of each claim that this process has planned.
 	plannedClaims sync.Map
+	// updatedClaims has the ids of those that were planned from state. One that is then planned as new is being replaced.
+	updatedClaims sync.Map
 	// plannedHosts has the spec.ID of each host in state that this process has planned. A replacement is planned as new next.
 	plannedHosts sync.Map
 	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.

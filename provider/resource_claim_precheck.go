@@ -15,10 +15,12 @@ import (
 // warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs.
 //
 // It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
-// warns, since the same apply may be about to upload the image. The exception is a replacement, whose destroy comes
-// before any check of the apply's, and whose warnings Terraform drops.
+// warns, since the same apply may be about to upload the image.
 func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	want, seen := p.want, step.Observed{Node: p.node}
+	if p.state.UID != nil {
+		r.updatedClaims.Store(want.ID, true)
+	}
 	if p.planned["install_id"].IsKnown() || want.Workload.IsZero() || p.config.unknown(workloadNames...) || r.version(ctx, p.diags) == 0 {
 		return
 	}
@@ -40,18 +42,28 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	}
 	if failure, refused := next.Action.(*step.Failure); refused {
 		failure.Object = p.subject()
-		if held := p.prospect.Namesake; held != nil && !want.AdoptExisting {
-			failure.Advice += "\n\nReplacing the claim would erase host " + held.Label() + " first, so there is no plan. " +
-				"If this configuration uploads the image, apply that first with -target."
-			reportFailure(p.diags, failure)
-			return
-		}
-		warnOfFailure(p.diags, failure, false)
+		r.reportPrecheck(p, failure)
 	}
 	if !want.Owns(seen.Node) && p.prospect.Only == nil {
 		seen.Node = nil // the claim may get another host, and apply warns of that one
 	}
 	warnOfDoubts(p.diags, want, seen)
+}
+
+// reportPrecheck fails the plan of a replacement, whose destroy comes before any check of the apply's, and whose warnings
+// Terraform drops. A tainted claim gets only the warning, because Terraform also plans its replacement before a destroy.
+func (r *claimResource) reportPrecheck(p claimPlan, failure *step.Failure) {
+	_, fromState := r.updatedClaims.Load(p.want.ID)
+	switch held := p.prospect.Namesake; {
+	case held != nil && fromState && p.state.UID == nil:
+		failure.Advice += "\n\nReplacing the claim would erase host " + held.Label() + " first, so there is no plan. " +
+			"If this configuration uploads the image, apply that first with -target."
+		reportFailure(p.diags, failure)
+		return
+	case held != nil:
+		failure.Advice += "\n\nIf this plan replaces the claim, host " + held.Label() + " is erased before apply gets here."
+	}
+	warnOfFailure(p.diags, failure, false)
 }
 
 // hostToCheck is the host that a claim with none would take, or nil if the plan cannot tell. Hosts that fit rank first,

@@ -30,8 +30,11 @@ func linkWithMAC(mac string) string {
 var newestAnd29 = []setup{{}, {Release: site.Ironic29}}
 
 func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
-	onEach(t, newestAnd29, func(w *world, _ setup) {
+	onEach(t, newestAnd29, func(w *world, on setup) {
 		t, server, s, theirs := w.t, w.server("a"), w.workspace(), sweptMAC(w)
+		if on.Release != "" {
+			s = w.workspaceWith("terraform")
+		}
 		w.workspace().apply(host("a", server, noCleaning), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
 		tagged := w.AddFile(w.namespace+".sums", []byte("# default.raw\nSHA256 (default.raw) = "+w.ImageChecksum+"\n"))
 		both := func(line string, more ...string) []string {
@@ -68,6 +71,12 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 		assert.Empty(t, s.proxy.Writes())
 		assert.Equal(t, before, server.Record())
 		assert.True(t, server.PoweredOn())
+
+		if on.Release == "" {
+			s.expect(0, "taint", "baremetal_host_claim.db")
+			assert.Contains(t, s.plan(both(typo)...), "host "+w.id("b")+" is erased before apply gets here")
+			s.planExpecting(2, "-destroy") // a lost image must not stand in the way of that
+		}
 	})
 }
 
