@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
@@ -40,6 +41,8 @@ type backend struct {
 	updatedClaims sync.Map
 	// plannedHosts has the spec.ID of each host in state that this process has planned. A replacement is planned as new next.
 	plannedHosts sync.Map
+	// refreshedMachines has the machine of each host that this process has refreshed.
+	refreshedMachines node.Machines
 	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
 	driveLocks sync.Map
 
