@@ -8,45 +8,77 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const maxRestarts = 3
 
 // list reads every page of a collection.
 func list[T any](ctx context.Context, c *Client, collection string, query url.Values) ([]T, error) {
-	var all []T
+	return listAs(ctx, c, collection, query, func(item T) T { return item })
+}
+
+// listAs converts each page while Ironic makes the next, and so never holds a large fleet's JSON all at once.
+func listAs[T, Converted any](ctx context.Context, c *Client, collection string, query url.Values, convert func(T) Converted) ([]Converted, error) {
+	var (
+		all        []Converted
+		converting errgroup.Group
+	)
 	query = maps.Clone(query)
 	for restarts := 0; ; {
-		items, next, err := listPage[T](ctx, c, collection, query)
-		if isKind(err, NotFound) && query.Has("marker") && restarts < maxRestarts {
+		raw, next, err := rawPage(ctx, c, collection, query)
+		if err := converting.Wait(); err != nil {
+			return nil, c.classify(err)
+		}
+		switch {
+		case isKind(err, NotFound) && query.Has("marker") && restarts < maxRestarts:
 			all, restarts = nil, restarts+1 // the last item of the previous page has been deleted
 			query.Del("marker")
 			continue
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
-		if all = append(all, items...); next == "" {
-			return all, nil
+		converting.Go(func() error {
+			var items []T
+			err := json.Unmarshal(raw, &items)
+			for _, item := range items {
+				all = append(all, convert(item))
+			}
+			return err
+		})
+		if next == "" {
+			break
 		}
 		query.Set("marker", next)
 	}
+	if err := converting.Wait(); err != nil {
+		return nil, c.classify(err)
+	}
+	return all, nil
 }
 
-// listPage also returns the marker of the next page, if there is one. Ironic's "next" links drop the filters.
+// listPage also returns the marker of the next page, if there is one.
 func listPage[T any](ctx context.Context, c *Client, collection string, query url.Values) (items []T, marker string, err error) {
-	page, err := get[map[string]json.RawMessage](ctx, c, query, collection)
+	raw, marker, err := rawPage(ctx, c, collection, query)
 	if err != nil {
 		return nil, "", err
 	}
-	if err := json.Unmarshal(page[collection], &items); err != nil {
+	if err := json.Unmarshal(raw, &items); err != nil {
 		return nil, "", c.classify(err)
 	}
+	return items, marker, nil
+}
+
+// rawPage takes only the marker from Ironic's "next" link, which drops the filters.
+func rawPage(ctx context.Context, c *Client, collection string, query url.Values) (items json.RawMessage, marker string, err error) {
+	page, err := get[map[string]json.RawMessage](ctx, c, query, collection)
 	var next string
 	_ = json.Unmarshal(page["next"], &next) // absent on the last page
-	if link, err := url.Parse(next); err == nil && len(items) > 0 {
+	if link, err := url.Parse(next); err == nil && link.Query().Get("marker") != query.Get("marker") {
 		marker = link.Query().Get("marker")
 	}
-	return items, marker, nil
+	return page[collection], marker, err
 }
 
 // pageQuery asks for the items after a marker, or before it.

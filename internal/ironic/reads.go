@@ -136,12 +136,7 @@ func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*node.Node,
 	if err != nil {
 		return nil, err
 	}
-	replies, err := list[nodeJSON](ctx, c, "nodes", nodeQuery(version, query))
-	nodes := make([]*node.Node, len(replies))
-	for i, reply := range replies {
-		nodes[i] = c.decodeNode(reply)
-	}
-	return nodes, err
+	return listAs(ctx, c, "nodes", nodeQuery(version, query), c.decodeNode)
 }
 
 func nodeQuery(version Version, query url.Values) url.Values {
