@@ -25,8 +25,10 @@ def select(table: str, column: str, value: object) -> list[dict[str, object]]:
 with open(sys.argv[3]) as file:
     copies = json.load(file)
 pattern = re.compile("|".join(map(re.escape, copies[0]["Replacements"])))
-for table, key, rows in (("nodes", "id", [node]), ("ports", "node_id", select("ports", "node_id", node["id"])),
-                         ("node_traits", "node_id", select("node_traits", "node_id", node["id"]))):
+tables = [("nodes", "id", [node])] + [(table, "node_id", select(table, "node_id", node["id"])) for table in ("ports", "node_traits")]
+# MariaDB refuses the writes of a transaction whose snapshot Ironic has outdated.
+connection.commit()
+for table, key, rows in tables:
     for row in rows:
         columns = [column for column in row if column not in ("id", key)]
         names = ", ".join(chr(96) + column + chr(96) for column in [key] + columns)
