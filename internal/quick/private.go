@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 )
@@ -42,18 +44,32 @@ func newPrivateData[T any, P privateData[T]](ctx context.Context, entries map[st
 	return data, true
 }
 
-// closePrivate reports false if a key has come or gone. The framework's type cannot list its keys.
+// closePrivate reports false for private state that has become empty.
 func closePrivate[T any, P privateData[T]](ctx context.Context, before private, data P) ([]byte, bool) {
-	entries, same := map[string][]byte{}, true
-	for key, value := range before.entries {
+	entries := map[string][]byte{}
+	for _, key := range keysOf(data) {
 		entries[key], _ = data.GetKey(ctx, key) // SetKey has accepted the key
-		same = same && bytes.Equal(entries[key], value)
 	}
-	if known, ok := newPrivateData[T, P](ctx, entries); !ok || !known.Equal(data) {
+	if known, ok := newPrivateData[T, P](ctx, entries); !ok || len(entries) == 0 || !known.Equal(data) {
 		return nil, false
-	} else if same {
+	} else if maps.EqualFunc(entries, before.entries, bytes.Equal) {
 		return before.encoded, true
 	}
 	encoded, err := json.Marshal(entries)
 	return encoded, err == nil
+}
+
+// keysOf looks inside, because the framework's type cannot list its keys. The caller checks that none is missing.
+func keysOf[T any](data *T) (keys []string) {
+	if data == nil {
+		return nil
+	}
+	for _, field := range reflect.ValueOf(data).Elem().Fields() {
+		if field.Kind() == reflect.Map {
+			for _, key := range field.MapKeys() {
+				keys = append(keys, key.String())
+			}
+		}
+	}
+	return keys
 }

@@ -135,7 +135,7 @@ func TestRefreshRunsOnceAndEndsAsInTheFramework(t *testing.T) {
 	}{
 		"no change":         {isQuick: true},
 		"new private state": {read: func(ctx context.Context, r response) { r.Private.SetKey(ctx, "key", []byte("1")) }, isQuick: true},
-		"a new private key": {read: func(ctx context.Context, r response) { r.Private.SetKey(ctx, "other", []byte("1")) }},
+		"a new private key": {read: func(ctx context.Context, r response) { r.Private.SetKey(ctx, "other", []byte("1")) }, isQuick: true},
 		"no private key":    {read: func(ctx context.Context, r response) { r.Private.SetKey(ctx, "key", nil) }},
 		"after an import":   {private: importedPrivate},
 		"drift":             {read: func(ctx context.Context, r response) { r.State.SetAttribute(ctx, path.Root("name"), "b") }},
