@@ -28,7 +28,9 @@ type change[M any] struct {
 
 	state   *tfsdk.State
 	private privateStore
-	diags   *diag.Diagnostics
+	// savedPrivate is nil until savePrivate is called.
+	savedPrivate *privateState
+	diags        *diag.Diagnostics
 }
 
 func newCreate[M any](ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) *change[M] {
@@ -41,7 +43,7 @@ func newUpdate[M any](ctx context.Context, req resource.UpdateRequest, resp *res
 	c := &change[M]{state: &resp.State, private: resp.Private, diags: &resp.Diagnostics}
 	c.read(ctx, req.Config, req.Plan)
 	c.prior, _ = readConfig[M](ctx, req.State, c.diags)
-	c.priorPrivate = loadPrivate(ctx, req.Private, c.diags)
+	c.priorPrivate = loadPrivate(ctx, req.Private, req.State, c.diags)
 	c.plannedValue = req.Plan.Raw
 	return c
 }
@@ -65,10 +67,17 @@ func (c *change[M]) save(ctx context.Context, model M) {
 	if !c.creates && !c.diags.HasError() {
 		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw)
 	}
+	// What private state leaves out depends on the state.
+	if c.savedPrivate != nil {
+		c.savePrivate(ctx, *c.savedPrivate)
+	} else if !c.priorPrivate.withheld() {
+		c.savePrivate(ctx, c.priorPrivate)
+	}
 }
 
 func (c *change[M]) savePrivate(ctx context.Context, private privateState) {
-	private.store(context.WithoutCancel(ctx), c.private, c.diags)
+	c.savedPrivate = &private
+	private.beside(*c.state).store(context.WithoutCancel(ctx), c.private, c.diags)
 }
 
 // drive connects, runs a goal within the limit, and passes the result to finish. It does nothing after an error.

@@ -89,7 +89,7 @@ func (p *planner) encode(value tftypes.Value) *tfprotov6.DynamicValue {
 func save[M any](p *planner, model M, private privateState) {
 	require.Empty(p.t, p.state.Set(p.t.Context(), model))
 	private.Version = stateVersion
-	encoded, err := json.Marshal(private)
+	encoded, err := json.Marshal(private.beside(p.state))
 	require.NoError(p.t, err)
 	p.private, err = json.Marshal(map[string][]byte{privateKey: encoded})
 	require.NoError(p.t, err)

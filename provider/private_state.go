@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -27,6 +28,8 @@ type privateState struct {
 	Version int `json:"version"`
 	// ImportAge is 1 after an import, and grows with each refresh until the import is over. Then it is 0.
 	ImportAge int `json:"import_age,omitempty"`
+	// HardwareInState says that Node's record lacks its hardware, which is the state's. It is set only while stored.
+	HardwareInState bool `json:"hardware_in_state,omitempty"`
 	// Node is nil if it was missing.
 	Node     *node.Node     `json:"node,omitempty"`
 	Ports    *[]node.Port   `json:"ports,omitempty"`
@@ -48,7 +51,8 @@ type privateStore interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func loadPrivate(ctx context.Context, private privateStore, diags *diag.Diagnostics) privateState {
+// loadPrivate takes the state that the private state was stored with.
+func loadPrivate(ctx context.Context, private privateStore, state tfsdk.State, diags *diag.Diagnostics) privateState {
 	var p privateState
 	encoded, problems := private.GetKey(ctx, privateKey)
 	diags.Append(problems...)
@@ -63,7 +67,7 @@ func loadPrivate(ctx context.Context, private privateStore, diags *diag.Diagnost
 	} else if n := p.Node; n != nil && n.Maintainer == "" && n.Trouble == (node.Trouble{}) {
 		ironic.Classify(n) // version 0.1.0 kept only Ironic's texts
 	}
-	return p
+	return p.completedFrom(state)
 }
 
 func (p privateState) store(ctx context.Context, private privateStore, diags *diag.Diagnostics) {

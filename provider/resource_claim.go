@@ -135,7 +135,7 @@ func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], w
 func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[claimModel](ctx, req.State, diags)
-	before := loadPrivate(ctx, req.Private, diags)
+	before := loadPrivate(ctx, req.Private, req.State, diags)
 	if !reader.ok() || r.client == nil {
 		return
 	}
@@ -164,7 +164,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
 	diags.Append(resp.Private.SetKey(ctx, releaseChoiceKey, nil)...)
-	before.ofClaim(want, node).refreshedFrom(before).store(ctx, resp.Private, diags)
+	before.ofClaim(want, node).refreshedFrom(before).beside(resp.State).store(ctx, resp.Private, diags)
 }
 
 // observeClaim reads the host that state names, unless an interrupted apply has bound another.
@@ -180,7 +180,7 @@ func (b *backend) observeClaim(ctx context.Context, want claim.Spec) (*node.Node
 func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, reader := readConfig[claimModel](ctx, req.State, diags)
-	seen := loadPrivate(ctx, req.Private, diags)
+	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	if !reader.ok() {
 		return
 	}

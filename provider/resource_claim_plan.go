@@ -34,7 +34,7 @@ type claimPlan struct {
 func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	p := claimPlan{diags: diags, prospect: &claim.Prospect{}}
-	seen := loadPrivate(ctx, req.Private, diags)
+	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	if !req.State.Raw.IsNull() {
 		p.state, _ = readConfig[claimModel](ctx, req.State, diags)
 		p.node = seen.Node

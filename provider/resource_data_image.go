@@ -143,7 +143,7 @@ func (r *dataImageResource) Create(ctx context.Context, req resource.CreateReque
 func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[dataImageModel](ctx, req.State, diags)
-	want := existingImage(model.image(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, diags))
+	want := existingImage(model.image(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, req.State, diags))
 	if !reader.ok() || r.client == nil {
 		return
 	}
@@ -231,7 +231,7 @@ func (r *dataImageResource) move(ctx context.Context, old, want dataimage.Spec, 
 func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, reader := readConfig[dataImageModel](ctx, req.State, diags)
-	goal := existingImage(state.image(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
+	goal := existingImage(state.image(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags)).RemovalGoal()
 	if reader.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
 	}

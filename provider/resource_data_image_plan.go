@@ -17,7 +17,7 @@ import (
 func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
 	var state dataImageModel
-	seen := loadPrivate(ctx, req.Private, diags)
+	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	if !req.State.Raw.IsNull() {
 		state, _ = readConfig[dataImageModel](ctx, req.State, diags)
 	}

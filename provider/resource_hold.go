@@ -81,7 +81,7 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
 		state, _ := readConfig[holdModel](ctx, req.State, diags)
-		warnOfLift(diags, state.existing(r.settings), loadPrivate(ctx, req.Private, diags).Node)
+		warnOfLift(diags, state.existing(r.settings), loadPrivate(ctx, req.Private, req.State, diags).Node)
 		return
 	}
 	config, reader := readConfig[holdModel](ctx, req.Config, diags)

@@ -108,7 +108,7 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[hostModel](ctx, req.State, diags)
-	before := loadPrivate(ctx, req.Private, diags)
+	before := loadPrivate(ctx, req.Private, req.State, diags)
 	if !reader.ok() || r.client == nil {
 		return
 	}
@@ -153,7 +153,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 		r.warnOfTwin(ctx, diags, n)
 	}
 	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
-	before.ofHost(seen, r.manager).refreshedFrom(before).store(ctx, resp.Private, diags)
+	before.ofHost(seen, r.manager).refreshedFrom(before).beside(resp.State).store(ctx, resp.Private, diags)
 }
 
 func (b *backend) ownedByAnother(node *node.Node) bool {
@@ -174,7 +174,7 @@ func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Obser
 func (r *hostResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, reader := readConfig[hostModel](ctx, req.State, diags)
-	goal := existingHost(state.host(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, diags)).RemovalGoal()
+	goal := existingHost(state.host(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags)).RemovalGoal()
 	if reader.ok() {
 		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
 	}

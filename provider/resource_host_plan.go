@@ -21,7 +21,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
-		seen := loadPrivate(ctx, req.Private, diags)
+		seen := loadPrivate(ctx, req.Private, req.State, diags)
 		warnOfDroppedErase(diags, seen.Node)
 		r.warnOfRemoval(diags, existingHost(state.host(stateReader(), r.settings), state, seen), seen)
 		return
@@ -48,7 +48,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
-	seen := loadPrivate(ctx, req.Private, diags)
+	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	want = atWorst(reader, existingHost(want, state, seen))
 	r.plannedHosts.Store(want.ID, true)
 	plan.keepComputed()

@@ -161,7 +161,7 @@ func (r *rescueResource) undo(ctx context.Context, want rescue.Spec, n *node.Nod
 func (r *rescueResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[rescueModel](ctx, req.State, diags)
-	want := existingRescue(model.rescue(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, diags))
+	want := existingRescue(model.rescue(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, req.State, diags))
 	if !reader.ok() || r.client == nil {
 		return
 	}
@@ -211,7 +211,7 @@ func (r *rescueResource) Update(ctx context.Context, req resource.UpdateRequest,
 func (r *rescueResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	if state, reader := readConfig[rescueModel](ctx, req.State, diags); reader.ok() {
-		want := existingRescue(state.rescue(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, diags))
+		want := existingRescue(state.rescue(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags))
 		r.remove(ctx, want.EndGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
 	}
 }

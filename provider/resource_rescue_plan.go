@@ -21,7 +21,7 @@ func (r *rescueResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	diags := &resp.Diagnostics
 	var state rescueModel
 	var old rescue.Spec
-	seen := loadPrivate(ctx, req.Private, diags)
+	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	if !req.State.Raw.IsNull() {
 		state, _ = readConfig[rescueModel](ctx, req.State, diags)
 		old = existingRescue(state.rescue(stateReader(), r.settings), state, seen)

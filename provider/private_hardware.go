@@ -1,0 +1,57 @@
+package provider
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
+)
+
+// A host's hardware is most of its node, and the state of a host or a claim has it already. The CLI copies, encodes and
+// stores private state many times in a plan, so that leaves the hardware out wherever the state can give it back exactly.
+
+// beside is the private state to store with this state.
+func (p privateState) beside(state tfsdk.State) privateState {
+	if p.Node == nil || p.Node.HostRecord().Hardware == nil || !bytes.Equal(spec.Encode(p.Node.Host.Hardware), spec.Encode(hardwareIn(state))) {
+		return p
+	}
+	p = p.withHardware(nil)
+	p.HardwareInState = true
+	return p
+}
+
+// completedFrom undoes beside.
+func (p privateState) completedFrom(state tfsdk.State) privateState {
+	if p.HardwareInState && p.Node != nil && p.Node.Host != nil {
+		p = p.withHardware(hardwareIn(state))
+	}
+	p.HardwareInState = false
+	return p
+}
+
+func (p privateState) withHardware(hardware *spec.Hardware) privateState {
+	n, record := *p.Node, *p.Node.Host
+	p.Node, n.Host, record.Hardware = &n, &record, hardware
+	return p
+}
+
+// hardwareIn is nil for a state without any.
+func hardwareIn(state tfsdk.State) *spec.Hardware {
+	var m *hardwareModel
+	if !tfvalue.Decode(tfvalue.Attributes(state.Raw)["hardware"], &m) || m == nil {
+		return nil
+	}
+	hardware := &spec.Hardware{
+		Hostname: m.Hostname, RAMMebibytes: m.RAMMebibytes, CPU: spec.CPU(m.CPU),
+		SystemVendor: spec.SystemVendor(m.SystemVendor), Firmware: spec.Firmware{BIOS: spec.BIOS(m.Firmware.BIOS)},
+	}
+	for _, nic := range m.NICs {
+		hardware.NICs = append(hardware.NICs, spec.NIC(nic))
+	}
+	for _, disk := range m.Storage {
+		hardware.Storage = append(hardware.Storage, spec.Disk(disk))
+	}
+	return hardware
+}
