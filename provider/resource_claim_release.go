@@ -84,7 +84,7 @@ func (r *claimResource) abandon(ctx context.Context, want claim.Spec, n *node.No
 			reportFailure(diags, failure)
 		case seen.Node != nil && seen.Node.Releasing():
 			cause.Advice = "The claim has let go, as on_release_failure asks. The host is parked, and no claim takes it until its " +
-				"operator changes its erase_trigger or unpark_trigger. The machine was not shut down, and may still run the claim's system."
+				"operator changes its erase_trigger or unpark_trigger. The machine may still run the claim's system."
 			diags.AddWarning("Claim "+want.ID.String()+" has abandoned host "+n.Label()+", with its data not erased", cause.Error())
 		}
 	})

@@ -130,7 +130,7 @@ func TestFailedReleaseKeepsTheClaimUntilTheHostIsClean(t *testing.T) {
 	server.SetFaults(sim.Faults{FailErase: true})
 	assert.Contains(t, tenant.destroyFails(), "The claim stays in state until its data is erased")
 	assert.Equal(t, "clean failed", w.node("a").field("provision_state"))
-	assert.Contains(t, w.workspace().applyFails(w.claim("other")), "1 in error")
+	assert.Contains(t, w.workspace().applyFails(w.claim("other")), "1 parked")
 	assert.NotEmpty(t, server.Disks()[0].Content)
 
 	server.SetFaults(sim.Faults{})

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -143,6 +144,9 @@ func (c sweptClaim) destroy(ctx context.Context, p *process, saved savedResource
 	}
 	want.Permit = want.ReleasePermit(node)
 	_, err = p.reach(ctx, want.ReleaseGoal())
+	if failure := (*step.Failure)(nil); errors.As(err, &failure) && want.Abandons(failure, node) {
+		_, err = p.reach(ctx, want.AbandonGoal(node))
+	}
 	return err
 }
 

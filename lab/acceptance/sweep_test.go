@@ -30,6 +30,8 @@ type sweptOperation struct {
 	given func(w *sweptWorld)
 	// mishap gives a configuration whose apply must fail, between before and after.
 	mishap func(w *sweptWorld) sweptConfig
+	// meanwhile changes Ironic from outside, between before and after.
+	meanwhile func(w *sweptWorld)
 	// repeatable operations take the same writes every time, so all their runs share one world.
 	repeatable bool
 	// creates says that a kill after the last write loses the state of a finished object, which needs adopt_existing.
@@ -40,6 +42,8 @@ type sweptOperation struct {
 	sample sweptFault
 	// verbs are the provision and power requests that Ironic must accept, each exactly once.
 	verbs []string
+	// traceless work leaves no receipt and does not touch the machine, so its verb may be sent again after a fault.
+	traceless bool
 	// machine is what each run must do to the world's simulated server. With none, the world has no server.
 	machine *machineCounts
 	// check makes further assertions after each run.
@@ -153,6 +157,9 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	if s.mishap != nil {
 		require.Error(t, s.applier.apply(t.Context(), s.mishap(w), false), "%s: the mishap", title)
 	}
+	if s.meanwhile != nil {
+		s.meanwhile(w)
+	}
 	holder, counts := w.boundHost(), w.machineSince(machineCounts{})
 
 	proxy.Reset()
@@ -169,7 +176,11 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	}
 	require.NoError(t, s.applier.idle(after), "%s: the next plan is not empty", title)
 
-	require.Equal(t, s.verbs, acceptedVerbs(proxy), "%s\n%s", title, describeWrites(proxy))
+	verbs := acceptedVerbs(proxy)
+	if s.traceless && fault != noFault {
+		verbs = slices.Compact(verbs)
+	}
+	require.Equal(t, s.verbs, verbs, "%s\n%s", title, describeWrites(proxy))
 	if now := w.boundHost(); holder != "" && now != "" {
 		assert.Equal(t, holder, now, "%s: the claim has moved", title)
 	}
@@ -245,8 +256,8 @@ func (w *world) boundHost() (names string) {
 	return names
 }
 
-// roundDigest is the part of a firmware mark that stands for the image.
-var roundDigest = regexp.MustCompile(`_[0-9A-F]{16}\b`)
+// roundDigest is what stands for one round: the digest of a firmware image or an erase, its time, or a trigger.
+var roundDigest = regexp.MustCompile(`(_[0-9A-F]{16})+\b|_\d{8}T\d{6}Z|trigger:\d+`)
 
 // describeNodes leaves out what differs between worlds, and which of two equal hosts was chosen. It can then delete
 // the nodes, which would slow down other tests' listings.
