@@ -42,6 +42,7 @@ func (r *hostResource) ValidateConfig(ctx context.Context, req resource.Validate
 // existingHost adds to the configuration's spec what only state and private state know.
 func existingHost(want host.Spec, state hostModel, private privateState) host.Spec {
 	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), private.hostRecord(), private.Node == nil
+	want.KnownParked = private.Node != nil && private.Node.LeftWithData()
 	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
 	want.Manager, want.JustImported = cmp.Or(want.Manager, value(state.Manager)), private.justImported()
 	return want

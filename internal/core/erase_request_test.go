@@ -19,6 +19,7 @@ import (
 func operatorOf(n *node.Node, trigger string) host.Spec {
 	want := testHost()
 	want.UUID, want.Prior, want.EraseTrigger, want.EraseMode = nodeUUID, n.Host, trigger, spec.CleanFull
+	want.KnownParked = n.LeftWithData()
 	return want
 }
 
@@ -101,11 +102,38 @@ func TestAWaitingEraseSparesTheSystemOfAHostThatBecomesParked(t *testing.T) {
 	}
 }
 
+func TestAnEraseThatWasPlannedToWaitSparesAHostThatIsParkedBeforeTheApply(t *testing.T) {
+	_, claimed := installed()
+	s := newScript(abandoned(t))
+	require.Nil(t, s.run(plannedOn(operatorOf(claimed, "1"), claimed).Goal()))
+	s.applyHost(t, operatorOf(s.Node, "1"))
+	assert.Empty(t, s.verbs)
+	assert.True(t, s.Node.LeftWithData())
+}
+
+func TestAFormerClaimDoesNotReturnToAHalfErasedHost(t *testing.T) {
+	tenant, running := installed()
+	s := newScript(nil)
+	s.applyHost(t, operatorOf(running, ""))
+	require.True(t, tenant.CanReturnTo(s.Node))
+
+	s.meddle = func(n *node.Node) error {
+		if isErasing(n) {
+			n.State, n.TargetState = node.CleanFailed, ""
+		}
+		return nil
+	}
+	require.NotNil(t, s.run(plannedOn(operatorOf(s.Node, "1"), s.Node).Goal()))
+	s.applyHost(t, operatorOf(s.Node, ""))
+	assert.True(t, s.Node.Parked())
+	assert.False(t, tenant.CanReturnTo(s.Node), "it would report its system as installed")
+}
+
 func TestAnAnnouncedEraseOfAHostHappensOrTheApplyFails(t *testing.T) {
 	want := plannedOn(operatorOf(freeHost(), "1"), freeHost())
 	_, claimed := installed()
 	for name, found := range map[string]*node.Node{
-		"claimed": claimed, "parked": inState(step.Accepted(freeHost(), step.StartMaintenance{}), node.Active),
+		"claimed": claimed, "claimed, then unbound": unboundByHand(), "claimed, then abandoned": abandoned(t),
 		"held":           step.Accepted(freeHost(), step.AddTrait{Trait: node.HoldTrait("fence")}),
 		"in maintenance": step.Accepted(freeHost(), step.StartMaintenance{}), "missing": nil,
 	} {

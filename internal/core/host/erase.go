@@ -30,7 +30,7 @@ func (d decision) wantedErase() node.EraseRequest {
 		r.Trigger, r.Due, r.OfParked = trigger, "", false
 	case trigger != r.Due:
 		found := d.Run.Found
-		r.Due, r.OfParked = trigger, found != nil && (found.LeftWithData() || found.HostRecord().External && !d.want.External)
+		r.Due, r.OfParked = trigger, found != nil && (d.want.KnownParked && found.LeftWithData() || found.HostRecord().External && !d.want.External)
 	case d.want.External || d.Node.Consumer() != "" && !d.Node.Releasing():
 		r.OfParked = false // its data has an owner again
 	}
@@ -116,6 +116,9 @@ func (d decision) erase() step.Step {
 	work := eraseOnce(r.Job)
 	announce := func(intent node.Intent) step.Step {
 		r.Job = &node.EraseJob{Trigger: r.Due, Mode: mode, Intent: intent}
+		if d.record.Parked == node.ParkedAfterLoss {
+			d.record.Parked = node.ParkedByOperator // should the erase fail, the former claim must not return to what is left
+		}
 		return d.save("record the intent to " + eraseStep)
 	}
 	// The mark follows the intent, so that a later run removes one that no erase has followed.

@@ -17,6 +17,8 @@ type Spec struct {
 	Prior *node.HostRecord
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
+	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.
+	KnownParked bool
 	// JustImported is set in the first apply after an import.
 	JustImported bool
 	// Permit allows the RAID change and the erase that the plan has shown.

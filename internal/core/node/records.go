@@ -73,7 +73,7 @@ type ParkReason string
 const (
 	ParkedAfterLoss     ParkReason = "node was missing"
 	ParkedAfterExternal ParkReason = "was externally provisioned"
-	// ParkedByOperator lasts only while unpark_trigger is being carried out.
+	// ParkedByOperator is set while unpark_trigger or erase_trigger is carried out, and stays if the erase fails.
 	ParkedByOperator ParkReason = "being returned to the pool"
 )
 
