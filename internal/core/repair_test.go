@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -82,6 +83,37 @@ func TestALostBMCHoldsUpNeitherACordonNorAbandon(t *testing.T) {
 	assert.True(t, core.Foresee(tenant.Goal(), down).Idle())
 }
 
+func TestACordonHelpsAfterAnApplyHasFailedOnTheLostBMC(t *testing.T) {
+	_, n := installed()
+	down, want := step.Observed{Node: withLostBMC(n)}, operatorOf(n, "")
+	apply := func() *step.Failure {
+		outcome, failure := (&core.Reconciler{Ironic: deadBMC{core.NewModel(down)}}).Run(t.Context(), want.Goal())
+		down.Node = outcome.Seen.Node
+		return failure
+	}
+	failure := apply()
+	require.NotNil(t, failure)
+	assert.Contains(t, failure.Advice, "cordoned = true")
+
+	want.Cordoned = true
+	assert.Nil(t, apply())
+	assert.True(t, want.Foresee(down).Idle())
+
+	want.Access.CredentialsVersion = "2"
+	assert.NotNil(t, apply(), "a new password is still tested")
+}
+
+// deadBMC is the model with a BMC that never answers.
+type deadBMC struct{ *core.Model }
+
+func (m deadBMC) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
+	if _, logsIn := q.(step.CheckBMC); logsIn {
+		seen.BMC = &step.BMCCheck{Problem: "no route"}
+		return nil
+	}
+	return m.Model.Answer(ctx, q, seen)
+}
+
 func TestAClaimedHostIsInspectedOnlyWhereIronicAllowsIt(t *testing.T) {
 	_, running := installed()
 	_, onlyReserved := reserved(released())
@@ -122,6 +154,13 @@ func TestAbandoningParksTheHostUnderAnyFaults(t *testing.T) {
 		require.True(t, s.Node.Releasing(), "version 0.1.0 would take the host")
 		require.True(t, operatorOf(s.Node, "").Foresee(step.Observed{Node: s.Node}).Idle())
 	})
+}
+
+func TestAnAbandonedHostDoesNotBlameAClaimThatIsGone(t *testing.T) {
+	n := abandoned(t)
+	want := operatorOf(n, "")
+	want.External = true
+	assert.Contains(t, want.Foresee(step.Observed{Node: n}).Failure.Advice, "has abandoned it")
 }
 
 func TestAClaimThatStaysAfterAllEndsItsHostsParking(t *testing.T) {

@@ -12,14 +12,20 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const updateStep = "update the node"
+const (
+	updateStep         = "update the node"
+	becomeExternalStep = "become externally provisioned"
+)
 
 // syncSettings writes the node's fields and the record together.
 func (d decision) syncSettings() step.Step {
 	n := d.Node
-	if d.want.External && !d.record.External && (n.Claim != nil && n.InUse() || n.IsKept() || n.Releasing()) {
-		return step.Refuse("become externally provisioned", "claim "+n.Consumer()+" holds it",
-			"Destroy the claim first, or leave externally_provisioned unset.")
+	switch {
+	case !d.want.External || d.record.External:
+	case n.ReleaseFailed():
+		return step.Refuse(becomeExternalStep, "it is parked", n.ReleaseProblem())
+	case n.Claim != nil && n.InUse() || n.IsKept() || n.Releasing():
+		return step.Refuse(becomeExternalStep, "claim "+n.Consumer()+" holds it", "Destroy the claim first, or leave externally_provisioned unset.")
 	}
 	record, update := d.wantedRecord(), d.settingsUpdate()
 	if record.Parked != d.record.Parked && n.HasTrait(node.ReclaimedTrait) {
@@ -28,7 +34,10 @@ func (d decision) syncSettings() step.Step {
 	if n.HasTrait(node.SuspendedTrait) && !d.leavesCleaningSuspended() && update.AutomatedClean == nil {
 		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.SuspendedTrait})
 	}
-	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 || d.accessDiffers()
+	// Clearing the fault of a lost BMC tests the login anyway. Marking old details as untested would keep a later cordon
+	// from leaving that BMC alone.
+	onlyResends := n.BMCLost() && !d.hasNewSecrets()
+	record.Unverified = record.Unverified || update.Driver != nil || len(update.Secrets) > 0 && !onlyResends || d.accessDiffers()
 	if record.CredentialsVersion != d.record.CredentialsVersion || record.AccessDigest != d.record.AccessDigest || d.Tried(updateKey) {
 		record.Paused = d.record.Paused // new BMC details are tested first, and the end of the run pauses
 	}
@@ -176,15 +185,17 @@ func (d decision) accessDiffers() bool {
 // mustSendSecrets cannot compare them, so it sends them with any change of access, and once in a run that starts
 // from a failed login.
 func (d decision) mustSendSecrets() bool {
-	access := d.want.Access
-	for key := range access.Secrets {
+	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance() && !d.outForRepair()) && !d.Node.Detached() && !d.Node.Paused()
+	return d.hasNewSecrets() || d.accessDiffers() || loginFailed && !d.Tried(updateKey)
+}
+
+func (d decision) hasNewSecrets() bool {
+	for key := range d.want.Access.Secrets {
 		if _, present := d.Node.DriverInfo[key]; !present || !slices.Contains(d.record.Owned.WriteOnly, key) {
 			return true
 		}
 	}
-	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance() && !d.outForRepair()) && !d.Node.Detached() && !d.Node.Paused()
-	return d.record.CredentialsVersion != access.CredentialsVersion || d.accessDiffers() ||
-		loginFailed && !d.Tried(updateKey)
+	return d.record.CredentialsVersion != d.want.Access.CredentialsVersion
 }
 
 // changesBeyondDrift reports a change of configuration that the record alone does not show.
