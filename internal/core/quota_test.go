@@ -224,6 +224,16 @@ func TestPolicyGrantsAndCountsOnlyTheHostsThatItSelects(t *testing.T) {
 	assert.Contains(t, failure.Reason, "1 not allowed by policy, 1 over the quota of policy infra/batch (namespace batch holds 1, and max_hosts is 1)")
 }
 
+func TestAHostThatSharesAClaimedMachineIsNotListedAsClaimable(t *testing.T) {
+	pool := newQuotaPool(2, 2)
+	for _, n := range pool.nodes {
+		n.Machine = spec.MachineOf(n.Driver, n.DriverInfo)
+	}
+	pool.create(t, quotaClaim("batch", "web"))
+	assert.Equal(t, map[string]string{"uuid-0": "claimed", "uuid-1": "with the same BMC and system as host infra/h0"},
+		claim.Obstacles("batch", pool.nodes, pool.registry))
+}
+
 func TestPlanCountsNewClaimsAgainstTheQuota(t *testing.T) {
 	pool := newQuotaPool(5, 3)
 	pool.create(t, quotaClaim("batch", "old"))

@@ -141,9 +141,7 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 		if objection := spread.Objection(n); objection != "" && (v.Reason == "" || v.Coming) {
 			v = node.Verdict{Reason: objection}
 		}
-		if twin := twins[n.UUID]; twin != nil && (v.Reason == "" || v.Coming) {
-			v = node.Verdict{Reason: "with the same BMC and system as host " + twin.Label()}
-		}
+		v = unlessTwin(v, twins[n.UUID])
 		switch {
 		case v.Reason == "":
 			s.free = append(s.free, n)
@@ -160,6 +158,14 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 		}
 	}
 	return s
+}
+
+// unlessTwin turns down a host that the claim could have, now or soon, but for a blocking twin, which may be nil.
+func unlessTwin(verdict node.Verdict, twin *node.Node) node.Verdict {
+	if twin == nil || verdict.Reason != "" && !verdict.Coming {
+		return verdict
+	}
+	return node.Verdict{Reason: "with the same BMC and system as host " + twin.Label()}
 }
 
 // rank orders candidates, best first. It ends in a hash of claim and host, so that claims rarely collide.

@@ -92,14 +92,14 @@ func (q *QuotaDemand) Add(claim spec.ID, room Room) string {
 // that one could.
 func Obstacles(namespace string, nodes []*node.Node, registry *spec.Registry) map[string]string {
 	d := decision{want: Spec{ID: spec.ID{Namespace: namespace}}, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
-	all, obstacles := d.grants(), map[string]string{}
+	all, twins, obstacles := d.grants(), node.BlockingTwins(nodes), map[string]string{}
 	for _, n := range nodes {
 		// What holds for every namespace says more than that this one lacks a policy.
 		verdict := n.Availability()
 		if verdict.Reason == "" || n.Unreadable != "" {
 			verdict, _ = all.limit(n, d.judge(n))
 		}
-		obstacles[n.UUID] = verdict.Reason
+		obstacles[n.UUID] = unlessTwin(verdict, twins[n.UUID]).Reason
 	}
 	return obstacles
 }
