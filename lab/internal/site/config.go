@@ -30,7 +30,7 @@ func inSandbox(name string) string {
 func (s *Site) config() Config {
 	o := s.options
 	return merge(s.placement(), drivers(o), o.Profile.config(o.Release), intervals(), concessions(o.Release),
-		s.mariaDB.config(), s.keystoneClient(), o.Config)
+		s.mariaDB.config(), s.keystoneClient(), s.neutronClient(), s.policyConfig(), o.Config)
 }
 
 // merge lets a later layer override an earlier one.

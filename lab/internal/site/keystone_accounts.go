@@ -53,25 +53,30 @@ type User struct {
 
 // AddUser makes a user with a role in a project or, with no project, on the system.
 func (k *Keystone) AddUser(ctx context.Context, login Credentials, role, projectID string) (User, error) {
-	page, err := roles.List(k.admin, roles.ListOpts{Name: role}).AllPages(ctx)
+	created, err := users.Create(ctx, k.admin, users.CreateOpts{Name: login.Username, Password: login.Password, DomainID: defaultDomain}).Extract()
 	if err != nil {
 		return User{}, err
+	}
+	user := User{Credentials: login, ID: created.ID, ProjectID: projectID}
+	return user, k.grant(ctx, user, role)
+}
+
+func (k *Keystone) grant(ctx context.Context, user User, role string) error {
+	page, err := roles.List(k.admin, roles.ListOpts{Name: role}).AllPages(ctx)
+	if err != nil {
+		return err
 	}
 	found, err := roles.ExtractRoles(page)
 	if err != nil || len(found) != 1 {
-		return User{}, fmt.Errorf("found %d roles named %q: %w", len(found), role, err)
-	}
-	user, err := users.Create(ctx, k.admin, users.CreateOpts{Name: login.Username, Password: login.Password, DomainID: defaultDomain}).Extract()
-	if err != nil {
-		return User{}, err
+		return fmt.Errorf("found %d roles named %q: %w", len(found), role, err)
 	}
 	scope := "system"
-	if projectID != "" {
-		scope = "projects/" + projectID
+	if user.ProjectID != "" {
+		scope = "projects/" + user.ProjectID
 	}
 	_, err = k.admin.Put(ctx, k.admin.ServiceURL(scope, "users", user.ID, "roles", found[0].ID), nil, nil, //nolint:bodyclose // gophercloud closes it
 		&gophercloud.RequestOpts{OkCodes: []int{http.StatusNoContent}})
-	return User{Credentials: login, ID: user.ID, ProjectID: projectID}, err
+	return err
 }
 
 func (k *Keystone) logInAs(ctx context.Context, user User) (*gophercloud.ServiceClient, error) {

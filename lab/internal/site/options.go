@@ -27,6 +27,10 @@ type Options struct {
 	BasicAuth   *Credentials
 	// Keystone starts one, and has Ironic ask it about every request.
 	Keystone bool
+	// Neutron starts one, and makes flat the default network interface. It needs Keystone.
+	Neutron bool
+	// PolicyFile is the path of a file with rules that override Ironic's default policy.
+	PolicyFile string
 	// Dir holds the configuration, the log and the database, which starts empty.
 	// The default is a temporary folder that Close removes.
 	Dir string
@@ -51,6 +55,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.Uncorrected && o.Release != Ironic29:
 		return fmt.Errorf("only Ironic %s has corrections to leave out", Ironic29)
+	case o.Neutron && !o.Keystone:
+		return errors.New("the lab's Neutron needs Keystone")
 	case o.Database == MariaDB && o.Release == Ironic21:
 		return fmt.Errorf("the lab does not run Ironic %s on MariaDB", Ironic21)
 	}

@@ -79,7 +79,7 @@ func (r Release) install(ctx context.Context) (installed installation, err error
 		return installed, err
 	}
 	packages := []string{"python3-ironic", "python3-sushy", "xorriso", "qemu-utils", "ipmitool", "openipmi", "dosfstools", "mtools"}
-	spec := rootfs.Spec{Suite: "trixie", Packages: append(packages, "python3-keystone")}
+	spec := rootfs.Spec{Suite: "trixie", Packages: append(packages, "python3-keystone", "python3-neutron")}
 	if r == Ironic21 {
 		spec = rootfs.Spec{Suite: "bookworm", Packages: packages}
 	}

@@ -30,8 +30,9 @@ type Site struct {
 	RamdiskURL string
 	// Dir is the folder that holds Ironic's files.
 	Dir string
-	// Keystone is nil unless Options asks for it.
+	// Keystone and Neutron are nil unless Options asks for them.
 	Keystone *Keystone
+	Neutron  *Neutron
 
 	options   Options
 	installed installation
@@ -97,6 +98,9 @@ func (s *Site) start(ctx context.Context) (err error) {
 	if err := s.startKeystone(ctx); err != nil {
 		return err
 	}
+	if err := s.startNeutron(ctx); err != nil {
+		return err
+	}
 	if err := s.startMariaDB(ctx); err != nil {
 		return err
 	}
@@ -110,6 +114,7 @@ func (s *Site) start(ctx context.Context) (err error) {
 		writeIronicFiles(s.Dir, s.config()),
 		s.defineServices(),
 		s.writePasswordFile(),
+		s.copyPolicy(),
 	)
 	if err != nil {
 		return err
