@@ -54,7 +54,7 @@ func (b *backend) obstacles(ctx context.Context, hosts []*node.Node) (map[string
 	}
 	var registry *spec.Registry
 	if slices.ContainsFunc(hosts, needsPolicy) {
-		registry, err = b.client.Registry(ctx, 0)
+		registry, err = b.client.Policies(ctx, 0)
 	}
 	obstacles := claim.Obstacles(b.namespace, fleet, registry)
 	for _, n := range hosts {

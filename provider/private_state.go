@@ -31,9 +31,10 @@ type privateState struct {
 	// HardwareInState says that Node's record lacks its hardware, which is the state's. It is set only while stored.
 	HardwareInState bool `json:"hardware_in_state,omitempty"`
 	// Node is nil if it was missing.
-	Node     *node.Node     `json:"node,omitempty"`
-	Ports    *[]node.Port   `json:"ports,omitempty"`
-	Registry *spec.Registry `json:"directory,omitempty"`
+	Node       *node.Node        `json:"node,omitempty"`
+	Ports      *[]node.Port      `json:"ports,omitempty"`
+	PortGroups *[]node.PortGroup `json:"port_groups,omitempty"`
+	Registry   *spec.Registry    `json:"directory,omitempty"`
 	// BIOS has only the settings that the host declares.
 	BIOS *spec.BIOSConfig `json:"bios,omitempty"`
 	// Host is set only while Node has no record.
@@ -84,7 +85,7 @@ func (p privateState) store(ctx context.Context, private privateStore, diags *di
 func (p privateState) withheld() bool { return p.Version == 0 }
 
 func (p privateState) observed() step.Observed {
-	return step.Observed{Node: p.Node, Ports: p.Ports, Registry: p.Registry, BIOS: p.BIOS, Drive: p.Drive}
+	return step.Observed{Node: p.Node, Ports: p.Ports, PortGroups: p.PortGroups, Registry: p.Registry, BIOS: p.BIOS, Drive: p.Drive}
 }
 
 func (p privateState) hostRecord() *node.HostRecord {
@@ -96,7 +97,7 @@ func (p privateState) hostRecord() *node.HostRecord {
 
 // ofHost is a host's next private state, given what a refresh or apply saw.
 func (p privateState) ofHost(seen step.Observed, manager string) privateState {
-	next := privateState{Node: seen.Node, Ports: seen.Ports}
+	next := privateState{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups}
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
 	}

@@ -153,6 +153,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 
 	model.observe(want, node)
+	r.refreshVIFs(ctx, &model, want, node, diags)
 	if record := want.Record(node); record != nil && want.Owns(node) {
 		model.setID(record.ID)
 		if !record.Unfinished {

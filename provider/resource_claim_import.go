@@ -31,7 +31,7 @@ func (r *claimResource) ImportState(ctx context.Context, req resource.ImportStat
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("host_uuid"), node.UUID)...)
 	model, _ := readConfig[claimModel](ctx, resp.State, diags)
 	record, private := importedRecord(node, r.namespace), privateState{ImportAge: 1}
-	if id, err := spec.ParseID(req.ID, r.namespace); err == nil && node.InstanceUUID == id.Binding() {
+	if id, err := spec.ParseID(req.ID, r.namespace); err == nil && node.HasBinding(id.Binding()) {
 		record.ID = id
 	}
 	if _, _, kept := node.KeptFor(); node.Claim == nil && !kept {
@@ -99,6 +99,8 @@ func (m *claimModel) describe(record node.ClaimRecord) {
 	m.RebootMode, m.ReprovisionMode = new(string(spec.Soft)), new(string(spec.ByRebuild))
 	m.Protected, m.Detached, m.Paused = &record.Protected, &record.Detached, &record.Paused
 	m.ReprovisionTrigger, m.rolloutModel = orNull(install.Trigger), describeRollout(record.Rollout)
+
+	m.VIFs = describeVIFs(record.VIFs)
 
 	workload := install.Workload
 	if _, err := spec.ParseImageURL(workload.URL); err == nil && workload.CheckChecksum() == nil {

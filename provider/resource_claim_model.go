@@ -28,6 +28,7 @@ type claimModel struct {
 	UserDataVersion    *string            `tfsdk:"user_data_wo_version"`
 	MetaData           *string            `tfsdk:"meta_data"`
 	NetworkData        *string            `tfsdk:"network_data"`
+	VIFs               stringList         `tfsdk:"vifs"`
 	RootDeviceHints    *hintsModel        `tfsdk:"root_device_hints"`
 	Online             *bool              `tfsdk:"online"`
 	RebootTrigger      *string            `tfsdk:"reboot_trigger"`
@@ -119,6 +120,7 @@ func (m claimModel) claim(reader *configReader, s settings) claim.Spec {
 			MetaData:    reader.document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
 			NetworkData: reader.networkData(m.NetworkData),
 		},
+		VIFs:               reader.vifs(m.VIFs),
 		RootDeviceHints:    m.RootDeviceHints.hints(reader),
 		ReprovisionTrigger: reader.shortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),
 		ReprovisionMode:    cmp.Or(parse(reader, path.Root("reprovision_mode"), m.ReprovisionMode, parseReprovisionMode), spec.ByRebuild),

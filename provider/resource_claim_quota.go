@@ -34,7 +34,7 @@ func (r *claimResource) warnOfMove(ctx context.Context, p claimPlan) {
 	if err != nil {
 		return
 	}
-	registry, err := r.client.Registry(ctx, ironic.Recent)
+	registry, err := r.client.Policies(ctx, ironic.Recent)
 	if err != nil {
 		return
 	}

@@ -71,6 +71,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 				"`hostname`, which follows `local-hostname`." + nextInstall),
 			"network_data": optionalString("Network data for the config drive, in OpenStack's `network_data.json` format, as JSON or " +
 				"YAML 1.2. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
+			"vifs":                optionalStrings(vifsDescription),
 			"root_device_hints":   hintsAttribute("Which disk to install on. Defaults to the host's hints."),
 			"online":              boolWithDefault(true, "The power to keep the machine in, once a system is installed. A change powers it on or off."),
 			"reboot_trigger":      optionalString("Any text. A new value reboots the machine once, with any firmware change that the host's `update_policy` leaves for a reboot."),

@@ -256,7 +256,7 @@ func (r *claimResource) prospect(ctx context.Context, p claimPlan) claim.Prospec
 	if err != nil {
 		return claim.Prospect{} // only a warning depends on it, and apply reports the error
 	}
-	registry, err := r.client.Registry(ctx, ironic.Recent)
+	registry, err := r.client.Policies(ctx, ironic.Recent)
 	if err != nil {
 		return claim.Prospect{}
 	}

@@ -100,7 +100,7 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 	model.observeErase(seen.Node)
 	if seen.Node != nil {
 		model.hostStatusModel = r.hostStatus(ctx, seen.Node, seen.Node)
-		seen.Ports = cmp.Or(seen.Ports, c.priorPrivate.Ports)
+		seen.Ports, seen.PortGroups = cmp.Or(seen.Ports, c.priorPrivate.Ports), cmp.Or(seen.PortGroups, c.priorPrivate.PortGroups)
 		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager))
 	}
 	c.save(ctx, model)
@@ -166,7 +166,10 @@ func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Obser
 	if seen.Node, err = b.client.RefreshHost(ctx, uuid); seen.Node == nil {
 		return seen, err
 	}
-	if seen.Ports, err = b.client.RefreshPorts(ctx, uuid); err == nil && b.ownedByAnother(seen.Node) {
+	if seen.Ports, err = b.client.RefreshPorts(ctx, uuid); err == nil && seen.Node.HostRecord().Wiring.HasGroups() {
+		seen.PortGroups, err = b.client.RefreshPortGroups(ctx, uuid)
+	}
+	if err == nil && b.ownedByAnother(seen.Node) {
 		seen.Registry, err = b.client.Registry(ctx, ironic.Recent)
 	}
 	return seen, err

@@ -42,8 +42,10 @@ type hostModel struct {
 	Cordoned        *bool          `tfsdk:"cordoned"`
 	UnparkTrigger   *string        `tfsdk:"unpark_trigger"`
 	TakeOverFrom    *string        `tfsdk:"take_over_from"`
+	Lessee          *string        `tfsdk:"lessee"`
 	Ironic          *overrideModel `tfsdk:"ironic"`
 	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+	wiringModel
 	preparationModel
 	eraseModel
 	hostStatusModel
@@ -113,6 +115,7 @@ func (m hostModel) host(reader *configReader, s settings) host.Spec {
 	if override.ConductorGroup != nil {
 		host.ConductorGroup = new(folded(*override.ConductorGroup))
 	}
+	host.Lessee, host.Wiring = parse(reader, path.Root("lessee"), m.Lessee, spec.ParseProjectID), m.wiring(reader, host.BootMAC)
 	bmc := m.bmc(reader)
 	host.Access = m.access(reader, bmc, s)
 	m.declare(reader, &host)

@@ -42,6 +42,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		plan.null("last_erase")
 		planNewPreparation(plan, reader, want)
 		warnOfFirstInspection(diags, want)
+		r.warnOfLessee(diags, want, nil)
 		r.warnOfTakeOver(ctx, reader, config, want)
 		r.warnOfObstacles(ctx, reader, want, nil)
 		return
@@ -50,6 +51,8 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	want = atWorst(reader, existingHost(want, state, seen))
+	want = asRecorded(reader, want, seen.Node)
+	r.warnOfLessee(diags, want, seen.Node)
 	r.plannedHosts.Store(want.ID, true)
 	plan.keepComputed()
 	observed := r.withArrival(seen.observed())

@@ -99,7 +99,7 @@ func planPreparation(plan *planEditor, reader *configReader, want host.Spec, see
 		reader.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
 			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}
-	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy") {
+	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.changes("raid", "firmware_settings", "firmware_components", "update_policy", "ports", "port_groups") {
 		reader.diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
 	}
 }

@@ -31,6 +31,9 @@ func (m *hostModel) refresh(n *node.Node, ports []node.Port, s settings) {
 	if !slices.ContainsFunc(ports, func(port node.Port) bool { return port.MAC == want.BootMAC }) {
 		m.BootMAC = nil
 	}
+	if want.Lessee != "" {
+		refresh(&m.Lessee, want.Lessee, n.Lessee)
+	}
 	m.refreshBMC(n)
 	m.refreshOverrides(n)
 
@@ -119,6 +122,7 @@ func (m *hostModel) describe(n *node.Node, ports []node.Port, s settings) {
 	if i := slices.IndexFunc(ports, func(port node.Port) bool { return port.PXE }); i >= 0 && n.Host == nil {
 		m.BootMAC = &ports[i].MAC
 	}
+	m.Lessee, m.wiringModel = orNull(record.Lessee), describeWiring(record.Wiring.Declared)
 	m.describeAccess(n, s)
 	m.describePreparation(record.Preparation)
 	m.refresh(n, ports, s)

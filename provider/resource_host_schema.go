@@ -66,6 +66,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"it**. By itself it erases nothing, though a waiting `raid` change or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
 		"take_over_from": optionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
+		"lessee": optionalString(lesseeDescription),
 		"ironic": optionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
 			"does not touch the machine.", attributes{
 			"driver":      optionalString("Ironic's hardware type, such as `fake-hardware`. Defaults to what `bmc.address` implies."),
@@ -82,6 +83,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		}),
 		"timeouts": timeoutsAttribute(ctx, machineLimit, "An update that erases the host in full gets 72 hours by default."),
 	}
+	maps.Copy(all, wiringAttributes())
 	maps.Copy(all, preparationAttributes())
 	maps.Copy(all, eraseAttributes())
 	maps.Copy(all, hostStatusAttributes())

@@ -23,8 +23,9 @@ func (r *hostResource) warnOfTakeOver(ctx context.Context, reader *configReader,
 		return
 	}
 	ports, _ := r.client.RefreshPorts(ctx, node.UUID)
+	groups, _ := r.client.RefreshPortGroups(ctx, node.UUID)
 	present := &spec.Registry{Entries: []string{spec.ManagerEntry(want.Manager)}}
-	forecast := want.Foresee(step.Observed{Node: node, Ports: ports, Registry: present})
+	forecast := want.Foresee(step.Observed{Node: node, Ports: ports, PortGroups: groups, Registry: present})
 	if forecast.Failure == nil {
 		warnOfHostPlan(reader.diags, want, node, forecast, true)
 		warnOfAssumptions(reader.diags, "Host "+want.ID.String(), forecast, node)

@@ -46,6 +46,8 @@ const maxModelCalls = 5000
 type Model struct {
 	Node          *node.Node
 	Ports         []node.Port
+	PortGroups    []node.PortGroup
+	VIFs          []string
 	registry      *spec.Registry
 	Drive         *step.Drive
 	BIOS          *spec.BIOSConfig
@@ -66,6 +68,14 @@ func NewModel(seen step.Observed) *Model {
 	if seen.Ports != nil {
 		model.Ports = *seen.Ports
 	}
+	if seen.PortGroups != nil {
+		model.PortGroups = *seen.PortGroups
+	}
+	if seen.VIFs != nil {
+		model.VIFs = *seen.VIFs
+	} else if seen.Node != nil {
+		model.VIFs = seen.Node.BoundClaim().VIFs
+	}
 	return model
 }
 
@@ -73,7 +83,7 @@ func NewModel(seen step.Observed) *Model {
 func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) error {
 	switch q := q.(type) {
 	case step.FindBinding:
-		if m.Node != nil && m.Node.InstanceUUID == q.InstanceUUID {
+		if m.Node != nil && m.Node.HasBinding(q.InstanceUUID) {
 			seen.Node = m.Node
 		}
 	case step.ReadNode:
@@ -85,6 +95,12 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		seen.Twins = &step.Twins{Of: q}
 	case step.ListPorts:
 		seen.Ports = new(slices.Clone(m.Ports))
+	case step.ListPortGroups:
+		seen.PortGroups = new(slices.Clone(m.PortGroups))
+	case step.ListVIFs:
+		seen.VIFs = new(slices.Clone(m.VIFs))
+	case step.CheckNeutron:
+		seen.Neutron = &step.NeutronCheck{}
 	case step.ReadInventory:
 		seen.Inventory = &step.Inventory{}
 	case step.CheckBMC:
@@ -119,6 +135,7 @@ func (m *Model) Write(_ context.Context, _ *node.Node, w step.Write) (*node.Node
 		return nil, err
 	}
 	m.Node, m.Ports = step.Accepted(m.Node, w), step.PortsAfter(m.Ports, w)
+	m.PortGroups, m.VIFs = step.PortGroupsAfter(m.PortGroups, w), step.VIFsAfter(m.VIFs, w)
 	m.Drive, m.BIOS = step.DriveAfter(m.Drive, w), step.BIOSAfter(m.BIOS, w)
 	return m.Node, nil
 }

@@ -211,13 +211,13 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 func (x *run) focus(n *node.Node) {
 	before, run := x.Seen.Node, &x.Seen.Run
 	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
-		x.Seen.Drive = nil // Ironic uses the drive itself on the way from one state to another
+		x.Seen.Drive, x.Seen.VIFs = nil, nil // Ironic changes these itself on the way from one state to another
 	}
 	if x.Seen.Node = n; n != nil {
 		if run.Found == nil {
 			run.Found = n
 		} else if run.Found.UUID != n.UUID {
-			x.Seen.Driver = nil
+			x.Seen.Driver, x.Seen.VIFs = nil, nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
 		}
 		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()
@@ -297,7 +297,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 		if ports != nil {
 			x.Seen.Ports = new(step.PortsAfter(*ports, w))
 		}
-	case step.EnablePXE, step.DeletePort:
+	case step.EnablePXE, step.UpdatePort, step.DeletePort, step.CreatePortGroup, step.UpdatePortGroup, step.DeletePortGroup, step.AttachVIF, step.DetachVIF:
 	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.SetBootDevice, step.StartMaintenance, step.EndMaintenance:
 		return x.reread(ctx)
 	default:
@@ -312,8 +312,12 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 // forget drops the answers that a write may have outdated.
 func (x *run) forget(w step.Write) {
 	switch w := w.(type) {
-	case step.CreatePort, step.EnablePXE, step.DeletePort:
-		x.Seen.Ports = nil
+	case step.CreatePort, step.EnablePXE, step.UpdatePort, step.DeletePort:
+		x.Seen.Ports, x.Seen.PortGroups = nil, nil // a group takes on its first member's physical network
+	case step.CreateNode, step.CreatePortGroup, step.UpdatePortGroup, step.DeletePortGroup:
+		x.Seen.PortGroups = nil
+	case step.AttachVIF, step.DetachVIF:
+		x.Seen.VIFs = nil
 	case step.InsertMedium, step.EjectMedium:
 		x.Seen.Drive = nil
 	case step.SetState:

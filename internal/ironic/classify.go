@@ -18,6 +18,28 @@ var maintenanceReasons = map[node.Maintainer]string{
 	node.ForErase:      "Waiting to be erased by terraform-provider-baremetal",
 }
 
+// redaction is what Ironic's policy puts in the place of a field, even of one that is null.
+var redaction = regexp.MustCompile(`^\*\* (Value )?Redacted - [Rr]equires baremetal:node:get:\w+ permission\. \*\*$`)
+
+// dropRedactions empties the fields that Ironic hides, so that none passes for a lock or an error.
+func (j *nodeJSON) dropRedactions() (errorHidden bool) {
+	if errorHidden = redaction.MatchString(j.LastError); errorHidden {
+		j.LastError = ""
+	}
+	if redaction.MatchString(j.Reservation) {
+		j.Reservation = ""
+	}
+	for _, field := range []*object{&j.DriverInfo, &j.Internal} {
+		if redaction.MatchString(field.text("content")) {
+			*field = nil
+		}
+	}
+	return errorHidden
+}
+
+// refusedRule finds the rule of Ironic's policy in a refusal.
+var refusedRule = regexp.MustCompile(`baremetal:[\w:]*\w`)
+
 // Classify fills in what follows from the node's LastError and MaintenanceReason.
 func Classify(n *node.Node) {
 	n.Maintainer, n.Trouble = maintainerOf(n), node.Trouble{Kind: troubleKind(n.LastError)}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 	"github.com/gophercloud/gophercloud/v2/openstack/utils"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -50,8 +51,8 @@ type connection struct {
 type session struct {
 	*gophercloud.ServiceClient
 	version Version
-	// limitedTo names the project whose nodes are the only ones that Ironic shows. It is empty if all are shown.
-	limitedTo string
+	// limitedTo is the project whose nodes are the only ones that Ironic shows. It is zero if all are shown.
+	limitedTo tokens.Project
 }
 
 // ParseEndpoint accepts Ironic's URL with or without /v1, and returns it without.

@@ -114,7 +114,7 @@ func (c *Client) classify(err error) error {
 	case Unauthorized:
 		failure.advice = c.adviseOnLogin(reply.ResponseHeader.Get("WWW-Authenticate"))
 	case Forbidden:
-		failure.advice = c.adviseOnRoles()
+		failure.advice = c.adviseOnRoles(refusedRule.FindString(failure.Reason))
 	}
 	return failure
 }

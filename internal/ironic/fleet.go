@@ -37,11 +37,12 @@ type nodeSource interface {
 
 // fleet is this process's snapshot of all nodes: the last listing, corrected by every later reply.
 type fleet struct {
-	source    nodeSource
-	listing   cached[struct{}]
-	ports     cached[map[string][]node.Port]
-	refreshes atomic.Int64
-	creates   atomic.Int64
+	source     nodeSource
+	listing    cached[struct{}]
+	ports      cached[map[string][]node.Port]
+	portGroups cached[map[string][]node.PortGroup]
+	refreshes  atomic.Int64
+	creates    atomic.Int64
 
 	nodesAhead readAhead
 	portsAhead portsAhead
@@ -182,5 +183,5 @@ func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) 
 // probablyUnbound does the same for claims, if there is a recent listing. Ironic refuses a second node for one binding.
 func (c *Client) probablyUnbound(instanceUUID string) bool {
 	listedAt, _ := c.fleet.listingTimes()
-	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.InstanceUUID == instanceUUID })
+	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.HasBinding(instanceUUID) })
 }

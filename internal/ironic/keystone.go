@@ -110,16 +110,15 @@ func (c *Client) classifyLogin(err error) *Error {
 const expiredTokenAdvice = "The token may have expired. Give a new one, or a password or application credential, with which " +
 	"the provider renews its token itself."
 
-// locate finds Ironic in the catalogue. gophercloud would take the first of several regions, which may be the wrong site.
-func (k *Keystone) locate(token issuedToken) (string, error) {
+// endpoints describes all that the catalogue lists for a service, and gives the URLs in the wanted region and interface.
+func (k *Keystone) endpoints(token issuedToken, serviceTypes ...string) (listed, matching []string, err error) {
 	catalog, err := token.ExtractServiceCatalog()
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
-	var listed, matching []string
 	for _, service := range catalog.Entries {
 		for _, endpoint := range service.Endpoints {
-			if service.Type != "baremetal" && service.Type != "bare-metal" {
+			if !slices.Contains(serviceTypes, service.Type) {
 				continue
 			}
 			listed = append(listed, fmt.Sprintf("%s in region %q", endpoint.Interface, endpoint.Region))
@@ -130,13 +129,22 @@ func (k *Keystone) locate(token issuedToken) (string, error) {
 	}
 	slices.Sort(listed)
 	slices.Sort(matching)
+	return listed, slices.Compact(matching), nil
+}
+
+// locate finds Ironic in the catalogue. gophercloud would take the first of several regions, which may be the wrong site.
+func (k *Keystone) locate(token issuedToken) (string, error) {
+	listed, matching, err := k.endpoints(token, "baremetal", "bare-metal")
+	if err != nil {
+		return "", err
+	}
 	wanted := "for interface " + k.Interface
 	if k.Region != "" {
 		wanted += fmt.Sprintf(" in region %q", k.Region)
 	}
 	failure := &Error{advice: "Set region_name and interface in clouds.yaml, or OS_REGION_NAME and OS_INTERFACE. Or name " +
 		"Ironic's URL with cloud and endpoint on the provider."}
-	switch matching = slices.Compact(matching); {
+	switch {
 	case len(listed) == 0:
 		failure.Reason = "Keystone's catalogue lists no baremetal service for these credentials"
 		failure.advice = "Name Ironic's URL with cloud and endpoint on the provider, or with OS_BAREMETAL_ENDPOINT_OVERRIDE."

@@ -53,6 +53,8 @@ type nodeJSON struct {
 	Name              string          `json:"name"`
 	Description       string          `json:"description"`
 	Parent            string          `json:"parent_node"`
+	Owner             string          `json:"owner"`
+	Lessee            string          `json:"lessee"`
 	State             node.State      `json:"provision_state"`
 	TargetState       node.State      `json:"target_provision_state"`
 	StateChangedAt    node.Instant    `json:"provision_updated_at"`
@@ -101,7 +103,7 @@ type nodeJSON struct {
 
 // nodeFields names what nodeJSON reads. Ironic refuses a field that is newer than the version asked for, and updated_at.
 func nodeFields(version Version) string {
-	fields := strings.Fields(`uuid name description provision_state target_provision_state provision_updated_at
+	fields := strings.Fields(`uuid name description owner lessee provision_state target_provision_state provision_updated_at
 		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
 		retired retired_reason protected instance_uuid traits driver resource_class conductor_group automated_clean
 		driver_info properties instance_info extra network_data driver_internal_info raid_config target_raid_config`)
@@ -120,7 +122,9 @@ func nodeFields(version Version) string {
 }
 
 func (c *Client) decodeNode(j nodeJSON) *node.Node {
+	errorHidden := j.dropRedactions()
 	n := &node.Node{
+		Owner: j.Owner, Lessee: j.Lessee, SeenBy: c.limitedTo(), ErrorHidden: errorHidden,
 		UUID: j.UUID, Name: j.Name, Description: j.Description, OwnParent: j.Parent == j.UUID,
 		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt, UpdatedAt: j.UpdatedAt,
 		Power: j.Power, TargetPower: j.TargetPower, PowerChangedAt: utc(j.Internal.text("last_power_state_change")),

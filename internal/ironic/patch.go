@@ -67,6 +67,7 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 	p.text("/description", u.Description)
 	p.text("/driver", u.Driver)
 	p.text("/resource_class", u.ResourceClass)
+	p.text("/lessee", u.Lessee)
 	p.text("/instance_uuid", u.InstanceUUID)
 	p.flag("/automated_clean", u.AutomatedClean)
 	p.flag("/disable_power_off", u.DisablePowerOff)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -47,12 +48,22 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		nodes, err := c.Nodes(ctx, maxAge(q.Fresh))
 		return fill(&seen.Fleet)(&step.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
 	case step.ReadRegistry:
-		return fill(&seen.Registry)(c.Registry(ctx, min(maxAge(q.Fresh), policyAge)))
+		read := c.Policies
+		if q.Managers {
+			read = c.Registry
+		}
+		return fill(&seen.Registry)(read(ctx, min(maxAge(q.Fresh), policyAge)))
 	case step.FindTwins:
 		twins, err := c.Twins(ctx, q, seen.Node)
 		return fill(&seen.Twins)(&step.Twins{Of: q, Nodes: twins}, err)
 	case step.ListPorts:
 		return fill(&seen.Ports)(c.ports(ctx, seen.Node.UUID))
+	case step.ListPortGroups:
+		return fill(&seen.PortGroups)(c.portGroupsOf(ctx, seen.Node.UUID))
+	case step.ListVIFs:
+		return fill(&seen.VIFs)(c.VIFs(ctx, seen.Node))
+	case step.CheckNeutron:
+		return fill(&seen.Neutron)(c.checkNeutron(ctx, q.VIFs))
 	case step.ReadInventory:
 		hardware, err := c.Hardware(ctx, seen.Node)
 		return fill(&seen.Inventory)(&step.Inventory{Hardware: hardware}, err)
@@ -122,9 +133,12 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	return nil, err
 }
 
-// BoundNode finds the node with this instance_uuid, or nil.
+// BoundNode finds the node with this instance_uuid, or with the form of it that is the project's own. It is nil if there is none.
 func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*node.Node, error) {
 	nodes, err := c.listNodes(ctx, url.Values{"instance_uuid": {instanceUUID}})
+	if project := c.limitedTo(); len(nodes) == 0 && err == nil && project != "" {
+		nodes, err = c.listNodes(ctx, url.Values{"instance_uuid": {spec.BindingIn(project, instanceUUID)}})
+	}
 	if len(nodes) == 0 {
 		return nil, err
 	}
@@ -145,29 +159,6 @@ func nodeQuery(version Version, query url.Values) url.Values {
 		query.Set("include_children", "true") // Debian's Ironic 29 makes every node that is updated its own child
 	}
 	return query
-}
-
-type portJSON struct {
-	UUID     string `json:"uuid,omitempty"`
-	NodeUUID string `json:"node_uuid"`
-	MAC      string `json:"address"`
-	PXE      bool   `json:"pxe_enabled"`
-}
-
-func (p portJSON) port() node.Port { return node.Port{UUID: p.UUID, MAC: p.MAC, PXE: p.PXE} }
-
-func (c *Client) listPorts(ctx context.Context, query url.Values) ([]portJSON, error) {
-	query.Set("fields", "uuid,node_uuid,address,pxe_enabled")
-	return list[portJSON](ctx, c, "ports", query)
-}
-
-func (c *Client) ports(ctx context.Context, nodeUUID string) (*[]node.Port, error) {
-	replies, err := c.listPorts(ctx, url.Values{"node_uuid": {nodeUUID}})
-	ports := make([]node.Port, len(replies))
-	for i, reply := range replies {
-		ports[i] = reply.port()
-	}
-	return &ports, err
 }
 
 // checkBMC uses the one read that logs in to the BMC: validating a node passes with a wrong password.

@@ -52,9 +52,9 @@ func revisionOf(raw json.RawMessage) node.Revision {
 }
 
 // versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully, and
-// from taking a host that is cordoned or waits for an erase.
+// from taking a host that is cordoned, lent or waits for an erase. An earlier provider's host would forget its ports.
 func versionOf(record node.HostRecord) versioned {
-	if record.FullErase || record.Cordoned || record.Erase.Due != "" {
+	if record.FullErase || record.Cordoned || record.Erase.Due != "" || record.Lessee != "" || !record.Wiring.IsZero() {
 		return newRevision(2)
 	}
 	return newRevision(1)

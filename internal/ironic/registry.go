@@ -98,6 +98,14 @@ func (c *Client) DeleteEntry(ctx context.Context, kind registry.Kind, id string)
 	return err
 }
 
+// Policies is Registry for a claim. A project's credentials cannot read it, and need no policy.
+func (c *Client) Policies(ctx context.Context, maxAge time.Duration) (*spec.Registry, error) {
+	if _, err := c.Connect(ctx); err != nil || c.limitedTo() != "" {
+		return &spec.Registry{}, err
+	}
+	return c.Registry(ctx, maxAge)
+}
+
 // Registry lists all entries, from a listing that began at most maxAge ago. One that cannot be read grants nothing.
 func (c *Client) Registry(ctx context.Context, maxAge time.Duration) (*spec.Registry, error) {
 	return c.registry.get(ctx, maxAge, func() (*spec.Registry, error) {

@@ -92,6 +92,18 @@ func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.N
 		return nil, c.createPort(ctx, n, w.Port)
 	case step.EnablePXE:
 		r = request{method: http.MethodPatch, path: []string{"ports", w.Port.UUID}, body: patch{{"add", "/pxe_enabled", true}}}
+	case step.UpdatePort:
+		r = updatePortRequest(w)
+	case step.CreatePortGroup:
+		r = createPortGroupRequest(n, w.Group)
+	case step.UpdatePortGroup:
+		r = updatePortGroupRequest(w)
+	case step.DeletePortGroup:
+		r = request{method: http.MethodDelete, path: []string{"portgroups", w.UUID}}
+	case step.AttachVIF:
+		return nil, c.attachVIF(ctx, n, w.ID)
+	case step.DetachVIF:
+		r = under(http.MethodDelete, "vifs", w.ID)
 	case step.DeletePort:
 		r = request{method: http.MethodDelete, path: []string{"ports", w.Port.UUID}}
 	default:
@@ -180,24 +192,4 @@ func adviseOnTakenName(err error) error {
 			"or, if that node is this machine, remove the host from state and import it."}
 	}
 	return err
-}
-
-func (c *Client) createPort(ctx context.Context, node *node.Node, port node.Port) error {
-	err := c.send(ctx, request{method: http.MethodPost, path: []string{"ports"},
-		body: portJSON{NodeUUID: node.UUID, MAC: port.MAC, PXE: port.PXE}})
-	if !isKind(err, Outdated) {
-		return err
-	}
-	others, listErr := c.listPorts(ctx, url.Values{"address": {port.MAC}})
-	if listErr != nil || len(others) == 0 || others[0].NodeUUID == node.UUID {
-		return err
-	}
-	owner := others[0].NodeUUID
-	if other, _ := c.Node(ctx, owner); other != nil {
-		owner = other.Label()
-	}
-	return &Error{
-		Reason: fmt.Sprintf("MAC address %s belongs to node %s", port.MAC, owner),
-		advice: "Check boot_mac_address. If that node is this machine, import it instead of enrolling it again.",
-	}
 }

@@ -33,9 +33,10 @@ const (
 
 // ironicDump is what Ironic's API showed.
 type ironicDump struct {
-	Nodes   []document `json:"nodes"`
-	Ports   []document `json:"ports"`
-	Chassis []document `json:"chassis"`
+	Nodes      []document `json:"nodes"`
+	Ports      []document `json:"ports"`
+	PortGroups []document `json:"portgroups,omitempty"`
+	Chassis    []document `json:"chassis"`
 }
 
 func TestEarlierVersionsStatePlansNoChange(t *testing.T) {
@@ -126,7 +127,7 @@ func recordSnapshot(t *testing.T, folder string) {
 	s.expect(0, "apply", "-auto-approve")
 	s.refresh()
 	s.planExpecting(0)
-	writeJSON("ironic.json", ironicDump{Nodes: w.all("nodes"), Ports: w.all("ports"), Chassis: w.all("chassis")})
+	writeJSON("ironic.json", ironicDump{Nodes: w.all("nodes"), Ports: w.all("ports"), PortGroups: w.all("portgroups"), Chassis: w.all("chassis")})
 
 	require.NoError(t, os.MkdirAll(folder, 0o755))
 	for _, name := range []string{"main.tf", "terraform.tfvars.json", stateFile, "ironic.json"} {
@@ -134,10 +135,10 @@ func recordSnapshot(t *testing.T, folder string) {
 	}
 }
 
-// The fields of a node, port or chassis that load sets: at creation, by a later patch, or by requests of their own.
+// The fields of a node, port, port group or chassis that load sets: at creation, by a later patch, or by requests of their own.
 var (
 	creationFields = strings.Fields(`uuid name description driver driver_info properties extra resource_class conductor_group
-		automated_clean network_data address node_uuid pxe_enabled`)
+		automated_clean network_data address node_uuid pxe_enabled lessee physical_network local_link_connection portgroup_uuid mode`)
 	laterFields = strings.Fields(`instance_info instance_uuid protected`)
 	stateFields = strings.Fields(`provision_state power_state maintenance_reason traits`)
 )
@@ -194,6 +195,9 @@ func (w *world) load(dump ironicDump, server *sim.Server) {
 		if reason := found.text("maintenance_reason"); reason != "" {
 			n.maintain(reason)
 		}
+	}
+	for _, group := range dump.PortGroups {
+		w.call("POST", "/portgroups", group)
 	}
 	for _, port := range dump.Ports {
 		w.call("POST", "/ports", port)

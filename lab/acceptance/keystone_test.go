@@ -25,6 +25,7 @@ func TestKeystone(t *testing.T) {
 	for name, part := range map[string]func(*world){
 		"Roles on the system":        rolesOnTheSystem,
 		"Application credentials":    applicationCredentials,
+		"Lessee with no policy file": lesseeWithNoPolicyFile,
 		"Token that expires":         tokenThatExpires,
 		"Refusals and the catalogue": refusalsAndTheCatalogue,
 	} {

@@ -113,7 +113,7 @@ var sweptOperations = append([]sweptOperation{
 			return sweptConfig{sweptHost{name: "a", lines: []string{"online = true"}, set: func(h *corehost.Spec) { h.Power.Online = new(true) }}}, nil
 		},
 	},
-}, slices.Concat(sweptPreparations, sweptRepairs, sweptRescues, sweptGroupOperations)...)
+}, slices.Concat(sweptPreparations, sweptRepairs, sweptRescues, sweptGroupOperations, sweptOpenStack)...)
 
 // eachRound changes a trigger from one round's value to the next.
 func eachRound(config func(trigger string) sweptConfig) func(*sweptWorld) (before, after sweptConfig) {

@@ -89,6 +89,9 @@ func (h sweptHost) foresee(ctx context.Context, p *process, saved savedResource)
 	if err == nil && len(want.Firmware.Settings) > 0 {
 		err = p.client.Answer(ctx, step.ReadBIOS{}, &seen)
 	}
+	if err == nil && len(want.Wiring.Groups) > 0 {
+		err = p.client.Answer(ctx, step.ListPortGroups{}, &seen)
+	}
 	return want.Foresee(seen), err
 }
 

@@ -83,8 +83,9 @@ func (d decision) firstRecord() node.ClaimRecord {
 	}
 	record.Rollout = d.want.Rollout
 	record.Rollout.Ready = spec.ReadyCheck{}
+	record.Project = d.Node.BindingProject()
 	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
-		record.Power.LastReboot = d.want.Prior.Power.LastReboot
+		record.Project, record.Power.LastReboot = d.want.Prior.Project, d.want.Prior.Power.LastReboot
 	}
 	return record
 }
@@ -158,12 +159,12 @@ var unbinding = step.UpdateNode{InstanceUUID: new(""), ClearInstance: true}
 
 // rename swaps the binding in two writes. Renaming keeps our other claims away in between.
 func (d decision) rename() step.Step {
-	n, binding := d.Node, d.want.ID.Binding()
+	n, binding := d.Node, spec.BindingIn(d.record.Project, d.want.ID.Binding())
 	switch {
 	case d.record.ID == d.want.ID && !d.record.Renaming:
 		return d.withdrawMove()
 	case n.InstanceUUID != binding && !d.SearchedBinding:
-		return step.Ask("check that its new name is free", step.FindBinding{InstanceUUID: binding})
+		return step.Ask("check that its new name is free", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
 	case d.record.Renaming && n.InstanceUUID != "" && n.InstanceUUID != binding && !n.Maintenance:
 		// It may be an allocation, which Ironic drops from a deployed node only in maintenance.
 		return step.Do("allow another tool's binding to be dropped", step.StartMaintenance{For: node.ForOneWrite})

@@ -97,7 +97,7 @@ func (d decision) choose() step.Step {
 // followBinding goes to a host that has been bound under the claim's name since the claim looked for one.
 func (d decision) followBinding() step.Step {
 	binding := d.want.ID.Binding()
-	if i := slices.IndexFunc(d.Fleet.Nodes, func(n *node.Node) bool { return n.InstanceUUID == binding }); i >= 0 {
+	if i := slices.IndexFunc(d.Fleet.Nodes, func(n *node.Node) bool { return n.HasBinding(binding) }); i >= 0 {
 		return step.Ask("look for its binding", step.ReadNode{Ref: d.Fleet.Nodes[i].UUID})
 	}
 	return step.Step{}
@@ -106,7 +106,7 @@ func (d decision) followBinding() step.Step {
 // checkKeptNamesake finds a claim of the same name that has no binding just now, being in a clean reinstall.
 func (d decision) checkKeptNamesake() step.Step {
 	for _, n := range d.Fleet.Nodes {
-		if claim, uid, ok := n.KeptFor(); ok && claim == d.want.ID && uid != d.want.UID {
+		if claim, uid, ok := n.KeptFor(); ok && claim == d.want.ID && uid != d.want.UID && !n.OfAnotherProject() {
 			return step.Stop(step.Exists, "be created", "host "+n.Label()+" is being reinstalled for a claim of that name",
 				step.ImportAdvice(claimType, d.want.ID.Name, n.UUID))
 		}
@@ -177,6 +177,7 @@ func (d decision) rank(n *node.Node, spread group.Spread) string {
 // fitness is the part of the rank that is worth changing hosts for.
 func (d decision) fitness(n *node.Node, spread group.Spread) string {
 	drawbacks := []bool{
+		d.want.networksDiffer(n),
 		!d.hints(n).Fit(n.Host.Hardware),
 		len(d.want.strangeMACs(n)) == len(d.want.linkMACs()),
 		n.LastInstallFailed() || n.Host.Error.Type != "",
@@ -219,6 +220,9 @@ func (s survey) advice(d decision) string {
 	}
 	if s.needsPolicy {
 		advice += fmt.Sprintf(" Hosts of another namespace need a baremetal_host_deploy_policy there that admits %q.", d.want.ID.Namespace)
+	}
+	if len(d.Fleet.Nodes) > 0 && d.Fleet.Nodes[0].SeenBy != "" {
+		advice += " Ironic shows a project only the hosts that it owns or leases: the operator lends one by setting its lessee."
 	}
 	isFormer := func(n *node.Node) bool { return n.UUID == d.want.HostUUID }
 	if d.want.Prior != nil && !slices.ContainsFunc(d.Fleet.Nodes, isFormer) {

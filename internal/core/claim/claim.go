@@ -38,6 +38,7 @@ type Spec struct {
 	// InstallID is given to the install, should this run make one.
 	InstallID          string
 	ConfigDrive        spec.ConfigDrive
+	VIFs               []string
 	RootDeviceHints    spec.Hints
 	ReprovisionTrigger string
 	ReprovisionMode    spec.ReprovisionMode
@@ -98,12 +99,12 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 	if n == nil {
 		return Unrelated
 	}
-	record, hasBinding := n.BoundClaim(), n.InstanceUUID == c.ID.Binding()
+	record, hasBinding := n.BoundClaim(), n.HasBinding(c.ID.Binding())
 	_, keptFor, _ := n.KeptFor()
 	unrecorded := n.Claim == nil && n.UUID == c.HostUUID
 	switch {
 	case record.UID == c.UID,
-		unrecorded && c.Prior != nil && n.InstanceUUID == c.Prior.ID.Binding(),
+		unrecorded && c.Prior != nil && n.InstanceUUID == c.Prior.Binding(),
 		unrecorded && c.Imported != nil && n.InstanceUUID == c.Imported.InstanceUUID && (n.State.Deployed() || n.InstanceUUID != ""):
 		return Bound
 	case n.HasTrait(node.ReleaseTrait(c.UID)):
@@ -245,7 +246,7 @@ func (d decision) completed() node.ClaimRecord {
 
 // update carries the record, and the binding as a guard: Ironic refuses it if another has the host by now.
 func (d decision) update() step.UpdateNode {
-	return step.UpdateNode{Claim: &d.record, InstanceUUID: new(d.record.ID.Binding())}
+	return step.UpdateNode{Claim: &d.record, InstanceUUID: new(d.record.Binding())}
 }
 
 func (d decision) save(name string) step.Step { return step.Do(name, d.update()) }

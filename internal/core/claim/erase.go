@@ -39,9 +39,9 @@ func (d decision) erase() step.Step {
 	case !d.owesErase():
 		return step.Step{}
 	case d.Tried(eraseKey):
-		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), cleanAdvice))
+		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), d.adviceOnCleaning()))
 	case n.State == node.Available:
-		return step.LeavePool()
+		return d.unplug().Or(step.LeavePool())
 	case n.State != node.Manageable:
 		return d.LeaveFailure()
 	case n.MaintainedBy(node.ForErase):
@@ -82,7 +82,7 @@ func (d decision) dropEarlierProof() step.Step {
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
-	return d.noteErase().Or(d.suspendCleaning()).Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), cleanAdvice))
+	return d.noteErase().Or(d.suspendCleaning()).Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), d.adviceOnCleaning()))
 }
 
 // suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.

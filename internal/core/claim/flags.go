@@ -2,6 +2,7 @@ package claim
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -17,7 +18,8 @@ func (d decision) asksForWork() bool {
 		aimedAt = d.record.Pending
 	}
 	powerAsked := d.record.Installed != nil && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
-	return d.record.Unfinished || !d.isWanted(aimedAt) || powerAsked || d.want.Protected != d.record.Protected && d.Node.State == node.Active
+	replugged := d.record.Installed != nil && !slices.Equal(d.want.VIFs, d.record.VIFs)
+	return d.record.Unfinished || !d.isWanted(aimedAt) || replugged || powerAsked || d.want.Protected != d.record.Protected && d.Node.State == node.Active
 }
 
 // unlessOnlyDrift lets a repair wait while the machine is not ours to touch, and refuses what the user asks for.

@@ -41,7 +41,7 @@ func (d decision) install() step.Step {
 		}
 		return d.erasing(d.undeployAndKeep)
 	case n.State.Running() && d.isWanted(installed):
-		return d.checkRunning()
+		return d.checkRunning().OrElse(d.replug)
 	case d.undoing():
 		return d.undo()
 	case n.State.Deployed():
@@ -121,7 +121,7 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 		return refusal
 	}
 	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod, ConfigDrive: drive}
-	return d.endErase().Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
+	return d.endErase().OrElse(d.plug).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
 }
 
 func (d decision) adviceOnInstall() string {

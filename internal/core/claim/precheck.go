@@ -14,12 +14,12 @@ import (
 type Doubt struct{ Summary, Detail string }
 
 // Precheck is for a plan that installs. It is the next question or the refusal with which an apply would meet the
-// node, and zero once all checks have passed. With no node, only the image is checked.
+// node, and zero once all checks have passed. With no node, only the image and the Neutron ports are checked.
 func (c Spec) Precheck(seen step.Observed) step.Step {
 	d := decide(c, seen)
 	switch {
 	case seen.Node == nil:
-		return d.checkImage()
+		return d.checkImage().OrElse(d.checkNetworks)
 	case d.relation == Unrelated:
 		return d.checkImage().OrElse(d.checkCandidate)
 	}
@@ -29,7 +29,7 @@ func (c Spec) Precheck(seen step.Observed) step.Step {
 // Doubts are those that the answers so far give rise to.
 func (c Spec) Doubts(seen step.Observed) []Doubt {
 	d := decide(c, seen)
-	return slices.Concat(d.imageDoubts(), d.macDoubts(), d.diskDoubts())
+	return slices.Concat(d.imageDoubts(), d.macDoubts(), d.diskDoubts(), d.networkDoubts())
 }
 
 // erasing checks all that can be checked before the first step that powers off or erases.
@@ -41,7 +41,7 @@ func (d decision) precheck() step.Step { return step.FirstOf(d.checkFit, d.check
 
 // checkFit is zero if nothing shows that the install would fail on this host, or leave it unreachable.
 func (d decision) checkFit() step.Step {
-	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkMACs)
+	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
 }
 
 // checkCandidate comes before the binding, so that a create which cannot work leaves nothing to destroy.

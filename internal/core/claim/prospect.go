@@ -34,7 +34,7 @@ type Prospect struct {
 // Prospect looks at the fleet as choose will.
 func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
-	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() }); i >= 0 {
+	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() && !n.OfAnotherProject() }); i >= 0 {
 		if nodes[i].BoundClaim().Unfinished {
 			return Prospect{Unfinished: nodes[i]}
 		}
@@ -43,7 +43,7 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	s := d.survey()
 	prospect := Prospect{Strays: slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool {
 		other := n.BoundClaim()
-		return !other.Unfinished || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
+		return !other.Unfinished || n.OfAnotherProject() || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
 	})}
 	prospect.Surveyed, prospect.Room = true, d.room(slices.Concat(s.free, s.coming))
 	for _, n := range slices.Concat(s.free, s.coming) {

@@ -149,6 +149,9 @@ func (d decision) defendRequest(withdraw step.Step) step.Step {
 
 // rights are the claim's on the host, by the policies that select it.
 func (d decision) rights(n *node.Node) spec.Rights {
+	if n.SeenBy != "" {
+		return spec.Rights{Bind: true, Detach: true} // Ironic shows a project only its own hosts
+	}
 	host, _ := n.ID()
 	return d.Registry.Selecting(n.HostRecord().Labels).RightsOf(d.want.ID.Namespace, host.Namespace)
 }

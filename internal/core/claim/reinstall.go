@@ -17,7 +17,7 @@ func (d decision) reinstall() step.Step {
 	case n.State == node.DeployFailed && installed == nil && !workload.IsZero():
 		return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
 	case !d.rebuilding():
-		return d.undeployAndKeep()
+		return d.replug().OrElse(d.undeployAndKeep) // a port that Ironic cannot attach is then found before the erase
 	}
 	rootDevice, _ := rebuildDisk(n, *installed, d.want.RootDeviceHints)
 	if n.State == node.DeployFailed {

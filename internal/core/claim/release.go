@@ -163,7 +163,7 @@ func (d decision) finishRelease() step.Step {
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
+	return step.FirstOf(d.unplug, d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
 		if d.relation == Bound {
 			return step.Do("let go of its host", unbinding).As(letGoKey)
 		}

@@ -26,7 +26,7 @@ func (d decision) checkOwner() step.Step {
 	owner := d.record.Manager
 	former, successor := d.record.TakenFrom == d.want.Manager, d.want.TakeOverFrom == owner
 	if (former || successor) && d.Registry == nil {
-		return step.Ask("see which managers are present", step.ReadRegistry{Fresh: true})
+		return step.Ask("see which managers are present", step.ReadRegistry{Fresh: true, Managers: true})
 	}
 
 	advice := fmt.Sprintf("If this configuration is a copy, choose another name. To move the host here, declare a "+

@@ -30,6 +30,8 @@ type Spec struct {
 
 	Access             Access
 	BootMAC            string
+	Wiring             spec.Wiring
+	Lessee             string
 	BootMode           spec.BootMode
 	Architecture       string
 	Description        string
@@ -126,7 +128,7 @@ func decide(want Spec, seen step.Observed) decision {
 
 func (d decision) next() step.Step {
 	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.checkBIOS, d.checkErasable,
-		d.syncSettings, d.noteBIOS, d.syncPorts, d.SyncDetachment, d.work, d.complete)
+		d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment, d.work, d.lend, d.complete)
 	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {

@@ -107,7 +107,7 @@ func (d decision) recordInventory() step.Step {
 	for _, port := range *d.Ports {
 		found := slices.ContainsFunc(nics, func(nic spec.NIC) bool { return nic.MAC == port.MAC })
 		switch {
-		case !found && port.MAC == d.record.BootMAC:
+		case !found && (port.MAC == d.record.BootMAC || slices.Contains(d.record.Wiring.Declared.MACs(), port.MAC)):
 		case !found && len(nics) > 0 && slices.Contains(earlier, port.MAC):
 			return step.Do("delete port "+port.MAC, step.DeletePort{Port: port}) // its card was taken out, perhaps for another host
 		default:

@@ -24,7 +24,7 @@ func (d decision) syncPorts() step.Step {
 		return step.Do("delete port "+formerMAC, step.DeletePort{Port: port})
 	}
 	if port, found := d.port(bootMAC); bootMAC != "" && !found {
-		return step.Do("create port "+bootMAC, step.CreatePort{Port: node.Port{MAC: bootMAC, PXE: true}})
+		return d.createPort(node.Port{MAC: bootMAC, PXE: true})
 	} else if found && !port.PXE {
 		return step.Do("let port "+bootMAC+" boot", step.EnablePXE{Port: port})
 	}
@@ -40,10 +40,16 @@ func (d decision) syncPorts() step.Step {
 	}
 	for _, mac := range d.record.Ports {
 		if _, found := d.port(mac); !found {
-			return step.Do("create port "+mac, step.CreatePort{Port: node.Port{MAC: mac, PXE: bootMAC == ""}})
+			return d.createPort(node.Port{MAC: mac, PXE: bootMAC == ""})
 		}
 	}
 	return step.Step{}
+}
+
+// createPort chooses the UUID, so that the run can go on to change the port with no new listing.
+func (d decision) createPort(port node.Port) step.Step {
+	port.UUID = spec.DerivedUUID("known port", d.Node.UUID+"/"+port.MAC)
+	return step.Do("create port "+port.MAC, step.CreatePort{Port: port})
 }
 
 func (d decision) port(mac string) (node.Port, bool) {

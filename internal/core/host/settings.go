@@ -76,6 +76,7 @@ func (d decision) wantedRecord() node.HostRecord {
 	want, r := d.want, d.record
 	r.Labels, r.RootDeviceHints, r.Detached = want.Labels, want.RootDeviceHints, want.Detached
 	r.FullErase, r.Cordoned, r.Erase = want.Cleaning == spec.CleanFull, want.Cordoned, d.wantedErase()
+	r.Wiring = d.wantedWiring()
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = node.Owned{
@@ -203,7 +204,7 @@ func (d decision) changesBeyondDrift() bool {
 	update := d.settingsUpdate()
 	update.DriverInfo, update.Secrets = spec.Edits{}, nil
 	free := !d.Node.InUse() && !d.Node.Parked()
-	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.unparking() ||
+	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.want.Lessee != d.record.Lessee || d.unparking() ||
 		free && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
 }
 

@@ -18,6 +18,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "claimed and cordoned", Withheld: true}
 	case n.Consumer() != "" && !n.Releasing():
 		return Verdict{Reason: "claimed"}
+	case n.LentElsewhere():
+		return Verdict{Reason: "lent to a project"}
 	case n.Paused():
 		return Verdict{Reason: "paused"}
 	case n.Detached():
@@ -42,6 +44,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "being released", Coming: true}
 	case record.Unfinished || record.Unverified || n.HostLocked() || !n.State.Idle():
 		return Verdict{Reason: "not ready yet", Coming: true}
+	case record.Wiring.Due:
+		return Verdict{Reason: "waiting for the operator to apply a change of ports", Coming: true}
 	case n.unprepared():
 		return Verdict{Reason: "waiting for the operator to apply a RAID or firmware change", Coming: true}
 	}

@@ -99,7 +99,7 @@ func (n *Node) HostLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID
 
 // Consumer names who uses the host: a claim's id, another tool's instance UUID, or nobody.
 func (n *Node) Consumer() string {
-	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.ID.Binding()) {
+	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.Binding()) {
 		return n.Claim.ID.String()
 	}
 	if claim, _, ok := n.KeptFor(); ok {

@@ -16,6 +16,10 @@ type Node struct {
 	Description string `json:"description,omitempty"`
 	// OwnParent is the mark of a fault in Debian's build of Ironic 29.
 	OwnParent bool `json:"own_parent,omitempty"`
+	// Owner and Lessee are ids of projects. SeenBy is that of the credentials, if Ironic shows them only that project's nodes.
+	Owner  string `json:"owner,omitempty"`
+	Lessee string `json:"lessee,omitempty"`
+	SeenBy string `json:"seen_by,omitempty"`
 
 	State          State      `json:"state"`
 	TargetState    State      `json:"target_state,omitempty"`
@@ -29,6 +33,8 @@ type Node struct {
 	Locked    bool    `json:"-"`
 	Trouble   Trouble `json:"trouble,omitzero"`
 	LastError string  `json:"last_error,omitempty"`
+	// ErrorHidden says that Ironic's policy keeps last_error from these credentials.
+	ErrorHidden bool `json:"error_hidden,omitempty"`
 
 	Maintenance       bool       `json:"maintenance,omitempty"`
 	MaintenanceReason string     `json:"maintenance_reason,omitempty"`
@@ -95,13 +101,6 @@ type Revision struct {
 	// First says that the record is still under its key with "_first" added. A patch cannot add a key only if it is
 	// absent, so the first write goes there, where it replaces no record. The second write moves it to its own key.
 	First bool
-}
-
-// Port is a network port of a node.
-type Port struct {
-	UUID string `json:"uuid"`
-	MAC  string `json:"mac"`
-	PXE  bool   `json:"pxe,omitempty"`
 }
 
 // Instant is a time by Ironic's clock, in RFC 3339, or empty.
@@ -171,6 +170,9 @@ func (n *Node) Cause() string {
 		return n.LastError
 	case n.MaintenanceReason != "":
 		return n.MaintenanceReason
+	case n.ErrorHidden:
+		return "the node is in state \"" + string(n.State) + "\", and Ironic hides the reason: its policy lacks the rule " +
+			"baremetal:node:get:last_error of " + spec.PolicyFile
 	}
 	return "the node is in state \"" + string(n.State) + "\", and Ironic has kept no reason; the conductor's log has it"
 }

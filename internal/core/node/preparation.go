@@ -143,7 +143,7 @@ func (n *Node) Waiting() string {
 	var sentences []string
 	add := func(due bool, what string, onReboot bool) {
 		when := "the first apply that finds the host free"
-		if onReboot && n.State.Running() {
+		if onReboot && n.State.Running() && n.HostRecord().Lessee == "" {
 			when = "the next reboot that a reboot_trigger asks for, or " + when
 		}
 		if due {
@@ -156,6 +156,7 @@ func (n *Node) Waiting() string {
 	add(p.RAIDDue(), "A RAID change, which erases the disks,", false)
 	add(n.SettingsDue(), "A change of BIOS settings", p.SettingsOnReboot)
 	add(len(n.DueComponents()) > 0, "A firmware update", p.UpdatesOnReboot)
+	add(n.HostRecord().Wiring.Due, "A change of ports", false)
 	return strings.Join(sentences, " ")
 }
 

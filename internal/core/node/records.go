@@ -22,8 +22,11 @@ type HostRecord struct {
 	// FullErase is automated_cleaning_mode "full". The node's automated_clean tells the other two modes apart.
 	FullErase bool `json:"full_erase,omitempty"`
 	// Ports are the MAC addresses of the ports that inspection left.
-	Ports []string `json:"ports,omitempty"`
-	Owned Owned    `json:"owned,omitzero"`
+	Ports  []string     `json:"ports,omitempty"`
+	Owned  Owned        `json:"owned,omitzero"`
+	Wiring WiringRecord `json:"wiring,omitzero"`
+	// Lessee is the project that the configuration has lent the host to.
+	Lessee string `json:"lessee,omitempty"`
 
 	// AccessDigest covers the driver settings that are no secret, since Ironic masks some of those too.
 	AccessDigest       string `json:"access_digest,omitempty"`
@@ -116,6 +119,8 @@ type ClaimRecord struct {
 	UID        string `json:"uid"`
 	Manager    string `json:"manager"`
 	Unfinished bool   `json:"unfinished,omitempty"`
+	// Project goes into the binding. It is empty for a claim that credentials for the system, or version 0.1.0, have made.
+	Project string `json:"project,omitempty"`
 	// Tentative is set until the claim has seen that the host it bound is still eligible.
 	Tentative bool `json:"tentative,omitempty"`
 	// Renaming reserves the host between two bindings, as Ironic cannot swap one for another in one write.
@@ -131,6 +136,8 @@ type ClaimRecord struct {
 	Intact *Intact `json:"intact,omitempty"`
 	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
 	Dirty bool `json:"dirty,omitempty"`
+	// VIFs are the Neutron ports that the claim has attached, or is about to.
+	VIFs []string `json:"vifs,omitempty"`
 	// Rollout has a readiness check only once the system has passed it.
 	Rollout spec.Rollout `json:"rollout,omitzero"`
 

@@ -116,6 +116,7 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 	assign(&n.Driver, u.Driver)
 	assign(&n.ResourceClass, u.ResourceClass)
 	assign(&n.ConductorGroup, u.ConductorGroup)
+	assign(&n.Lessee, u.Lessee)
 	assign(&n.NetworkData, u.NetworkData)
 	assign(&n.DisablePowerOff, u.DisablePowerOff)
 	assign(&n.Protected, u.Protected)
@@ -216,7 +217,11 @@ func PortsAfter(ports []node.Port, w Write) []node.Port {
 	case DeletePort:
 		return spec.Without(ports, w.Port)
 	case EnablePXE:
-		return append(spec.Without(ports, w.Port), node.Port{UUID: w.Port.UUID, MAC: w.Port.MAC, PXE: true})
+		booting := w.Port
+		booting.PXE = true
+		return append(spec.Without(ports, w.Port), booting)
+	case UpdatePort:
+		return append(spec.Without(ports, w.From), w.To)
 	}
 	return ports
 }

@@ -12,18 +12,22 @@ import (
 // Observed is all that a decision may rest on. A nil field has not been asked for yet, except for Node.
 type Observed struct {
 	// Node is the node in focus, or nil if Ironic has none.
-	Node      *node.Node
-	Ports     *[]node.Port
-	Registry  *spec.Registry
-	Fleet     *Fleet
-	Inventory *Inventory
-	BMC       *BMCCheck
-	BIOS      *spec.BIOSConfig
-	Drive     *Drive
-	Driver    *Driver
-	Twins     *Twins
-	Image     *ImageCheck
-	MACOwners MACOwners
+	Node       *node.Node
+	Ports      *[]node.Port
+	Registry   *spec.Registry
+	Fleet      *Fleet
+	Inventory  *Inventory
+	BMC        *BMCCheck
+	BIOS       *spec.BIOSConfig
+	Drive      *Drive
+	Driver     *Driver
+	Twins      *Twins
+	Image      *ImageCheck
+	MACOwners  MACOwners
+	PortGroups *[]node.PortGroup
+	// VIFs are the ids of the Neutron ports that are attached to the node.
+	VIFs    *[]string
+	Neutron *NeutronCheck
 	// RescueCheck says whether Ironic could boot its rescue ramdisk.
 	RescueCheck *RescueCheck
 	// SearchedBinding is set once FindBinding has been answered.

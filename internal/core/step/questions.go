@@ -36,6 +36,8 @@ type (
 	ReadRegistry struct {
 		question
 		Fresh bool
+		// Managers asks for those too. Without it a project's credentials, to which no policy applies, read nothing.
+		Managers bool
 	}
 	// ListPorts fills Ports.
 	ListPorts struct{ question }

@@ -111,13 +111,16 @@ func (s Servicer) rebooting() bool {
 }
 
 func (s Servicer) settingsDue() bool {
-	return s.Node.HostRecord().Preparation.SettingsOnReboot && s.Node.SettingsDue() && s.Node.Interfaces["bios"] != "no-bios"
+	return !s.Node.Borrowed() && s.Node.HostRecord().Preparation.SettingsOnReboot && s.Node.SettingsDue() && s.Node.Interfaces["bios"] != "no-bios"
 }
 
 // DueSteps are sent in one request, since Ironic starts the system after each. A change that is sure to fail is left
 // out, so that it does not spoil a tenant's reboot.
 func (s Servicer) DueSteps() spec.DriverSteps {
 	var steps spec.DriverSteps
+	if s.Node.Borrowed() {
+		return steps // Ironic takes no service steps from a lessee
+	}
 	p := s.Node.HostRecord().Preparation
 	if p.UpdatesOnReboot && s.Node.Interfaces["firmware"] != "no-firmware" {
 		steps.Flash = s.Node.DueComponents()

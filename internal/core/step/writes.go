@@ -93,6 +93,7 @@ type UpdateNode struct {
 	Driver         *string
 	ResourceClass  *string
 	ConductorGroup *string
+	Lessee         *string
 	NetworkData    *string
 	Interfaces     spec.Edits
 	DriverInfo     spec.Edits

@@ -62,6 +62,18 @@ resource "baremetal_host" "fake" {
   paused                 = each.key == "paused"
 }
 
+resource "baremetal_host" "lent" {
+  name            = "lent"
+  ironic          = { driver = "fake-hardware" }
+  inspection_mode = "disabled"
+  lessee          = "0123456789abcdef0123456789abcdef"
+  ports = {
+    "00:00:5e:00:53:10" = { physical_network = "physnet1", group = "bond0", switch = { id = "00:00:5e:00:53:01", port = "1", name = "tor" } }
+    "00:00:5e:00:53:11" = { physical_network = "physnet1", group = "bond0", pxe = false }
+  }
+  port_groups = { bond0 = { mode = "802.3ad", properties = { miimon = 100 } } }
+}
+
 resource "baremetal_namespace" "web" {
   name   = "web"
   labels = { tier = "prod" }

@@ -1,0 +1,89 @@
+package host
+
+import (
+	"cmp"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+const leaseKey step.Key = "lease"
+
+// leaseDiffers is false for a lease that the configuration has never named.
+func (d decision) leaseDiffers() bool {
+	return d.want.Lessee != d.record.Lessee || d.want.Lessee != "" && d.want.Lessee != d.Node.Lessee
+}
+
+// checkLease comes before any write, since other settings, such as the cleaning network, may be the next project's.
+func (d decision) checkLease() step.Step {
+	if d.want.Lessee != d.record.Lessee && d.Node.InUse() {
+		if next := d.lend(); next.Failed() {
+			return next
+		}
+	}
+	return step.Step{}
+}
+
+// lend comes after all work. The project then gets a host that is known to be no other node's machine, and one apply
+// can erase a host and lend it.
+func (d decision) lend() step.Step {
+	if !d.leaseDiffers() {
+		return step.Step{}
+	}
+	n, lessee, name := d.Node, d.want.Lessee, "be lent to project "+d.want.Lessee
+	if lessee == "" {
+		name = "end its lease"
+	}
+	restores, former := d.restoresLease(), d.record.Lessee
+	d.record.Lessee = lessee
+	update := step.UpdateNode{Host: &d.record, Lessee: &lessee}
+	switch {
+	case n.Lessee == lessee, lessee == "" && n.Lessee != former:
+		return d.save("record the lease") // somebody has changed it by hand
+	case restores:
+		return step.Do(name, update)
+	}
+	if refusal := d.checkLendable(name); refusal.Action != nil {
+		return refusal
+	}
+	update.InstanceUUID = new(n.HostLock()) // Ironic refuses the update if a claim has bound the host meanwhile
+	return step.Do(name, update).As(leaseKey)
+}
+
+// restoresLease reports whether the project gets back only what is its own, after a loss or a change by hand.
+func (d decision) restoresLease() bool {
+	n, lessee := d.Node, d.want.Lessee
+	if lessee == "" || lessee != d.record.Lessee {
+		return false
+	}
+	return n.BoundClaim().Project == lessee || n.Lessee == "" && (n.InstanceUUID == "" || n.BoundClaim().UID != "")
+}
+
+func (d decision) checkLendable(name string) step.Step {
+	n := d.Node
+	consequence := ". Ironic would hand that to the next project"
+	if d.want.Lessee == "" {
+		consequence = ". Project " + n.Lessee + " could then no longer erase it"
+	}
+	const byHand = "To change the lease with the data in place, run `baremetal node set --lessee` or `unset --lessee`, and declare the same here."
+	switch {
+	case n.InUse():
+		return step.Refuse(name, "it is held by "+cmp.Or(n.Consumer(), "a claim that is being destroyed")+consequence,
+			"Have the claim destroyed first, which erases the host, and apply again. "+byHand)
+	case d.record.External && d.record.Unfinished:
+		return step.Step{} // the operator has declared the system and its lessee together
+	case n.Parked() || n.State.Deployed() || d.record.External:
+		return step.Refuse(name, "its disks may hold somebody's system"+consequence, "Erase it with erase_trigger once it is free. "+byHand)
+	case n.HasLeftovers():
+		return step.Refuse(name, "its disks have not been erased since the last install"+consequence,
+			"Change erase_trigger in the same apply. "+byHand)
+	}
+	return step.Step{}
+}
+
+// unlockAfterLease gives back the lock that guarded a change of lease.
+func (d decision) unlockAfterLease() step.Step {
+	if d.Node.HostLocked() && d.Sent(leaseKey) && !d.record.Inspection.Begun && !d.record.Preparation.Begun {
+		return step.Do("open the host to claims", step.UpdateNode{Host: &d.record, InstanceUUID: new("")})
+	}
+	return step.Step{}
+}

@@ -1,0 +1,138 @@
+package core_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// lentHost is a free host that project "web" leases.
+func lentHost(t *testing.T) (host.Spec, *node.Node) {
+	want, n := enrolled()
+	want.Lessee = "web"
+	forecast := want.Foresee(step.Observed{Node: n})
+	require.Nil(t, forecast.Failure)
+	return want, forecast.Seen.Node
+}
+
+func seenBy(project string, n *node.Node) *node.Node {
+	view := *n
+	view.SeenBy = project
+	return &view
+}
+
+// claimedBy installs the test's claim with a project's credentials.
+func claimedBy(t *testing.T, project string, n *node.Node) (claim.Spec, *node.Node) {
+	want, ironic := testClaim(), surroundings{Model: core.NewModel(step.Observed{Node: seenBy(project, n)})}
+	want.ID.Namespace = "default"
+	_, failure := (&core.Reconciler{Ironic: ironic}).Run(t.Context(), want.Goal())
+	require.Nil(t, failure)
+	want.HostUUID, want.Prior = nodeUUID, ironic.Node.Claim
+	return want, ironic.Node
+}
+
+func TestALeaseMovesOnlyWithNoDataOnTheHost(t *testing.T) {
+	operator, free := lentHost(t)
+	tenant, claimed := claimedBy(t, "web", free)
+	uncleaned := *claimed
+	uncleaned.AutomatedClean = new(false)
+	for name, test := range map[string]struct {
+		node    *node.Node
+		refusal string
+	}{
+		"never used":             {node: free},
+		"released":               {node: tenant.ForeseeRelease(claimed).Seen.Node},
+		"claimed":                {claimed, "is held by default/web"},
+		"released with no erase": {tenant.ForeseeRelease(&uncleaned).Seen.Node, "have not been erased"},
+		"undeployed by hand":     {byHand(claimed, node.Undeploy), "have not been erased"},
+		"deployed by hand":       {byHand(free, node.Provide, node.Deploy), "may hold somebody's system"},
+	} {
+		for _, operator.Lessee = range []string{"batch", ""} {
+			forecast := operator.Foresee(step.Observed{Node: seenBy("", test.node)})
+			if after := forecast.Seen.Node; test.refusal == "" {
+				require.Nil(t, forecast.Failure, name)
+				assert.Equal(t, []string{operator.Lessee, ""}, []string{after.Lessee, after.InstanceUUID}, name)
+			} else {
+				require.ErrorContains(t, forecast.Failure, test.refusal, name)
+				assert.Equal(t, "web", after.Lessee, name)
+			}
+		}
+	}
+}
+
+func TestOneApplyErasesAHostAndLendsIt(t *testing.T) {
+	operator, free := lentHost(t)
+	_, claimed := claimedBy(t, "web", free)
+	operator.Lessee, operator.EraseTrigger, operator.EraseMode = "batch", "1", spec.CleanMetadata
+	forecast := operator.Foresee(step.Observed{Node: seenBy("", byHand(claimed, node.Undeploy))})
+	require.Nil(t, forecast.Failure)
+	assert.Equal(t, step.ErasesAllDisks, forecast.Effect())
+	assert.Equal(t, "batch", forecast.Seen.Node.Lessee)
+}
+
+func TestALeaseDoesNotMoveUnderAClaimThatBindsMeanwhile(t *testing.T) {
+	operator, free := lentHost(t)
+	_, claimed := claimedBy(t, "web", free)
+	ironic := newScript(free)
+	ironic.refuse = func(step.Write) error { ironic.Node = claimed; return nil }
+	operator.Lessee = "batch"
+	require.ErrorContains(t, ironic.run(operator.Goal()), "is held by default/web")
+	assert.Equal(t, "web", ironic.Node.Lessee)
+}
+
+func TestALeaseThatWasChangedByHand(t *testing.T) {
+	operator, free := lentHost(t)
+	_, claimed := claimedBy(t, "web", free)
+	_, taken := claimedBy(t, "web", free)
+	taken.Claim.Project, taken.InstanceUUID = "batch", spec.BindingIn("batch", taken.Claim.ID.Binding())
+	unnamed, neverLent := enrolled()
+	unlent := operator
+	unlent.Lessee = ""
+	for name, test := range map[string]struct {
+		want          host.Spec
+		node          *node.Node
+		byHand, after string
+	}{
+		"never named":                 {unnamed, neverLent, "batch", "batch"},
+		"removed under its own claim": {operator, claimed, "", "web"},
+		"moved under its own claim":   {operator, claimed, "batch", "web"},
+		"moved, and claimed there":    {operator, taken, "batch", "batch"},
+		"moved, and no longer named":  {unlent, free, "batch", "batch"},
+	} {
+		n := step.Accepted(test.node, step.UpdateNode{Lessee: &test.byHand})
+		assert.Equal(t, test.after, test.want.Foresee(step.Observed{Node: n}).Seen.Node.Lessee, name)
+	}
+}
+
+func TestOnlyTheLesseeClaimsALentHost(t *testing.T) {
+	_, free := lentHost(t)
+	for project, obstacle := range map[string]string{"web": "", "owner": "lent to a project", "": "lent to a project"} {
+		assert.Equal(t, obstacle, claim.Obstacles("default", []*node.Node{seenBy(project, free)}, nil)[nodeUUID], project)
+	}
+}
+
+func TestBindingsOfProjects(t *testing.T) {
+	_, free := enrolled()
+	want, web := claimedBy(t, "web", free)
+	_, batch := claimedBy(t, "batch", free)
+	assert.NotEqual(t, web.InstanceUUID, batch.InstanceUUID)
+	assert.Equal(t, "default/web", seenBy("", web).Consumer())
+	want.UID, want.HostUUID, want.Prior = "another", "", nil
+	assert.Equal(t, claim.Namesake, want.RelationTo(web))
+	assert.Equal(t, claim.Unrelated, want.RelationTo(seenBy("", web)))
+
+	existing, n := installed()
+	existing.ReprovisionTrigger, existing.ReprovisionMode = "1", spec.ByCleaning
+	reinstall := existing.Foresee(seenBy("web", n))
+	require.Nil(t, reinstall.Failure)
+	assert.Equal(t, step.ErasesAllDisks, reinstall.Effect())
+	assert.Equal(t, existing.ID.Binding(), reinstall.Seen.Node.InstanceUUID, "a claim keeps the binding that it has")
+}

@@ -1,0 +1,85 @@
+package ironic
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// flatNeedsVIFVersion is that of Ironic 29. Ironic 21.4 installs on a flat network with no Neutron port, and the
+// releases between have not been tried. Those after 29 also check the config drive's network data.
+const flatNeedsVIFVersion Version = 96
+
+// neutronPatience is short, since the machine that runs Terraform need not reach Neutron.
+const neutronPatience = 10 * time.Second
+
+type vifJSON struct {
+	ID string `json:"id"`
+}
+
+// VIFs lists the Neutron ports that are attached to a node.
+func (c *Client) VIFs(ctx context.Context, n *node.Node) (*[]string, error) {
+	reply, err := get[map[string][]vifJSON](ctx, c, nil, "nodes", n.UUID, "vifs")
+	ids := []string{}
+	for _, vif := range reply["vifs"] {
+		ids = append(ids, vif.ID)
+	}
+	return &ids, err
+}
+
+func (c *Client) attachVIF(ctx context.Context, n *node.Node, id string) error {
+	err := c.send(ctx, request{method: http.MethodPost, path: []string{"nodes", n.UUID, "vifs"}, body: vifJSON{id}})
+	var refusal *Error
+	if errors.As(err, &refusal) && refusal.Advice() == "" {
+		refusal.advice = "Each entry of vifs must be a Neutron port that these credentials can see and no other machine uses. Each needs " +
+			"a port or port group of the host to itself, whose physical_network is unset or that of the port's network."
+	}
+	return err
+}
+
+// checkNeutron counts only Neutron's own 404 to a project's token, with which Ironic will look for the port too.
+func (c *Client) checkNeutron(ctx context.Context, vifs []string) (*step.NeutronCheck, error) {
+	version, err := c.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	check := &step.NeutronCheck{Demanding: []string{"neutron"}, Rewrites: version > flatNeedsVIFVersion}
+	if version >= flatNeedsVIFVersion {
+		check.Demanding = append(check.Demanding, "flat")
+	}
+	neutron := c.neutron()
+	if neutron == nil {
+		return check, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, neutronPatience)
+	defer cancel()
+	for _, id := range vifs {
+		var reply gophercloud.ErrUnexpectedResponseCode
+		_, err := neutron.Get(ctx, neutron.ServiceURL("ports", id)+"?fields=id", nil, nil) //nolint:bodyclose // gophercloud closes it
+		if errors.As(err, &reply) && reply.Actual == http.StatusNotFound && strings.Contains(string(reply.Body), `"PortNotFound"`) {
+			check.Missing = append(check.Missing, id)
+		}
+	}
+	return check, nil
+}
+
+// neutron is nil unless the credentials are a project's, and the catalogue leaves no doubt where Neutron is.
+func (c *Client) neutron() *gophercloud.ServiceClient {
+	token, ok := c.http.GetAuthResult().(issuedToken)
+	if !ok || c.project().ID == "" {
+		return nil
+	}
+	_, matching, err := c.config.Keystone.endpoints(token, "network")
+	if err != nil || len(matching) != 1 {
+		return nil
+	}
+	root := strings.TrimSuffix(strings.TrimRight(matching[0], "/"), "/v2.0")
+	return &gophercloud.ServiceClient{ProviderClient: c.http, Endpoint: root + "/v2.0/"}
+}

@@ -1,0 +1,50 @@
+package acceptance
+
+import (
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+)
+
+func neutronPorts(w *world, _ site.Release) {
+	t, admin, web, server := w.t, w.user("admin", ""), w.project("web"), w.server("a")
+	first, second, foreign, n := w.addNeutronPort(web), w.addNeutronPort(web), w.addNeutronPort(w.project("other")), w.as(admin).node("a")
+	operator, tenant := w.through("tofu", w.openrc(admin)), w.through("terraform", web.env)
+	operator.apply(host("a", server, lentTo(web)))
+
+	refusal := tenant.applyFails(w.claim("web"))
+	assert.Contains(t, refusal, `apply will stop here. The host's network interface is "flat", which needs a Neutron port`)
+	assert.Contains(t, tenant.applyFails(w.claim("web", vifs(foreign))), "Neutron shows this project no port "+foreign)
+	assert.Empty(t, tenant.proxy.Writes())
+
+	assert.Contains(t, tenant.applyFails(w.claim("web", vifs(first))), "cleaning_network must be one that this project owns")
+	operator.apply(host("a", server, lentTo(web), cleanedOn(web.network)))
+
+	const noMTU = `network_data = provider::baremetal::network_data({ links = [{ name = "uplink", host_interface = "boot", dhcp4 = true }] })`
+	// The id is unknown in the plan, as that of a port which the same apply creates.
+	assert.Contains(t, tenant.plan(`resource "terraform_data" "port" { input = "`+first+`" }`, w.claim("web", "vifs = [terraform_data.port.output]", noMTU)),
+		"Ironic will replace its network_data")
+	applied := tenant.applySaved()
+	require.Zero(t, applied.code, applied.raw)
+	assert.Equal(t, "iface0", document(server.Record().Writes[0].NetworkData).text("links.0.id"), "the warning must be true")
+	before := server.Record()
+
+	assert.Contains(t, tenant.applyFails(w.claim("web", `reprovision_trigger = "1"`, `reprovision_mode = "clean"`)), "needs a Neutron port")
+	assert.Equal(t, []string{first}, n.vifs())
+
+	tenant.apply(w.claim("web", vifs(second)))
+	assert.Equal(t, []string{second}, n.vifs())
+	assert.Empty(t, w.neutronPort(first).BoundTo)
+
+	n.call("DELETE", n.path()+"/vifs/"+second, nil)
+	tenant.apply()
+	assert.Equal(t, n.field("uuid"), w.neutronPort(second).BoundTo)
+
+	n.lose()
+	operator.apply()
+	tenant.converge()
+	assert.Equal(t, []string{second}, n.vifs())
+	after := server.Record()
+	assert.Equal(t, []any{before.Boots, before.Writes, before.Erases}, []any{after.Boots, after.Writes, after.Erases})
+}

@@ -1,0 +1,63 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+const (
+	vifsDescription = "The ids of Neutron ports to connect the machine to, which a host with the network interface `flat` or `neutron` " +
+		"needs. They are attached for each install, in this order, and detached at release. A change attaches and detaches at once, " +
+		"with no reboot, and does not reconfigure the running system."
+	maxVIFs = 64
+)
+
+func (r *configReader) vifs(entries stringList) (ids []string) {
+	at := path.Root("vifs")
+	if len(entries) > maxVIFs {
+		r.reject(at, fmt.Sprintf("there are %d entries, and the limit is %d", len(entries), maxVIFs))
+		return nil
+	}
+	for i, entry := range entries {
+		if id := parse(r, at.AtListIndex(i), entry, spec.ParseVIF); slices.Contains(ids, id) {
+			r.reject(at.AtListIndex(i), "this port is named twice")
+		} else if id != "" {
+			ids = append(ids, id)
+		}
+	}
+	if r.unknown("vifs") {
+		ids = append(ids, claim.UnknownVIF)
+	}
+	return ids
+}
+
+func describeVIFs(ids []string) (entries stringList) {
+	for _, id := range ids {
+		entries = append(entries, &id)
+	}
+	return entries
+}
+
+// refreshVIFs drops the ports that somebody has detached from the running system, so that the plan shows them. It only
+// warns of a failure, since Ironic answers only while it can reach Neutron.
+func (b *backend) refreshVIFs(ctx context.Context, m *claimModel, want claim.Spec, n *node.Node, diags *diag.Diagnostics) {
+	if len(want.VIFs) == 0 || !want.Owns(n) || n.State != node.Active || n.Installed() == nil || n.Paused() || n.Detached() || n.Maintenance {
+		return
+	}
+	attached, err := b.client.VIFs(ctx, n)
+	if err != nil {
+		diags.AddWarning("The Neutron ports of claim "+want.ID.String()+" could not be checked", spec.Capitalise(n.HideBMC(err.Error())))
+		return
+	}
+	if kept := slices.DeleteFunc(slices.Clone(want.VIFs), func(id string) bool { return !slices.Contains(*attached, id) }); len(kept) < len(want.VIFs) {
+		m.VIFs = describeVIFs(kept)
+	}
+}

@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+func TestWiringAsPeopleTypeIt(t *testing.T) {
+	reader := stateReader()
+	typed := wiringModel{
+		Ports: map[string]*portModel{
+			"5254.00AB.0001":    {PhysicalNetwork: new("physnet1\r\n"), Group: new(" Bond0"), Switch: &switchModel{ID: new("00-00-5E-00-53-01"), Port: new(" Eth1 ")}},
+			"52:54:00:ab:00:02": nil,
+		},
+		PortGroups: map[string]*portGroupModel{"BOND0": {Mode: new("4")}},
+	}.wiring(reader, "")
+	clean := spec.Wiring{
+		Ports:  map[string]spec.Port{"52:54:00:ab:00:01": {PhysicalNetwork: "physnet1", Group: "bond0", Switch: spec.Switch{ID: "00:00:5e:00:53:01", Port: "Eth1"}}},
+		Groups: map[string]spec.PortGroup{"bond0": {Mode: "802.3ad"}},
+	}
+	assert.JSONEq(t, string(spec.Encode(clean)), string(spec.Encode(typed)))
+	assert.JSONEq(t, string(spec.Encode(clean)), string(spec.Encode(describeWiring(typed).wiring(reader, ""))), "an import describes the same")
+	assert.Empty(t, *reader.diags)
+}
+
+func TestWiringThatCannotWork(t *testing.T) {
+	const boot, other = "52:54:00:00:00:01", "52:54:00:00:00:02"
+	type ports = map[string]*portModel
+	bond := map[string]*portGroupModel{"bond0": {}}
+	for problem, model := range map[string]wiringModel{
+		"the same MAC address":      {Ports: ports{boot: {}, "52-54-00-00-00-01": {}}},
+		"must be able to boot":      {Ports: ports{boot: {PXE: new(false)}}},
+		"name goes into name":       {Ports: ports{boot: {Switch: &switchModel{ID: new("tor1"), Port: new("1")}}}},
+		"is empty":                  {Ports: ports{boot: {PhysicalNetwork: new(" ")}}},
+		"has no such entry":         {Ports: ports{boot: {Group: new("bond0")}}},
+		"has no members":            {Ports: ports{boot: {}}, PortGroups: bond},
+		"the same physical_network": {Ports: ports{boot: {Group: new("bond0"), PhysicalNetwork: new("a")}, other: {Group: new("bond0")}}, PortGroups: bond},
+		"balance-rr":                {PortGroups: map[string]*portGroupModel{"bond0": {Mode: new("lacp")}}},
+	} {
+		reader := stateReader()
+		model.wiring(reader, boot)
+		assert.Contains(t, fmt.Sprint(reader.diags.Errors()), problem)
+	}
+}
+
+func TestVIFsAsPeopleTypeThem(t *testing.T) {
+	const id = "78e6c07a-479f-44f0-867e-2df16c2c92f8"
+	assert.Equal(t, []string{id}, stateReader().vifs(stringList{nil, new(" 78E6C07A479F44F0867E2DF16C2C92F8\n")}))
+	for problem, entries := range map[string]stringList{"named twice": {new(id), new(id)}, "name will not do": {new("../frontend")}} {
+		reader := stateReader()
+		reader.vifs(entries)
+		assert.Contains(t, fmt.Sprint(reader.diags.Errors()), problem)
+	}
+}
