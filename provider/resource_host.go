@@ -151,7 +151,7 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 			model.Hardware = hardware
 		}
 		warnOfOwnParent(diags, n)
-		r.warnOfTwin(ctx, diags, n)
+		r.warnOfTwin(diags, n)
 	}
 	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
 	before.ofHost(seen, r.manager).refreshedFrom(before).beside(resp.State).store(ctx, resp.Private, diags)

@@ -98,7 +98,7 @@ func (b *backend) warnOfTakenMAC(ctx context.Context, reader *configReader, want
 
 // warnOfTwin is for a refresh. Version 0.1.0 and other tools let two nodes have one machine. It compares only the
 // hosts of this state, so that a small state does not list a large fleet.
-func (b *backend) warnOfTwin(_ context.Context, diags *diag.Diagnostics, n *node.Node) {
+func (b *backend) warnOfTwin(diags *diag.Diagnostics, n *node.Node) {
 	if twin := b.refreshedMachines.Add(n); twin != nil {
 		diags.AddWarning(twinSummary(n.Label(), twin), "Both control one machine. While one of them is in use, the provider does "+
 			"not install or erase it through the other. Correct the wrong bmc.address, or destroy the host that is one too many.")
