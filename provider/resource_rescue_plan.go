@@ -131,8 +131,8 @@ func rescueCaveats(want rescue.Spec, n *node.Node) (sentences []string) {
 		sentences = append(sentences, "Its Kubernetes Node is not drained.")
 	}
 	if want.Kind == node.RescueByRamdisk && n.HasRescueRamdisk() && n.Interfaces["boot"] == "redfish-virtual-media" {
-		sentences = append(sentences, "The host boots by virtual media, and recent Ironic then powers the ramdisk off unless it has fast "+
-			"track on. If so, apply fails and boots the installed system again. An iso_url works there.")
+		sentences = append(sentences, "The host boots by virtual media, where the ramdisk needs a recent Ironic with fast track on. "+
+			"On any other, apply fails and leaves the host on its installed system. An iso_url works there.")
 	}
 	return sentences
 }

@@ -15,7 +15,7 @@ const (
 	holdPatience = 15 * time.Second
 
 	ramdiskAdvice = "Ask the operator to check rescue_kernel and rescue_ramdisk, in Ironic's configuration or the host's " +
-		"driver_info, or use iso_url instead."
+		"driver_info, and that the host's boot interface supports rescue, as ipxe does. Or use iso_url instead."
 )
 
 func (d decision) checkRamdisk() step.Step {
