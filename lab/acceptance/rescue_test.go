@@ -96,7 +96,7 @@ func TestRescueByRamdisk(t *testing.T) {
 func (s *workspace) savedPlan() (content string) {
 	archive, err := zip.OpenReader(filepath.Join(s.dir, "saved.plan"))
 	require.NoError(s.t, err)
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	for _, file := range archive.File {
 		part, err := fs.ReadFile(archive, file.Name)
 		require.NoError(s.t, err)
