@@ -52,7 +52,7 @@ func TestAnEraseWaitsForTheClaimAndForAPlanThatShowsIt(t *testing.T) {
 	s.apply(host("a", server, fully), w.claim("web", after("a")))
 	disks.erased("first claim", w.ImageURL, sim.EraseMetadata)
 
-	assert.Contains(t, s.apply(host("a", server, fully, ofMetadata, eraseTrigger(1))), "Host "+w.id("a")+" is not erased yet")
+	assert.Contains(t, s.apply(host("a", server, fully, ofMetadata, cordoned, eraseTrigger(1))), "Host "+w.id("a")+" is not erased yet")
 	disks.erased("the release in the same apply", "", sim.EraseFull)
 
 	assert.Contains(t, s.plan(), "Host "+w.id("a")+" will have all its disks erased")
@@ -61,8 +61,10 @@ func TestAnEraseWaitsForTheClaimAndForAPlanThatShowsIt(t *testing.T) {
 	disks.erased("the next apply", "", sim.EraseMetadata)
 	assert.Equal(t, "metadata", s.state("host.a").text("last_erase.mode"))
 
-	s.plan(host("a", server, fully, eraseTrigger(1), cordoned))
+	s.plan(host("a", server, fully, eraseTrigger(1)))
 	assertPipelinesStopAt(s, "")
+	s.destroy()
+	disks.kept("decommissioning", "")
 }
 
 // assertPipelinesStopAt runs the guide's and the example's jq filter on the saved plan.

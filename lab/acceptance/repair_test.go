@@ -85,8 +85,9 @@ func TestADeadServerIsAbandonedAndThenErased(t *testing.T) {
 }
 
 // The host and the claim are in one state, so neither may fail on the BMC, and the choice has no apply of its own.
+// Later releases take minutes to give up on a BMC.
 func TestOneApplyReplacesAClaimWhoseBMCIronicHasLost(t *testing.T) {
-	w := private(t, site.Options{Config: site.Config{"conductor": {
+	w := private(t, site.Options{Release: site.Ironic29, Config: site.Config{"conductor": {
 		"sync_power_state_interval": "1", "power_state_sync_max_retries": "1", "power_failure_recovery_interval": "0",
 	}}})
 	server, s := w.server("a"), w.workspace()

@@ -38,6 +38,8 @@ resource "baremetal_host" "server" {
   root_device_hints = { min_size_gigabytes = 100 }
   inspect_trigger   = "1"
   unpark_trigger    = "1"
+  erase_trigger     = "1"
+  erase_mode        = "metadata"
   preprovisioning_network_data = provider::baremetal::network_data({
     links = [{ name = "eno1", mac_address = var.lab.mac, dhcp4 = true }]
   })
@@ -50,7 +52,7 @@ resource "baremetal_host" "server" {
 }
 
 resource "baremetal_host" "fake" {
-  for_each = toset(["free", "held", "reserved", "external", "detached", "paused"])
+  for_each = toset(["free", "held", "reserved", "external", "detached", "paused", "cordoned"])
 
   name                   = each.key
   ironic                 = { driver = "fake-hardware", resource_class = "small", properties = { vendor = "lab" } }
@@ -60,6 +62,7 @@ resource "baremetal_host" "fake" {
   externally_provisioned = each.key == "external"
   detached               = each.key == "detached"
   paused                 = each.key == "paused"
+  cordoned               = each.key == "cordoned"
 }
 
 resource "baremetal_host" "lent" {
@@ -107,6 +110,7 @@ resource "baremetal_host_claim" "installed" {
   reboot_trigger      = "1"
   reprovision_trigger = "1"
   protected           = true
+  on_release_failure  = "abandon"
 }
 
 resource "baremetal_host_claim" "reserved" {
