@@ -19,8 +19,13 @@ func (d decision) noteInstall() step.Step {
 		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty = r.Pending, nil, node.Intent{}, nil, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
 		r.Rollout.Hostname = d.want.Rollout.Hostname
-		if r.Unfinished && d.work().Action == nil && !d.want.Detached && !d.want.Paused {
-			r.Unfinished = false
+		if r.Unfinished && !d.want.Detached && !d.want.Paused {
+			next := d.work()
+			// The intent still shows a first install after a power-on, so one write records both.
+			if power, switches := next.Action.(step.SetPower); switches && power.Target == node.PowerOn && !d.Sent(next.Key) {
+				return next
+			}
+			r.Unfinished = next.Action != nil
 		}
 		return d.save("record the install")
 	case r.Dirty && n.State == node.Available && !d.owesErase():
