@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"bytes"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
@@ -14,7 +14,7 @@ import (
 
 // beside is the private state to store with this state.
 func (p privateState) beside(state tfsdk.State) privateState {
-	if p.Node == nil || p.Node.HostRecord().Hardware == nil || !bytes.Equal(spec.Encode(p.Node.Host.Hardware), spec.Encode(hardwareIn(state))) {
+	if p.Node == nil || p.Node.HostRecord().Hardware == nil || !reflect.DeepEqual(p.Node.Host.Hardware, hardwareIn(state)) {
 		return p
 	}
 	p = p.withHardware(nil)

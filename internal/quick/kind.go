@@ -26,9 +26,10 @@ type kind struct {
 	newResource    func() Resource
 	schema         schema.Schema
 	identitySchema identityschema.Schema
-	stateType      tftypes.Type
+	stateType      tftypes.Object
 	identityType   tftypes.Type
 	rules          rules
+	decoded        reportCache
 }
 
 // Check says why every call about a resource would be left to the framework.
@@ -64,17 +65,8 @@ func kindOf(ctx context.Context, newResource func() Resource) (*kind, error) {
 	}
 	return &kind{
 		newResource: newResource, schema: described.Schema, identitySchema: identity.IdentitySchema, rules: all,
-		stateType: described.Schema.Type().TerraformType(ctx), identityType: identity.IdentitySchema.Type().TerraformType(ctx),
+		stateType: described.Schema.Type().TerraformType(ctx).(tftypes.Object), identityType: identity.IdentitySchema.Type().TerraformType(ctx),
 	}, nil
-}
-
-// object decodes a configuration, plan or state, and reports false for one that is null or damaged.
-func (k *kind) object(encoded *tfprotov6.DynamicValue) (tftypes.Value, bool) {
-	if encoded == nil {
-		return tftypes.Value{}, false
-	}
-	value, err := encoded.Unmarshal(k.stateType)
-	return value, err == nil && value.IsKnown() && !value.IsNull()
 }
 
 // identity is null if the CLI has sent none.

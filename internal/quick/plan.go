@@ -59,7 +59,7 @@ func (k *kind) planUnchanged(ctx context.Context, r Resource, req *tfprotov6.Pla
 		return nil, nil
 	}
 	plan.Config, plan.State = tfsdk.Config{Schema: k.schema, Raw: config}, tfsdk.State{Schema: k.schema, Raw: prior}
-	plan.Plan, plan.Identity = tfsdk.Plan{Schema: k.schema, Raw: prior.Copy()}, k.copyOfIdentity(identity)
+	plan.Plan, plan.Identity = tfsdk.Plan{Schema: k.schema, Raw: editable(prior)}, k.copyOfIdentity(identity)
 	plan.ClientCapabilities.DeferralAllowed = req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed
 	result = &resource.ModifyPlanResponse{Plan: plan.Plan, Identity: k.copyOfIdentity(identity), Private: plan.Private}
 	r.ModifyPlan(ctx, plan, result)

@@ -26,7 +26,7 @@ func (s *Server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 
 	read.State, read.Identity = tfsdk.State{Schema: k.schema, Raw: state}, k.copyOfIdentity(identity)
 	read.ClientCapabilities.DeferralAllowed = req.ClientCapabilities != nil && req.ClientCapabilities.DeferralAllowed
-	result := &resource.ReadResponse{State: tfsdk.State{Schema: k.schema, Raw: state.Copy()}, Identity: k.copyOfIdentity(identity), Private: read.Private}
+	result := &resource.ReadResponse{State: tfsdk.State{Schema: k.schema, Raw: editable(state)}, Identity: k.copyOfIdentity(identity), Private: read.Private}
 	r.Read(ctx, read, result)
 	if len(result.Diagnostics) == 0 && result.Deferred == nil && tfvalue.Equal(result.State.Raw, state) {
 		newIdentity, hasIdentity := k.encodeIdentity(result.Identity)

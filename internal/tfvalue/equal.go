@@ -2,6 +2,7 @@ package tfvalue
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -17,7 +18,8 @@ func Equal(a, b tftypes.Value) bool {
 	}
 	switch a.Type().(type) {
 	case tftypes.Object, tftypes.Map:
-		return maps.EqualFunc(Attributes(a), Attributes(b), Equal)
+		first, second := Attributes(a), Attributes(b)
+		return reflect.ValueOf(first).Pointer() == reflect.ValueOf(second).Pointer() || maps.EqualFunc(first, second, Equal)
 	case tftypes.List:
 		return slices.EqualFunc(Elements(a), Elements(b), Equal)
 	}
