@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"fmt"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -11,7 +13,9 @@ func neutronPorts(w *world, _ site.Release) {
 	t, admin, web, server := w.t, w.user("admin", ""), w.project("web"), w.server("a")
 	first, second, foreign, n := w.addNeutronPort(web), w.addNeutronPort(web), w.addNeutronPort(w.project("other")), w.as(admin).node("a")
 	operator, tenant := w.through("tofu", w.openrc(admin)), w.through("terraform", web.env)
-	operator.apply(host("a", server, lentTo(web)))
+	bond := fmt.Sprintf(`ports = { for mac in [%q, %q] : mac => { physical_network = %q, group = "bond0" } }`, server.MAC, sweptMAC(w), site.PhysicalNetwork)
+	const group = "port_groups = { bond0 = {} }"
+	operator.apply(host("a", server, bond, group, lentTo(web)))
 
 	refusal := tenant.applyFails(w.claim("web"))
 	assert.Contains(t, refusal, `apply will stop here. The host's network interface is "flat", which needs a Neutron port`)
@@ -19,7 +23,7 @@ func neutronPorts(w *world, _ site.Release) {
 	assert.Empty(t, tenant.proxy.Writes())
 
 	assert.Contains(t, tenant.applyFails(w.claim("web", vifs(first))), "cleaning_network must be one that this project owns")
-	operator.apply(host("a", server, lentTo(web), cleanedOn(web.network)))
+	operator.apply(host("a", server, bond, group, lentTo(web), cleanedOn(web.network)))
 
 	const noMTU = `network_data = provider::baremetal::network_data({ links = [{ name = "uplink", host_interface = "boot", dhcp4 = true }] })`
 	// The id is unknown in the plan, as that of a port which the same apply creates.
@@ -28,6 +32,8 @@ func neutronPorts(w *world, _ site.Release) {
 	applied := tenant.applySaved()
 	require.Zero(t, applied.code, applied.raw)
 	assert.Equal(t, "iface0", document(server.Record().Writes[0].NetworkData).text("links.0.id"), "the warning must be true")
+	assert.Equal(t, first, n.call("GET", "/portgroups/detail?node="+n.ref, nil).text("portgroups.0.internal_info.tenant_vif_port_id"))
+	assert.Equal(t, server.MAC, w.neutronPort(first).MAC)
 	before := server.Record()
 
 	assert.Contains(t, tenant.applyFails(w.claim("web", `reprovision_trigger = "1"`, `reprovision_mode = "clean"`)), "needs a Neutron port")
