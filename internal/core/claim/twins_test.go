@@ -27,8 +27,10 @@ func TestAReleaseSparesTheSystemOfATwin(t *testing.T) {
 		"failed to be erased":    {node.Node{State: node.CleanFailed, Traits: releasing}, "goes on"},
 	} {
 		n := &node.Node{State: node.Active, Machine: spec.Machine{Host: "bmc"}, Receipts: node.Receipts{Deploy: ours}}
+		// A third host of the machine, whose system is gone, must not hide the twin.
+		overwritten := &node.Node{State: node.Active, InstanceUUID: "y", Receipts: node.Receipts{Deploy: earlier}}
 		d := decision{Observed: step.Observed{
-			Node: n, Twins: &step.Twins{Of: step.FindTwins{Machine: n.Machine}, Nodes: []*node.Node{&test.twin}},
+			Node: n, Twins: &step.Twins{Of: step.FindTwins{Machine: n.Machine}, Nodes: []*node.Node{overwritten, &test.twin}},
 			Run: step.Run{Waited: map[step.Key]time.Duration{"twin": twinPatience, "twin's release": twinPatience}},
 		}}
 		got := "waits"

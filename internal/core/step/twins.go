@@ -2,7 +2,6 @@ package step
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -34,13 +33,17 @@ func (o Observed) WithTwins(q FindTwins, decide func(twins []*node.Node) Step) S
 	return decide(o.Twins.Nodes)
 }
 
-// IfTwinIsOccupied decides only if the machine in focus is in use through another node, and is zero otherwise.
+// IfTwinIsOccupied decides for each other node through which the machine in focus is in use, and is the first step
+// that is not zero.
 func (o Observed) IfTwinIsOccupied(decide func(twin *node.Node) Step) Step {
 	return o.WithTwins(FindTwins{Machine: o.Node.Machine}, func(twins []*node.Node) Step {
-		if i := slices.IndexFunc(twins, (*node.Node).Occupied); i >= 0 {
-			return decide(twins[i])
+		var next Step
+		for _, twin := range twins {
+			if twin.Occupied() {
+				next = next.Or(decide(twin))
+			}
 		}
-		return Step{}
+		return next
 	})
 }
 
