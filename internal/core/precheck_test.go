@@ -105,6 +105,14 @@ func TestAnImageIsCheckedBeforeAnyWrite(t *testing.T) {
 	}
 }
 
+func TestACustomDeployMayFollowARedirect(t *testing.T) {
+	want := testClaim()
+	want.Workload.CustomMethod = "install_coreos"
+	seen := step.Observed{Image: &step.ImageCheck{Image: step.WebFile{Found: true, MovedTo: "http://mirror.example/b.img"}, Redirects: step.FailsOnRedirects}}
+	assert.Nil(t, want.Precheck(seen).Action)
+	assert.Empty(t, want.Doubts(seen))
+}
+
 func TestARunningSystemDoesNotNeedItsImage(t *testing.T) {
 	want, n := installed()
 	want.Power.RebootTrigger = "now"

@@ -36,9 +36,9 @@ func (d decision) missingFile() (reason, advice string) {
 	return "", ""
 }
 
-// fatalRedirect leaves out a live ISO, which Ironic may pass to the BMC unread.
+// fatalRedirect leaves out a live ISO, which Ironic may pass to the BMC unread, and a custom deploy, whose URL it never reads.
 func (d decision) fatalRedirect() (reason, advice string) {
-	if to := d.Image.Image.MovedTo; to != "" && d.Image.Redirects == step.FailsOnRedirects && d.writesDisk() {
+	if to := d.Image.Image.MovedTo; to != "" && d.Image.Redirects == step.FailsOnRedirects && d.want.Workload.DeployInterface() == "" {
 		return "the URL redirects to " + to + ", and Ironic 29 and earlier fail on a redirect", "Give the URL of the file itself as image.url."
 	}
 	return "", ""
@@ -86,7 +86,7 @@ func (d decision) imageDoubts() (doubts []Doubt) {
 	}
 	workload, to := d.want.Workload.Redacted(), d.Image.Image.MovedTo
 	switch {
-	case to == "":
+	case to == "" || workload.CustomMethod != "":
 	case d.Image.Redirects != step.FollowsRedirects:
 		doubts = append(doubts, Doubt{"the image's URL redirects", workload.URL + " redirects to " + to + ". This Ironic is older than 38, " +
 			"and may fail on that. To be safe, give the URL of the file itself."})
