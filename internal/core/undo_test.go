@@ -113,6 +113,45 @@ func TestAReinstallThatIsLostSightOfSaysThatNothingIsKnown(t *testing.T) {
 	assert.ErrorContains(t, s.apply(newer), saidUnknown)
 }
 
+func TestARetryWithNoAnswerDoesNotSayThatTheOldSystemIsIntact(t *testing.T) {
+	for _, lost := range []error{step.ErrNoAnswer, context.Canceled} {
+		_, newer, s := reinstalling("direct")
+		_ = s.applyFailing(t, newer, false)
+		ctx, interrupt := context.WithCancel(t.Context())
+		s.refuse = func(w step.Write) error {
+			if _, isVerb := w.(step.SetState); isVerb {
+				interrupt() // Ironic may have the request, and be about to write
+				return lost
+			}
+			return nil
+		}
+		_, failure := (&core.Reconciler{Ironic: s}).Run(ctx, newer.Goal())
+		interrupt()
+		assert.ErrorContains(t, failure, "Ironic may still be at the reinstall", lost)
+	}
+}
+
+// Ironic has never switched or installed a machine that it has adopted, so the node looks as if its receipts were hidden.
+func TestTheFirstReinstallOfAnAdoptedSystemIsUndone(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	s.Node.Receipts.Deploy, s.Node.PowerChangedAt = "", ""
+	s.meddle = func(n *node.Node) error {
+		if n.State == node.Deploying {
+			n.State, n.Power, n.PowerChangedAt = node.DeployFailed, node.PowerOff, n.StateChangedAt
+		}
+		return nil
+	}
+	assert.ErrorContains(t, s.apply(newer), saidIntact)
+	assert.Equal(t, step.Reboots, old.Foresee(s.Node).Effect())
+}
+
+func TestAReceiptThatWasHiddenIsNoEvidence(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	s.Node.Receipts.Deploy, s.Node.PowerChangedAt = "", ""
+	assert.ErrorContains(t, s.applyFailing(t, newer, true), saidUnknown)
+	assert.Equal(t, step.ErasesRootDisk, old.Foresee(s.Node).Effect())
+}
+
 func TestAnAnnouncedEraseDoesNotBecomeAnUndo(t *testing.T) {
 	old, newer, s := reinstalling("direct")
 	s.meddle = func(*node.Node) error { return errors.New("no answer") }

@@ -15,7 +15,8 @@ const (
 // aftermath says what has become of the old system, for any failure during a reinstall or an undo.
 func (c Spec) aftermath(seen step.Observed, kind step.FailureKind) string {
 	d, n := decide(c, seen), seen.Node
-	cutShort := kind == step.TimedOut || kind == step.Interrupted // a request may have been on its way
+	// A request may have reached Ironic since the node was last seen.
+	outdated := kind == step.TimedOut || kind == step.Interrupted || d.Sent(installKey) || d.Sent(undeployKey)
 	switch {
 	case !c.Owns(n) || c.Workload.IsZero():
 		return ""
@@ -25,16 +26,16 @@ func (c Spec) aftermath(seen step.Observed, kind step.FailureKind) string {
 		return ""
 	case d.intact() && d.isWanted(d.record.Installed):
 		return oldSystemIntact
-	case d.intact():
+	case d.intact() && (!outdated || d.deployFailed()):
 		return oldSystemIntact + " To boot it again, " + putItBack
-	case n.State == node.DeployFailed:
+	case n.State == node.DeployFailed && !d.intact():
 		return oldSystemUnknown + "Ironic does not tell whether the write had begun. Putting the configuration back " +
 			"therefore installs the old image anew, and erases what is on the root disk."
 	case spec.Same(d.record.Pending, d.record.Installed):
 		return "" // an undo is under way, and writes nothing
 	case n.State.Running() && d.Begun(d.installOnce()):
 		return "The new system is installed."
-	case n.State.Running() && !cutShort && !d.Sent(installKey) && !d.Sent(undeployKey):
+	case n.State.Running() && !outdated:
 		return oldSystemIntact + " To keep it, " + putItBack
 	}
 	return oldSystemUnknown + "Ironic may still be at the reinstall. The next plan tells."

@@ -42,7 +42,7 @@ func (d decision) undoFailed() bool {
 
 func (d decision) undo() step.Step {
 	switch {
-	case d.undoFailed() && !d.intact() && d.Node.IntactNow() != nil:
+	case d.undoFailed() && !d.intact() && d.Node.IntactNow().Shows(d.Node):
 		d.record.Intact = d.Node.IntactNow() // the new receipt is that of an agent which was given nothing to write
 		return d.save("record that the old system is still intact")
 	case d.undoFailed():

@@ -25,17 +25,20 @@ func (n *Node) DeployInterface() string {
 }
 
 // IntactNow is the evidence to store for a system that is known to be on the disk. It is nil where a write could leave
-// no receipt: with another kind of deploy, with a template's steps, or where Ironic's policy hides the receipts.
+// no receipt: with another kind of deploy, or with a template's steps.
 func (n *Node) IntactNow() *Intact {
 	byAgent := slices.Contains([]string{DirectDeploy, CustomAgentDeploy, "bootc", "autodetect"}, n.DeployInterface())
-	if !byAgent || n.DeployTemplates || n.Receipts.Deploy == "" && n.PowerChangedAt == "" {
+	if !byAgent || n.DeployTemplates {
 		return nil
 	}
 	return &Intact{n.Receipts.Deploy}
 }
 
 // Shows reports whether the evidence still holds on the node.
+//
+// A system that Ironic has adopted has no receipt, and neither has any node where Ironic's policy hides them. The time of
+// the last power change, which a deploy sets and the policy hides as well, tells the two apart.
 func (i *Intact) Shows(n *Node) bool {
-	now := n.IntactNow()
-	return i != nil && now != nil && *i == *now
+	now, visible := n.IntactNow(), n.Receipts.Deploy != "" || n.PowerChangedAt != ""
+	return visible && i != nil && now != nil && *i == *now
 }
