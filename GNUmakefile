@@ -54,7 +54,7 @@ test-faults:
 test-real:
 	go run ./lab/real
 
-# ROWS chooses among lifecycle, plan, growth, small-plan, bind and polls.
+# ROWS chooses among plan, claims, label, small-plan, growth, bind, polls and lifecycle. Flags may come before them.
 bench:
 	go run ./lab/bench $(ROWS)
 

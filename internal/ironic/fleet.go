@@ -26,6 +26,8 @@ const (
 type nodeSource interface {
 	// Node reads one node, and returns nil if there is none.
 	Node(ctx context.Context, ref string) (*node.Node, error)
+	// withLastError gives a node from a listing what Node would have added.
+	withLastError(ctx context.Context, n *node.Node) *node.Node
 	allNodes(ctx context.Context) ([]*node.Node, error)
 	lastChanged(ctx context.Context, limit int) ([]*node.Node, error)
 	pulses(ctx context.Context, limit int) ([]pulse, error)

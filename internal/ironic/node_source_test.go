@@ -24,6 +24,8 @@ type listSource struct {
 	pollTimes  []time.Time
 	// portsOf is by the UUID of the node.
 	portsOf map[string][]portJSON
+	// clearedError is in the history of every node, and in no listing.
+	clearedError string
 }
 
 type requestCount struct{ reads, listings, polls, lightPolls, pages, listed int }
@@ -81,9 +83,17 @@ func (s *listSource) reply(ctx context.Context, counter *int) ([]*node.Node, err
 func (s *listSource) Node(ctx context.Context, ref string) (*node.Node, error) {
 	nodes, err := s.reply(ctx, &s.count.reads)
 	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.UUID == ref }); i >= 0 {
-		return nodes[i], nil
+		return s.withLastError(ctx, nodes[i]), nil
 	}
 	return nil, err
+}
+
+func (s *listSource) withLastError(_ context.Context, n *node.Node) *node.Node {
+	if s.clearedError != "" {
+		n = new(*n)
+		n.LastError = s.clearedError
+	}
+	return n
 }
 
 func (s *listSource) allNodes(ctx context.Context) ([]*node.Node, error) {

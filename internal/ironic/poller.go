@@ -115,8 +115,10 @@ func (p *poller) await(ctx context.Context, ref string) (*node.Node, time.Durati
 		node, err = p.awaitShared(ctx, ref, began)
 		return err
 	})
-	// Whatever is wrong with the listing need not be wrong with this node.
-	if node == nil && (err == nil || ctx.Err() == nil) {
+	if node != nil {
+		node = p.fleet.source.withLastError(ctx, node)
+	} else if err == nil || ctx.Err() == nil {
+		// Whatever is wrong with the listing need not be wrong with this node.
 		node, err = p.fleet.source.Node(ctx, ref)
 	}
 	p.remember(ref, node, began)

@@ -225,3 +225,14 @@ func TestAChangeThatALightPollCannotSeeIsStillRead(t *testing.T) {
 		assert.Equal(t, 3, source.requests().reads)
 	})
 }
+
+func TestASharedPollHidesNoFailureThatIronicHasCleared(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, source := clientOf(5)
+		source.clearedError = "the erase failed"
+		for _, wait := range startWaits(t.Context(), c, 5) {
+			assert.Equal(t, source.clearedError, (<-wait).node.LastError)
+		}
+		assert.Equal(t, requestCount{polls: 1}, source.requests())
+	})
+}

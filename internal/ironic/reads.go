@@ -128,7 +128,7 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	// Ironic 21 answers for "x" when asked for "x.json", and some names are other parts of the API.
 	nodes, err := c.Nodes(ctx, 0)
 	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Name == ref }); i >= 0 {
-		return nodes[i], nil
+		return c.withLastError(ctx, nodes[i]), nil
 	}
 	return nil, err
 }
@@ -142,7 +142,7 @@ func (c *Client) BoundNode(ctx context.Context, instanceUUID string) (*node.Node
 	if len(nodes) == 0 {
 		return nil, err
 	}
-	return c.fleet.saw(nodes[0]), nil
+	return c.withLastError(ctx, c.fleet.saw(nodes[0])), nil
 }
 
 func (c *Client) listNodes(ctx context.Context, query url.Values) ([]*node.Node, error) {

@@ -42,14 +42,14 @@ func (f *fleet) refresh(ctx context.Context, uuid string, ownerOf func(*node.Nod
 	if refreshes <= singleReads {
 		return f.source.Node(ctx, uuid)
 	} else if n := f.recent(uuid); n != nil {
-		return n, nil
+		return f.source.withLastError(ctx, n), nil
 	}
 	if err := f.nodesAhead.gate.enter(ctx); err != nil {
 		return nil, err
 	}
 	if n := f.recent(uuid); n != nil {
 		f.nodesAhead.gate.leave()
-		return n, nil
+		return f.source.withLastError(ctx, n), nil
 	} else if !f.nodesAhead.pays(refreshes) || !f.lastWrite(uuid).IsZero() {
 		f.nodesAhead.gate.leave()
 		return f.source.Node(ctx, uuid)

@@ -42,6 +42,7 @@ func refreshHosts(t *testing.T, c *Client, source *listSource, managed func(i in
 			ports, portsErr := c.RefreshPorts(t.Context(), nodeID(i))
 			if assert.NotNil(t, n) && assert.NotNil(t, ports) {
 				assert.Equal(t, nodeID(i), n.UUID)
+				assert.Equal(t, source.clearedError, n.LastError)
 				assert.ElementsMatch(t, portsOf(source.portsOf[nodeID(i)], false), *ports)
 			}
 			return errors.Join(err, portsErr)
@@ -123,5 +124,14 @@ func TestARefreshReadsWhatPagesCannotTell(t *testing.T) {
 		source.put(nodeID(1), node.Active)
 		time.Sleep(Recent)
 		assert.Equal(t, node.Active, stateOf(nodeID(1)), "a node that was seen too long ago")
+	})
+}
+
+func TestAPageHidesNoFailureThatIronicHasCleared(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, source := fleetOf(100, func(int) string { return "ours" })
+		source.clearedError = "the erase failed"
+		refreshHosts(t, c, source, everyHost)
+		assert.Less(t, source.requests().reads, 3*singleReads)
 	})
 }
