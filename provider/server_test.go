@@ -137,7 +137,8 @@ func sameDiagnostics(t require.TestingT, plain, served []*tfprotov6.Diagnostic) 
 func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 	resources := resourcesAtRest(t)
 	paths, ctx := newBothPaths(t, resources[0].planner), t.Context()
-	compare := func(t require.TestingT, r atRest, config, state tftypes.Value, private []byte) (wasQuick bool) {
+	// Terraform stores an identity, and OpenTofu does not.
+	compare := func(t require.TestingT, r atRest, config, state tftypes.Value, private []byte, storesIdentity bool) (wasQuick bool) {
 		object, p := state.Type(), *r.planner
 		p.state.Raw = state
 
@@ -155,8 +156,20 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 		sameDiagnostics(t, upgraded.Diagnostics, servedUpgraded.Diagnostics)
 		sameValue(t, object, upgraded.UpgradedState, servedUpgraded.UpgradedState)
 
+		read := &tfprotov6.ReadResourceRequest{TypeName: p.typeName, CurrentState: p.encode(state), Private: private}
+		refreshed, servedRefreshed := ask(t, paths, func(s tfprotov6.ProviderServer) (*tfprotov6.ReadResourceResponse, error) {
+			return s.ReadResource(ctx, read)
+		})
+		sameDiagnostics(t, refreshed.Diagnostics, servedRefreshed.Diagnostics)
+		require.Equal(t, refreshed.Private, servedRefreshed.Private)
+		require.Equal(t, refreshed.NewIdentity, servedRefreshed.NewIdentity)
+		sameValue(t, object, refreshed.NewState, servedRefreshed.NewState)
+
 		plan := &tfprotov6.PlanResourceChangeRequest{TypeName: p.typeName, Config: p.encode(config), ProposedNewState: p.encode(p.propose(config)),
 			PriorState: p.encode(state), PriorPrivate: private}
+		if storesIdentity {
+			plan.PriorIdentity = refreshed.NewIdentity
+		}
 		planned, served := ask(t, paths, func(s tfprotov6.ProviderServer) (*tfprotov6.PlanResourceChangeResponse, error) {
 			return s.PlanResourceChange(ctx, plan)
 		})
@@ -169,8 +182,9 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 	}
 
 	for i, r := range resources {
-		assert.True(t, compare(t, r, r.config, r.state.Raw, r.private), "the empty plan of resource %d takes the quick path", i)
+		assert.True(t, compare(t, r, r.config, r.state.Raw, r.private, true), "the empty plan of resource %d takes the quick path", i)
 	}
+	wasQuick := map[bool]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		r := resources[rapid.IntRange(0, len(resources)-1).Draw(t, "resource")]
 		config, state, private := r.config, r.state.Raw, r.private
@@ -187,8 +201,30 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 				state = withChanges(state, r.config, config)
 			}
 		}
-		compare(t, r, config, state, private)
+		wasQuick[compare(t, r, config, state, private, rapid.Bool().Draw(t, "identity"))]++
 	})
+	assert.Len(t, wasQuick, 2, "the random cases take both paths")
+}
+
+// A validator, for one, leaves every answer right and makes every plan slow.
+func TestNoCallOfAnEmptyPlanReachesTheFramework(t *testing.T) {
+	resources, ctx := resourcesAtRest(t), t.Context()
+	server := newBothPaths(t, resources[0].planner).served.(*quick.Server)
+	server.Framework = nil
+	for _, r := range resources {
+		config, state := r.encode(r.config), r.encode(r.state.Raw)
+		require.NotPanics(t, func() {
+			if tfvalue.Attributes(r.config)["timeouts"].IsNull() { // the library gives those validators
+				_, _ = server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: r.typeName, Config: config,
+					ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true}})
+			}
+			_, _ = server.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: r.typeName, Version: stateVersion,
+				RawState: &tfprotov6.RawState{JSON: storedJSON(t, r.state.Raw)}})
+			_, _ = server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: r.typeName, CurrentState: state, Private: r.private})
+			_, _ = server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{TypeName: r.typeName, Config: config,
+				ProposedNewState: r.encode(r.propose(r.config)), PriorState: state, PriorPrivate: r.private})
+		}, r.typeName)
+	}
 }
 
 // withChanges is the state with the attributes in which two configurations differ.

@@ -1,12 +1,15 @@
 package core_test
 
 import (
+	"context"
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -58,6 +61,54 @@ func TestAnEarlierVersionFindsItsTimestampBesideAnIntent(t *testing.T) {
 	var read node.ClaimRecord
 	require.NoError(t, json.Unmarshal(spec.Encode(s.Node.Claim), &read))
 	assert.Equal(t, s.Node.Claim.Intent, read.Intent)
+}
+
+func TestAFirstInstallIsNotRepeatedForWantOfARecordBeforeItsPowerOn(t *testing.T) {
+	for name, refuses := range map[string]func(n *node.Node, w step.Write) bool{
+		"before the power-on": func(_ *node.Node, w step.Write) bool { _, switches := w.(step.SetPower); return switches },
+		"after the power-on":  func(n *node.Node, _ step.Write) bool { return n.State == node.Active && n.Power == node.PowerOn },
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, free := enrolled()
+			free.Interfaces = spec.Settings{"deploy": "fake"}
+			_, n := reserved(free)
+			n.Claim.Unfinished = true
+			want, s := testClaim(), &leftOff{newScript(n)}
+			create := func() *step.Failure {
+				s.verbs = nil
+				_, failure := (&core.Reconciler{Ironic: s}).Run(t.Context(), want.Goal())
+				return failure
+			}
+			s.refuse = func(w step.Write) error {
+				if refuses(s.Node, w) {
+					return errForbidden
+				}
+				return nil
+			}
+			require.NotNil(t, create())
+			require.Contains(t, s.verbs, node.Deploy)
+			require.Nil(t, s.Node.Claim.Installed)
+
+			s.refuse, want.UID, want.InstallID = nil, "uid-2", "install-2"
+			require.Nil(t, create())
+			assert.Empty(t, s.verbs)
+			assert.Equal(t, "install-1", s.Node.Claim.Installed.ID)
+			assert.Equal(t, node.PowerOn, s.Node.Power)
+			assert.False(t, s.Node.Claim.Unfinished)
+		})
+	}
+}
+
+// leftOff is a machine that has no power after an install, as fake hardware has.
+type leftOff struct{ *script }
+
+func (s leftOff) Await(ctx context.Context, ref string) (*node.Node, time.Duration, error) {
+	deploying := s.Node.State == node.Deploying
+	_, waited, err := s.script.Await(ctx, ref)
+	if deploying {
+		s.Node.Power = node.PowerOff
+	}
+	return s.Node, waited, err
 }
 
 func noVerbs(w step.Write) error {
