@@ -78,12 +78,15 @@ func TestAClaimsPlanShowsOnlyWhatChanges(t *testing.T) {
 		"user data":   {arguments{"user_data_wo_version": `"2"`}, []string{"user_data_wo_version"}},
 		"a reboot":    {arguments{"reboot_trigger": `"1"`}, []string{"last_reboot", "reboot_trigger"}},
 		"power":       {arguments{"online": "false"}, []string{"online", "powered_on"}},
+		"a group":     {arguments{"group": `{"name": "web"}`}, []string{"group", "on_release"}},
 		"a reinstall": {arguments{"reprovision_trigger": `"1"`}, []string{"install_id", "reprovision_trigger"}},
 		"an image":    {imageOf("two"), []string{"image", "install_id"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := install(t, inspectedHost(t).seen.Node, claimArguments)
-			assert.Equal(t, test.shown, c.shown(c.plan(claimArguments.with(test.change))))
+			plan := c.plan(claimArguments.with(test.change))
+			assert.Equal(t, test.shown, c.shown(plan))
+			assert.Empty(t, plan.unknownOf(t, "on_release"), "that is the sign of a replacement")
 		})
 	}
 }
@@ -108,6 +111,10 @@ func TestThePlanAtApplyKeepsWhatTheFirstKnew(t *testing.T) {
 		"in maintenance": func(n *node.Node) { n.Maintenance = true },
 		"drifted":        func(n *node.Node) { n.AutomatedClean, n.Power = nil, node.PowerOff },
 		"to inspect":     func(n *node.Node) { n.Host.Inspection.Due = true },
+		"to flash": func(n *node.Node) {
+			n.Host.Preparation.Components = []spec.Component{spec.NewComponent("bios", "http://images.example/bios")}
+			n.Host.Preparation.UpdatesOnReboot = true
+		},
 	}
 	hostValues := map[string][]string{
 		"labels": {"null", `{"a": "b"}`}, "description": {"null", `"text"`}, "online": {"null", "true"}, "inspect_trigger": {"null", `"1"`},
@@ -115,7 +122,7 @@ func TestThePlanAtApplyKeepsWhatTheFirstKnew(t *testing.T) {
 	}
 	claimValues := map[string][]string{
 		"meta_data": {"null", `"a: b"`}, "online": {"true", "false"}, "reboot_trigger": {"null", `"1"`}, "paused": {"true"},
-		"image": {claimArguments["image"], imageOf("two")["image"], "null"},
+		"image": {claimArguments["image"], imageOf("two")["image"], "null"}, "group": {"null", `{"name": "web"}`},
 	}
 	check := func(t *testing.T, p *planner, config arguments, values map[string][]string) {
 		for name, texts := range values {

@@ -120,13 +120,31 @@ func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
 	if forecast.NeedsHost {
 		p.unknown("host", "host_uuid")
 	}
-	if after := forecast.Seen.Node; undecided || forecast.NeedsHost || p.config.unknown("on_release_failure") ||
-		releaseLoss(want, after) != value(p.state.OnRelease) {
-		p.unknown("on_release", "release_erase_mode")
-	}
+	p.planRelease(want, forecast, undecided)
 	warnOfFirstTriggers(p.diags, p.subject(), want.FirstTriggers(p.node))
 	p.warnOfUpdate(want, forecast, changed, undecided)
 	return forecast.NeedsHost
+}
+
+// planRelease plans what a later release would lose. An unknown on_release reads like a replacement, so it is spelled
+// out where only its remarks change.
+func (p claimPlan) planRelease(want claim.Spec, forecast claim.Forecast, undecided bool) {
+	after := forecast.Seen.Node
+	loss := releaseLoss(want, after)
+	// One remark is about the group, and one about a change that waits, which a reboot may carry out.
+	remarksOpen := p.config.unknown("on_release_failure", "group.name") ||
+		p.node != nil && p.node.Waiting() != "" && p.config.unknownBesides(inertClaimNames...)
+	switch {
+	case undecided || forecast.NeedsHost || string(want.ReleaseErase(after)) != value(p.state.ReleaseEraseMode):
+		p.unknown("on_release", "release_erase_mode")
+	case remarksOpen:
+		p.unknown("on_release")
+	case loss == value(p.state.OnRelease):
+	case p.configHasUnknowns || forecast.Failure != nil:
+		p.unknown("on_release")
+	default:
+		p.set("on_release", orNull(loss))
+	}
 }
 
 // planStatus leaves unknown what the forecast changes of the attributes that mirror the host.
