@@ -62,6 +62,18 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 	assert.True(t, old.Foresee(s.Node).Idle())
 }
 
+// The drain finds the Kubernetes Node by that name.
+func TestAnUndoKeepsTheOldSystemsHostname(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	_ = s.applyFailing(t, newer, false)
+	group := spec.Group{Name: "web", MaxUnavailable: 1}
+	s.Node.Claim.Rollout = spec.Rollout{Group: group, Hostname: "old"}
+	old.Rollout = spec.Rollout{Group: group, Hostname: "new"}
+	newer.Rollout = old.Rollout
+	assert.Equal(t, "old", old.Foresee(s.Node).Seen.Node.Claim.Rollout.Hostname)
+	assert.Equal(t, "new", newer.Foresee(s.Node).Seen.Node.Claim.Rollout.Hostname)
+}
+
 func TestAWriteIsNotForgottenAtTheNextAttempt(t *testing.T) {
 	old, newer, s := reinstalling("direct")
 	for _, agentCalls := range []bool{true, false} {
@@ -171,6 +183,14 @@ func TestAFailedUndoCanBeRepeated(t *testing.T) {
 	old.Permit = step.Permit{}
 	require.Nil(t, s.run(old.Goal()))
 	assert.Equal(t, old.Prior, s.Node.Claim)
+}
+
+func TestACleanReinstallAfterAFailedUndoIsNotTakenForThatUndo(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	_ = s.applyFailing(t, newer, false)
+	_ = s.applyFailing(t, old, false)
+	newer.ReprovisionMode, s.meddle = spec.ByCleaning, func(*node.Node) error { return errors.New("no answer") }
+	assert.ErrorContains(t, s.apply(newer), saidUnknown)
 }
 
 func TestAPlannedUndoNeverBecomesAWrite(t *testing.T) {

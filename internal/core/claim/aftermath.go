@@ -2,7 +2,6 @@ package claim
 
 import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -31,7 +30,7 @@ func (c Spec) aftermath(seen step.Observed, kind step.FailureKind) string {
 	case n.State == node.DeployFailed && !d.intact():
 		return oldSystemUnknown + "Ironic does not tell whether the write had begun. Putting the configuration back " +
 			"therefore installs the old image anew, and erases what is on the root disk."
-	case spec.Same(d.record.Pending, d.record.Installed):
+	case d.undoAnnounced() && d.isWanted(d.record.Installed):
 		return "" // an undo is under way, and writes nothing
 	case n.State.Running() && d.Begun(d.installOnce()):
 		return "The new system is installed."

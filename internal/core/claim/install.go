@@ -108,9 +108,7 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	announce := func(intent node.Intent) step.Step {
 		d.record.Pending, d.record.Intent, d.record.Intact = install, intent, d.evidenceForUndo()
 		update := d.update()
-		update.Deployment = &spec.Deployment{
-			Workload: workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: n.BootMode() == spec.UEFISecureBoot,
-		}
+		update.Deployment = new(d.deployment(rootDevice))
 		if n.IsKept() {
 			update.RetiredReason = new("")
 		}
@@ -122,6 +120,12 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	}
 	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod, ConfigDrive: drive}
 	return d.endErase().OrElse(d.plug).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
+}
+
+func (d decision) deployment(rootDevice spec.Settings) spec.Deployment {
+	return spec.Deployment{
+		Workload: d.want.Workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: d.Node.BootMode() == spec.UEFISecureBoot,
+	}
 }
 
 func (d decision) adviceOnInstall() string {

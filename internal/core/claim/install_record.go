@@ -16,9 +16,11 @@ func (d decision) noteInstall() step.Step {
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:
+		if !d.undoAnnounced() {
+			r.Rollout.Hostname = d.want.Rollout.Hostname
+		}
 		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty = r.Pending, nil, node.Intent{}, nil, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
-		r.Rollout.Hostname = d.want.Rollout.Hostname
 		if r.Unfinished && !d.want.Detached && !d.want.Paused {
 			next := d.work()
 			// The intent still shows a first install after a power-on, so one write records both.

@@ -35,9 +35,14 @@ func (d decision) undoing() bool {
 	return d.intact() || d.undoFailed()
 }
 
+// undoAnnounced reports whether the install that the record announces is an undo.
+func (d decision) undoAnnounced() bool {
+	return d.record.Pending != nil && spec.Same(d.record.Pending, d.record.Installed)
+}
+
 // undoFailed reports whether this run's own undo has failed.
 func (d decision) undoFailed() bool {
-	return d.record.Intact != nil && spec.Same(d.record.Pending, d.record.Installed) && d.deployFailed()
+	return d.record.Intact != nil && d.undoAnnounced() && d.deployFailed()
 }
 
 func (d decision) undo() step.Step {
@@ -54,7 +59,7 @@ func (d decision) undo() step.Step {
 	}
 	deployment, refusal := d.undoDeployment()
 	work := d.installOnce()
-	if !spec.Same(d.record.Pending, d.record.Installed) || d.Node.DeployOverride != deployment.Interface {
+	if !d.undoAnnounced() || d.Node.DeployOverride != deployment.Interface {
 		work.Intent = node.Intent{} // it is for the install that failed
 	}
 	announce := func(intent node.Intent) step.Step {
@@ -72,10 +77,8 @@ func (d decision) undo() step.Step {
 func (d decision) undoDeployment() (spec.Deployment, step.Step) {
 	n, workload := d.Node, d.want.Workload
 	rootDevice, _ := rebuildDisk(n, *d.record.Installed, d.want.RootDeviceHints)
-	deployment := spec.Deployment{
-		Workload: workload, PullSecret: d.want.PullSecret, RootDevice: rootDevice, SecureBoot: n.BootMode() == spec.UEFISecureBoot,
-		Interface: node.CustomAgentDeploy,
-	}
+	deployment := d.deployment(rootDevice)
+	deployment.Interface = node.CustomAgentDeploy
 	var obstacle string
 	switch {
 	case slices.Contains(d.Driver.Enabled["deploy"], node.CustomAgentDeploy):
