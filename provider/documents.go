@@ -52,6 +52,11 @@ func (m claimModel) warnOfConfigDrive(reader *configReader, drive spec.ConfigDri
 	reader.warnOfYAML("meta_data", m.MetaData)
 	reader.warnOfYAML("network_data", m.NetworkData)
 	reader.warnOfNetworkFormat(drive.NetworkData)
+	if places := drive.NetworkData.UnreadableMACs(); len(places) > 0 {
+		reader.diags.AddAttributeWarning(path.Root("network_data"), "The network data has a MAC address that cannot be read",
+			strings.Join(places, ", and ")+". Such a link stays down, though the install succeeds. Write six pairs of hex digits, "+
+				"such as 52:54:00:12:34:56.")
+	}
 }
 
 const maxSurprisesShown = 5

@@ -45,17 +45,23 @@ func TestWarningsOfTheConfigDrive(t *testing.T) {
 		return reported(func(r *configReader) { m.warnOfConfigDrive(r, m.claim(r, plannerSettings).ConfigDrive) })
 	}
 	for text, warning := range map[string]string{
-		"network: {version: 2, ethernets: {eno1: {dhcp4: true}}}": "Warning: The network data is not in OpenStack's format: It looks like netplan",
-		"{version: 2, ethernets: {}}":                             "netplan",
-		"interfaces: [{name: eno1, state: up}]":                   "nmstate",
-		"link: []":                                                "neither links nor networks",
-		"links: [{vlan_id: 010}]":                                 "Warning: YAML may not read network_data as it is meant: Line 1: 010",
+		"network: {version: 2, ethernets: {eno1: {dhcp4: true}}}":   "Warning: The network data is not in OpenStack's format: It looks like netplan",
+		"{version: 2, ethernets: {}}":                               "netplan",
+		"interfaces: [{name: eno1, state: up}]":                     "nmstate",
+		"links: [{ethernet_mac_address: '52:54:00:00:01'}]":         `links[0] has "52:54:00:00:01"`,
+		"links: [{}, {type: vlan, vlan_mac_address: 525400000001}]": "links[1] has 525400000001",
+		"link: []":                "neither links nor networks",
+		"links: [{vlan_id: 010}]": "Warning: YAML may not read network_data as it is meant: Line 1: 010",
 	} {
 		assert.Contains(t, warnings(claimModel{NetworkData: &text}), warning)
 	}
 	assert.Contains(t, warnings(claimModel{MetaData: new("a: [01, 02, 03, 04, 05, 06, 07]")}), "the text.\nThere are 2 more.")
 	assert.Contains(t, warnings(claimModel{UserData: new("H4sIAAAA")}), "Warning: The user data reaches the machine as base64")
 	assert.Empty(t, warnings(claimModel{UserData: new("#cloud-config"), MetaData: new("a: 1"), NetworkData: new("{}")}))
+	infiniBand := strings.Repeat("0a:", 19) + "0a"
+	for _, mac := range []string{"null", "''", "52-54-00-00-00-0B", infiniBand} {
+		assert.Empty(t, warnings(claimModel{NetworkData: new("links:\n- ethernet_mac_address: " + mac)}))
+	}
 }
 
 func TestRamdiskNetworkDataThatIronicHasIsLeftAlone(t *testing.T) {

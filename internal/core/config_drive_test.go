@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,5 +20,19 @@ func TestHostnameNeverOverridesTheUsersName(t *testing.T) {
 		assert.True(t, want.Foresee(n).Idle(), "meta data alone installs nothing")
 		want.Workload = testImage("2")
 		assert.Equal(t, hostname, sentConfigDrive(t, want.Foresee(n).Forecast).MetaData.Text("hostname"))
+	}
+}
+
+func TestTheSystemGetsMACAddressesWithColons(t *testing.T) {
+	want, n := installed()
+	want.Workload = testImage("2")
+	const plain = `{"links":[7,{"ethernet_mac_address":"52:54:00:00:00:0b"},{"type":"vlan","vlan_mac_address":"52:54:00:00:00:0b"}]}`
+	for _, typed := range []string{"52-54-00-00-00-0B", "5254.0000.000b", "52540000000B", " 52:54:00:00:00:0b "} {
+		text := strings.ReplaceAll(plain, "52:54:00:00:00:0b", typed)
+		var err error
+		want.ConfigDrive.NetworkData, err = spec.ParseDocument(text)
+		require.NoError(t, err)
+		assert.Equal(t, plain, sentConfigDrive(t, want.Foresee(n).Forecast).NetworkData.String())
+		assert.Equal(t, text, want.ConfigDrive.NetworkData.String())
 	}
 }

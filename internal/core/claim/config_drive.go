@@ -29,7 +29,7 @@ func (d decision) configDrive() (*spec.ConfigDrive, step.Step) {
 	if drive.NetworkData == nil {
 		drive.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
 	}
-	drive.MetaData, drive.NetworkData = metaDataFor(drive.MetaData, n), drive.NetworkData.WithTalosBonds()
+	drive.MetaData, drive.NetworkData = metaDataFor(drive.MetaData, n), drive.NetworkData.WithPlainMACs().WithTalosBonds()
 	return &drive, step.Step{}
 }
 
