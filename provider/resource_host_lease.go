@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"strings"
+
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -31,6 +33,10 @@ func (b *backend) warnOfLessee(diags *diag.Diagnostics, want host.Spec, n *node.
 	case b.client != nil && !b.client.UsesKeystone():
 		diags.AddAttributeWarning(at, "A lease needs Keystone",
 			"The provider does not log in to Keystone, so Ironic knows no projects. No claim will be able to take a host that has a lessee.")
+	case strings.Contains(want.Lessee, "-") && spec.LooksLikeProjectID(strings.ReplaceAll(want.Lessee, "-", "")):
+		diags.AddAttributeWarning(at, "lessee has dashes",
+			"Ironic compares it with a project's id letter by letter, and the ids that Keystone makes have no dashes. Remove them, "+
+				"unless `openstack project show NAME` has them too.")
 	case !spec.LooksLikeProjectID(want.Lessee):
 		diags.AddAttributeWarning(at, "lessee does not look like the id of a project",
 			"Ironic compares it with a project's id, never with its name. `openstack project show NAME` gives the id.")

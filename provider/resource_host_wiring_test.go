@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/stretchr/testify/assert"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -44,6 +46,18 @@ func TestWiringThatCannotWork(t *testing.T) {
 		reader := stateReader()
 		model.wiring(reader, boot)
 		assert.Contains(t, fmt.Sprint(reader.diags.Errors()), problem)
+	}
+}
+
+func TestALesseeAsPeopleTypeIt(t *testing.T) {
+	for typed, warning := range map[string]string{
+		" 78E6C07A479F44F0867E2DF16C2C92F8\n": "", "78e6c07a-479f-44f0-867e-2df16c2c92f8": "has dashes", "web-team": "never with its name",
+	} {
+		var diags diag.Diagnostics
+		id, _ := spec.ParseProjectID(typed)
+		new(backend).warnOfLessee(&diags, host.Spec{Lessee: id}, nil)
+		assert.Equal(t, warning == "", id == "78e6c07a479f44f0867e2df16c2c92f8" && len(diags) == 0, typed)
+		assert.Contains(t, fmt.Sprint(diags), warning)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -76,6 +77,56 @@ func TestOneApplyErasesAHostAndLendsIt(t *testing.T) {
 	require.Nil(t, forecast.Failure)
 	assert.Equal(t, step.ErasesAllDisks, forecast.Effect())
 	assert.Equal(t, "batch", forecast.Seen.Node.Lessee)
+}
+
+func TestUnparkingDoesNotMakeAHostLendable(t *testing.T) {
+	operator, free := lentHost(t)
+	operator.Prior, operator.KnownMissing = free.Host, true
+	returned := operator.Foresee(step.Observed{}).Seen.Node
+	require.Equal(t, "web", returned.Lessee)
+
+	operator.Lessee, operator.UnparkTrigger = "batch", "1"
+	forecast := operator.Foresee(step.Observed{Node: returned})
+	require.ErrorContains(t, forecast.Failure, "have not been erased")
+	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanMetadata
+	assert.Equal(t, "batch", operator.Foresee(step.Observed{Node: forecast.Seen.Node}).Seen.Node.Lessee)
+}
+
+func TestAHostThatSharesItsMachineIsNotLent(t *testing.T) {
+	operator, n := enrolled()
+	operator.Lessee, n.Machine = "web", spec.Machine{Host: "192.0.2.1"}
+	twins := &step.Twins{Of: step.FindTwins{Machine: n.Machine}, Nodes: []*node.Node{{UUID: "twin", Name: "infra~twin"}}}
+	next := host.Next(operator, step.Observed{Node: n, Twins: twins})
+	require.True(t, next.Failed(), next.Name)
+	assert.ErrorContains(t, next.Action.(*step.Failure), "has the same BMC and system")
+}
+
+func TestANewHostIsNeverFreeBeforeItIsLent(t *testing.T) {
+	operator, _ := enrolled()
+	operator.UUID, operator.Lessee, operator.Inspection = "", "web", spec.InspectDisabled
+	forecast := operator.Foresee(step.Observed{})
+	require.Nil(t, forecast.Failure)
+	for _, taken := range forecast.Steps {
+		if update, ok := taken.Action.(step.UpdateNode); ok && update.Host != nil {
+			assert.True(t, update.Host.Unfinished || update.Host.Lessee == "web", taken.Name)
+		}
+	}
+}
+
+func TestAProjectsGroupHoldsWithOtherCredentials(t *testing.T) {
+	_, free := lentHost(t)
+	member := func(uuid, project, viewer string) *node.Node {
+		_, n := claimedBy(t, "web", free)
+		n.UUID, n.Lessee, n.SeenBy, n.Claim.Project, n.Claim.Rollout.Group.Name = uuid, project, viewer, project, "db"
+		n.Claim.ID.Name = uuid
+		n.InstanceUUID = n.Claim.Binding()
+		return n
+	}
+	for _, viewer := range []string{"web", "", "owner"} {
+		own, fellow, stranger := member("own", "web", viewer), member("fellow", "web", viewer), member("stranger", "batch", viewer)
+		peers := group.Members(step.Member{ID: own.Claim.ID, Rollout: own.Claim.Rollout}, own, []*node.Node{own, fellow, stranger})
+		assert.Equal(t, []group.Peer{{ID: fellow.Claim.ID, Node: fellow}}, peers, viewer)
+	}
 }
 
 func TestALeaseDoesNotMoveUnderAClaimThatBindsMeanwhile(t *testing.T) {

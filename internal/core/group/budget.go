@@ -27,7 +27,12 @@ type Peer struct {
 func Members(m step.Member, own *node.Node, fleet []*node.Node) []Peer {
 	var peers []Peer
 	for _, n := range fleet {
-		if id, belongs := n.MemberOf(m.ID.Namespace, m.Group.Name); belongs && (own == nil || n.UUID != own.UUID) {
+		id, belongs := n.MemberOf(m.ID.Namespace, m.Group.Name)
+		if !belongs || own != nil && n.UUID == own.UUID {
+			continue
+		}
+		// Two projects may use the same names.
+		if !n.OfAnotherProject() || own != nil && n.SharesProjectWith(own) {
 			peers = append(peers, Peer{ID: id, Node: n})
 		}
 	}

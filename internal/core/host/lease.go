@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -23,8 +24,7 @@ func (d decision) checkLease() step.Step {
 	return step.Step{}
 }
 
-// lend comes after all work. The project then gets a host that is known to be no other node's machine, and one apply
-// can erase a host and lend it.
+// lend comes after all work, so that one apply can erase a host and lend it.
 func (d decision) lend() step.Step {
 	if !d.leaseDiffers() {
 		return step.Step{}
@@ -42,8 +42,8 @@ func (d decision) lend() step.Step {
 	case restores:
 		return step.Do(name, update)
 	}
-	if refusal := d.checkLendable(name); refusal.Action != nil {
-		return refusal
+	if next := d.checkLendable(name).Or(d.checkNoTwin(name)); next.Action != nil {
+		return next
 	}
 	update.InstanceUUID = new(n.HostLock()) // Ironic refuses the update if a claim has bound the host meanwhile
 	return step.Do(name, update).As(leaseKey)
@@ -78,6 +78,19 @@ func (d decision) checkLendable(name string) step.Step {
 			"Change erase_trigger in the same apply. "+byHand)
 	}
 	return step.Step{}
+}
+
+// checkNoTwin is made for the lessee, whose claims see no BMC address and so cannot spare another host's system.
+func (d decision) checkNoTwin(name string) step.Step {
+	if d.want.Lessee == "" {
+		return step.Step{}
+	}
+	return d.WithTwins(step.FindTwins{Machine: d.Node.Machine}, func(twins []*node.Node) step.Step {
+		if len(twins) == 0 {
+			return step.Step{}
+		}
+		return step.Refuse(name, "host "+twins[0].Label()+" has the same BMC and system, so the project could erase that one's disks", TwinAdvice(twins[0]))
+	})
 }
 
 // unlockAfterLease gives back the lock that guarded a change of lease.

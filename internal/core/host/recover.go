@@ -36,7 +36,7 @@ func (d decision) unpark() step.Step {
 		return step.Step{}
 	}
 	return d.vacate().OrElse(func() step.Step {
-		d.record.Parked, d.record.UnparkTrigger = "", d.want.UnparkTrigger
+		d.record.Parked, d.record.Unparked, d.record.UnparkTrigger = "", true, d.want.UnparkTrigger
 		return d.save("return the host to the pool")
 	})
 }

@@ -127,7 +127,7 @@ func (d decision) verifyRegistration() step.Step {
 	if d.record.Unverified || !d.record.Registered {
 		d.record.Unverified, d.record.Registered, d.record.Error = false, true, node.HostError{}
 		// With nothing else to do, one write records this and the end of the run.
-		if rest := d.withRecord(); d.record.Unfinished && !d.want.Paused && rest.work().Action == nil {
+		if rest := d.withRecord(); d.record.Unfinished && !d.want.Paused && !d.leaseDiffers() && rest.work().Action == nil {
 			return rest.complete()
 		}
 		return d.save("record the registration")

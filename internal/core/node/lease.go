@@ -31,13 +31,23 @@ func (n *Node) OfAnotherProject() bool {
 	return project != "" && project != n.SeenBy || n.IsKept() && n.LentElsewhere()
 }
 
+// SharesProjectWith reports whether the two hosts' claims are one project's, whoever's the credentials are.
+func (n *Node) SharesProjectWith(other *Node) bool {
+	project := n.BoundClaim().Project
+	return project != "" && project == other.BoundClaim().Project || n.Lessee != "" && n.Lessee == other.Lessee
+}
+
 // Binding is the instance_uuid by which the claim has its host.
 func (r ClaimRecord) Binding() string { return spec.BindingIn(r.Project, r.ID.Binding()) }
 
 // HasLeftovers reports whether a system was installed on the free host, and nothing shows an erase since.
 func (n *Node) HasLeftovers() bool {
-	if n.Receipts.Deploy == "" || n.Erased(spec.CleanMetadata) {
+	switch record := n.HostRecord(); {
+	case n.Erased(spec.CleanMetadata):
 		return false
+	case n.Receipts.Deploy == "":
+		// A system that was adopted, or is older than Ironic's database, has left no receipt.
+		return n.HasAgent() && (record.Unparked || record.Parked != "")
 	}
 	// Version 0.1.0 and other tools leave the erase to Ironic's own cleaning, which leaves no mark. Neither lends a host.
 	sinceInstall, cleaned := n.Receipts.Deploy.Until(n.Receipts.Clean)

@@ -49,6 +49,8 @@ type HostRecord struct {
 	Detached      bool       `json:"detached,omitempty"`
 	Paused        bool       `json:"paused,omitempty"`
 	Cordoned      bool       `json:"cordoned,omitempty"`
+	// Unparked says that the host has left parking with its data, of which Ironic may have no trace.
+	Unparked bool `json:"unparked,omitempty"`
 
 	Erase EraseRequest `json:"erase,omitzero"`
 }

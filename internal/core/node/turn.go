@@ -33,9 +33,6 @@ func (n *Node) InTurn() bool {
 
 // MemberOf is the id of the node's claim, if that belongs to this group of this namespace.
 func (n *Node) MemberOf(namespace, group string) (spec.ID, bool) {
-	if n.OfAnotherProject() {
-		return spec.ID{}, false
-	}
 	if record := n.BoundClaim(); record.UID != "" {
 		return record.ID, record.ID.Namespace == namespace && record.Rollout.Group.Name == group
 	}
