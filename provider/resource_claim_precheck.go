@@ -48,6 +48,7 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 		seen.Node = nil // the claim may get another host, and apply warns of that one
 	}
 	warnOfDoubts(p.diags, want, seen)
+	p.warnOfUnknownLinks(seen.Neutron)
 }
 
 // reportPrecheck fails the plan of a replacement, whose destroy comes before any check of the apply's, and whose warnings

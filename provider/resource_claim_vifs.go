@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -11,12 +12,13 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 const (
 	vifsDescription = "The ids of Neutron ports to connect the machine to, which a host with the network interface `flat` or `neutron` " +
-		"needs. They are attached for each install, in this order, and detached at release. A change attaches and detaches at once, " +
-		"with no reboot, and does not reconfigure the running system."
+		"needs. They are attached for each install, in this order, and detached at release. A change attaches and detaches with no reboot, " +
+		"and does not reconfigure the running system. A member of a group waits its turn to lose a port."
 	maxVIFs = 64
 )
 
@@ -59,5 +61,28 @@ func (b *backend) refreshVIFs(ctx context.Context, m *claimModel, want claim.Spe
 	}
 	if kept := slices.DeleteFunc(slices.Clone(want.VIFs), func(id string) bool { return !slices.Contains(*attached, id) }); len(kept) < len(want.VIFs) {
 		m.VIFs = describeVIFs(kept)
+	}
+}
+
+// warnOfDisconnection is for an update that leaves the system running.
+func (p claimPlan) warnOfDisconnection(want claim.Spec) {
+	ids := want.Disconnects(p.node)
+	if len(ids) == 0 {
+		return
+	}
+	verb := " will"
+	if p.config.unknown("vifs") {
+		verb = " may"
+	}
+	p.diags.AddWarning(p.subject()+verb+" disconnect host "+p.node.Label()+" from a network", "Detaching Neutron port "+strings.Join(ids, " and ")+
+		" ends the running system's connections through it. The system is not reconfigured for a new port."+turnNote(want.Rollout, p.node))
+}
+
+// warnOfUnknownLinks is for network data with the address of a port that the same apply creates. It has one summary for
+// all claims, so that Terraform folds the warnings into one.
+func (p claimPlan) warnOfUnknownLinks(neutron *step.NeutronCheck) {
+	if neutron != nil && neutron.Rewrites && p.config.unknown("network_data") {
+		p.diags.AddWarning("Ironic replaces network_data in which a link has no mtu", "The network_data of claim "+p.want.ID.String()+
+			" is known only during apply. If every link, bond and VLAN has an mtu, it reaches the machine unchanged.")
 	}
 }

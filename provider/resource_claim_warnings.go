@@ -43,6 +43,9 @@ func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, change
 	default:
 		p.warnOfOpenTurn(forecast)
 	}
+	if !effect.Erases() {
+		p.warnOfDisconnection(want)
+	}
 	if forecast.Failure != nil {
 		warnOfFailure(p.diags, forecast.Failure, changed && !undecided)
 	}

@@ -170,6 +170,9 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 		if twins := x.Seen.Twins; twins != nil && len(twins.Nodes) > 0 {
 			x.Seen.Twins = nil
 		}
+		if neutron := x.Seen.Neutron; neutron != nil && len(neutron.Holders) > 0 {
+			x.Seen.Neutron = nil
+		}
 		return err
 	}
 }
@@ -328,6 +331,9 @@ func (x *run) forget(w step.Write) {
 	case step.UpdateNode:
 		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
 			x.Seen.BMC = nil
+		}
+		if w.Claim != nil && !slices.Equal(w.Claim.VIFs, x.Seen.Node.BoundClaim().VIFs) && len(w.Claim.VIFs) > 0 {
+			x.Seen.Neutron = nil // another claim may have attached one of them while this one erased
 		}
 		if w.Claim != nil && w.Claim.Requests() && x.Seen.Fleet != nil {
 			x.Seen.Fleet = &step.Fleet{Nodes: x.Seen.Fleet.Nodes} // only a later listing shows who has bound at the same time

@@ -15,7 +15,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// flatSite is a host on a flat network, and a Neutron that has every port but "gone".
+// flatSite is a host on a flat network, and a Neutron that has every port but "gone". Another claim has "taken".
 type flatSite struct {
 	surroundings
 	t *testing.T
@@ -35,6 +35,9 @@ func (s flatSite) Answer(ctx context.Context, q step.Question, seen *step.Observ
 	if seen.Neutron = (&step.NeutronCheck{Demanding: []string{"flat"}}); slices.Contains(check.VIFs, "gone") {
 		seen.Neutron.Missing = []string{"gone"}
 	}
+	_, other := installed()
+	other.UUID, other.Claim.ID.Name = "other", "db"
+	seen.Neutron.Holders = map[string][]*node.Node{"a": {s.Node}, "taken": {other}}
 	return nil
 }
 
@@ -62,7 +65,9 @@ func (s flatSite) install(vifs ...string) claim.Spec {
 
 func TestNeutronPortsAreCheckedBeforeAReinstall(t *testing.T) {
 	for _, mode := range []spec.ReprovisionMode{spec.ByRebuild, spec.ByCleaning} {
-		for refusal, vifs := range map[string][]string{"": {"b", "c"}, "needs a Neutron port": nil, "no port gone": {"a", "gone"}} {
+		for refusal, vifs := range map[string][]string{
+			"": {"b", "c"}, "needs a Neutron port": nil, "no port gone": {"a", "gone"}, "port taken is attached to host": {"a", "taken"},
+		} {
 			site := newFlatSite(t)
 			want := site.install("a", "b")
 			want.VIFs, want.ReprovisionTrigger, want.ReprovisionMode = vifs, "1", mode
@@ -98,6 +103,35 @@ func TestAReleaseDetachesWhatAnInterruptedInstallAttached(t *testing.T) {
 	_, failure := site.run(want.ReleaseGoal())
 	require.Nil(t, failure)
 	assert.Empty(t, site.VIFs)
+}
+
+func TestAnAbandonedHostGivesUpItsNeutronPorts(t *testing.T) {
+	site := newFlatSite(t)
+	want := site.install("a", "b")
+	_, failure := site.run(want.AbandonGoal(site.Node))
+	require.Nil(t, failure)
+	assert.Empty(t, site.VIFs)
+	assert.Empty(t, site.Node.InstanceUUID)
+}
+
+func TestAMemberLosesANeutronPortOnlyInItsTurn(t *testing.T) {
+	site := newFlatSite(t)
+	want := site.install("a")
+	want.Rollout.Group = spec.Group{Name: "db", MaxUnavailable: 1}
+	for takesTurn, vifs := range map[bool][]string{false: {"a", "b"}, true: {"b"}} {
+		want.VIFs = vifs
+		forecast, n, detachedInTurn := want.Foresee(site.Node), site.Node, false
+		require.Nil(t, forecast.Failure)
+		wasInTurn := false
+		for _, taken := range forecast.Steps {
+			if write, ok := taken.Action.(step.Write); ok {
+				n = step.Accepted(n, write)
+			}
+			_, detaches := taken.Action.(step.DetachVIF)
+			wasInTurn, detachedInTurn = wasInTurn || n.InTurn(), detachedInTurn || detaches && n.InTurn()
+		}
+		assert.Equal(t, []bool{takesTurn, takesTurn, false}, []bool{wasInTurn, detachedInTurn, n.InTurn()})
+	}
 }
 
 func TestNeutronPortsOnAHostThatTakesNone(t *testing.T) {

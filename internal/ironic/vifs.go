@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func (c *Client) checkNeutron(ctx context.Context, vifs []string) (*step.Neutron
 	if version >= flatNeedsVIFVersion {
 		check.Demanding = append(check.Demanding, "flat")
 	}
+	if check.Holders, err = c.vifHolders(ctx, vifs); err != nil {
+		return nil, err
+	}
 	neutron := c.neutron()
 	if neutron == nil {
 		return check, nil
@@ -68,6 +72,26 @@ func (c *Client) checkNeutron(ctx context.Context, vifs []string) (*step.Neutron
 		}
 	}
 	return check, nil
+}
+
+// vifHolders goes by the claims' records, since Ironic finds no node by its Neutron port. A record may be old, or name a
+// port that was never attached, so Ironic must confirm it.
+func (c *Client) vifHolders(ctx context.Context, vifs []string) (map[string][]*node.Node, error) {
+	if len(vifs) == 0 {
+		return nil, nil
+	}
+	nodes, err := c.Nodes(ctx, Recent)
+	holders := map[string][]*node.Node{}
+	for _, n := range nodes {
+		if n.Claim == nil || !slices.ContainsFunc(n.Claim.VIFs, func(id string) bool { return slices.Contains(vifs, id) }) {
+			continue
+		}
+		attached, _ := c.VIFs(ctx, n) // another node's trouble must not stop this claim
+		for _, id := range *attached {
+			holders[id] = append(holders[id], n)
+		}
+	}
+	return holders, err
 }
 
 // neutron is nil unless the credentials are a project's, and the catalogue leaves no doubt where Neutron is.

@@ -39,7 +39,12 @@ func neutronPorts(w *world, _ site.Release) {
 	assert.Contains(t, tenant.applyFails(w.claim("web", `reprovision_trigger = "1"`, `reprovision_mode = "clean"`)), "needs a Neutron port")
 	assert.Equal(t, []string{first}, n.vifs())
 
-	tenant.apply(w.claim("web", vifs(second)))
+	copied := tenant.plan(w.claim("web", vifs(first)), `resource "terraform_data" "links" { input = "{}" }`,
+		w.claim("copy", vifs(first), "network_data = terraform_data.links.output"))
+	assert.Contains(t, copied, "Neutron port "+first+" is attached to host "+w.id("a"))
+	assert.Contains(t, copied, "Ironic replaces network_data in which a link has no mtu")
+
+	assert.Contains(t, tenant.apply(w.claim("web", vifs(second))), "will disconnect host "+w.id("a"))
 	assert.Equal(t, []string{second}, n.vifs())
 	assert.Empty(t, w.neutronPort(first).BoundTo)
 

@@ -85,7 +85,7 @@ func (d decision) abandon() step.Step {
 		if !d.hasData() && d.record.Pending == nil && n.State.AtRest() {
 			return d.letGo()
 		}
-		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unmarkTenant, d.unbindAbandoned)
+		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unmarkTenant, d.unplugAbandoned, d.unbindAbandoned)
 	})
 }
 

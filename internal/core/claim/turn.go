@@ -52,11 +52,11 @@ func (d decision) join() step.Step {
 	return uncordon.Or(d.save("record its group"))
 }
 
-// disturbs reports whether the rest of the run changes the machine's power or its disks.
+// disturbs reports whether the rest of the run changes the machine's power or its disks, or takes a network from it.
 func (d decision) disturbs() bool {
 	alone := d.want
 	alone.Rollout = spec.Rollout{}
-	return group.Disturbs(alone.Goal(), d.Observed)
+	return len(d.want.Disconnects(d.Node)) > 0 || group.Disturbs(alone.Goal(), d.Observed)
 }
 
 // inTurn puts the beginning of a turn before work that disturbs the machine, and its end after all work.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -15,6 +16,12 @@ import (
 
 // UnknownVIF stands in a plan for a Neutron port that is still to be created.
 const UnknownVIF = "known after apply"
+
+const (
+	// holderPatience covers a claim that gives up the port in the same apply.
+	holderPatience          = 30 * time.Second
+	holderKey      step.Key = "Neutron port in use"
+)
 
 func askVIFs() step.Step { return step.Ask("list the attached Neutron ports", step.ListVIFs{}) }
 
@@ -49,7 +56,7 @@ func (d decision) attachOnly(wanted []string) step.Step {
 	}
 	for _, id := range owned {
 		if slices.Contains(*d.VIFs, id) && !slices.Contains(wanted, id) {
-			return step.Do("detach Neutron port "+id, step.DetachVIF{ID: id})
+			return detachVIF(id)
 		}
 	}
 	switch {
@@ -84,7 +91,51 @@ func (d decision) checkVIFs() step.Step {
 		return step.Refuse(name, "Neutron shows this project no port "+strings.Join(d.Neutron.Missing, " or "),
 			"Nothing was erased. Correct vifs: it takes the ids of ports, not those of networks.")
 	}
+	if problem := d.portInUse(); problem != "" {
+		return d.WaitUpTo(holderPatience, holderKey, "wait for another claim to give up a Neutron port").Or(step.Refuse(name, problem,
+			"That machine keeps its port. Give this claim a port of its own, or remove the port from the other first and apply again."))
+	}
 	return step.Step{}
+}
+
+// portInUse names a wanted port that another machine has. Ironic would attach it all the same, and so cut that one off.
+func (d decision) portInUse() string {
+	if d.Neutron == nil {
+		return ""
+	}
+	for _, id := range d.want.VIFs {
+		for _, holder := range d.Neutron.Holders[id] {
+			// A claim that is being replaced has let go by the time that its successor attaches.
+			predecessor := holder.Consumer() == d.want.ID.String() && !holder.OfAnotherProject()
+			if !predecessor && (d.Node == nil || holder.UUID != d.Node.UUID) {
+				return fmt.Sprintf("Neutron port %s is attached to host %s for claim %s", id, holder.Label(), holder.Claim.ID)
+			}
+		}
+	}
+	return ""
+}
+
+// Disconnects are the Neutron ports that the claim would detach from its running system.
+func (c Spec) Disconnects(n *node.Node) []string {
+	if !c.Owns(n) || !n.RunsClaimsSystem() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(n.BoundClaim().VIFs), func(id string) bool { return slices.Contains(c.VIFs, id) })
+}
+
+// unplugAbandoned frees the ports for a successor, from which the host's later undeploy would otherwise unbind them.
+// Nothing may keep a claim from abandoning its host, so it asks nothing and accepts a refusal.
+func (d decision) unplugAbandoned() step.Step {
+	for _, id := range d.record.VIFs {
+		if next := detachVIF(id).IfAllowed(); !d.Tried(next.Key) && d.Node.State.AtRest() {
+			return next
+		}
+	}
+	return step.Step{}
+}
+
+func detachVIF(id string) step.Step {
+	return step.Do("detach Neutron port "+id, step.DetachVIF{ID: id})
 }
 
 // checkNetworks finds an install that would fail for want of a Neutron port, which Ironic finds only after the erase.
@@ -132,14 +183,18 @@ func (c Spec) networksDiffer(n *node.Node) bool {
 	return needsVIF(n)
 }
 
-func (d decision) networkDoubts() []Doubt {
-	links := d.want.ConfigDrive.NetworkData.LinksWithoutMTU()
-	if d.Neutron == nil || !d.Neutron.Rewrites || len(links) == 0 || d.want.Workload.Format == spec.LiveISO {
-		return nil
+func (d decision) networkDoubts() (doubts []Doubt) {
+	if problem := d.portInUse(); problem != "" && d.Run.Waited[holderKey] == 0 {
+		doubts = append(doubts, Doubt{"one of its vifs is in use", problem + ". Unless the same apply frees it, apply stops before this claim erases anything."})
 	}
-	return []Doubt{{
+	links := d.want.ConfigDrive.NetworkData.LinksWithoutMTU()
+	onlyReplugged := d.Run.Found != nil && d.isWanted(d.Run.Found.Installed())
+	if d.Neutron == nil || !d.Neutron.Rewrites || len(links) == 0 || onlyReplugged || d.want.Workload.Format == spec.LiveISO {
+		return doubts
+	}
+	return append(doubts, Doubt{
 		"Ironic will replace its network_data with Neutron's",
 		fmt.Sprintf("It does so when a Neutron port is attached and a link has no mtu, as with %q, unless the site sets [conductor] "+
 			"disable_metadata_mtu_check. Give every link, bond and VLAN an mtu, and network_data reaches the machine unchanged.", links),
-	}}
+	})
 }

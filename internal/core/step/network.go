@@ -54,6 +54,8 @@ type (
 type NeutronCheck struct {
 	// Missing are the ports that Neutron has said it does not have.
 	Missing []string
+	// Holders has, by port, the nodes to which a claim has attached it.
+	Holders map[string][]*node.Node
 	// Demanding are the network interfaces with which this Ironic fails an install that has no Neutron port.
 	Demanding []string
 	// Rewrites says that this Ironic replaces network data in which a link has no MTU.
