@@ -18,8 +18,8 @@ import (
 // warns, since the same apply may be about to upload the image.
 func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	want, seen := p.want, step.Observed{Node: p.node}
-	if p.state.UID != nil {
-		r.updatedClaims.Store(want.ID, true)
+	if want.ReleaseErase(p.node) != "" {
+		r.hostsAtStake.Store(want.ID, p.node.Label())
 	}
 	if p.planned["install_id"].IsKnown() || want.Workload.IsZero() || p.config.unknown(workloadNames...) || r.version(ctx, p.diags) == 0 {
 		return
@@ -54,10 +54,9 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 // reportPrecheck fails the plan of a replacement, whose destroy comes before any check of the apply's, and whose warnings
 // Terraform drops. A tainted claim gets only the warning, because Terraform also plans its replacement before a destroy.
 func (r *claimResource) reportPrecheck(p claimPlan, failure *step.Failure) {
-	_, fromState := r.updatedClaims.Load(p.want.ID)
-	switch held := p.prospect.Namesake; {
-	case held != nil && fromState && p.state.UID == nil:
-		failure.Advice += "\n\nReplacing the claim would erase host " + held.Label() + " first, so there is no plan. " +
+	switch held, replaced := p.prospect.Namesake, r.replacedHost(p); {
+	case replaced != "":
+		failure.Advice += "\n\nReplacing the claim would erase host " + replaced + " first, so there is no plan. " +
 			"If this configuration uploads the image, apply that first with -target."
 		reportFailure(p.diags, failure)
 		return
@@ -67,11 +66,19 @@ func (r *claimResource) reportPrecheck(p claimPlan, failure *step.Failure) {
 	warnOfFailure(p.diags, failure, false)
 }
 
+// replacedHost names the host that this plan erases in order to create the claim anew, perhaps under another name.
+func (r *claimResource) replacedHost(p claimPlan) string {
+	if label, found := r.hostsAtStake.Load(p.want.ID); found && p.state.UID == nil {
+		return label.(string)
+	}
+	return ""
+}
+
 // hostToCheck is the host that a claim with none would take, or nil if the plan cannot tell. Hosts that fit rank first,
 // so a refusal of this one holds for the others.
 func (r *claimResource) hostToCheck(p claimPlan) *node.Node {
 	switch {
-	case p.config.unknown("root_device_hints"):
+	case p.config.unknown("root_device_hints"), r.replacedHost(p) != "":
 		return nil
 	case p.prospect.Only == nil && !r.supplyChanges.Load():
 		return p.prospect.Likely

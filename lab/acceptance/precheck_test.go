@@ -64,8 +64,10 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 		output := s.applyFails(both(good, reprovisionTrigger(1), linkWithMAC(strings.ToUpper(theirs)))...)
 		assert.Equal(t, 2, strings.Count(output, theirs+" in network_data belongs to host "+w.id("b")), "the plan and the apply say so: %s", output)
 
-		assert.Contains(t, s.configure(both(typo)...).expect(1, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"),
-			"Replacing the claim would erase host "+w.id("a"))
+		for _, name := range []string{`name = "web"`, `name = "www"`} {
+			assert.Contains(t, s.configure(both(typo, name)...).expect(1, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"),
+				"Replacing the claim would erase host "+w.id("a"))
+		}
 
 		s.planIsEmpty(both(good, linkWithMAC("06"+theirs[2:]))...)
 		assert.Empty(t, s.proxy.Writes())
