@@ -84,6 +84,24 @@ func mutated(t *rapid.T, value tftypes.Value, unknowns bool) tftypes.Value {
 	return tftypes.NewValue(value.Type(), attributes)
 }
 
+// withEachPartNull gives one copy of a value for each attribute or element that it has, at any depth, with that part null.
+func withEachPartNull(t require.TestingT, whole tftypes.Value) (copies []tftypes.Value) {
+	require.NoError(t, tftypes.Walk(whole, func(place *tftypes.AttributePath, part tftypes.Value) (bool, error) {
+		if part.IsNull() || len(place.Steps()) == 0 {
+			return true, nil
+		}
+		changed, err := tftypes.Transform(whole, func(at *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
+			if at.Equal(place) {
+				return tftypes.NewValue(value.Type(), nil), nil
+			}
+			return value, nil
+		})
+		copies = append(copies, changed)
+		return true, err
+	}))
+	return copies
+}
+
 // storedJSON is a known value as a state file has it.
 func storedJSON(t require.TestingT, value tftypes.Value) json.RawMessage {
 	encode := func(plain any) json.RawMessage {

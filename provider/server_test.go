@@ -42,7 +42,8 @@ func someHardware() *spec.Hardware {
 }
 
 func resourcesAtRest(t *testing.T) (all []atRest) {
-	for _, more := range []arguments{{}, oneVolume.with(arguments{"labels": `{"rack": "r1"}`, "online": "false", "timeouts": `{"read": "1m"}`})} {
+	hardwareRAID := arguments{"raid": `{"hardware_volumes": [{"level": "1", "size_gibibytes": 20}]}`}
+	for _, more := range []arguments{{}, hardwareRAID, oneVolume.with(arguments{"labels": `{"rack": "r1"}`, "online": "false", "timeouts": `{"read": "1m"}`})} {
 		config := hostArguments.with(more)
 		h := enrol(t, config)
 		h.seen.Node.Host.Hardware = someHardware()
@@ -120,7 +121,8 @@ func sameValue(t require.TestingT, of tftypes.Type, plain, served *tfprotov6.Dyn
 	got, err := served.Unmarshal(of)
 	require.NoError(t, err)
 	if !want.Equal(got) {
-		require.Equal(t, want.String(), got.String())
+		differences, err := want.Diff(got)
+		require.Fail(t, "the values differ", "%v %v", differences, err)
 	}
 }
 
@@ -165,6 +167,9 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 		require.Equal(t, refreshed.NewIdentity, servedRefreshed.NewIdentity)
 		sameValue(t, object, refreshed.NewState, servedRefreshed.NewState)
 
+		if setsReadOnly(p.state, config) {
+			return false // Validation has failed, so Terraform asks for no plan.
+		}
 		plan := &tfprotov6.PlanResourceChangeRequest{TypeName: p.typeName, Config: p.encode(config), ProposedNewState: p.encode(p.propose(config)),
 			PriorState: p.encode(state), PriorPrivate: private}
 		if storesIdentity {
@@ -174,6 +179,9 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 			return s.PlanResourceChange(ctx, plan)
 		})
 		sameDiagnostics(t, planned.Diagnostics, served.Diagnostics)
+		if slices.ContainsFunc(planned.Diagnostics, func(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError }) {
+			return false // Terraform drops whatever comes with an error.
+		}
 		require.Equal(t, planned.PlannedPrivate, served.PlannedPrivate)
 		require.Equal(t, planned.PlannedIdentity, served.PlannedIdentity)
 		require.ElementsMatch(t, planned.RequiresReplace, served.RequiresReplace)
@@ -183,6 +191,9 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 
 	for i, r := range resources {
 		assert.True(t, compare(t, r, r.config, r.state.Raw, r.private, true), "the empty plan of resource %d takes the quick path", i)
+		for _, config := range withEachPartNull(t, r.config) {
+			compare(t, r, config, r.state.Raw, r.private, true)
+		}
 	}
 	wasQuick := map[bool]int{}
 	rapid.Check(t, func(t *rapid.T) {
@@ -204,6 +215,15 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 		wasQuick[compare(t, r, config, state, private, rapid.Bool().Draw(t, "identity"))]++
 	})
 	assert.Len(t, wasQuick, 2, "the random cases take both paths")
+}
+
+func setsReadOnly(state tfsdk.State, config tftypes.Value) bool {
+	for name, attribute := range state.Schema.GetAttributes() {
+		if attribute.IsComputed() && !attribute.IsOptional() && !tfvalue.Attributes(config)[name].IsNull() {
+			return true
+		}
+	}
+	return false
 }
 
 // A validator, for one, leaves every answer right and makes every plan slow.

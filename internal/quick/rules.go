@@ -8,6 +8,9 @@ import (
 
 // accept reports whether the framework's own checks are sure to pass a known configuration.
 func (all rules) accept(config tftypes.Value, writeOnlyAllowed bool) bool {
+	if config.IsNull() {
+		return false // The framework asks a null element of a list for its required attributes too.
+	}
 	for name, value := range tfvalue.Attributes(config) {
 		r := all[name]
 		if r.validated || r.required && value.IsNull() || !value.IsNull() && (r.readOnly || r.writeOnly && !writeOnlyAllowed) {
