@@ -183,7 +183,7 @@ func (c *Client) sendForNode(ctx context.Context, r request) (*node.Node, error)
 	if err := c.send(ctx, r); err != nil {
 		return nil, err
 	}
-	return c.fleet.saw(c.decodeNode(reply)), nil
+	return c.withLastError(ctx, c.fleet.saw(c.decodeNode(reply))), nil
 }
 
 func adviseOnTakenName(err error) error {
