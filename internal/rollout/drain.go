@@ -57,11 +57,11 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 	found, err := look.nodeOf(n, e.Hostname)
 	switch {
 	case err != nil && e.Unproven:
-		// It was drained before it went down, or is new. And it may be the very one that should serve the API.
-		if problem, unknown := x.check(ctx, look, e.Rollout, n, false); problem != "" || unknown != nil {
-			return nil
+		if problem, unknown := x.check(ctx, look, e.Rollout, n, false); problem == "" && unknown == nil {
+			return err
 		}
-		return err
+		// It was drained before it went down, or is new. And it may be the very one that should serve the API.
+		return nil
 	case err != nil:
 		return err
 	case found == nil && (e.Leaving || e.Unproven):
@@ -89,7 +89,7 @@ func (x *runner) uncordon(ctx context.Context, e step.Uncordon, n *node.Node) er
 	found, err := look.nodeOf(n, e.Hostname)
 	switch {
 	case err != nil && optional && ctx.Err() == nil:
-		return nil //nolint:nilerr // there is no cluster yet, or the drain has failed for this very reason
+		return nil // There is no cluster yet, or the drain has failed for this very reason.
 	case found == nil:
 		return err
 	}
