@@ -123,7 +123,7 @@ func assertLesseeIsLimited(own node, server *sim.Server, otherProject string) {
 }
 
 // lifeOfALease does all that a tenant can do, as a member of the lessee project.
-func lifeOfALease(w *world, _ site.Release) {
+func lifeOfALease(w *world, release site.Release) {
 	t, admin, web, server := w.t, w.user("admin", ""), w.project("web"), w.server("a")
 	port, n := w.addNeutronPort(web), w.as(admin).node("a")
 	operator := w.through("tofu", w.openrc(admin))
@@ -164,8 +164,11 @@ func lifeOfALease(w *world, _ site.Release) {
 	tenant.apply(claim())
 	assert.Equal(t, sim.BootDisk, server.Record().Boots[len(server.Record().Boots)-1].Source)
 
-	tenant.apply(claim(`reprovision_trigger = "1"`))
+	warned := strings.Contains(tenant.apply(claim(`reprovision_trigger = "1"`, noMTU)), "Ironic will replace its network_data")
 	assertConnected(2)
+	replaced := document(server.Record().Writes[1].NetworkData).text("links.0.id") != "uplink"
+	assert.Equal(t, release != site.Ironic29, replaced)
+	assert.Equal(t, replaced, warned, "the warning must be true")
 	erases := server.Record().Erases
 	tenant.converge(claim(`reprovision_trigger = "2"`, `reprovision_mode = "clean"`))
 	assertConnected(3)

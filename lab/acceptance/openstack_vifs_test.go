@@ -9,6 +9,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
+const noMTU = `network_data = provider::baremetal::network_data({ links = [{ name = "uplink", host_interface = "boot", dhcp4 = true }] })`
+
 func neutronPorts(w *world, _ site.Release) {
 	t, admin, web, server := w.t, w.user("admin", ""), w.project("web"), w.server("a")
 	first, second, foreign, n := w.addNeutronPort(web), w.addNeutronPort(web), w.addNeutronPort(w.project("other")), w.as(admin).node("a")
@@ -25,13 +27,12 @@ func neutronPorts(w *world, _ site.Release) {
 	assert.Contains(t, tenant.applyFails(w.claim("web", vifs(first))), "cleaning_network must be one that this project owns")
 	operator.apply(host("a", server, bond, group, lentTo(web), cleanedOn(web.network)))
 
-	const noMTU = `network_data = provider::baremetal::network_data({ links = [{ name = "uplink", host_interface = "boot", dhcp4 = true }] })`
 	// The id is unknown in the plan, as that of a port which the same apply creates.
 	assert.Contains(t, tenant.plan(`resource "terraform_data" "port" { input = "`+first+`" }`, w.claim("web", "vifs = [terraform_data.port.output]", noMTU)),
 		"Ironic will replace its network_data")
 	applied := tenant.applySaved()
 	require.Zero(t, applied.code, applied.raw)
-	assert.Equal(t, "iface0", document(server.Record().Writes[0].NetworkData).text("links.0.id"), "the warning must be true")
+	assert.Equal(t, "uplink", document(server.Record().Writes[0].NetworkData).text("links.0.id"), "the warning names port groups as an exception")
 	assert.Equal(t, first, n.call("GET", "/portgroups/detail?node="+n.ref, nil).text("portgroups.0.internal_info.tenant_vif_port_id"))
 	assert.Equal(t, server.MAC, w.neutronPort(first).MAC)
 	before := server.Record()

@@ -194,7 +194,7 @@ func (d decision) networkDoubts() (doubts []Doubt) {
 	}
 	return append(doubts, Doubt{
 		"Ironic will replace its network_data with Neutron's",
-		fmt.Sprintf("It does so when a Neutron port is attached and a link has no mtu, as with %q, unless the site sets [conductor] "+
-			"disable_metadata_mtu_check. Give every link, bond and VLAN an mtu, and network_data reaches the machine unchanged.", links),
+		fmt.Sprintf("It does so when a Neutron port is attached and a link has no mtu, as with %q, unless Neutron's port goes to a port group or the site "+
+			"sets [conductor] disable_metadata_mtu_check. Give every link, bond and VLAN an mtu, and network_data reaches the machine unchanged.", links),
 	})
 }
