@@ -22,35 +22,39 @@ func (s *workspace) legal() {
 	}
 }
 
-func TestFreeHostFromFailedStates(t *testing.T) {
-	t.Parallel()
-	for state, reach := range map[string]func(node, *sim.Server){
-		"clean failed": func(n node, _ *sim.Server) { n.move("clean", "clean failed", steps("clean", unknownStep)) },
-		"inspect failed": func(n node, server *sim.Server) {
-			server.SetFaults(sim.Faults{BMCDown: true})
-			n.move("inspect", "inspect failed")
-			server.SetFaults(sim.Faults{})
-		},
-		"adopt failed": func(n node, _ *sim.Server) {
-			n.set("/deploy_interface", "ramdisk")
-			n.move("adopt", "adopt failed")
-		},
-	} {
-		t.Run(state, func(t *testing.T) {
-			w := shared(t)
-			server, s := w.server("a"), w.workspace()
-			s.apply(host("a", server, `ironic = { interfaces = { inspect = "redfish" } }`))
-			reach(w.node("a"), server)
-			s.converge()
-			assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
+func TestFreeHostFromCleanFailed(t *testing.T) {
+	recoverFreeHost(t, func(n node, _ *sim.Server) { n.move("clean", "clean failed", steps("clean", unknownStep)) })
+}
 
-			reach(w.node("a"), server)
-			s.destroy()
-			assert.False(t, w.node("a").exists())
-			assert.Zero(t, server.Record().Erases)
-			s.legal()
-		})
-	}
+// Ironic tries a dead BMC for minutes. As a subtest this would start last, and keep the whole run waiting.
+func TestFreeHostFromInspectFailed(t *testing.T) {
+	recoverFreeHost(t, func(n node, server *sim.Server) {
+		server.SetFaults(sim.Faults{BMCDown: true})
+		n.move("inspect", "inspect failed")
+		server.SetFaults(sim.Faults{})
+	})
+}
+
+func TestFreeHostFromAdoptFailed(t *testing.T) {
+	recoverFreeHost(t, func(n node, _ *sim.Server) {
+		n.set("/deploy_interface", "ramdisk")
+		n.move("adopt", "adopt failed")
+	})
+}
+
+func recoverFreeHost(t *testing.T, fail func(node, *sim.Server)) {
+	w := shared(t)
+	server, s := w.server("a"), w.workspace()
+	s.apply(host("a", server, `ironic = { interfaces = { inspect = "redfish" } }`))
+	fail(w.node("a"), server)
+	s.converge()
+	assert.Equal(t, "OK", s.state("host.a").text("operational_status"))
+
+	fail(w.node("a"), server)
+	s.destroy()
+	assert.False(t, w.node("a").exists())
+	assert.Zero(t, server.Record().Erases)
+	s.legal()
 }
 
 func TestClaimedHostFromOtherStates(t *testing.T) {

@@ -98,12 +98,10 @@ func TestWrongAddressCanBeCorrectedOrDestroyed(t *testing.T) {
 	assert.False(t, w.node("a").exists())
 }
 
-func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) {
-	t.Parallel()
-	for _, release := range []site.Release{site.IronicNewest, site.Ironic29} {
-		t.Run(string(release), func(t *testing.T) { recoverFromBMCOutage(t, release) })
-	}
-}
+// Ironic tries a dead BMC for minutes. As a subtest this would start last, and keep the whole run waiting.
+func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) { recoverFromBMCOutage(t, site.IronicNewest) }
+
+func TestHostRecoversFromAnOutageOfItsBMCOn29(t *testing.T) { recoverFromBMCOutage(t, site.Ironic29) }
 
 func recoverFromBMCOutage(t *testing.T, release site.Release) {
 	w := private(t, site.Options{Release: release, Config: site.Config{"conductor": {
