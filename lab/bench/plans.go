@@ -1,20 +1,26 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
+
+// planRounds evens out the CLI's CPU time, which varies between two runs by half of all that the provider takes.
+const planRounds = 3
 
 func (b *bench) hostsPlan(ctx context.Context) ([]figure, error) {
 	f, err := b.installedFleet(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if f.plan, err = f.operator.emptyPlan(ctx); err != nil {
+	var floor cost
+	if f.plan, floor, err = b.planBesideEcho(ctx, f.operator); err != nil {
 		return nil, err
 	}
-	return b.againstEcho(ctx, fmt.Sprintf("Empty plan, %d hosts", b.hosts), f.operator, f.plan)
+	return againstEcho(fmt.Sprintf("Empty plan, %d hosts", b.hosts), f.operator, f.plan, floor)
 }
 
 func (b *bench) claimsPlan(ctx context.Context) ([]figure, error) {
@@ -22,19 +28,35 @@ func (b *bench) claimsPlan(ctx context.Context) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := f.tenant.emptyPlan(ctx)
+	plan, floor, err := b.planBesideEcho(ctx, f.tenant)
 	if err != nil {
 		return nil, err
 	}
-	return b.againstEcho(ctx, fmt.Sprintf("Empty plan, %d claims", b.hosts), f.tenant, plan)
+	return againstEcho(fmt.Sprintf("Empty plan, %d claims", b.hosts), f.tenant, plan, floor)
 }
 
-func (b *bench) againstEcho(ctx context.Context, work string, s state, plan cost) ([]figure, error) {
-	s.cli, s.name = b.echo, s.name+" with the echo server"
-	floor, err := s.emptyPlan(ctx)
-	if err != nil {
-		return nil, err
+// planBesideEcho plans with the provider and with the echo server by turns, and returns the middle run of each.
+func (b *bench) planBesideEcho(ctx context.Context, s state) (plan, floor cost, err error) {
+	echoed := s
+	echoed.cli, echoed.name = b.echo, s.name+" with the echo server"
+	plans, floors := make([]cost, planRounds), make([]cost, planRounds)
+	for i := range planRounds {
+		if plans[i], err = s.emptyPlan(ctx); err != nil {
+			return cost{}, cost{}, err
+		}
+		if floors[i], err = echoed.emptyPlan(ctx); err != nil {
+			return cost{}, cost{}, err
+		}
 	}
+	return median(plans), median(floors), nil
+}
+
+func median(runs []cost) cost {
+	slices.SortFunc(runs, func(a, b cost) int { return cmp.Compare(a.cliCPU+a.provider.cpu, b.cliCPU+b.provider.cpu) })
+	return runs[len(runs)/2]
+}
+
+func againstEcho(work string, s state, plan, floor cost) ([]figure, error) {
 	private, err := s.privateKilobytes()
 	return []figure{
 		ratio(work, "the provider's CPU", "the CLI's", plan.provider.cpu, plan.cliCPU, 0.25),
