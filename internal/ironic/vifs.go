@@ -41,6 +41,10 @@ func (c *Client) attachVIF(ctx context.Context, n *node.Node, id string) error {
 	if errors.As(err, &refusal) && refusal.Advice() == "" {
 		refusal.advice = "Each entry of vifs must be a Neutron port that these credentials can see and no other machine uses. Each needs " +
 			"a port or port group of the host to itself, whose physical_network is unset or that of the port's network."
+		if n.State.Failed() {
+			refusal.advice += " After a failed install, Ironic leaves the machine's MAC address on a port that it detaches, and Neutron " +
+				"allows no second port with it on that network. Delete the old port, or put it back into vifs until the install has succeeded."
+		}
 	}
 	return err
 }
