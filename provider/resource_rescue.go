@@ -165,25 +165,9 @@ func (r *rescueResource) Read(ctx context.Context, req resource.ReadRequest, res
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	object := want.Goal().Object
-	ctx, cancel, ok := r.begin(ctx, object, readLimit.configured(model.Timeouts, "read"), diags)
-	defer cancel()
+	seen, ok := r.refreshWithDrive(ctx, want, want.HostUUID, readLimit.configured(model.Timeouts, "read"), diags)
 	if !ok {
 		return
-	}
-	var seen step.Observed
-	var err error
-	if seen.Node, err = r.client.Refresh(ctx, want.HostUUID); want.WatchesDrive(seen.Node) {
-		seen.Drive, err = r.client.Drive(ctx, seen.Node)
-	}
-	if err != nil {
-		reportError(ctx, diags, object, "refresh", err)
-		return
-	}
-	// One dead BMC must not block the plan of a whole fleet.
-	if problem := seen.DriveProblem(); problem != "" {
-		diags.AddWarning(spec.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
-		seen.Drive = nil
 	}
 	model.Active = new(want.Active(seen))
 	diags.Append(resp.State.Set(ctx, model)...)
