@@ -86,10 +86,66 @@ func TestUnparkingDoesNotMakeAHostLendable(t *testing.T) {
 	require.Equal(t, "web", returned.Lessee)
 
 	operator.Lessee, operator.UnparkTrigger = "batch", "1"
-	forecast := operator.Foresee(step.Observed{Node: returned})
+	require.ErrorContains(t, operator.Foresee(step.Observed{Node: returned}).Failure, "may hold somebody's system")
+	operator.Lessee = "web"
+	unparked := operator.Foresee(step.Observed{Node: returned}).Seen.Node
+	operator.Lessee = "batch"
+	forecast := operator.Foresee(step.Observed{Node: unparked})
 	require.ErrorContains(t, forecast.Failure, "have not been erased")
 	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanMetadata
 	assert.Equal(t, "batch", operator.Foresee(step.Observed{Node: forecast.Seen.Node}).Seen.Node.Lessee)
+}
+
+func TestACleaningThatErasesNothingDoesNotMakeAHostLendable(t *testing.T) {
+	operator, _ := enrolled()
+	_, n := installed()
+	parked := step.Accepted(n, step.UpdateNode{InstanceUUID: new(""), ClearInstance: true})
+	operator.UnparkTrigger, operator.Lessee, operator.Firmware.Components = "1", "batch", testFirmware.Components
+	require.ErrorContains(t, operator.Foresee(step.Observed{Node: parked}).Failure, "have not been erased")
+}
+
+func TestALiveISOKeepsAnUncleanedHostFromTheNextProject(t *testing.T) {
+	operator, free := lentHost(t)
+	operator.Cleaning = spec.CleanDisabled
+	tenant, n := claimedBy(t, "web", operator.Foresee(step.Observed{Node: free}).Seen.Node)
+	n.Receipts.Deploy = "" // a live ISO is booted with no agent, which leaves no receipt
+	operator.Lessee = "batch"
+	require.ErrorContains(t, operator.Foresee(step.Observed{Node: seenBy("", tenant.ForeseeRelease(n).Seen.Node)}).Failure, "have not been erased")
+}
+
+func TestARefusedLeaseChangesNothingElse(t *testing.T) {
+	operator, free := lentHost(t)
+	_, claimed := claimedBy(t, "web", free)
+	operator.Lessee, operator.Access.DriverInfo["cleaning_network"] = "batch", "the network of batch"
+	forecast := operator.Foresee(step.Observed{Node: seenBy("", byHand(claimed, node.Undeploy))})
+	require.ErrorContains(t, forecast.Failure, "have not been erased")
+	assert.Empty(t, forecast.Steps)
+}
+
+func TestOneApplyErasesAnAbandonedHostAndLendsIt(t *testing.T) {
+	operator, free := lentHost(t)
+	tenant, claimed := claimedBy(t, "web", free)
+	s := newScript(claimed)
+	require.Nil(t, s.run(tenant.AbandonGoal(claimed)))
+	abandoned := step.Observed{Node: seenBy("", s.Node)}
+	operator.Lessee, operator.KnownParked = "batch", true
+	require.ErrorContains(t, operator.Foresee(abandoned).Failure, "Erase it with erase_trigger")
+
+	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanMetadata
+	forecast := operator.Foresee(abandoned)
+	require.Nil(t, forecast.Failure)
+	assert.Equal(t, step.ErasesAllDisks, forecast.Effect())
+	assert.Equal(t, "batch", forecast.Seen.Node.Lessee)
+}
+
+func TestACreateResumesNothingOnALentHost(t *testing.T) {
+	_, free := lentHost(t)
+	want := testClaim()
+	bait := &node.ClaimRecord{ID: want.ID, UID: "the lessee's", Manager: want.Manager, Unfinished: true}
+	n := step.Accepted(free, step.UpdateNode{InstanceUUID: new(want.ID.Binding()), Claim: bait})
+	outcome, failure := (&core.Reconciler{Ironic: surroundings{Model: core.NewModel(step.Observed{Node: n})}}).Run(t.Context(), want.Goal())
+	require.ErrorContains(t, failure, "is lent to a project")
+	assert.Empty(t, outcome.Steps)
 }
 
 func TestAHostThatSharesItsMachineIsNotLent(t *testing.T) {

@@ -104,6 +104,9 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 		p.guard("/extra/"+extraKey, node.Revisions.Host)
 		p.set("/extra/"+extraKey, stored)
 	}
+	if u.EmptyInstanceInfo {
+		p.set("/instance_info", spec.Settings{})
+	}
 	p.records(node, u)
 	p.deployment(node, u)
 	return p, nil

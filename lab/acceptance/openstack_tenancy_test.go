@@ -76,10 +76,15 @@ func twoTenants(w *world, _ site.Release) {
 	assert.Greater(t, servers["b"].Record().Erases, erases)
 	assert.Empty(t, w.as(admin).node("b").vifs())
 	assert.Empty(t, w.neutronPort(ports["b"]).BoundTo)
+	left := node{w.as(projects["b"].member), w.as(admin).node("b").field("uuid")}
+	left.set("/instance_info/kernel_append_params", "quiet")
+	left.call("POST", left.path()+"/vifs", document{"id": ports["b"]})
 	lend(projectA, projectA).expect(0, "apply", "-auto-approve")
+	assert.Empty(t, w.as(admin).node("b").get().object("instance_info"))
+	assert.Empty(t, w.as(admin).node("b").vifs())
 	assert.Equal(t, projects["a"].id, w.as(admin).node("b").field("lessee"))
 	assert.Empty(t, w.as(admin).node("b").field("instance_uuid"))
-	assertStrangerIsRefused(node{w.as(projects["b"].member), w.as(admin).node("b").field("uuid")})
+	assertStrangerIsRefused(left)
 }
 
 type directCall struct {

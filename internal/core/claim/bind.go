@@ -191,6 +191,8 @@ func (d decision) checkNamesake() step.Step {
 	case !d.want.creating():
 		return step.Stop(step.Exists, "be updated", reason+", and is not this one",
 			"Give this claim another name. If that one is yours, remove this one from state and import it.")
+	case d.Node.LentElsewhere():
+		reason += ", which is lent to a project" // whose members may have written the record, to be given this claim's secrets
 	case d.Node.Claim == nil:
 	case d.record.Manager != d.want.Manager:
 		reason += fmt.Sprintf(" for manager %q", d.record.Manager)

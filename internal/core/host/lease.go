@@ -16,7 +16,12 @@ func (d decision) leaseDiffers() bool {
 
 // checkLease comes before any write, since other settings, such as the cleaning network, may be the next project's.
 func (d decision) checkLease() step.Step {
-	if d.want.Lessee != d.record.Lessee && d.Node.InUse() {
+	n := d.Node
+	switch held := n.InUse() && !n.ReleaseFailed(); {
+	case d.want.Lessee == d.record.Lessee:
+	case !held && d.wantedErase().Due != "":
+		// The erase comes first, and no claim takes the host until it is done.
+	case n.InUse() || d.record.Lessee != "":
 		if next := d.lend(); next.Failed() {
 			return next
 		}
@@ -42,11 +47,26 @@ func (d decision) lend() step.Step {
 	case restores:
 		return step.Do(name, update)
 	}
-	if next := d.checkLendable(name).Or(d.checkNoTwin(name)); next.Action != nil {
+	if next := d.checkLendable(name).Or(d.checkNoTwin(name)).Or(d.detachLesseesPorts()); next.Action != nil {
 		return next
 	}
+	// Such entries as kernel_append_params would reach the ramdisk that installs the next project's system.
+	update.EmptyInstanceInfo = n.Lessee != "" && !n.State.Deployed()
 	update.InstanceUUID = new(n.HostLock()) // Ironic refuses the update if a claim has bound the host meanwhile
 	return step.Do(name, update).As(leaseKey)
+}
+
+// detachLesseesPorts keeps the next project's machine off the networks of the last, which may attach ports to a free host.
+func (d decision) detachLesseesPorts() step.Step {
+	switch n := d.Node; {
+	case n.Lessee == "" || !n.UsesNeutron() || n.State.Deployed():
+	case d.VIFs == nil:
+		return step.Ask("list the attached Neutron ports", step.ListVIFs{})
+	case len(*d.VIFs) > 0:
+		id := (*d.VIFs)[0]
+		return step.Do("detach Neutron port "+id, step.DetachVIF{ID: id})
+	}
+	return step.Step{}
 }
 
 // restoresLease reports whether the project gets back only what is its own, after a loss or a change by hand.
@@ -66,15 +86,15 @@ func (d decision) checkLendable(name string) step.Step {
 	}
 	const byHand = "To change the lease with the data in place, run `baremetal node set --lessee` or `unset --lessee`, and declare the same here."
 	switch {
-	case n.InUse():
+	case n.InUse() && !n.ReleaseFailed():
 		return step.Refuse(name, "it is held by "+cmp.Or(n.Consumer(), "a claim that is being destroyed")+consequence,
 			"Have the claim destroyed first, which erases the host, and apply again. "+byHand)
-	case d.record.External && d.record.Unfinished:
+	case d.record.External && d.record.Unfinished && !n.InUse():
 		return step.Step{} // the operator has declared the system and its lessee together
-	case n.Parked() || n.State.Deployed() || d.record.External:
+	case n.LeftWithData() || n.State.Deployed() || d.record.External:
 		return step.Refuse(name, "its disks may hold somebody's system"+consequence, "Erase it with erase_trigger once it is free. "+byHand)
 	case n.HasLeftovers():
-		return step.Refuse(name, "its disks have not been erased since the last install"+consequence,
+		return step.Refuse(name, "its disks have not been erased since they were last in use"+consequence,
 			"Change erase_trigger in the same apply. "+byHand)
 	}
 	return step.Step{}

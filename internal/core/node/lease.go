@@ -40,14 +40,17 @@ func (n *Node) SharesProjectWith(other *Node) bool {
 // Binding is the instance_uuid by which the claim has its host.
 func (r ClaimRecord) Binding() string { return spec.BindingIn(r.Project, r.ID.Binding()) }
 
-// HasLeftovers reports whether a system was installed on the free host, and nothing shows an erase since.
+// HasLeftovers reports whether a system may have written to the free host, and nothing shows an erase since.
 func (n *Node) HasLeftovers() bool {
 	switch record := n.HostRecord(); {
 	case n.Erased(spec.CleanMetadata):
 		return false
+	case n.HasAgent() && (record.Unparked || record.Parked != ""):
+		return true // A system that was adopted, or is older than Ironic's database, has left no receipt.
+	case n.HasAgent() && record.Lessee != "" && !n.Cleans():
+		return true // Nor has a live ISO, which may have been an installer.
 	case n.Receipts.Deploy == "":
-		// A system that was adopted, or is older than Ironic's database, has left no receipt.
-		return n.HasAgent() && (record.Unparked || record.Parked != "")
+		return false
 	}
 	// Version 0.1.0 and other tools leave the erase to Ironic's own cleaning, which leaves no mark. Neither lends a host.
 	sinceInstall, cleaned := n.Receipts.Deploy.Until(n.Receipts.Clean)

@@ -132,6 +132,9 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 	if u.RetiredReason != nil {
 		n.Retired, n.RetiredReason = *u.RetiredReason != "", *u.RetiredReason
 	}
+	if u.EmptyInstanceInfo {
+		u.ClearInstance, n.InstallFailure = true, ""
+	}
 	if u.ClearInstance {
 		n.Claim, u.DeployInterface = nil, new("")
 	}

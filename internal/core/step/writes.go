@@ -120,11 +120,13 @@ type UpdateNode struct {
 	ClearRescue    bool
 	// InstallFailure is kept in instance_info until the next install is announced.
 	InstallFailure string
+	// EmptyInstanceInfo removes all of instance_info, whoever wrote it. It is for a free host that leaves its lessee.
+	EmptyInstanceInfo bool
 }
 
 // MayWrite reports whether the update keeps to the given record, and leaves the others to their own writers.
 func (u UpdateNode) MayWrite(record Record) bool {
-	return (u.Host == nil || record == HostRecord) &&
+	return (u.Host == nil && !u.EmptyInstanceInfo || record == HostRecord) &&
 		(u.Claim == nil && u.Deployment == nil && !u.ClearInstance || record == ClaimRecord) &&
 		(u.DataImage == nil && !u.ClearDataImage || record == DataImageRecord) &&
 		(u.Rescue == nil && !u.ClearRescue || record == RescueRecord)
