@@ -47,6 +47,10 @@ func (f *fleet) refreshPorts(ctx context.Context, uuid string) (*[]node.Port, er
 	}
 	if ports, known := ahead.recent(uuid); known {
 		ahead.gate.leave()
+		if len(ports) == 0 && len(host.MACs()) > 0 {
+			// A page from which Ironic has dropped the ports of a node that was just deleted looks like the last.
+			return f.source.ports(ctx, uuid)
+		}
 		return &ports, nil
 	} else if !ahead.pays(refreshes) {
 		ahead.gate.leave()

@@ -135,3 +135,15 @@ func TestAPageHidesNoFailureThatIronicHasCleared(t *testing.T) {
 		assert.Less(t, source.requests().reads, 3*singleReads)
 	})
 }
+
+func TestAHostWithCardsIsNotTakenToHaveNoPorts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, source := fleetOf(100, func(int) string { return "ours" })
+		last := nodeID(99)
+		dropped := source.portsOf[last]
+		source.nodes[99].Host.BootMAC, source.portsOf[last] = "52:54:00:00:00:01", nil
+		refreshHosts(t, c, source, func(i int) bool { return i < 99 })
+		source.portsOf[last] = dropped
+		refreshHosts(t, c, source, func(i int) bool { return i == 99 })
+	})
+}
