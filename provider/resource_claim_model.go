@@ -101,8 +101,10 @@ const (
 var (
 	parseReprovisionMode = spec.OneOf(spec.ByRebuild, spec.ByCleaning)
 	stepName             = regexp.MustCompile(`^\w{1,255}$`)
-	// workloadNames are the attributes that decide whether the host is installed again.
-	workloadNames = []string{"image.url", "image.checksum", "image.format", "custom_deploy", "reprovision_trigger"}
+	// systemNames are the attributes that say what is installed.
+	systemNames = []string{"image.url", "image.checksum", "image.format", "custom_deploy"}
+	// workloadNames are those that decide whether the host is installed again.
+	workloadNames = append([]string{"reprovision_trigger"}, systemNames...)
 )
 
 // claim is what the configuration asks for.

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs.
+// warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs or undoes.
 //
 // It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
 // warns, since the same apply may be about to upload the image.
@@ -21,7 +21,8 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	if want.ReleaseErase(p.node) != "" {
 		r.hostsAtStake.Store(want.ID, p.node.Label())
 	}
-	if p.planned["install_id"].IsKnown() || want.Workload.IsZero() || p.config.unknown(workloadNames...) || r.version(ctx, p.diags) == 0 {
+	undoes := want.Undoes(p.node)
+	if p.planned["install_id"].IsKnown() && !undoes || want.Workload.IsZero() || p.config.unknown(systemNames...) || r.version(ctx, p.diags) == 0 {
 		return
 	}
 	want.SkipImageCheck = want.SkipImageCheck || p.config.unknown("image.precheck")
@@ -43,6 +44,9 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	if failure, refused := next.Action.(*step.Failure); refused {
 		failure.Object = p.subject()
 		r.reportPrecheck(p, failure)
+	}
+	if undoes {
+		return // the doubts are about an install
 	}
 	if !want.Owns(seen.Node) && p.prospect.Only == nil {
 		seen.Node = nil // the claim may get another host, and apply warns of that one

@@ -191,3 +191,13 @@ func TestAClaimPrefersTheHostThatItsNetworkDataDescribes(t *testing.T) {
 		assert.Equal(t, step.ReadNode{Ref: n.UUID}, next.Action)
 	}
 }
+
+func TestARefusedReinstallLeavesTheHostProtected(t *testing.T) {
+	want, n := installed()
+	want.Protected = true
+	s := surroundings{Model: core.NewModel(step.Observed{Node: want.Foresee(n).Seen.Node}), image: step.ImageCheck{Image: step.WebFile{Missing: "404"}}}
+	want.Protected, want.Workload = false, testImage("2")
+	_, failure := (&core.Reconciler{Ironic: s}).Run(t.Context(), want.Goal())
+	require.ErrorContains(t, failure, "server answers 404")
+	assert.True(t, s.Node.Protected)
+}

@@ -266,3 +266,15 @@ func TestOnlyAnUnwrittenDiskPassesForTheOldSystem(t *testing.T) {
 		}
 	})
 }
+
+func TestAPlanFindsAnUndoThatApplyWouldRefuse(t *testing.T) {
+	old, newer, s := reinstalling("direct")
+	s.Node.HasSoftwareRAID = true
+	_ = s.applyFailing(t, newer, false)
+	require.True(t, old.Undoes(s.Node))
+	assert.False(t, newer.Undoes(s.Node))
+	for deploy, refused := range map[string]bool{node.DirectDeploy: true, node.CustomAgentDeploy: false} {
+		driver := &step.Driver{Enabled: map[string][]string{"deploy": {deploy}}}
+		assert.Equal(t, refused, old.Precheck(step.Observed{Node: s.Node, Driver: driver}).Failed(), deploy)
+	}
+}

@@ -68,6 +68,8 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 			assert.Contains(t, s.configure(both(typo, name)...).expect(1, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"),
 				"Replacing the claim would erase host "+w.id("a"))
 		}
+		unknownTrigger := append(both(typo, "reprovision_trigger = terraform_data.trigger.id"), `resource "terraform_data" "trigger" {}`)
+		assert.Contains(t, s.configure(unknownTrigger...).expect(1, "plan", "-replace=baremetal_host_claim.web"), "Replacing the claim would erase host "+w.id("a"))
 
 		s.planIsEmpty(both(good, linkWithMAC("06"+theirs[2:]))...)
 		assert.Empty(t, s.proxy.Writes())

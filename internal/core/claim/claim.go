@@ -216,6 +216,12 @@ func (d decision) protect(on bool) func() step.Step {
 		if d.want.Protected != on || d.record.Protected == on && (!on || n.Protected) || on && !n.State.In(node.Active, node.Rescue) {
 			return step.Step{} // protection that somebody else set is not ours to lift
 		}
+		if !on && !d.want.Workload.IsZero() && !d.isWanted(d.record.Installed) {
+			// A reinstall that is refused must leave the machine as protected as state says it is.
+			if next := d.checkMayBoot().OrElse(d.precheck); next.Action != nil {
+				return next
+			}
+		}
 		d.record.Protected = on
 		update := d.update()
 		update.Protected = spec.Changed(n.Protected, on)

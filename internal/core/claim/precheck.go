@@ -13,7 +13,7 @@ import (
 // Doubt is a warning about an install that the checks let through.
 type Doubt struct{ Summary, Detail string }
 
-// Precheck is for a plan that installs. It is the next question or the refusal with which an apply would meet the
+// Precheck is for a plan that installs or undoes. It is the next question or the refusal with which an apply would meet the
 // node, and zero once all checks have passed. With no node, only the image and the Neutron ports are checked.
 func (c Spec) Precheck(seen step.Observed) step.Step {
 	d := decide(c, seen)
@@ -22,6 +22,8 @@ func (c Spec) Precheck(seen step.Observed) step.Step {
 		return d.checkImage().OrElse(d.checkNetworks)
 	case d.relation == Unrelated:
 		return d.checkImage().OrElse(d.checkCandidate)
+	case d.undoing():
+		return d.checkUndo()
 	}
 	return d.precheck()
 }

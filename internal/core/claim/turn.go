@@ -67,14 +67,10 @@ func (d decision) inTurn(next step.Step) step.Step {
 	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.IsZero() {
 		return next
 	}
-	begin := d.turn().Begin()
-	switch {
-	case begin.Action == nil || !d.disturbs():
-		return next
-	case d.record.Protected && !d.isWanted(d.record.Installed):
-		return d.precheck().Or(begin) // the protection is lifted before the install's own checks
+	if begin := d.turn().Begin(); begin.Action != nil && d.disturbs() {
+		return begin
 	}
-	return begin
+	return next
 }
 
 // recordReadiness stores a new check once the system has passed it. A system that does not run passes it at its next start.

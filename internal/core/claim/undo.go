@@ -72,6 +72,20 @@ func (d decision) undo() step.Step {
 		Or(d.Request(work, undoStep, step.SetState{Verb: node.Deploy, KeepDisks: true}))
 }
 
+// Undoes reports whether an apply would boot the system that a failed reinstall has left intact.
+func (c Spec) Undoes(n *node.Node) bool {
+	return c.Owns(n) && decide(c, step.Observed{Node: n}).undoing()
+}
+
+// checkUndo is for a plan, whose forecast takes every deploy interface to be enabled.
+func (d decision) checkUndo() step.Step {
+	if d.Driver == nil {
+		return d.askDriver()
+	}
+	_, refusal := d.undoDeployment()
+	return refusal
+}
+
 // undoDeployment prefers custom-agent, which boots no ramdisk and needs no image. With direct, the agent registers the
 // boot loader again.
 func (d decision) undoDeployment() (spec.Deployment, step.Step) {
