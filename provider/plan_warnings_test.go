@@ -112,3 +112,11 @@ func TestWarningsSayWhatHappensToTheMachine(t *testing.T) {
 	want.InspectTrigger = "1"
 	assert.Equal(t, "Apply will boot the deploy ramdisk to inspect its hardware. No disk is erased.", stepList(want.Foresee(seen)))
 }
+
+func TestAnImportOutlastsAFailedUpdate(t *testing.T) {
+	planned := privateState{ImportAge: importRefreshes + 1}
+	for failure, lasts := range map[*step.Failure]bool{nil: false, {Kind: step.Refused}: true} {
+		assert.Equal(t, lasts, privateState{}.refreshedFrom(privateState{}.updatedFrom(planned, failure)).justImported())
+		assert.False(t, privateState{}.updatedFrom(privateState{}, failure).justImported())
+	}
+}

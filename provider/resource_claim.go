@@ -127,7 +127,7 @@ func (*claimResource) finishUpdate(ctx context.Context, c *change[claimModel], w
 	model.claimStatusModel = c.prior.claimStatusModel
 	if want.Owns(n) {
 		model.observe(want, n)
-		c.savePrivate(ctx, c.priorPrivate.ofClaim(want, n))
+		c.savePrivate(ctx, c.priorPrivate.ofClaim(want, n).updatedFrom(c.priorPrivate, failure))
 	}
 	c.save(ctx, model)
 }

@@ -92,6 +92,7 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 	if failure != nil {
 		reportFailure(c.diags, failure)
 		model = c.prior // so that the next plan shows the same changes
+		r.client.StopAwaitingMachine(want.UUID)
 	}
 	if failure != nil || want.Permit.Loss.Erases() {
 		model.observeRAID(seen.Node)
@@ -101,7 +102,7 @@ func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], w
 	if seen.Node != nil {
 		model.hostStatusModel = r.hostStatus(ctx, seen.Node, seen.Node)
 		seen.Ports, seen.PortGroups = cmp.Or(seen.Ports, c.priorPrivate.Ports), cmp.Or(seen.PortGroups, c.priorPrivate.PortGroups)
-		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager))
+		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager).updatedFrom(c.priorPrivate, failure))
 	}
 	c.save(ctx, model)
 }

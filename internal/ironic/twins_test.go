@@ -106,6 +106,14 @@ func TestTwoHostsMaySwapAddresses(t *testing.T) {
 	assert.Empty(t, twinNames(t, c, a.Name, "192.0.2.2", a))
 }
 
+func TestAHostThatHasGivenUpIsNoPartnerInASwap(t *testing.T) {
+	c, source := fleetAt(t, "192.0.2.1", "192.0.2.2")
+	a, b := source.nodes[0], source.nodes[1]
+	assert.Equal(t, []string{b.Name}, twinNames(t, c, a.Name, "192.0.2.2", a))
+	c.StopAwaitingMachine(a.UUID)
+	assert.Equal(t, []string{a.Name}, twinNames(t, c, b.Name, "192.0.2.1", b))
+}
+
 func TestANameIsComparedWithAnAddressAndWithItsLongForm(t *testing.T) {
 	c, _ := fleetAt(t, "bmc1.example", "192.0.2.2", "unknown.example")
 	known := map[string]string{"bmc1.example": "192.0.2.1", "bmc1": "192.0.2.1", "proxied.example": "192.0.2.1", "bmc2.example": "::ffff:192.0.2.2"}
@@ -132,5 +140,18 @@ func TestAResolverThatDoesNotAnswerIsAskedNoMore(t *testing.T) {
 	for i := range 20 {
 		assert.Empty(t, twinNames(t, c, fmt.Sprint("new", i), fmt.Sprintf("bmc%d.example", i), nil))
 	}
-	assert.EqualValues(t, 1, lookups.Load())
+	assert.EqualValues(t, ownTimeoutLimit, lookups.Load())
+}
+
+func TestANameThatTimesOutHidesNoOtherTwin(t *testing.T) {
+	c, _ := fleetAt(t, "192.0.2.1", "dead.example")
+	c.twins.names.lookUp = func(_ context.Context, _, host string) ([]netip.Addr, error) {
+		if host == "bmc1.example" {
+			return []netip.Addr{netip.MustParseAddr("192.0.2.1")}, nil
+		}
+		return nil, &net.DNSError{IsTimeout: true}
+	}
+	assert.Empty(t, twinNames(t, c, "a", "192.0.2.9", nil))
+	assert.Empty(t, twinNames(t, c, "b", "gone.example", nil))
+	assert.Equal(t, []string{nodeID(0)}, twinNames(t, c, "c", "bmc1.example", nil))
 }
