@@ -117,3 +117,36 @@ func noVerbs(w step.Write) error {
 	}
 	return nil
 }
+
+func TestAnInstallThatARivalRequestedDoesNotCount(t *testing.T) {
+	_, free := enrolled()
+	s, rivalled := newScript(free), false
+	s.refuse = func(w step.Write) error {
+		if request, ok := w.(step.SetState); ok && request.Verb == node.Deploy && !rivalled {
+			s.Node, rivalled = byHand(s.Node, node.Deploy), true
+			return step.ErrBusy
+		}
+		return nil
+	}
+	want, reconciler := testClaim(), core.Reconciler{Ironic: rivalry{s, surroundings{Model: s.Model}}}
+	_, failure := reconciler.Run(t.Context(), want.Goal())
+	require.ErrorContains(t, failure, "else has deployed the host")
+	require.Nil(t, s.Node.Installed())
+
+	want.UID = "22222222-2222-4222-8222-222222222222"
+	_, failure = reconciler.Run(t.Context(), want.Goal())
+	require.Nil(t, failure)
+	assert.Contains(t, s.verbs, node.Undeploy)
+	assert.Equal(t, node.Deploy, s.verbs[len(s.verbs)-1])
+	assert.Equal(t, want.Workload.Identity(), s.Node.Installed().Identity)
+}
+
+// rivalry is a script in which a claim can choose its host.
+type rivalry struct {
+	*script
+	answers surroundings
+}
+
+func (r rivalry) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
+	return r.answers.Answer(ctx, q, seen)
+}

@@ -44,12 +44,17 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		w.workspace().apply(fakeHost("a"), fakeHost("b"))
 		rivals, imageURLs := w.namesakes()
 
-		winner := onlyWinner(t, w.applyTogether(rivals...), "already holds host")
+		results, byLoser := w.applyTogether(rivals...), []string{"provide"}
+		// On the rare occasion that Ironic loses the loser's record after its announcement, the loser's deploy goes through.
+		if i := slices.IndexFunc(results, func(r result) bool { return strings.Contains(r.text, "else has deployed") }); i >= 0 {
+			results[i], byLoser = rivals[i].run("apply", "-auto-approve"), append(byLoser, "active")
+		}
+		winner := onlyWinner(t, results, "already holds host")
 		require.Len(t, w.boundHost(), 1)
 		assert.Equal(t, imageURLs[winner], w.node(w.boundHost()).field("instance_info.image_source"))
 		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
 		// A create that has not announced its install can be taken over, so the loser may have readied the host.
-		assert.Subset(t, []string{"provide"}, acceptedVerbs(rivals[1-winner].proxy))
+		assert.Subset(t, byLoser, acceptedVerbs(rivals[1-winner].proxy))
 		rivals[winner].planIsEmpty()
 	})
 

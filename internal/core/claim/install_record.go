@@ -9,10 +9,18 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
+const rivalInstallKey step.Key = "deployed by a rival"
+
 // noteInstall brings the record up to date with what is on the host.
 func (d decision) noteInstall() step.Step {
 	n, r := d.Node, &d.record
 	switch done := n.State.Running() && d.Begun(d.installOnce()); {
+	case done && d.deployedByRival():
+		r.Pending, r.Intent = nil, node.Intent{}
+		return d.save("record that the install was not its own").As(rivalInstallKey)
+	case d.Sent(rivalInstallKey):
+		return step.Fail(installStep, "somebody else has deployed the host in the meantime, with a config drive of their own",
+			"Check that no other state creates a claim of this name. Then apply again, which erases the host and installs it.")
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:
@@ -45,6 +53,15 @@ func (d decision) noteInstall() step.Step {
 		}
 	}
 	return step.Step{}
+}
+
+// deployedByRival reports whether a create's announced install was requested by somebody else, such as a namesake whose
+// record this one has replaced. That request brought its own config drive, so it must not pass for this claim's.
+func (d decision) deployedByRival() bool {
+	work := d.installOnce()
+	// An earlier run's request for the same install may arrive late, and then counts.
+	resumed := d.Run.Found != nil && d.Run.Found.BoundClaim().Pending != nil && d.isWanted(d.Run.Found.Claim.Pending)
+	return d.want.creating() && d.record.Installed == nil && d.Announced(work) && !d.Sent(work.Key) && !resumed
 }
 
 // adopt tells a node that was registered again that the claim's system runs on it. It changes no power and no disk.
