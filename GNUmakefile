@@ -2,7 +2,7 @@
 
 LAB := go run ./lab
 # Tests mostly wait for Ironic, so more of them run at once than there are cores.
-TEST_FLAGS ?= -timeout 45m -parallel 12
+TEST_FLAGS ?= -timeout 45m -parallel 10
 
 VERSION ?= 0.2.0
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)

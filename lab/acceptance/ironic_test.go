@@ -2,9 +2,12 @@ package acceptance
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -164,4 +167,15 @@ func (n node) macs() []string {
 		macs = append(macs, reply.text("ports."+strconv.Itoa(i)+".address"))
 	}
 	return macs
+}
+
+// explainFailure logs the node and Ironic's last lines about it if the test has failed, since the site will be gone.
+func (n node) explainFailure() {
+	if !n.t.Failed() {
+		return
+	}
+	_, found := n.request(http.MethodGet, n.path(), nil)
+	text, _ := os.ReadFile(n.LogPath()) // without it there is only less to show
+	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return !strings.Contains(line, cmp.Or(found.text("uuid"), n.ref)) })
+	n.t.Logf("%v\n%s", found, strings.Join(lines[max(0, len(lines)-40):], "\n"))
 }

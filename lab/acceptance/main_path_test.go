@@ -16,6 +16,7 @@ import (
 func mainPath(w *world, s *workspace, inspection string) string {
 	t := w.t
 	chosen, spare := w.server("a"), w.server("b")
+	defer w.node("a").explainFailure()
 	mode := fmt.Sprintf("inspection_mode = %q", inspection)
 	output := s.converge(
 		host("a", chosen, mode, `labels = { "example.com/role" = "web" }`),
