@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,6 +33,8 @@ type queue struct {
 	judging chan struct{}
 	// stalledAt is when the group was first found held up by members that nobody works on. All share the one grace.
 	stalledAt time.Time
+	// obstacles are those of the last verdict.
+	obstacles []group.Peer
 	// unattendedAt is the same for members that this process does not work on.
 	unattendedAt time.Time
 }
@@ -99,12 +102,25 @@ func (x *runner) askForTurn(ctx context.Context, n *node.Node) (verdict group.Ve
 	if verdict, err = x.judge(ctx, n); err != nil {
 		return verdict, false, err
 	}
+	q.noteObstacles(verdict.Obstacles)
 	stalled := lasted(&q.stalledAt, !verdict.Granted() && !verdict.AtWork())
 	unattended := lasted(&q.unattendedAt, !verdict.Granted() && !verdict.Attended())
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.granted = verdict.Granted()
 	return verdict, verdict.Final() || stalled > grace || unattended > foreignPatience, nil
+}
+
+// noteObstacles starts the grace anew once all the former ones are gone. Another process has then moved on to its next
+// member, whose quick install may have fallen between two looks.
+func (q *queue) noteObstacles(obstacles []group.Peer) {
+	remains := func(former group.Peer) bool {
+		return slices.ContainsFunc(obstacles, func(p group.Peer) bool { return p.ID == former.ID })
+	}
+	if !slices.ContainsFunc(q.obstacles, remains) {
+		q.stalledAt = time.Time{}
+	}
+	q.obstacles = obstacles
 }
 
 // lasted is how long a condition has held without a break. It keeps the beginning in since.
