@@ -23,8 +23,6 @@ const (
 	holderKey      step.Key = "Neutron port in use"
 )
 
-func askVIFs() step.Step { return step.Ask("list the attached Neutron ports", step.ListVIFs{}) }
-
 // plug makes the wanted Neutron ports the attached ones. It leaves alone those that somebody else has attached.
 func (d decision) plug() step.Step { return d.attachOnly(d.want.VIFs) }
 
@@ -46,7 +44,7 @@ func (d decision) attachOnly(wanted []string) step.Step {
 	case len(wanted)+len(owned) == 0:
 		return step.Step{}
 	case d.VIFs == nil:
-		return askVIFs()
+		return step.AskVIFs()
 	}
 	missing := slices.DeleteFunc(slices.Clone(wanted), func(id string) bool { return slices.Contains(*d.VIFs, id) })
 	if len(missing) > 0 {
@@ -56,7 +54,7 @@ func (d decision) attachOnly(wanted []string) step.Step {
 	}
 	for _, id := range owned {
 		if slices.Contains(*d.VIFs, id) && !slices.Contains(wanted, id) {
-			return detachVIF(id)
+			return step.DetachNeutronPort(id)
 		}
 	}
 	switch {
@@ -127,15 +125,11 @@ func (c Spec) Disconnects(n *node.Node) []string {
 // Nothing may keep a claim from abandoning its host, so it asks nothing and accepts a refusal.
 func (d decision) unplugAbandoned() step.Step {
 	for _, id := range d.record.VIFs {
-		if next := detachVIF(id).IfAllowed(); !d.Tried(next.Key) && d.Node.State.AtRest() {
+		if next := step.DetachNeutronPort(id).IfAllowed(); !d.Tried(next.Key) && d.Node.State.AtRest() {
 			return next
 		}
 	}
 	return step.Step{}
-}
-
-func detachVIF(id string) step.Step {
-	return step.Do("detach Neutron port "+id, step.DetachVIF{ID: id})
 }
 
 // checkNetworks finds an install that would fail for want of a Neutron port, which Ironic finds only after the erase.
@@ -151,7 +145,7 @@ func (d decision) checkNetworks() step.Step {
 	case !slices.Contains(d.Neutron.Demanding, n.Interfaces["network"]):
 		return step.Step{}
 	case d.VIFs == nil:
-		return askVIFs()
+		return step.AskVIFs()
 	}
 	// A port that somebody else has attached will do, unless an undeploy is about to detach it.
 	foreign := slices.ContainsFunc(*d.VIFs, func(id string) bool { return !slices.Contains(d.record.VIFs, id) })

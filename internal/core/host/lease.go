@@ -61,10 +61,9 @@ func (d decision) detachLesseesPorts() step.Step {
 	switch n := d.Node; {
 	case n.Lessee == "" || !n.UsesNeutron() || n.State.Deployed():
 	case d.VIFs == nil:
-		return step.Ask("list the attached Neutron ports", step.ListVIFs{})
+		return step.AskVIFs()
 	case len(*d.VIFs) > 0:
-		id := (*d.VIFs)[0]
-		return step.Do("detach Neutron port "+id, step.DetachVIF{ID: id})
+		return step.DetachNeutronPort((*d.VIFs)[0])
 	}
 	return step.Step{}
 }

@@ -50,6 +50,12 @@ type (
 	}
 )
 
+// AskVIFs is the step that lists a node's Neutron ports.
+func AskVIFs() Step { return Ask("list the attached Neutron ports", ListVIFs{}) }
+
+// DetachNeutronPort is the step that detaches one of them.
+func DetachNeutronPort(id string) Step { return Do("detach Neutron port "+id, DetachVIF{ID: id}) }
+
 // NeutronCheck is what could be learnt of the networks before an install. The zero value is nothing.
 type NeutronCheck struct {
 	// Missing are the ports that Neutron has said it does not have.
