@@ -1,11 +1,14 @@
 package acceptance
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
@@ -41,9 +44,20 @@ func TestFastTrackRebuildsSoonAfterAnInspection(t *testing.T) {
 	w := sharedOn(t, setup{Profile: site.Metal3})
 	server, s := w.server("a"), w.workspace()
 	enrolled := host("a", server, byAgent)
+	// Ironic refuses an agent's first heartbeat while the provider writes to the node. This agent is later still.
+	s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
+		switch {
+		case strings.HasSuffix(request.Path, "/inventory"):
+			server.SetFaults(sim.Faults{StallAgent: true})
+		case strings.Contains(request.Path, "/traits/CUSTOM_BAREMETAL_ERASE_"):
+			time.AfterFunc(3*time.Second, func() { server.SetFaults(sim.Faults{}) })
+		}
+		return faultproxy.Pass()
+	})
 	s.apply(enrolled, w.claim("web", after("a"), reprovisionTrigger(1)))
 	assert.Equal(t, []sim.Boot{{Source: sim.BootRamdisk}, {Source: sim.BootDisk, Image: w.ImageURL}}, server.Record().Boots,
 		"one agent inspects, erases and installs")
+	s.proxy.SetRule(nil)
 	s.converge(enrolled, w.claim("web", after("a"), reprovisionTrigger(2)))
 	assert.Len(t, server.Record().Writes, 2)
 }

@@ -26,8 +26,12 @@ func (o Observed) ReturnToAutodetect() Step {
 	return Step{}
 }
 
-// fastTrackWindow is the longest that Ironic's fast_track_timeout can be.
-const fastTrackWindow = 5 * time.Minute
+const (
+	// fastTrackWindow is the longest that Ironic's fast_track_timeout can be.
+	fastTrackWindow = 5 * time.Minute
+	// heartbeatPatience covers several tries of an agent's first heartbeat, which Ironic refuses while the node is locked.
+	heartbeatPatience = time.Minute
+)
 
 // StopOtherSystem powers off a machine that was inspected or installed minutes ago and runs no agent. With fast track,
 // Ironic takes such a machine for a live agent, skips the reboot, and then fails or waits for half an hour.
@@ -42,5 +46,16 @@ func (o Observed) StopOtherSystem() Step {
 	if !mistaken || !n.HasAgent() || n.Power != node.PowerOn || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)) {
 		return Step{}
 	}
-	return o.RequestPower(node.PowerOff)
+	return o.awaitFirstHeartbeat().Or(o.RequestPower(node.PowerOff))
+}
+
+// awaitFirstHeartbeat saves a boot of a machine that has stayed on since its agent inspected it. That agent probably
+// still runs, and Ironic has not heard from it yet.
+func (o Observed) awaitFirstHeartbeat() Step {
+	n := o.Node
+	uptime, known := n.PowerChangedAt.Until(n.InspectedAt)
+	if !known || uptime <= 0 || !n.InspectsByAgent() || n.State.Deployed() {
+		return Step{}
+	}
+	return o.WaitUpTo(heartbeatPatience, "first heartbeat", "wait for the agent that inspected the machine")
 }
