@@ -119,10 +119,20 @@ func noVerbs(w step.Write) error {
 }
 
 func TestAnInstallThatARivalRequestedDoesNotCount(t *testing.T) {
+	t.Run("before the announcement", func(t *testing.T) {
+		checkRivalInstall(t, func(w step.Write) bool { update, _ := w.(step.UpdateNode); return update.Deployment != nil })
+	})
+	t.Run("after the announcement", func(t *testing.T) {
+		checkRivalInstall(t, func(w step.Write) bool { request, _ := w.(step.SetState); return request.Verb == node.Deploy })
+	})
+}
+
+// checkRivalInstall has somebody else deploy the host just before a create's chosen write.
+func checkRivalInstall(t *testing.T, chosen func(step.Write) bool) {
 	_, free := enrolled()
 	s, rivalled := newScript(free), false
 	s.refuse = func(w step.Write) error {
-		if request, ok := w.(step.SetState); ok && request.Verb == node.Deploy && !rivalled {
+		if chosen(w) && !rivalled {
 			s.Node, rivalled = byHand(s.Node, node.Deploy), true
 			return step.ErrBusy
 		}
@@ -132,6 +142,7 @@ func TestAnInstallThatARivalRequestedDoesNotCount(t *testing.T) {
 	_, failure := reconciler.Run(t.Context(), want.Goal())
 	require.ErrorContains(t, failure, "else has deployed the host")
 	require.Nil(t, s.Node.Installed())
+	require.NotContains(t, s.verbs, node.Undeploy)
 
 	want.UID = "22222222-2222-4222-8222-222222222222"
 	_, failure = reconciler.Run(t.Context(), want.Goal())

@@ -39,6 +39,9 @@ func (d decision) install() step.Step {
 		if d.want.Workload.IsZero() {
 			return step.Step{}
 		}
+		if found := d.Run.Found; d.want.creating() && found != nil && !found.State.Running() && !d.Sent(installKey) {
+			return stopForRivalInstall() // it has appeared during this create, so its owner is probably still at work
+		}
 		return d.erasing(d.undeployAndKeep)
 	case n.State.Running() && d.isWanted(installed):
 		return d.checkRunning().OrElse(d.replug)

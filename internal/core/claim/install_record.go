@@ -19,8 +19,7 @@ func (d decision) noteInstall() step.Step {
 		r.Pending, r.Intent = nil, node.Intent{}
 		return d.save("record that the install was not its own").As(rivalInstallKey)
 	case d.Sent(rivalInstallKey):
-		return step.Fail(installStep, "somebody else has deployed the host in the meantime, with a config drive of their own",
-			"Check that no other state creates a claim of this name. Then apply again, which erases the host and installs it.")
+		return stopForRivalInstall()
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:
@@ -62,6 +61,11 @@ func (d decision) deployedByRival() bool {
 	// An earlier run's request for the same install may arrive late, and then counts.
 	resumed := d.Run.Found != nil && d.Run.Found.BoundClaim().Pending != nil && d.isWanted(d.Run.Found.Claim.Pending)
 	return d.want.creating() && d.record.Installed == nil && d.Announced(work) && !d.Sent(work.Key) && !resumed
+}
+
+func stopForRivalInstall() step.Step {
+	return step.Fail(installStep, "somebody else has deployed the host in the meantime, with a config drive of their own",
+		"Check that no other state creates a claim of this name. Then apply again, which erases the host and installs it.")
 }
 
 // adopt tells a node that was registered again that the claim's system runs on it. It changes no power and no disk.
