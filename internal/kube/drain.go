@@ -90,11 +90,13 @@ type pod struct {
 // eviction API, which keeps to disruption budgets.
 func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, patience time.Duration) error {
 	for deadline := time.Now().Add(patience); ; {
+		// Only a listing from after the deadline shows that a pod has stayed too long.
+		late := time.Now().After(deadline)
 		pods, err := c.podsToEvict(ctx, node)
 		if err == nil {
 			err = c.evictAll(ctx, pods)
 		}
-		switch late := time.Now().After(deadline); {
+		switch {
 		case err != nil && (late || !mayPass(err)):
 			return c.explainDrain(ctx, err)
 		case err == nil && len(pods) == 0:
