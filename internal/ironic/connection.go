@@ -71,6 +71,8 @@ func ParseEndpoint(text string) (string, error) {
 func New(config Config) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.TLSClientConfig = 32, config.TLS
+	// Apache closes an idle connection after 5 s, and Ironic's own server after 10. A write sent just then gets no reply.
+	transport.IdleConnTimeout = 4 * time.Second
 
 	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
 	client.fleet.source, client.poller.fleet = client, &client.fleet
