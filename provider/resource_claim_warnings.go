@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -253,7 +252,7 @@ func (r *claimResource) prospect(ctx context.Context, p claimPlan) claim.Prospec
 	if r.version(ctx, p.diags) == 0 || p.config.unknown("name", "namespace", "host_selector") {
 		return claim.Prospect{}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
 	defer cancel()
 	nodes, err := r.client.Nodes(ctx, ironic.Recent)
 	if err != nil {

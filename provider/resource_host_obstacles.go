@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -17,14 +16,12 @@ import (
 // This file warns of what stands in a host's way outside its own node. It changes no planned value and reports no
 // error: the same apply may remove the obstacle, and apply reports whatever keeps Ironic from answering.
 
-const obstacleSearchLimit = 20 * time.Second
-
 // warnOfObstacles is for a host that has something to apply. n is nil for one that is new or missing.
 func (b *backend) warnOfObstacles(ctx context.Context, reader *configReader, want host.Spec, n *node.Node) {
 	if want.ID.Namespace == "" || want.Manager == "" || reader.unknown("name", "take_over_from") || b.version(ctx, reader.diags) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, obstacleSearchLimit)
+	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
 	defer cancel()
 	if want.UUID == "" && !b.warnOfRegistration(ctx, reader, want) {
 		return
