@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -151,16 +150,13 @@ func TestReleaseWaitsThroughAStateThatIsNewToIt(t *testing.T) {
 	w.workspace().apply(fakeHost("a"))
 	s.apply(w.claim("web"))
 
-	undeployed, forced := make(chan struct{}), make(chan struct{})
-	s.proxy.SetRule(onFirst(`"deleted"`, faultproxy.AfterReply(func() { close(undeployed); <-forced })))
+	undeployed := s.gateAfter(asksFor("deleted"))
 	run := s.start("destroy", "-auto-approve")
-	func() {
-		defer close(forced)
-		<-undeployed
-		node.await("available")
-		require.NoError(t, w.ForceState(t.Context(), node.ref, "polishing", "available", ""))
-		s.proxy.Reset()
-	}()
+	w.eventually("the request to undeploy", undeployed.reached)
+	node.await("available")
+	require.NoError(t, w.ForceState(t.Context(), node.ref, "polishing", "available", ""))
+	s.proxy.Reset()
+	undeployed.open()
 	w.eventually("two polls", func() bool { return len(s.proxy.Requests()) >= 2 })
 	require.Empty(t, s.proxy.Writes())
 

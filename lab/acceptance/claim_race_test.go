@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
@@ -78,16 +77,12 @@ func TestNoHostIsStolenDuringACleanReinstall(t *testing.T) {
 			s.apply(w.claim("web", `reprovision_trigger = "1"`))
 
 			// The rival applies at the worst moment: Ironic has dropped the binding, and the claim has not yet seen that.
-			unbound, tried := make(chan struct{}), make(chan struct{})
-			s.proxy.SetRule(onFirst(`"deleted"`, faultproxy.AfterReply(func() { close(unbound); <-tried })))
+			unbound := s.gateAfter(asksFor("deleted"))
 			run := s.startApply(w.claim("web", `reprovision_trigger = "2"`, `reprovision_mode = "clean"`))
-			func() {
-				defer close(tried)
-				<-unbound
-				w.eventually("the undeploy", func() bool { return w.node("a").field("target_provision_state") == "" })
-				require.Empty(t, w.node("a").field("instance_uuid"))
-				assert.Contains(t, rival.applyFails(), "1 claimed")
-			}()
+			w.eventually("the undeploy", func() bool { return unbound.reached() && w.node("a").field("target_provision_state") == "" })
+			require.Empty(t, w.node("a").field("instance_uuid"))
+			assert.Contains(t, rival.applyFails(), "1 claimed")
+			unbound.open()
 
 			finished := run.wait()
 			assert.Zero(t, finished.code, finished.raw)

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -27,8 +28,11 @@ func (w *world) request(method, path string, body any) (int, document) {
 		require.NoError(w.t, err)
 		content = bytes.NewReader(encoded)
 	}
-	request, err := http.NewRequestWithContext(w.t.Context(), method, w.Endpoint+"/v1"+path, content)
+	ctx, cancel := context.WithTimeout(w.t.Context(), longestRun)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, w.Endpoint+"/v1"+path, content)
 	require.NoError(w.t, err)
+	request.Close = true // Ironic may close an idle connection just as a write goes out on it
 	request.Header.Set("X-OpenStack-Ironic-API-Version", "latest")
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
@@ -39,13 +43,13 @@ func (w *world) request(method, path string, body any) (int, document) {
 	return response.StatusCode, reply
 }
 
-// call expects success, and waits out a lock.
+// call expects success, and waits out a lock or a full worker pool.
 func (w *world) call(method, path string, body any) (reply document) {
 	w.t.Helper()
 	var status int
-	w.eventually("a lock to end", func() bool {
+	w.eventually("Ironic to take "+method+" "+path, func() bool {
 		status, reply = w.request(method, path, body)
-		return !strings.Contains(reply.text("error_message"), "is locked")
+		return status != http.StatusServiceUnavailable && !strings.Contains(reply.text("error_message"), "is locked")
 	})
 	require.Less(w.t, status, 300, "%s %s: %v", method, path, reply)
 	return reply
@@ -174,8 +178,16 @@ func (n node) explainFailure() {
 	if !n.t.Failed() {
 		return
 	}
-	_, found := n.request(http.MethodGet, n.path(), nil)
 	text, _ := os.ReadFile(n.LogPath()) // without it there is only less to show
-	lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return !strings.Contains(line, cmp.Or(found.text("uuid"), n.ref)) })
-	n.t.Logf("%v\n%s", found, strings.Join(lines[max(0, len(lines)-40):], "\n"))
+	logLast := func(count int, wanted func(line string) bool) {
+		lines := slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return !wanted(line) })
+		n.t.Log(strings.Join(lines[max(0, len(lines)-count):], "\n"))
+	}
+	logLast(20, func(line string) bool { return strings.Contains(line, " ERROR ") })
+	_, found := n.request(http.MethodGet, n.path(), nil)
+	n.t.Log(found)
+	// Polls and heartbeats would crowd out the lines that tell what happened.
+	uuid := cmp.Or(found.text("uuid"), n.ref)
+	logLast(30, func(line string) bool { return strings.Contains(line, uuid) && !strings.Contains(line, "/v1/") })
+	logLast(10, func(line string) bool { return strings.Contains(line, uuid) && strings.Contains(line, "/v1/") })
 }

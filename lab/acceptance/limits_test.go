@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
 func TestSizesThatDoNotFitTogetherAreRefusedAtPlan(t *testing.T) {
@@ -36,7 +38,7 @@ func TestSizesThatDoNotFitTogetherAreRefusedAtPlan(t *testing.T) {
 }
 
 func TestAnUnreadableRecordTroublesOnlyItsOwnHost(t *testing.T) {
-	w := shared(t)
+	w := private(t, site.Options{})
 	operator, tenant, other := w.workspace(), w.workspace(), w.workspace()
 	troubles := map[string]struct {
 		path   string

@@ -63,7 +63,7 @@ func (s *workspace) killAt(match requestMatch, arguments []string, action func(k
 	require.True(s.t, met(), "the run never made the request\n%s\n%s", got.raw, describeWrites(s.proxy))
 }
 
-// gate keeps a request from Ironic until it is opened.
+// gate holds up a request, or its reply, until it is opened.
 type gate struct {
 	reached func() bool
 	opened  chan struct{}
@@ -72,16 +72,24 @@ type gate struct {
 func (g gate) open() { close(g.opened) }
 
 // gateAt puts a gate before the first matching request.
-func (s *workspace) gateAt(match requestMatch) gate {
+func (s *workspace) gateAt(match requestMatch) gate { return s.gate(match, faultproxy.BeforeRequest) }
+
+// gateAfter puts a gate before Ironic's reply to the first matching request.
+func (s *workspace) gateAfter(match requestMatch) gate { return s.gate(match, faultproxy.AfterReply) }
+
+func (s *workspace) gate(match requestMatch, place func(wait func()) faultproxy.Action) gate {
+	var reached atomic.Bool
 	opened := make(chan struct{})
-	return gate{opened: opened, reached: s.atFirst(match, func() faultproxy.Action {
-		return faultproxy.BeforeRequest(func() {
+	s.atFirst(match, func() faultproxy.Action {
+		return place(func() {
+			reached.Store(true)
 			select {
 			case <-opened:
 			case <-s.t.Context().Done():
 			}
 		})
-	})}
+	})
+	return gate{opened: opened, reached: reached.Load}
 }
 
 // applyTogether applies each workspace's configuration. None writes before all have read Ironic and decided to.

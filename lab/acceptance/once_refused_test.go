@@ -87,11 +87,15 @@ func TestWorkThatAFullPoolRefusedIsDoneOnce(t *testing.T) {
 	// Its power-off needs a worker too.
 	serviced.s.configure(serviced.config(serviced.w, 2)...).killBefore(asksFor("service"), autoApply...)
 	base.fillWorkerPool()
-	impatient := timedOut.s.startApply(claimWithImage(timedOut.w, 2, `timeouts = { update = "10s" }`)...)
+	impatience := claimWithImage(timedOut.w, 2, `timeouts = { update = "10s" }`)
+	impatient := timedOut.s.startApply(impatience...)
 	for _, row := range killed {
 		row.s.configure(row.config(row.w, 2)...).killAfter(asksFor(row.verb), autoApply...)
 	}
 	assert.Contains(t, impatient.wait().text, "ran out of time")
+	if timedOut.s.refusedAsOverloaded() == 0 { // the other runs kept Ironic from getting that far in time
+		assert.Contains(t, timedOut.s.applyFails(impatience...), "ran out of time")
+	}
 	base.StopIronic()
 	require.NoError(t, base.StartIronic(t.Context()))
 

@@ -45,7 +45,7 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		rivals, imageURLs := w.namesakes()
 
 		results, byLoser := w.applyTogether(rivals...), []string{"provide"}
-		// On the rare occasion that Ironic loses the loser's record after its announcement, the loser's deploy goes through.
+		// On the rare occasion that the winner's record replaces one that announced an install, the loser's deploy goes through.
 		if i := slices.IndexFunc(results, func(r result) bool { return strings.Contains(r.text, "else has deployed") }); i >= 0 {
 			results[i], byLoser = rivals[i].run("apply", "-auto-approve"), append(byLoser, "active")
 		}

@@ -93,8 +93,12 @@ func TestApplyOutlastsATroubledIronic(t *testing.T) {
 		w.eventually("more refusals than a step is ever repeated", func() bool {
 			return len(ended) > 0 || (&workspace{proxy: a.proxy()}).refusedAsOverloaded() > 30
 		})
+		// A kill in the middle of a refusal would leave the node in "deploying", which the restart takes for a failed deploy.
+		betweenTries := (&workspace{t: t, proxy: a.proxy()}).gateAt(asksFor("rebuild"))
+		w.eventually("the next try", func() bool { return len(ended) > 0 || betweenTries.reached() })
 		w.StopIronic() // nothing else ends the inspections
 		require.NoError(t, w.StartIronic(t.Context()))
+		betweenTries.open()
 		require.NoError(t, <-ended)
 		assert.Equal(t, []string{"rebuild"}, acceptedVerbs(a.proxy()))
 		assert.NoError(t, a.idle(config("2")))

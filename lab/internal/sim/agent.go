@@ -22,6 +22,8 @@ const (
 	// A busy Ironic queues every heartbeat for the node's lock, ahead of real work.
 	// Pausing for a multiple of its response time lets that queue drain.
 	pausePerResponseTime = 8
+	// As in the real agent, a call that Ironic never answers does not end the heartbeats.
+	callTimeout = time.Minute
 
 	agentVersion = "10.2.0"
 	// The first versions with agent tokens and with inspection inside Ironic.
@@ -157,6 +159,8 @@ func (a *agent) send(ctx context.Context, method, path, version string, body obj
 			return err
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, a.server.options.IronicEndpoint+path, &encoded)
 	if err != nil {
 		return err

@@ -14,6 +14,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
+const (
+	// patience bounds a wait generously. It measures nothing.
+	patience     = 4 * time.Minute
+	pollInterval = 250 * time.Millisecond
+)
+
 type object = map[string]any
 
 // ironic drives a site's Ironic by plain HTTP, and fails the test on any surprise.
@@ -45,9 +51,13 @@ func (c ironic) try(method, path string, body any) (int, []byte) {
 	return response.StatusCode, content
 }
 
+// call expects success, and waits out the lock of a heartbeat or a power sync.
 func (c ironic) call(method, path string, body any) []byte {
 	c.t.Helper()
 	status, content := c.try(method, path, body)
+	for deadline := time.Now().Add(patience); status == http.StatusConflict && time.Now().Before(deadline); time.Sleep(pollInterval) {
+		status, content = c.try(method, path, body)
+	}
 	require.Less(c.t, status, 300, "%s %s: %s", method, path, content)
 	return content
 }
@@ -110,6 +120,7 @@ func (n node) state() (state nodeState) {
 	return state
 }
 
+// history keeps the errors that a power-off or a power sync clears from last_error.
 func (n node) history() string {
 	n.t.Helper()
 	return string(n.call(http.MethodGet, n.path+"/history?detail=true", nil))
@@ -118,7 +129,7 @@ func (n node) history() string {
 // await waits until the node is unlocked in the given state.
 func (n node) await(want string) nodeState {
 	n.t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); ; time.Sleep(250 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(pollInterval) {
 		state := n.state()
 		idle := state.Reservation == "" && state.TargetPower == ""
 		if idle && state.State == want {

@@ -138,13 +138,13 @@ func failedDeploys(t *testing.T, c ironic) {
 	n.set("/instance_info", object{"image_source": c.lab.ImageURL, "image_checksum": otherChecksum})
 
 	server.SetFaults(sim.Faults{FailMediaInsert: true})
-	assert.Contains(t, n.move("active", "deploy failed", nil).LastError, "Simulated virtual media failure")
+	n.move("active", "deploy failed", nil)
+	assert.Contains(t, n.history(), "Simulated virtual media failure")
 
 	server.SetFaults(sim.Faults{StallWrite: true})
 	n.move("active", "wait call-back", nil)
 	server.SetFaults(sim.Faults{FailWrite: true})
 	n.await("deploy failed")
-	// Ironic clears last_error as it powers the server off after the failure.
 	assert.Contains(t, n.history(), "simulated write failure")
 
 	server.SetFaults(sim.Faults{})
@@ -170,7 +170,8 @@ func failedInspections(t *testing.T, c ironic) {
 	for _, inspector := range []string{"agent", "redfish"} {
 		server, n := c.enrol("bad-"+inspector, object{"inspect_interface": inspector})
 		server.SetFaults(sim.Faults{FailInspection: true})
-		assert.Contains(t, n.move("inspect", "inspect failed", nil).LastError, "imulated inspection failure")
+		n.move("inspect", "inspect failed", nil)
+		assert.Contains(t, n.history(), "imulated inspection failure")
 	}
 }
 
@@ -187,8 +188,9 @@ func bmcFaults(t *testing.T, c ironic) {
 
 	server.SetFaults(sim.Faults{RefuseSoftPowerOff: true})
 	n.move("manage", "manageable", nil)
-	server.SetPower(true)
-	assert.Contains(t, n.power("soft power off").LastError, "400")
+	n.power("power on")
+	n.power("soft power off")
+	assert.Contains(t, n.history(), "returned code 400")
 	server.SetFaults(sim.Faults{})
 	n.power("soft power off")
 	assert.Equal(t, []sim.PowerOff{sim.SoftPowerOff}, server.Record().PowerOffs)
