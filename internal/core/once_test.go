@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -150,6 +151,28 @@ func checkRivalInstall(t *testing.T, chosen func(step.Write) bool) {
 	assert.Contains(t, s.verbs, node.Undeploy)
 	assert.Equal(t, node.Deploy, s.verbs[len(s.verbs)-1])
 	assert.Equal(t, want.Workload.Identity(), s.Node.Installed().Identity)
+}
+
+func TestACreateWaitsForANamesakeThatIsAtWork(t *testing.T) {
+	_, free := enrolled()
+	s := newScript(free)
+	var written []*node.Node
+	s.refuse = func(step.Write) error { written = append(written, s.Node); return nil }
+	_, failure := (&core.Reconciler{Ironic: rivalry{s, surroundings{Model: s.Model}}}).Run(t.Context(), testClaim().Goal())
+	require.Nil(t, failure)
+	tentative, confirmed := written[1], written[2]
+	require.True(t, tentative.Claim.Tentative)
+	require.False(t, confirmed.Claim.Tentative)
+	confirmed.Revisions.Claim.ID = "confirmed" // The model makes no revisions.
+
+	second := testClaim()
+	second.UID = "22222222-2222-4222-8222-222222222222"
+	next := func(found, now *node.Node) step.Action {
+		return claim.Next(second, step.Observed{Node: now, Run: step.Run{Found: found}}).Action
+	}
+	assert.IsType(t, step.Wait{}, next(tentative, tentative), "it is about to confirm its binding")
+	assert.IsType(t, step.Wait{}, next(free, confirmed), "it has written since this create began")
+	assert.IsType(t, step.UpdateNode{}, next(confirmed, confirmed), "it may have been killed long ago")
 }
 
 // rivalry is a script in which a claim can choose its host.

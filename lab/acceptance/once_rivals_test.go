@@ -44,17 +44,11 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		w.workspace().apply(fakeHost("a"), fakeHost("b"))
 		rivals, imageURLs := w.namesakes()
 
-		results, byLoser := w.applyTogether(rivals...), []string{"provide"}
-		// On the rare occasion that the winner's record replaces one that announced an install, the loser's deploy goes through.
-		if i := slices.IndexFunc(results, func(r result) bool { return strings.Contains(r.text, "else has deployed") }); i >= 0 {
-			results[i], byLoser = rivals[i].run("apply", "-auto-approve"), append(byLoser, "active")
-		}
-		winner := onlyWinner(t, results, "already holds host")
+		winner := onlyWinner(t, w.applyTogether(rivals...), "already holds host")
 		require.Len(t, w.boundHost(), 1)
 		assert.Equal(t, imageURLs[winner], w.node(w.boundHost()).field("instance_info.image_source"))
 		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
-		// A create that has not announced its install can be taken over, so the loser may have readied the host.
-		assert.Subset(t, byLoser, acceptedVerbs(rivals[1-winner].proxy))
+		assert.Empty(t, acceptedWrites(rivals[1-winner].proxy))
 		rivals[winner].planIsEmpty()
 	})
 

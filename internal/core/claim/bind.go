@@ -1,8 +1,6 @@
 package claim
 
 import (
-	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -14,8 +12,6 @@ const (
 	bindStep = "bind a host"
 	// returnPatience gives the operator's half of an apply time to register a lost node again.
 	returnPatience = 15 * time.Second
-	// rivalPatience is how long an unfinished create of another image may lie idle before it counts as dead.
-	rivalPatience = 15 * time.Second
 )
 
 // associate finds the claim a host. It is zero once the node in focus is the claim's.
@@ -178,57 +174,4 @@ func (d decision) rename() step.Step {
 		return step.Do("drop the old binding", step.UpdateNode{Claim: &d.record, InstanceUUID: new("")})
 	}
 	return d.save("set the new binding")
-}
-
-// checkNamesake keeps a copied configuration from coming to own a running machine. It is zero if a Create may take
-// the binding over.
-func (d decision) checkNamesake() step.Step {
-	if d.relation != Namesake {
-		return step.Step{}
-	}
-	reason := fmt.Sprintf("a claim of that name already holds host %s", d.Node.Label())
-	switch {
-	case !d.want.creating():
-		return step.Stop(step.Exists, "be updated", reason+", and is not this one",
-			"Give this claim another name. If that one is yours, remove this one from state and import it.")
-	case d.Node.LentElsewhere():
-		reason += ", which is lent to a project" // whose members may have written the record, to be given this claim's secrets
-	case d.Node.Claim == nil:
-	case d.record.Manager != d.want.Manager:
-		reason += fmt.Sprintf(" for manager %q", d.record.Manager)
-	case d.Node.Releasing():
-		reason += ", and is being destroyed"
-	case d.Run.WroteRecord:
-		reason += ": another apply has created it at the same time" // both wrote, and the later record counts
-	case d.record.Unfinished:
-		return step.Step{}
-	case d.want.AdoptExisting:
-		if d.matchesRecord() {
-			return step.Step{}
-		}
-		reason += ", with other settings, so adopt_existing does not apply"
-	}
-	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(claimType, d.want.ID.Name, d.want.ID.String()))
-}
-
-func (d decision) matchesRecord() bool {
-	host, _ := d.Node.ID()
-	r := d.record
-	return d.isWanted(r.Installed) && r.Pending == nil && spec.Same(step.PowerRecordOf(d.want.Power, r.Power), r.Power) &&
-		mismatch(d.want.Selector, host, d.Node) == ""
-}
-
-// takeOverNamesake writes this Create's uid, after which the earlier one's destroy only forgets.
-func (d decision) takeOverNamesake() step.Step {
-	const name = "resume"
-	if d.Node.HostRecord().Paused {
-		return d.WhilePaused(name)
-	}
-	var wait step.Step
-	if begun := cmp.Or(d.record.Pending, d.record.Installed); begun != nil && !d.isWanted(begun) {
-		// The earlier create may be alive, and about to finish. Taking over would then write its machine a second time.
-		wait = d.WaitUpTo(rivalPatience, step.Key("rival:"+d.Node.Revisions.Claim.ID), "wait for another apply that creates it")
-	}
-	d.record.UID = d.want.UID
-	return wait.Or(d.save(name))
 }
