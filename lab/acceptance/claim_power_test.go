@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -25,19 +24,13 @@ func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
 
 	s.proxy.Reset()
 	s.converge(rebooting(-1))
-	for round := range len(s.proxy.Writes()) {
-		began, runs, writes := time.Now().Truncate(time.Second), make(chan running, 1), 0
-		s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
-			if request.Method != http.MethodGet {
-				if writes++; writes == round+1 {
-					return faultproxy.AfterReply(func() { (<-runs).kill() })
-				}
-			}
-			return faultproxy.Pass()
-		})
-		run := s.startApply(rebooting(round + 1))
-		runs <- run
-		require.NotZero(t, run.wait().code)
+	// A lock on the node or the database may refuse any write, so only the accepted ones count.
+	for round := range len(acceptedWrites(s.proxy)) {
+		began := time.Now().Truncate(time.Second)
+		s.proxy.Reset()
+		s.configure(rebooting(round+1)).killAfter(func(request faultproxy.Request) bool {
+			return anyWrite(request) && len(acceptedWrites(s.proxy)) == round
+		}, autoApply...)
 
 		s.apply()
 		require.Len(t, server.Record().Boots, boots+round+2, "killed after write %d", round+1)
@@ -59,11 +52,7 @@ func TestAKilledHoldIsResumed(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	w.workspace().apply(fakeHost("a", "online = true"))
-	runs := make(chan running, 1)
-	s.proxy.SetRule(onFirst("power off", faultproxy.AfterReply(func() { (<-runs).kill() })))
-	run := s.startApply(hold("fence", w.id("a")))
-	runs <- run
-	run.wait()
+	s.configure(hold("fence", w.id("a"))).killAfter(asksFor("soft power off"), autoApply...)
 
 	s.converge()
 	assert.Equal(t, []any{"CUSTOM_BAREMETAL_HOLD_FENCE"}, w.node("a").get().at("traits"))

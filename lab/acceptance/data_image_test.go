@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -102,11 +101,7 @@ func TestDataImageRebootsOnceThoughKilled(t *testing.T) {
 	assert.True(t, server.PoweredOn(), "a failure does not leave the host off")
 	s.env = nil
 
-	killed := make(chan running, 1)
-	s.proxy.SetRule(onFirst("soft power off", faultproxy.AfterReply(func() { (<-killed).kill() })))
-	run := s.startApply(config(iso)...)
-	killed <- run
-	run.wait()
+	s.configure(config(iso)...).killAfter(asksFor("soft power off"), autoApply...)
 	w.eventually("the power-off", func() bool { return w.node("a").field("power_state") == "power off" })
 	assert.Contains(t, s.converge(), "has begun to change its data image")
 	assert.Len(t, server.Record().PowerOffs, 2, "one for the failure, and one for both runs since")

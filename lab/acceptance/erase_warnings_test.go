@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
 
 func TestWrongChecksumThenTheRightOne(t *testing.T) {
@@ -101,11 +99,7 @@ func TestAKilledCreateIsResumedWithoutItsImage(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	w.workspace().apply(fakeHost("a"))
-	runs := make(chan running, 1)
-	s.proxy.SetRule(onFirst(`"target":"active"`, faultproxy.AfterReply(func() { (<-runs).kill() })))
-	run := s.startApply(w.claim("web"))
-	runs <- run
-	run.wait()
+	s.configure(w.claim("web")).killAfter(asksFor("active"), autoApply...)
 
 	assert.Contains(t, s.converge(w.claim("web", "image = null")), "will erase host "+w.id("a"))
 	assert.Equal(t, "available", s.state("host_claim.web").text("provisioning_state"))
