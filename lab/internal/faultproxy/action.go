@@ -13,6 +13,11 @@ type Action struct {
 	afterReply    func()
 }
 
+// followsIronic says whether the fault comes after Ironic has acted on the request.
+func (a Action) followsIronic() bool {
+	return a.dropReply || a.replacement != nil || a.afterReply != nil
+}
+
 // Pass forwards the request and its reply.
 func Pass() Action {
 	return Action{}

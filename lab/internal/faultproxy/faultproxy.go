@@ -14,6 +14,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
+)
+
+const (
+	lockAttempts = 30
+	lockPause    = 200 * time.Millisecond
 )
 
 // Request is one request that reached the proxy.
@@ -134,6 +140,11 @@ type reply struct {
 	body   []byte
 }
 
+// refusedByLock looks at the text, because Ironic gives a lock no status of its own.
+func (r *reply) refusedByLock() bool {
+	return r.status >= http.StatusBadRequest && bytes.Contains(r.body, []byte("is locked"))
+}
+
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -157,8 +168,12 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 
 	answer := action.answer
 	if answer == nil {
+		forward := p.forward
+		if action.followsIronic() {
+			forward = p.forwardPastLocks
+		}
 		// To the client, a server that is down looks as it would without a proxy.
-		if answer, err = p.forward(r, body); err != nil {
+		if answer, err = forward(r, body); err != nil {
 			cutConnection()
 		}
 	}
@@ -195,6 +210,18 @@ func (p *Proxy) admit(request *Request) Action {
 	p.ruleMu.Lock()
 	defer p.ruleMu.Unlock()
 	return rule(*request)
+}
+
+// forwardPastLocks repeats a request that a passing lock refuses, on the node or on the database.
+// Otherwise a fault that is meant to follow a write would now and then follow nothing.
+func (p *Proxy) forwardPastLocks(r *http.Request, body []byte) (*reply, error) {
+	for attempt := 1; ; attempt++ {
+		answer, err := p.forward(r, body)
+		if err != nil || attempt == lockAttempts || !answer.refusedByLock() {
+			return answer, err
+		}
+		time.Sleep(lockPause)
+	}
 }
 
 func (p *Proxy) forward(r *http.Request, body []byte) (*reply, error) {

@@ -68,6 +68,39 @@ func TestActions(t *testing.T) {
 	assert.Error(t, err, "it is delivered once")
 }
 
+func TestAFaultAfterAWriteWaitsOutALock(t *testing.T) {
+	var attempts atomic.Int32
+	lockedOnce := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if attempts.Add(1) == 1 {
+			http.Error(w, "Node a is locked", http.StatusConflict)
+		}
+	}))
+	defer lockedOnce.Close()
+	proxy := faultproxy.Start(lockedOnce.URL)
+	defer proxy.Close()
+
+	for name, test := range map[string]struct {
+		action faultproxy.Action
+		status int
+	}{
+		"pass":           {faultproxy.Pass(), http.StatusConflict},
+		"before request": {faultproxy.BeforeRequest(func() {}), http.StatusConflict},
+		"drop reply":     {faultproxy.DropReply(), http.StatusOK},
+		"replace reply":  {faultproxy.ReplaceReply(500, "oops"), http.StatusOK},
+		"after reply":    {faultproxy.AfterReply(func() {}), http.StatusOK},
+	} {
+		t.Run(name, func(t *testing.T) {
+			attempts.Store(0)
+			proxy.Reset()
+			proxy.SetRule(func(faultproxy.Request) faultproxy.Action { return test.action })
+
+			put(t, proxy.URL)
+			require.Len(t, proxy.Writes(), 1)
+			assert.Equal(t, test.status, proxy.Writes()[0].Status)
+		})
+	}
+}
+
 // put returns the reply's body, or "" if the connection was cut.
 func put(t *testing.T, url string) string {
 	t.Helper()
