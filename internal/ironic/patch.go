@@ -56,11 +56,6 @@ func (p *patch) edit(field string, edits spec.Edits) {
 	}
 }
 
-// deploymentKeys are the entries of instance_info that describe an install: ours, and those that Ironic adds to them.
-var deploymentKeys = strings.Fields(`image_source image_url image_checksum image_os_hash_algo image_os_hash_value
-	image_disk_format image_type image_pull_secret image_request_authorization_secret oci_image_manifest_url boot_iso
-	kernel ramdisk deploy_interface root_device capabilities configdrive`)
-
 func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 	var p patch
 	p.text("/name", u.Name)
@@ -142,59 +137,6 @@ func (p *patch) records(n *node.Node, u step.UpdateNode) {
 	if u.InstallFailure != "" {
 		p.set("/instance_info/"+failureKey, encodeOpaque("the last claim", u.InstallFailure))
 	}
-}
-
-func (p *patch) deployment(n *node.Node, u step.UpdateNode) {
-	const field = "/instance_info/"
-	for _, key := range n.InstanceKeys {
-		if (u.Deployment != nil || u.ClearInstance) && slices.Contains(deploymentKeys, key) || u.Deployment != nil && key == failureKey {
-			p.remove(field + key)
-		}
-	}
-	p.text(field+"deploy_interface", u.DeployInterface)
-	if d := u.Deployment; d != nil {
-		p.edit(field, spec.Edits{Set: imageSettings(n, *d)})
-		if d.PullSecret != "" {
-			p.set(field+"image_pull_secret", d.PullSecret)
-		}
-		if len(d.RootDevice) > 0 {
-			p.set(field+"root_device", d.RootDevice)
-		}
-		if d.SecureBoot {
-			p.set(field+"capabilities", spec.Settings{"secure_boot": "true"})
-		}
-	}
-}
-
-func imageSettings(node *node.Node, d spec.Deployment) spec.Settings {
-	settings := spec.Settings{}
-	// In instance_info the interface lasts only as long as the install, and the host stays the one writer of its own.
-	if override := d.DeployInterface(); override != "" {
-		settings["deploy_interface"] = override
-	} else if own := node.Interfaces["deploy"]; (own == "ramdisk" || own == "custom-agent") &&
-		!slices.Contains(node.HostRecord().Owned.Interfaces, "deploy") {
-		settings["deploy_interface"] = "direct" // another tool left the node set up for its last install
-	}
-
-	switch {
-	case d.DeployInterface() == "ramdisk":
-		settings["boot_iso"] = d.URL
-		return settings
-	case d.URL == "":
-		return settings
-	}
-	settings["image_source"] = d.URL
-	if d.Format != "" {
-		settings["image_disk_format"] = string(d.Format)
-	}
-	switch algorithm := d.Algorithm(); {
-	case d.Checksum == "":
-	case algorithm == "" || algorithm == "md5":
-		settings["image_checksum"] = d.Checksum
-	default:
-		settings["image_os_hash_algo"], settings["image_os_hash_value"] = string(algorithm), d.Checksum
-	}
-	return settings
 }
 
 // document turns the patch of an empty node into the body that creates it.
