@@ -29,6 +29,9 @@ const (
 
 // Checker asks for each URL once. It is safe for concurrent use, and its zero value is ready.
 type Checker struct {
+	// Transport carries the requests. Nil means http.DefaultTransport.
+	Transport http.RoundTripper
+
 	// lookups has a *lookup for each request.
 	lookups sync.Map
 }
@@ -69,7 +72,7 @@ func (c *Checker) start(ctx context.Context, r request) *lookup {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 			defer cancel()
 			var err error
-			if l.file, err = fetch(ctx, r); err != nil {
+			if l.file, err = c.fetch(ctx, r); err != nil {
 				tflog.Warn(ctx, spec.RedactURLs(fmt.Sprintf("%s could not be checked, and is left to Ironic: %v", r.url, withoutURL(err))))
 			}
 		}()
@@ -85,26 +88,29 @@ func withoutURL(err error) error {
 	return err
 }
 
-var (
-	following = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+func (c *Checker) following() *http.Client {
+	return &http.Client{Transport: c.Transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		next.Header.Del("Referer") // it would hand the URL's signature to another server
 		if len(earlier) >= maxRedirects {
 			return errors.New("too many redirects")
 		}
 		return nil
 	}}
-	notFollowing = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-)
+}
+
+func (c *Checker) notFollowing() *http.Client {
+	return &http.Client{Transport: c.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
 
 // fetch returns an error for an answer that is not definite.
-func fetch(ctx context.Context, r request) (step.WebFile, error) {
+func (c *Checker) fetch(ctx context.Context, r request) (step.WebFile, error) {
 	get, err := http.NewRequestWithContext(ctx, http.MethodGet, r.url, nil)
 	if err != nil {
 		return step.WebFile{}, err
 	}
 	// The byte after the limit shows whether there is more.
 	get.Header.Set("Range", fmt.Sprintf("bytes=0-%d", r.limit))
-	reply, err := following.Do(get)
+	reply, err := c.following().Do(get)
 	if err != nil {
 		return step.WebFile{}, err
 	}
@@ -128,19 +134,19 @@ func fetch(ctx context.Context, r request) (step.WebFile, error) {
 		return step.WebFile{WebPage: true}, nil
 	}
 	file := step.WebFile{Found: true, Head: head, Whole: len(head) <= r.limit}
-	if redirected := reply.Request.Response != nil; redirected && r.limit == spec.FormatBytes && redirectsHEAD(ctx, r.url) {
+	if redirected := reply.Request.Response != nil; redirected && r.limit == spec.FormatBytes && c.redirectsHEAD(ctx, r.url) {
 		file.MovedTo = spec.RedactURLs(reply.Request.URL.String())
 	}
 	return file, nil
 }
 
 // redirectsHEAD asks as Ironic does. A repository in front of an object store often redirects only downloads.
-func redirectsHEAD(ctx context.Context, address string) bool {
+func (c *Checker) redirectsHEAD(ctx context.Context, address string) bool {
 	head, err := http.NewRequestWithContext(ctx, http.MethodHead, address, nil)
 	if err != nil {
 		return false
 	}
-	reply, err := notFollowing.Do(head)
+	reply, err := c.notFollowing().Do(head)
 	if err != nil {
 		return false
 	}
