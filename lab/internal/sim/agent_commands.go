@@ -102,7 +102,7 @@ func (a *agent) startStep(ctx context.Context, kind string, request commandReque
 		// Ironic reads a result only after a RAID step, and stores it as the node's raid_config.
 		result := object{kind + "_step": request.Params.Step, kind + "_result": request.Params.Node.RAID}
 		ended := command{Name: started.Name, Status: statusSucceeded, Result: result}
-		if err := a.server.runStep(ctx, request.Params.Step, request.Params.Node); err != nil {
+		if err := a.server.runStep(ctx, kind, request.Params.Step, request.Params.Node); err != nil {
 			ended.Status, ended.Result = statusFailed, nil
 			ended.Error = object{"type": "StepError", "code": http.StatusInternalServerError, "message": "Step failed", "details": err.Error()}
 		}

@@ -12,7 +12,7 @@ func (s *Server) inspectionReport(booted *medium) object {
 		bootMAC = &s.MAC
 	}
 	devices := s.blockDevices()
-	var disks []object
+	disks := []object{}
 	for _, device := range devices {
 		disks = append(disks, device.describe())
 	}

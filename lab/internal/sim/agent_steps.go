@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // CustomStep is the deploy step that the agent offers to the custom-agent
@@ -43,23 +44,46 @@ func offer(kind string, steps []offeredStep) object {
 	}
 }
 
+// agentError is a failure in the real agent's words, which Ironic passes on in last_error.
+type agentError string
+
+func (e agentError) Error() string { return string(e) }
+
+// unexpectedIn words an exception that the real agent's step does not handle.
+func unexpectedIn(kind, step string, exception error) error {
+	return agentError(fmt.Sprintf("Unexpected exception performing %s step %s. %v", kind, step, exception))
+}
+
 type requestedStep struct {
-	Step string `json:"step"`
-	Args struct {
+	Interface string `json:"interface"`
+	Step      string `json:"step"`
+	Args      struct {
 		Image       imageInfo `json:"image_info"`
 		ConfigDrive string    `json:"configdrive"`
 	} `json:"args"`
 }
 
-func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target node) error {
+// runStep runs a clean, deploy or service step, and records a clean step that succeeds.
+func (s *Server) runStep(ctx context.Context, kind string, encoded json.RawMessage, target node) error {
 	var step requestedStep
 	if err := json.Unmarshal(encoded, &step); err != nil {
 		return err
 	}
-	if kind, erases := eraseKinds[step.Step]; erases {
-		return s.erase(ctx, kind, target.Cleaning)
+	if err := s.perform(ctx, step, target); err != nil {
+		return err
 	}
+	if kind == "clean" {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.record.CleanSteps = append(s.record.CleanSteps, step.Interface+"."+step.Step)
+	}
+	return nil
+}
+
+func (s *Server) perform(ctx context.Context, step requestedStep, target node) error {
 	switch step.Step {
+	case stepEraseFull, stepEraseMetadata, stepEraseExpress:
+		return s.erase(ctx, step.Step, target)
 	case "delete_configuration":
 		return s.deleteSoftwareRAID(ctx)
 	case "create_configuration":
@@ -76,11 +100,11 @@ func (s *Server) runStep(ctx context.Context, encoded json.RawMessage, target no
 }
 
 func (s *Server) writeImage(ctx context.Context, step requestedStep, target node) error {
-	disk, err := s.beginWrite(ctx, target)
+	root, err := s.beginWrite(ctx, step.Step, target)
 	if err != nil {
 		return err
 	}
-	write := Write{Disk: disk}
+	write := Write{Disk: root.holder}
 	if write.ImageURL, write.Checksum, err = step.Args.Image.verify(ctx); err != nil {
 		return err
 	}
@@ -88,29 +112,33 @@ func (s *Server) writeImage(ctx context.Context, step requestedStep, target node
 		return fmt.Errorf("reading the config drive: %w", err)
 	}
 	return s.changeDisks(ctx, func() {
-		s.bootDisk, s.disks[disk].Content = disk, write.ImageURL
+		s.installLocked(root, write.ImageURL)
 		s.record.Writes = append(s.record.Writes, write)
 	})
 }
 
 func (s *Server) installCustom(ctx context.Context, target node) error {
-	disk, err := s.beginWrite(ctx, target)
+	root, err := s.beginWrite(ctx, CustomStep, target)
 	if err != nil {
 		return err
 	}
 	return s.changeDisks(ctx, func() {
-		s.bootDisk, s.disks[disk].Content = disk, CustomStep
+		s.installLocked(root, CustomStep)
 		s.record.CustomSteps = append(s.record.CustomSteps, CustomStep)
 	})
 }
 
 // beginWrite applies the write faults and picks the root disk.
-func (s *Server) beginWrite(ctx context.Context, target node) (disk int, err error) {
+func (s *Server) beginWrite(ctx context.Context, step string, target node) (blockDevice, error) {
 	if s.waitWhile(ctx, func(f Faults) bool { return f.StallWrite }).FailWrite {
-		return 0, errors.New("simulated write failure")
+		return blockDevice{}, errors.New("simulated write failure")
 	}
-	device, err := target.rootDeviceHints().choose(s.blockDevices())
-	return device.holder, err
+	devices := s.blockDevices()
+	skip, err := target.skipListFor(devices)
+	if err != nil {
+		return blockDevice{}, unexpectedIn("deploy", step, err)
+	}
+	return target.rootDeviceHints().choose(slices.DeleteFunc(devices, func(d blockDevice) bool { return skip.names(d.Disk) }))
 }
 
 // waitWhile returns the faults once stalled is false for them or ctx has ended.

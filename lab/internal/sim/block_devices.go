@@ -10,6 +10,35 @@ type blockDevice struct {
 	Disk
 	// holder is the index of the physical disk that keeps the device's content.
 	holder int
+	// volume is nil for a physical disk.
+	volume *Volume
+	// holdsArrayMember is set if the device has a partition that belongs to a software array.
+	holdsArrayMember bool
+}
+
+// members returns the physical disks that the device lies on.
+func (d blockDevice) members() []int {
+	if d.volume == nil {
+		return []int{d.holder}
+	}
+	return d.volume.Disks
+}
+
+func (d blockDevice) volumeID() int {
+	if d.volume == nil {
+		return noVolume
+	}
+	return d.volume.id
+}
+
+func (d blockDevice) isSoftwareRAID() bool { return d.volume != nil && d.volume.Software }
+
+// bytesPerMember is the room that the device takes on each of its physical disks.
+func (d blockDevice) bytesPerMember() int64 {
+	if d.volume != nil && d.volume.Level == "0" {
+		return d.SizeBytes / int64(len(d.volume.Disks))
+	}
+	return d.SizeBytes
 }
 
 // probesInReverse is true in every second boot of the ramdisk. Linux probes devices
@@ -28,9 +57,9 @@ func (s *Server) blockDevices() []blockDevice {
 	volumes := slices.Clone(s.volumes)
 	s.mu.Unlock()
 
-	var scsi, arrays []blockDevice
+	var scsi, nvme, arrays []blockDevice
 	for _, volume := range volumes {
-		device := blockDevice{Disk: Disk{SizeBytes: volume.Gibibytes << 30}, holder: volume.Disks[0]}
+		device := blockDevice{Disk: Disk{SizeBytes: volume.Gibibytes << 30}, holder: volume.Disks[0], volume: &volume}
 		device.Rotational = slices.ContainsFunc(volume.Disks, func(member int) bool { return disks[member].Rotational })
 		if volume.Software {
 			device.Name = fmt.Sprintf("/dev/md%d", len(arrays))
@@ -39,13 +68,20 @@ func (s *Server) blockDevices() []blockDevice {
 		}
 		device.Model = "Lab RAID " + volume.Level
 		device.identify(s.options, fmt.Sprintf("volume%d", volume.id), len(disks)+volume.id)
+		if s.options.Hardware.VolumesShareWWN {
+			device.shareWWN(s.options)
+		}
 		scsi = append(scsi, device)
 		for _, member := range volume.Disks {
 			hidden[member] = true
 		}
 	}
 	for i, disk := range disks {
-		if !hidden[i] {
+		switch {
+		case hidden[i]:
+		case disk.kind == nvmeDisk:
+			nvme = append(nvme, blockDevice{Disk: disk, holder: i})
+		default:
 			scsi = append(scsi, blockDevice{Disk: disk, holder: i})
 		}
 	}
@@ -55,5 +91,11 @@ func (s *Server) blockDevices() []blockDevice {
 	for i := range scsi {
 		scsi[i].Name = scsiDiskName(i)
 	}
-	return slices.Insert(scsi, 1, arrays...)
+	devices := slices.Concat(scsi, nvme)
+	for i, device := range devices {
+		devices[i].holdsArrayMember = slices.ContainsFunc(arrays, func(array blockDevice) bool {
+			return slices.Contains(array.members(), device.holder)
+		})
+	}
+	return slices.Insert(devices, min(1, len(devices)), arrays...)
 }

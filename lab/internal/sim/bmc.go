@@ -16,10 +16,9 @@ const (
 // object is JSON on its way out.
 type object map[string]any
 
-func (s *Server) bmcHandler() http.Handler {
+func (s *Server) resourceHandler() http.Handler {
 	mux := http.NewServeMux()
 	s.routeService(mux)
-	s.routeSessions(mux)
 	s.routeSystem(mux)
 	s.routeInventory(mux)
 	s.routeStorage(mux)
@@ -29,9 +28,17 @@ func (s *Server) bmcHandler() http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, "There is no resource at "+r.URL.Path)
 	})
+	return mux
+}
+
+// bmcHandler checks logins at the server's BMC address, and passes the rest to the machine that answers there.
+func (s *Server) bmcHandler() http.Handler {
+	mux := http.NewServeMux()
+	s.routeSessions(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.machineAtAddress().resources.ServeHTTP(w, r) })
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if faults, _ := s.currentFaults(); faults.BMCDown {
+		if faults, _ := s.machineAtAddress().currentFaults(); faults.BMCDown {
 			panic(http.ErrAbortHandler) // This is how net/http cuts a connection.
 		}
 		r.URL.Path = strings.TrimSuffix(r.URL.Path, "/")

@@ -69,6 +69,14 @@ func (s *Server) SetBIOSSetting(name, value string) {
 	s.bios.current[name] = json.RawMessage(value)
 }
 
+// SetBIOSSettingFromSystem changes a setting as a vendor's tool on the running system would. The value is JSON.
+// The change is pending until the next boot, so the BMC goes on reporting the old value until then.
+func (s *Server) SetBIOSSettingFromSystem(name, value string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bios.pending[name] = json.RawMessage(value)
+}
+
 func (s *Server) routeBIOS(mux *http.ServeMux) {
 	attributes := func(settings *BIOSSettings) BIOSSettings {
 		s.mu.Lock()

@@ -20,9 +20,15 @@ var raidLevels = []string{"RAID0", "RAID1"}
 func (s *Server) routeStorage(mux *http.ServeMux) {
 	var drives []string
 	for i, disk := range s.Disks() {
+		if disk.kind == sanVolume {
+			continue
+		}
 		path := fmt.Sprintf("%s/Drives/%d", controllerPath, i)
 		drives = append(drives, path)
-		mediaType := "SSD"
+		mediaType, protocol := "SSD", "SATA"
+		if disk.kind == nvmeDisk {
+			protocol = "NVMe"
+		}
 		if disk.Rotational {
 			mediaType = "HDD"
 		}
@@ -33,13 +39,19 @@ func (s *Server) routeStorage(mux *http.ServeMux) {
 			"SerialNumber":  disk.Serial,
 			"CapacityBytes": disk.SizeBytes,
 			"MediaType":     mediaType,
-			"Protocol":      "SATA",
+			"Protocol":      protocol,
 			"Status":        healthy(),
 		})
 	}
+	bays := slices.Clone(drives)
+	if s.options.Hardware.EmptyBay {
+		path := fmt.Sprintf("%s/Drives/%d", controllerPath, len(drives))
+		bays = append(bays, path)
+		serveFixed(mux, path, object{"Name": "Empty Bay", "CapacityBytes": 0, "Status": object{"State": "Absent"}})
+	}
 	serveCollection(mux, storagePath, controllerPath)
 	serveFixed(mux, controllerPath, object{
-		"Drives": links(drives...), "Volumes": link(volumesPath),
+		"Drives": links(bays...), "Volumes": link(volumesPath),
 		"StorageControllers": []object{{"MemberId": "0", "SupportedRAIDTypes": raidLevels}},
 	})
 	serve(mux, volumesPath, s.listVolumes)

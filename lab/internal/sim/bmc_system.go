@@ -21,7 +21,7 @@ func (s *Server) routeSystem(mux *http.ServeMux) {
 	serve(mux, systemPath, s.describeSystem)
 	// Newer Ironic reads the chassis to see that the BMC is back after a firmware update.
 	serveFixed(mux, chassisPath, object{"ChassisType": "RackMount"})
-	mux.HandleFunc("PATCH "+systemPath, s.changeBoot)
+	mux.HandleFunc("PATCH "+systemPath, s.changeSystem)
 	mux.HandleFunc("POST "+resetPath, s.reset)
 	serve(mux, secureBootPath, func() object { return object{"SecureBootEnable": s.SecureBoot()} })
 	mux.HandleFunc("PATCH "+secureBootPath, s.changeSecureBoot)
@@ -37,6 +37,7 @@ func (s *Server) describeSystem() object {
 		"Model":        ProductName,
 		"Manufacturer": Manufacturer,
 		"SerialNumber": s.serialNumber(),
+		"UUID":         s.UUID(),
 		"BiosVersion":  s.version("bios"),
 		"SystemType":   "Physical",
 		"Status":       healthy(),
@@ -61,11 +62,19 @@ func (s *Server) describeSystem() object {
 	if s.options.Hardware.NoBIOS {
 		delete(system, "Bios")
 	}
+	if !s.options.Hardware.NoIndicatorLED {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		system["IndicatorLED"] = s.indicatorLED
+	}
 	return system
 }
 
-func (s *Server) changeBoot(w http.ResponseWriter, r *http.Request) {
-	var change struct{ Boot firmware }
+func (s *Server) changeSystem(w http.ResponseWriter, r *http.Request) {
+	var change struct {
+		Boot         firmware
+		IndicatorLED string
+	}
 	if !readRequest(w, r, &change) {
 		return
 	}
@@ -76,6 +85,7 @@ func (s *Server) changeBoot(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.indicatorLED = cmp.Or(change.IndicatorLED, s.indicatorLED)
 	s.firmware.Target = cmp.Or(wanted.Target, s.firmware.Target)
 	s.firmware.Enabled = cmp.Or(wanted.Enabled, s.firmware.Enabled)
 	s.firmware.Mode = cmp.Or(wanted.Mode, s.firmware.Mode)

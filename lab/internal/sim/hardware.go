@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,17 +18,48 @@ const (
 	RAMMebibytes    = 64 << 10
 
 	cpuMegahertz = 2400
-	nicCount     = 2
+	// manyDisksCount is the number of large disks with Hardware.ManyDisks.
+	manyDisksCount = 90
+	nicCount       = 2
 )
 
 // Hardware is what can differ between servers.
 type Hardware struct {
 	// EqualDisks makes the second disk the same model and size as the first.
 	EqualDisks bool
+	// NoDisks leaves out the local disks.
+	NoDisks bool
+	// ManyDisks replaces the two disks with 90 large rotational ones, followed by a small NVMe one.
+	ManyDisks bool
+	// FrozenDisk makes the first disk a SATA one whose security the firmware has frozen, so that it refuses a secure erase.
+	FrozenDisk bool
+	// SANVolume maps a volume to the server, as its last disk. It is smaller than the local disks, and the BMC does not list it.
+	SANVolume SANTransport
+	// VolumesShareWWN gives all hardware RAID volumes one WWN. They differ in WWNWithExtension.
+	VolumesShareWWN bool
+	// EmptyBay has the BMC list one more drive, of size 0. The agent never reports such a device.
+	EmptyBay bool
 	// NoBIOS leaves the BIOS resource out of what the BMC says of the system.
 	NoBIOS bool
+	// NoIndicatorLED leaves the LED out of what the BMC says of the system. Ironic then lists no indicator.
+	NoIndicatorLED bool
 	// Machine, if set, is what the BMC powers and boots, in place of the simulated disks and agent.
 	Machine Machine
+}
+
+// SANTransport is the way in which a server reaches a volume on a storage network.
+type SANTransport string
+
+// The transports. The zero value means no volume.
+const (
+	FibreChannel SANTransport = "fc"
+	ISCSI        SANTransport = "iscsi"
+)
+
+// sanPaths are the names that udev gives to a volume.
+var sanPaths = map[SANTransport]string{
+	FibreChannel: "/dev/disk/by-path/pci-0000:5e:00.0-fc-0x500a098000000001-lun-1",
+	ISCSI:        "/dev/disk/by-path/ip-192.0.2.250:3260-iscsi-iqn.2001-04.com.example:storage-lun-1",
 }
 
 // Disk is a physical disk or a RAID volume.
@@ -51,7 +83,25 @@ type Disk struct {
 	// Content is the URL of the image written, the name of the custom step that
 	// wrote the disk, a marker from SetDiskContent, or empty for a blank disk.
 	Content string
+	// Data is what can be read on the disk, oldest first: each Content that it has had, and the
+	// markers from WriteData. A metadata erase leaves it, and only an overwrite removes it.
+	Data []string
+	// Overwrites counts how often all of the disk was overwritten, even by a step that then failed on another disk.
+	Overwrites int
+
+	kind diskKind
 }
+
+// diskKind says how a disk is attached, which decides how the agent erases it.
+type diskKind int
+
+const (
+	// A plainDisk has no secure erase, so the agent shreds it.
+	plainDisk diskKind = iota
+	frozenDisk
+	nvmeDisk
+	sanVolume
+)
 
 // MAC returns the address of a network card of the server with this number.
 func MAC(number, card int) string {
@@ -59,16 +109,41 @@ func MAC(number, card int) string {
 }
 
 func newDisks(options Options) []Disk {
-	disks := []Disk{
-		{Model: "Lab SSD 240", SizeBytes: 240 << 30},
-		{Model: "Lab HDD 2000", SizeBytes: 2000 << 30, Rotational: true},
+	disks := localDisks(options.Hardware)
+	if options.Hardware.SANVolume != "" {
+		disks = append(disks, Disk{Model: "Lab LUN", SizeBytes: 100 << 30, Rotational: true, kind: sanVolume})
 	}
-	if options.Hardware.EqualDisks {
-		disks[1] = disks[0]
-	}
+	scsiCount := 0
 	for i := range disks {
-		disks[i].Name = scsiDiskName(i)
-		disks[i].identify(options, fmt.Sprintf("disk%d", i), i)
+		disk := &disks[i]
+		disk.identify(options, fmt.Sprintf("disk%d", i), i)
+		if disk.kind == nvmeDisk {
+			disk.identifyAsNVMe()
+			continue
+		}
+		disk.Name = scsiDiskName(scsiCount)
+		scsiCount++
+		if disk.kind == sanVolume {
+			disk.HCTL, disk.ByPath = "1:0:0:1", sanPaths[options.Hardware.SANVolume]
+		}
+	}
+	return disks
+}
+
+func localDisks(hardware Hardware) []Disk {
+	small := Disk{Model: "Lab SSD 240", SizeBytes: 240 << 30}
+	large := Disk{Model: "Lab HDD 2000", SizeBytes: 2000 << 30, Rotational: true}
+	disks := []Disk{small, large}
+	switch {
+	case hardware.NoDisks:
+		return nil
+	case hardware.ManyDisks:
+		disks = append(slices.Repeat([]Disk{large}, manyDisksCount), Disk{Model: "Lab NVMe 240", SizeBytes: 240 << 30, kind: nvmeDisk})
+	case hardware.EqualDisks:
+		disks[1] = small
+	}
+	if hardware.FrozenDisk {
+		disks[0].kind = frozenDisk
 	}
 	return disks
 }
@@ -87,25 +162,56 @@ func (d *Disk) identify(options Options, label string, target int) {
 	d.WWN = d.WWNWithExtension
 }
 
+// identifyAsNVMe replaces the identifiers that only SCSI disks have.
+func (d *Disk) identifyAsNVMe() {
+	d.Name, d.ByPath = "/dev/nvme0n1", "/dev/disk/by-path/pci-0000:3b:00.0-nvme-1"
+	d.WWN = "eui." + strings.TrimPrefix(d.UdevWWN, "0x")
+	d.UdevWWN = d.WWN
+	d.Vendor, d.HCTL, d.WWNWithExtension, d.WWNVendorExtension = "", "", "", ""
+}
+
+// shareWWN gives a volume its controller's WWN. Only the extension then tells it from the other volumes.
+func (d *Disk) shareWWN(options Options) {
+	d.WWN = fmt.Sprintf("0x6000000%07xff", options.Number)
+	d.UdevWWN = d.WWN
+	d.WWNWithExtension = d.WWN + strings.TrimPrefix(d.WWNVendorExtension, "0x")
+}
+
+// scsiDiskName counts as Linux does: sda to sdz, and then sdaa.
 func scsiDiskName(position int) string {
-	return fmt.Sprintf("/dev/sd%c", 'a'+position)
+	const letters = 26
+	if position < letters {
+		return fmt.Sprintf("/dev/sd%c", 'a'+position)
+	}
+	return fmt.Sprintf("/dev/sd%c%c", 'a'+position/letters-1, 'a'+position%letters)
 }
 
 // Disks returns the server's physical disks, always in the same order: a small
-// solid-state one and a large rotational one, unless Hardware makes them equal.
+// solid-state one and a large rotational one, unless Hardware says otherwise.
 func (s *Server) Disks() []Disk {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.disks)
+	disks := slices.Clone(s.disks)
+	for i := range disks {
+		disks[i].Data = s.dataOnLocked(i)
+	}
+	return disks
 }
 
-// SetDiskContent puts a marker on a disk, so that a test can see if it survives.
-func (s *Server) SetDiskContent(disk int, marker string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.disks[disk].Content = marker
+// bootContentLocked returns the system that the server finds when it boots from disk.
+func (s *Server) bootContentLocked() string {
+	if len(s.disks) == 0 {
+		return ""
+	}
+	return s.disks[s.bootDisk].Content
 }
 
 func (s *Server) serialNumber() string {
 	return s.Name + "-serial"
+}
+
+// UUID returns the system's UUID, which the BMC reports. It is unique in the lab and never changes.
+func (s *Server) UUID() string {
+	sum := sha256.Sum256([]byte(s.Name + s.MAC))
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }

@@ -3,8 +3,8 @@ package sim
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +18,17 @@ type node struct {
 	Cleaning     cleaning        `json:"driver_internal_info"`
 }
 
+// UnmarshalJSON fills in the real agent's defaults for the settings that Ironic has not sent.
+func (n *node) UnmarshalJSON(encoded []byte) error {
+	type fields node
+	*n = node{Cleaning: cleaning{ShredPasses: 1, ShredWithZeros: true, ATASecureErase: true, NVMeSecureErase: true}}
+	return json.Unmarshal(encoded, (*fields)(n))
+}
+
 type hintHolder struct {
 	RootDevice hints `json:"root_device"`
+	// SkipList counts only in the node's properties. Ironic lets it be any JSON.
+	SkipList json.RawMessage `json:"skip_block_devices"`
 }
 
 // hints maps a disk property to an expression, such as "size" to ">= 500".
@@ -56,16 +65,26 @@ func (h hints) choose(devices []blockDevice) (blockDevice, error) {
 	}
 	index := slices.IndexFunc(devices, func(d blockDevice) bool { return h.match(d.Disk) })
 	if index < 0 {
-		return blockDevice{}, fmt.Errorf("no suitable device was found for deployment using these hints: %v", h)
+		return blockDevice{}, agentError("No suitable device was found for deployment using these hints " + h.String())
 	}
 	return devices[index], nil
+}
+
+// String prints the hints in the form of a Python dictionary, as the real agent's errors do.
+func (h hints) String() string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(h)) {
+		pairs = append(pairs, fmt.Sprintf("'%s': '%s'", name, h[name]))
+	}
+	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
 // guessRootDisk takes the smallest device that is large enough, and among equals the first by name.
 func guessRootDisk(devices []blockDevice) (blockDevice, error) {
 	large := slices.DeleteFunc(slices.Clone(devices), func(d blockDevice) bool { return d.SizeBytes < minRootDiskBytes })
 	if len(large) == 0 {
-		return blockDevice{}, errors.New("no suitable device was found for deployment: there are no hints, and all devices are smaller than 4 GiB")
+		return blockDevice{}, agentError(fmt.Sprintf("No suitable device was found for deployment - root device hints were not provided "+
+			"and all found block devices are smaller than %dB.", minRootDiskBytes))
 	}
 	return slices.MinFunc(large, func(a, b blockDevice) int {
 		return cmp.Or(cmp.Compare(a.SizeBytes, b.SizeBytes), cmp.Compare(a.Name, b.Name))

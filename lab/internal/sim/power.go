@@ -108,7 +108,7 @@ func (s *Server) powerOn(ctx context.Context) {
 	boot := Boot{Source: BootRamdisk}
 	switch {
 	case booted == nil:
-		boot = Boot{Source: BootDisk, Image: s.disks[s.bootDisk].Content}
+		boot = Boot{Source: BootDisk, Image: s.bootContentLocked()}
 	// One ready-made ISO can serve as ramdisk or as live system. Ironic boots the
 	// first once and the second for good, which tells them apart.
 	case booted.builtByIronic() || once:

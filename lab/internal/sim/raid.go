@@ -32,26 +32,53 @@ func (s *Server) Volumes() []Volume {
 	return volumes
 }
 
+// BuildSoftwareRAID has the running system build a RAID 1 array from a spare partition on each of these disks.
+// The disks keep their Content and Data. The agent's erases pass over them until it has deleted the array.
+func (s *Server) BuildSoftwareRAID(disk int, more ...int) {
+	const partitionGibibytes = 16
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addVolumeLocked(Volume{Software: true, Level: "1", Gibibytes: partitionGibibytes, Disks: append([]int{disk}, more...)})
+}
+
+// BuildHardwareRAID has the controller build a volume behind Ironic's back. Its disks lose their Content.
+func (s *Server) BuildHardwareRAID(level string, gibibytes int64, disk int, more ...int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.createVolumeLocked(Volume{Level: level, Gibibytes: gibibytes, Disks: append([]int{disk}, more...)})
+}
+
+// createVolumeLocked builds a volume in place of the Content of its disks.
 func (s *Server) createVolumeLocked(volume Volume) (id int) {
+	s.wipeMembersLocked(volume)
+	return s.addVolumeLocked(volume)
+}
+
+func (s *Server) addVolumeLocked(volume Volume) (id int) {
 	volume.id = len(s.record.RAID)
 	s.volumes = append(s.volumes, volume)
-	s.changeVolumeLocked("create", volume)
+	s.recordVolumeLocked("create", volume)
 	return volume.id
 }
 
 func (s *Server) deleteVolumesLocked(doomed func(Volume) bool) {
 	for _, volume := range s.volumes {
 		if doomed(volume) {
-			s.changeVolumeLocked("delete", volume)
+			s.wipeMembersLocked(volume)
+			s.recordVolumeLocked("delete", volume)
 		}
 	}
 	s.volumes = slices.DeleteFunc(s.volumes, doomed)
 }
 
-func (s *Server) changeVolumeLocked(action string, volume Volume) {
+// wipeMembersLocked leaves the disks' Data, because neither building nor deleting a volume overwrites anything.
+func (s *Server) wipeMembersLocked(volume Volume) {
 	for _, disk := range volume.Disks {
 		s.disks[disk].Content = ""
 	}
+}
+
+func (s *Server) recordVolumeLocked(action string, volume Volume) {
 	kind := "hardware"
 	if volume.Software {
 		kind = "software"
@@ -70,11 +97,12 @@ type raidTarget struct {
 	} `json:"logical_disks"`
 }
 
+// deleteSoftwareRAID deletes every array. Like the real agent, it does so even on a disk that is on the skip list.
 func (s *Server) deleteSoftwareRAID(ctx context.Context) error {
 	return s.changeDisks(ctx, func() { s.deleteVolumesLocked(func(v Volume) bool { return v.Software }) })
 }
 
-// createSoftwareRAID insists on blank disks, as the real agent does.
+// createSoftwareRAID insists that its disks have no partitions, as the real agent does. It too ignores the skip list.
 func (s *Server) createSoftwareRAID(ctx context.Context, encoded json.RawMessage) error {
 	var target raidTarget
 	if err := json.Unmarshal(encoded, &target); err != nil {
@@ -83,16 +111,18 @@ func (s *Server) createSoftwareRAID(ctx context.Context, encoded json.RawMessage
 	if faults, _ := s.currentFaults(); faults.FailRAID {
 		return errors.New("simulated RAID failure")
 	}
-	disks := s.Disks()
-	if slices.ContainsFunc(disks, func(d Disk) bool { return d.Content != "" }) {
-		return errors.New("partitions were found on a disk")
-	}
+	disks, devices := s.Disks(), s.blockDevices()
 	var volumes []Volume
 	var taken int64
 	for _, wanted := range target.LogicalDisks {
-		members, err := chooseMembers(s.blockDevices(), wanted.Disks)
-		if err != nil || wanted.Controller != "software" {
+		members, err := chooseMembers(devices, wanted.Disks)
+		if err != nil || len(members) == 0 || wanted.Controller != "software" {
 			return errors.Join(errors.New("this is no software RAID that these disks allow"), err)
+		}
+		for _, device := range devices {
+			if slices.Contains(members, device.holder) && (disks[device.holder].Content != "" || device.holdsArrayMember) {
+				return fmt.Errorf("partitions were found on %s", device.Name)
+			}
 		}
 		volume := Volume{Software: true, Level: wanted.Level, Disks: members}
 		if _, err := fmt.Sscan(string(wanted.Size), &volume.Gibibytes); err != nil {

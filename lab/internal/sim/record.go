@@ -10,10 +10,13 @@ import (
 type Record struct {
 	Boots     []Boot     `json:"boots"`
 	PowerOffs []PowerOff `json:"power_offs"`
-	// Erases counts the cleanings that erased all disks, however many steps did so.
+	// Erases counts the cleanings in which an erase step succeeded, however many did.
+	// A step succeeds even if it passes over disks: Disk.Overwrites and Disk.Data tell what it did.
 	Erases int `json:"erases"`
 	// EraseKinds has the most thorough kind of erase in each of those cleanings.
-	EraseKinds []EraseKind  `json:"erase_kinds"`
+	EraseKinds []EraseKind `json:"erase_kinds"`
+	// CleanSteps has the agent's clean steps, such as "raid.delete_configuration".
+	CleanSteps []string     `json:"clean_steps"`
 	Writes     []Write      `json:"writes"`
 	Media      []MediaEvent `json:"media"`
 	// CustomSteps names the custom deploy steps that ran.
@@ -59,7 +62,7 @@ const (
 type EraseKind string
 
 // A metadata erase removes partition tables and signatures, and leaves the data
-// readable. A full one overwrites everything.
+// readable. A full one overwrites each disk that the agent does not pass over.
 const (
 	EraseMetadata EraseKind = "metadata"
 	EraseFull     EraseKind = "full"

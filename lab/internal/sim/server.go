@@ -67,14 +67,19 @@ type Server struct {
 	options  Options
 	plainBMC *httptest.Server
 	tlsBMC   *httptest.Server
-	agents   sync.WaitGroup
+	// resources serves this machine's Redfish resources, at whichever address it answers.
+	resources http.Handler
+	agents    sync.WaitGroup
 
 	mu            sync.Mutex
 	faults        Faults
 	faultsChanged chan struct{}
 	account       account
-	firmware      firmware
-	poweredOn     bool
+	// answering is the machine at this server's BMC address: itself, until SwapBMCs.
+	answering    *Server
+	indicatorLED string
+	firmware     firmware
+	poweredOn    bool
 	// stopAgent is nil unless the deploy ramdisk is booted.
 	stopAgent    func()
 	ramdiskBoots int
@@ -83,6 +88,7 @@ type Server struct {
 	system   *http.Server
 	cd       *medium
 	disks    []Disk
+	data     []datum
 	bootDisk int
 	volumes  []Volume
 	bios     bios
@@ -104,8 +110,10 @@ func Start(options Options) *Server {
 		firmware:      firmware{Target: targetNone, Enabled: overrideDisabled, Mode: "UEFI"},
 		disks:         newDisks(options),
 		bios:          newBIOS(),
+		indicatorLED:  "Off",
 		versions:      map[string]string{"bios": FirmwareVersion, "bmc": BMCVersion},
 	}
+	s.answering, s.resources = s, s.resourceHandler()
 	s.SetCredentials(s.Username, s.Password)
 
 	bmc := s.bmcHandler()

@@ -14,7 +14,7 @@ const SystemPort = 16443
 
 // syncSystemLocked opens the system's ports while it runs, and closes them otherwise.
 func (s *Server) syncSystemLocked() {
-	image := s.disks[s.bootDisk].Content
+	image := s.bootContentLocked()
 	switch answers := s.bootedDisk && image != "" && image != s.faults.HangingImage; {
 	case !answers && s.system != nil:
 		_ = s.system.Close()

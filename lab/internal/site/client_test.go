@@ -89,7 +89,12 @@ func (c ironic) create(fields object) node {
 // enrol adds a server and takes its node to manageable.
 func (c ironic) enrol(name string, fields object) (*sim.Server, node) {
 	c.t.Helper()
-	server := c.lab.AddServer(name)
+	return c.enrolWith(name, sim.Hardware{}, fields)
+}
+
+func (c ironic) enrolWith(name string, hardware sim.Hardware, fields object) (*sim.Server, node) {
+	c.t.Helper()
+	server := c.lab.AddServerWith(name, hardware)
 	n := c.create(redfishNode(server, fields))
 	n.move("manage", "manageable", nil)
 	return server, n

@@ -153,7 +153,7 @@ func failedDeploys(t *testing.T, c ironic) {
 
 	n.set("/instance_info/root_device", object{"serial": "s== missing"})
 	n.move("active", "deploy failed", nil)
-	assert.Contains(t, n.history(), "no suitable device")
+	assert.Contains(t, n.history(), "No suitable device")
 	assert.Empty(t, server.Record().Writes)
 }
 
