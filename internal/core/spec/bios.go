@@ -55,6 +55,10 @@ var (
 		"Ironic asks again when it next cleans the host, or when the host is enrolled anew")
 	// passwordPolicy matches settings that are about passwords and hold none, such as Dell's PasswordStatus.
 	passwordPolicy = regexp.MustCompile(`(?i)password.*(status|state|check|length|policy|prompt|period|interval|cycle|attempts|complexity|enabled?)$`)
+	// settingNumber matches the number with which Supermicro ends a name, as in PasswordCheck_0119.
+	settingNumber = regexp.MustCompile(`[_#][0-9A-F]{4}$`)
+	// secretName matches settings that hold a secret other than a BIOS password, such as Dell's IscsiDev1Con1ChapSecret.
+	secretName = regexp.MustCompile(`(?i:passwd|passphrase|passcode|pwd|secret|credential|(private|shared|encryption|auth|chap|api|access|license)_?key|(token|salt|psk)\d*$)`)
 )
 
 // CheckSettingName applies the rules that need no registry.
@@ -62,10 +66,34 @@ func CheckSettingName(name string) error {
 	switch {
 	case name == "" || name != strings.TrimSpace(name):
 		return errors.New("a setting's name cannot be empty, or start or end with a space")
-	case strings.Contains(strings.ToLower(name), "password") && !passwordPolicy.MatchString(name):
+	case namesPassword(name):
 		return errPassword
 	}
 	return nil
+}
+
+func namesPassword(name string) bool {
+	return strings.Contains(strings.ToLower(name), "password") && !passwordPolicy.MatchString(settingNumber.ReplaceAllString(name, ""))
+}
+
+// IsSecretSetting reports whether a setting holds a password, its hash or salt, or another secret. The type is not
+// enough to tell, because vendors give most of these the type String. It is empty where no registry tells it.
+func IsSecretSetting(name string, kind SettingType) bool {
+	switch kind {
+	case PasswordSetting:
+		return true
+	case EnumerationSetting, BooleanSetting, IntegerSetting:
+		return false
+	}
+	return namesPassword(name) || secretName.MatchString(settingNumber.ReplaceAllString(name, ""))
+}
+
+// shown is a value of the named setting with its secrets hidden. A boot URL may have a login or a signature.
+func (s BIOSSetting) shown(name, value string) string {
+	if value != "" && IsSecretSetting(name, s.Type) {
+		return Mask
+	}
+	return RedactURLs(value)
 }
 
 // Has reports whether the setting has the value, however either is spelled.
@@ -128,7 +156,7 @@ func (b *BIOSConfig) Check(name, value string) error {
 	case b.Has(name, value):
 		return nil
 	case setting.ReadOnly:
-		return fmt.Errorf("the setting is read-only, and its value is %q", setting.Value)
+		return fmt.Errorf("the setting is read-only, and its value is %q", setting.shown(name, setting.Value))
 	}
 	return setting.check(setting.spell(value))
 }
@@ -197,12 +225,19 @@ func isInteger(text string) bool {
 func (b *BIOSConfig) Shortfall(wanted Settings) string {
 	var missed []string
 	for _, change := range b.Changes(wanted) {
-		missed = append(missed, fmt.Sprintf("%s is %q, not %q", change.Name, b.Settings[change.Name].Value, change.Value))
+		name, setting := change.Name, b.Settings[change.Name]
+		found, asked := setting.shown(name, setting.Value), setting.shown(name, change.Value)
+		if found == asked {
+			missed = append(missed, name+" has another value")
+		} else {
+			missed = append(missed, fmt.Sprintf("%s is %q, not %q", name, found, asked))
+		}
 	}
 	return strings.Join(missed, "; ")
 }
 
 // Only is the part that concerns the given settings. A whole BIOS has hundreds, too many to keep in state.
+// A secret stays only if it is the wanted value, which the configuration has anyway.
 func (b *BIOSConfig) Only(wanted Settings) *BIOSConfig {
 	if b == nil || len(wanted) == 0 {
 		return nil
@@ -210,18 +245,21 @@ func (b *BIOSConfig) Only(wanted Settings) *BIOSConfig {
 	part := &BIOSConfig{HasRegistry: b.HasRegistry, Absent: b.Absent, Settings: map[string]BIOSSetting{}}
 	for name := range wanted {
 		if setting, present := b.Settings[name]; present {
+			if !b.Has(name, wanted[name]) {
+				setting.Value = setting.shown(name, setting.Value)
+			}
 			part.Settings[name] = setting
 		}
 	}
 	return part
 }
 
-// Values are all settings but passwords.
+// Values are all settings but those that hold a secret.
 func (b *BIOSConfig) Values() Settings {
 	values := Settings{}
 	for name, setting := range b.Settings {
-		if setting.Type != PasswordSetting && (setting.Type != "" || CheckSettingName(name) == nil) {
-			values[name] = setting.spell(setting.Value)
+		if !IsSecretSetting(name, setting.Type) {
+			values[name] = RedactURLs(setting.spell(setting.Value))
 		}
 	}
 	return values

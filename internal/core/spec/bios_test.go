@@ -44,3 +44,30 @@ func TestSettingsAreCheckedAgainstTheRegistry(t *testing.T) {
 	assert.NoError(t, bare.Check("Other", "x"))
 	assert.Equal(t, []BIOSChange{{"Delay", "9", IntegerSetting}, {"Other", "9", ""}}, bare.Changes(Settings{"Delay": "9", "Other": "9"}))
 }
+
+func TestSecretSettingsAreLeftOut(t *testing.T) {
+	bios := &BIOSConfig{HasRegistry: true, Settings: map[string]BIOSSetting{
+		"PasswordStatus":        {Value: "Unlocked", Type: EnumerationSetting},
+		"PasswordCheck_0119":    {Value: "Setup"},
+		"IscsiDev1Con1ChapType": {Value: "OneWay", Type: EnumerationSetting},
+		"SecureBootKeys":        {Value: "Standard", Type: "String"},
+		"HttpDev1Uri":           {Value: "http://boot.example/a.efi?sig=hush", Type: "String"},
+		"Admin":                 {Value: "hush", Type: PasswordSetting},
+	}}
+	wanted := Settings{"HttpDev1Uri": "http://boot.example/a.efi?sig=hush2"}
+	for _, name := range []string{
+		"SHA256SetupPassword", "SHA256SetupPasswordSalt", "IscsiDev1Con1ChapSecret", "IscsiDev1Con1RevChapSecret",
+		"iSCSIReverseChapSecret", "HddPwd_0042", "WifiPreSharedKey", "KmsAuthToken",
+	} {
+		assert.True(t, IsSecretSetting(name, ""), name)
+		bios.Settings[name], wanted[name] = BIOSSetting{Value: "hush", Type: "String", ReadOnly: true}, "hush2"
+		assert.NotContains(t, bios.Check(name, "hush2").Error(), "hush")
+	}
+	assert.Equal(t, []string{"HttpDev1Uri", "IscsiDev1Con1ChapType", "PasswordCheck_0119", "PasswordStatus", "SecureBootKeys"}, SortedKeys(bios.Values()))
+	assert.NotContains(t, string(Encode(bios.Values()))+string(Encode(bios.Only(wanted)))+bios.Shortfall(wanted), "hush")
+	assert.Contains(t, bios.Shortfall(wanted), "IscsiDev1Con1ChapSecret has another value")
+
+	applied := Settings{"IscsiDev1Con1ChapSecret": "hush"}
+	assert.Empty(t, bios.Only(applied).Changes(applied), "a declared secret that is in place plans no change")
+	assert.Len(t, bios.Only(wanted).Changes(wanted), len(wanted))
+}
