@@ -12,25 +12,33 @@ import (
 	"hash"
 	"io"
 	"net/url"
-	"path"
+	"regexp"
 	"strings"
 )
 
+// maxFileName is the length of the longest file name that Linux takes.
+const maxFileName = 255
+
 // imageInfo is Ironic's description of the image to write.
 type imageInfo struct {
-	URLs []string `json:"urls"`
+	// ID is all that follows the last slash of the image's source, query included. The agent names its copy so.
+	ID     string   `json:"id"`
+	URLs   []string `json:"urls"`
+	Format string   `json:"disk_format"`
+	Stream bool     `json:"stream_raw_images"`
 	// Checksum and HashValue each hold a digest or the URL of a list of digests.
 	Checksum      string `json:"checksum"`
 	HashValue     string `json:"os_hash_value"`
 	HashAlgorithm string `json:"os_hash_algo"`
 }
 
-// verify downloads the image, and returns its URL and its checked digest.
+// verify downloads the image, and returns the URL that its server was asked for and its checked digest.
+// Its errors quote the same parts of the URL as those of the real agent.
 func (i imageInfo) verify(ctx context.Context) (imageURL, digest string, err error) {
 	if len(i.URLs) == 0 {
 		return "", "", errors.New("the image has no URL")
 	}
-	imageURL = i.URLs[0]
+	imageURL, _, _ = strings.Cut(i.URLs[0], "#")
 	digest = cmp.Or(i.HashValue, i.Checksum)
 	if strings.HasPrefix(digest, "http://") || strings.HasPrefix(digest, "https://") {
 		if digest, err = fetchDigest(ctx, digest, imageURL); err != nil {
@@ -41,15 +49,22 @@ func (i imageInfo) verify(ctx context.Context) (imageURL, digest string, err err
 	if err != nil {
 		return "", "", err
 	}
+	location := "/tmp/" + i.ID
+	if i.Stream && i.Format == "raw" {
+		location = "the root disk"
+	} else if len(i.ID) > maxFileName {
+		return "", "", fmt.Errorf("[Errno 36] File name too long: '%s'", location)
+	}
 	err = download(ctx, imageURL, func(body io.Reader) error {
 		_, err := io.Copy(hasher, body)
 		return err
 	})
 	if err != nil {
-		return "", "", fmt.Errorf("download of image failed: %w", err)
+		return "", "", fmt.Errorf("download of image %s failed: %w", i.ID, err)
 	}
 	if actual := hex.EncodeToString(hasher.Sum(nil)); actual != digest {
-		return "", "", fmt.Errorf("image %s failed to verify against checksum: expected %s, calculated %s", imageURL, digest, actual)
+		return "", "", fmt.Errorf("image failed to verify against checksum. location: %s; image ID: %s; image checksum: %s; verification checksum: %s",
+			location, i.ID, digest, actual)
 	}
 	return imageURL, digest, nil
 }
@@ -77,13 +92,18 @@ func fetchDigest(ctx context.Context, listURL, imageURL string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	name := path.Base(parsed.Path)
+	// The real agent leaves the name's escapes in place, and takes it for a regular expression. So it misses one with a "+".
+	name := parsed.EscapedPath()[strings.LastIndex(parsed.EscapedPath(), "/")+1:]
+	matcher, err := regexp.Compile("^(?:" + name + ")$")
+	if err != nil {
+		return "", err
+	}
 	for line := range strings.Lines(string(list)) {
 		switch words := strings.Fields(line); {
 		case strings.HasPrefix(line, "#"):
-		case len(words) == 2 && strings.TrimPrefix(words[1], "*") == name:
+		case len(words) == 2 && matcher.MatchString(strings.TrimPrefix(words[1], "*")):
 			return words[0], nil
-		case len(words) == 4 && words[1] == "("+name+")":
+		case len(words) == 4 && matcher.MatchString(strings.Trim(words[1], "()")):
 			return words[3], nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,4 +23,18 @@ func TestChecksumLists(t *testing.T) {
 		require.NoError(t, err, list)
 		assert.Equal(t, "cafe", digest, list)
 	}
+}
+
+func TestTheAgentTripsOverNamesAsTheRealOneDoes(t *testing.T) {
+	files := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "cafe  a+b.img\n") }))
+	defer files.Close()
+	_, err := fetchDigest(t.Context(), files.URL, files.URL+"/a+b.img")
+	assert.ErrorContains(t, err, "does not contain the name a+b.img")
+
+	image := imageInfo{ID: "a.img?sig=" + strings.Repeat("x", maxFileName), URLs: []string{files.URL}, Checksum: strings.Repeat("0", 64), Stream: true}
+	_, _, err = image.verify(t.Context())
+	assert.ErrorContains(t, err, "File name too long: '/tmp/"+image.ID)
+	image.Format = "raw"
+	_, _, err = image.verify(t.Context())
+	assert.ErrorContains(t, err, "image ID: "+image.ID)
 }

@@ -68,7 +68,7 @@ func (s *Site) startFileServer() error {
 // plus ".sha256sum" serves its checksum in the format of sha256sum.
 func (s *Site) AddImage(name string) (imageURL, sha256Hex string) {
 	file := name + ".raw"
-	content := filler(file)
+	content := DiskImage(file)
 	sha256Hex = fmt.Sprintf("%x", sha256.Sum256(content))
 	s.AddFile(file+".sha256sum", []byte(sha256Hex+"  "+file+"\n"))
 	return s.AddFile(file, content), sha256Hex
@@ -90,6 +90,17 @@ func (s *Site) AddFile(name string, content []byte) string {
 
 func (s *Site) fileURL(path string) string {
 	return s.files.URL + (&url.URL{Path: "/" + path}).EscapedPath()
+}
+
+// DiskImage is a small raw disk that is unique to its name. It has one partition, because the provider and Ironic
+// refuse a disk with none.
+func DiskImage(name string) []byte {
+	const firstPartition, signature = 446, 510
+	content := filler(name)
+	// The entry is for a bootable Linux partition from the second sector to the last.
+	copy(content[firstPartition:], []byte{0x80, 0, 2, 0, 0x83, 2, 2, 0, 1, 0, 0, 0, 127, 0, 0, 0})
+	copy(content[signature:], []byte{0x55, 0xaa})
+	return content
 }
 
 // filler returns bytes that Ironic's image inspection takes for a raw image.
