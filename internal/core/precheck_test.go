@@ -23,9 +23,13 @@ type surroundings struct {
 }
 
 func (s surroundings) Answer(ctx context.Context, q step.Question, seen *step.Observed) error {
-	switch q.(type) {
+	switch q := q.(type) {
 	case step.CheckImage:
-		seen.Image = &s.image
+		answer := s.image
+		if q.Hash == "" {
+			answer.CanHash, answer.Digest, answer.NotHashed = answer.Digest+answer.NotHashed != "", "", ""
+		}
+		seen.Image = &answer
 	case step.FindMACs:
 		seen.MACOwners = s.owners
 	case step.ListFleet:
@@ -64,13 +68,21 @@ func (s surroundings) eachInstall(t *testing.T, change func(*claim.Spec), refusa
 	}
 }
 
+const zstandard = "\x28\xb5\x2f\xfd"
+
+var partitioned = strings.Repeat("\x00", 510) + "\x55\xaa"
+
+// beginning is a long file that begins with the text.
+func beginning(text string) step.WebFile {
+	return step.WebFile{Found: true, Head: append([]byte(text), make([]byte, spec.FormatBytes)...)}
+}
+
 func TestAnImageIsCheckedBeforeAnyWrite(t *testing.T) {
 	digest := strings.Repeat("a", 64)
-	beginning := func(text string) step.WebFile {
-		return step.WebFile{Found: true, Head: append([]byte(text), make([]byte, spec.FormatBytes)...)}
-	}
 	list := func(text string) step.WebFile { return step.WebFile{Found: true, Whole: true, Head: []byte(text)} }
-	gone, moved := step.WebFile{Missing: "404 Not Found"}, step.WebFile{Found: true, MovedTo: "http://mirror.example/b.img"}
+	gone, moved := step.WebFile{Missing: "404 Not Found"}, beginning(partitioned)
+	moved.MovedTo = "http://mirror.example/b.img"
+	hybridISO := beginning(partitioned + strings.Repeat("\x00", 32769-len(partitioned)) + "CD001")
 	for name, test := range map[string]struct {
 		answer         step.ImageCheck
 		format         spec.ImageFormat
@@ -78,24 +90,38 @@ func TestAnImageIsCheckedBeforeAnyWrite(t *testing.T) {
 		skip           bool
 		refusal, doubt string
 	}{
-		"no answer":            {format: "qcow2"},
-		"missing":              {answer: step.ImageCheck{Image: gone}, refusal: "server answers 404 Not Found"},
-		"missing, not checked": {answer: step.ImageCheck{Image: gone}, skip: true},
-		"list missing":         {answer: step.ImageCheck{Checksums: gone}, refusal: "Correct image.checksum"},
-		"not listed":           {answer: step.ImageCheck{Checksums: list(digest + "  b.img")}, refusal: "has no line for a.img"},
-		"list too long":        {answer: step.ImageCheck{Checksums: beginning(digest + "  b.img\n")}},
-		"listed with a tag":    {answer: step.ImageCheck{Checksums: list("SHA256 (a.img) = " + digest)}, checksumType: "sha256"},
-		"another algorithm":    {answer: step.ImageCheck{Checksums: list(digest)}, checksumType: "sha512", refusal: "digest of type sha256"},
-		"qcow2 called raw":     {answer: step.ImageCheck{Image: beginning("QFI\xfb")}, format: "raw", refusal: "is a qcow2 image"},
-		"raw called qcow2":     {answer: step.ImageCheck{Image: beginning("")}, format: "qcow2", refusal: "does not begin as"},
-		"format left open":     {answer: step.ImageCheck{Image: beginning("QFI\xfb")}},
-		"redirect":             {answer: step.ImageCheck{Image: moved}},
-		"redirect, old Ironic": {answer: step.ImageCheck{Image: moved, Redirects: step.FailsOnRedirects}, refusal: "redirects to " + moved.MovedTo},
-		"redirect, not tried":  {answer: step.ImageCheck{Image: moved, Redirects: step.MayFailOnRedirects}, doubt: "may fail on that"},
-		"redirect, new name":   {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  a.img")}, doubt: "looks for b.img"},
-		"a web page":           {answer: step.ImageCheck{Image: step.WebFile{WebPage: true}}, format: "qcow2", doubt: "image's URL leads to a web page"},
-		"list is a web page":   {answer: step.ImageCheck{Checksums: step.WebFile{WebPage: true}}, doubt: "checksum's URL leads to a web page"},
-		"new name is listed":   {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  b.img")}},
+		"no answer":             {format: "qcow2"},
+		"missing":               {answer: step.ImageCheck{Image: gone}, refusal: "server answers 404 Not Found"},
+		"missing, not checked":  {answer: step.ImageCheck{Image: gone}, skip: true},
+		"list missing":          {answer: step.ImageCheck{Checksums: gone}, refusal: "Correct image.checksum"},
+		"not listed":            {answer: step.ImageCheck{Checksums: list(digest + "  b.img")}, refusal: "has no line for a.img"},
+		"list too long":         {answer: step.ImageCheck{Checksums: beginning(digest + "  b.img\n")}},
+		"listed with a tag":     {answer: step.ImageCheck{Checksums: list("SHA256 (a.img) = " + digest)}, checksumType: "sha256"},
+		"another algorithm":     {answer: step.ImageCheck{Checksums: list(digest)}, checksumType: "sha512", refusal: "digest of type sha256"},
+		"qcow2 called raw":      {answer: step.ImageCheck{Image: beginning("QFI\xfb")}, format: "raw", refusal: "is a qcow2 image"},
+		"raw called qcow2":      {answer: step.ImageCheck{Image: beginning("")}, format: "qcow2", refusal: "does not begin as"},
+		"format left open":      {answer: step.ImageCheck{Image: beginning("QFI\xfb")}},
+		"redirect":              {answer: step.ImageCheck{Image: moved}},
+		"redirect, old Ironic":  {answer: step.ImageCheck{Image: moved, Redirects: step.FailsOnRedirects}, refusal: "redirects to " + moved.MovedTo},
+		"redirect, not tried":   {answer: step.ImageCheck{Image: moved, Redirects: step.MayFailOnRedirects}, doubt: "may fail on that"},
+		"redirect, new name":    {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  a.img")}},
+		"a web page":            {answer: step.ImageCheck{Image: step.WebFile{WebPage: true}}, format: "qcow2", refusal: "URL leads to a web page"},
+		"list is a web page":    {answer: step.ImageCheck{Checksums: step.WebFile{WebPage: true}}, refusal: "is a web page"},
+		"a raw disk":            {answer: step.ImageCheck{Image: beginning(partitioned)}},
+		"HEAD refused":          {answer: step.ImageCheck{Probe: step.Probe{Refused: "403 Forbidden"}}, refusal: "403 Forbidden to a HEAD request"},
+		"signature expired":     {answer: step.ImageCheck{Image: step.WebFile{Denied: "403 Forbidden"}}, refusal: "may have expired"},
+		"list denied":           {answer: step.ImageCheck{Checksums: step.WebFile{Denied: "403 Forbidden"}}, refusal: "Correct image.checksum"},
+		"no length":             {answer: step.ImageCheck{Probe: step.Probe{NoLength: true}}},
+		"empty":                 {answer: step.ImageCheck{Image: list("")}, refusal: "file is empty"},
+		"a pointer to the file": {answer: step.ImageCheck{Image: list("version https://git-lfs")}, refusal: "has no partition table"},
+		"xz":                    {answer: step.ImageCheck{Image: beginning("\xfd7zXZ\x00")}, format: "raw", refusal: "packed with xz"},
+		"Zstandard":             {answer: step.ImageCheck{Image: beginning(zstandard), UnpacksZstandard: true}, format: "raw", refusal: "only if its conductor downloads"},
+		"vmdk":                  {answer: step.ImageCheck{Image: beginning("KDMV")}, format: "vmdk", refusal: "permitted_image_formats"},
+		"backing file":          {answer: step.ImageCheck{Image: beginning("QFI\xfb\x00\x00\x00\x02\x01")}, refusal: "backing file"},
+		"an ISO":                {answer: step.ImageCheck{Image: hybridISO}, refusal: "is an ISO image"},
+		"an ISO called raw":     {answer: step.ImageCheck{Image: hybridISO}, format: "raw"},
+		"two algorithms":        {answer: step.ImageCheck{Checksums: list(digest[:32] + "  a.img\n" + digest + "  a.img")}, checksumType: "sha256"},
+		"new name is listed":    {answer: step.ImageCheck{Image: moved, Checksums: list(digest + "  b.img")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			surroundings{image: test.answer}.eachInstall(t, func(want *claim.Spec) {
@@ -103,6 +129,80 @@ func TestAnImageIsCheckedBeforeAnyWrite(t *testing.T) {
 			}, test.refusal, test.doubt)
 		})
 	}
+}
+
+func TestWhatAnImageNeedsDependsOnTheHost(t *testing.T) {
+	local := func(_ *claim.Spec, n *node.Node) { n.DriverInfo = spec.Settings{"image_download_source": "local"} }
+	live := func(want *claim.Spec, _ *node.Node) { want.Workload.Format = spec.LiveISO }
+	oneGiB := func(_ *claim.Spec, n *node.Node) { n.Properties = spec.Settings{"memory_mb": "1024"} }
+	smallDisk := func(_ *claim.Spec, n *node.Node) {
+		n.Host.Hardware = &spec.Hardware{Storage: []spec.Disk{{Name: "/dev/sda", SizeBytes: 1 << 30}}}
+	}
+	noLength, large := step.Probe{NoLength: true}, beginning(partitioned)
+	large.Size = 2 << 30
+	for name, test := range map[string]struct {
+		answer  step.ImageCheck
+		change  func(*claim.Spec, *node.Node)
+		refusal string
+	}{
+		"Zstandard by the conductor":  {step.ImageCheck{Image: beginning(zstandard), UnpacksZstandard: true}, local, ""},
+		"Zstandard on an old Ironic":  {step.ImageCheck{Image: beginning(zstandard)}, local, "does not unpack"},
+		"no length for the conductor": {step.ImageCheck{Probe: noLength}, local, "Content-Length"},
+		"no length for a live ISO":    {step.ImageCheck{Probe: noLength}, live, "Content-Length"},
+		"no length on an old Ironic":  {step.ImageCheck{Probe: noLength, AsksForSize: true}, oneGiB, "Content-Length"},
+		"no length on a new Ironic":   {step.ImageCheck{Probe: noLength}, oneGiB, ""},
+		"a live ISO with no MBR":      {step.ImageCheck{Image: beginning("")}, live, ""},
+		"larger than the memory":      {step.ImageCheck{Image: large}, oneGiB, "1024 MiB of memory"},
+		"larger than every disk":      {step.ImageCheck{Image: large}, smallDisk, "needs a disk of 2048 MiB"},
+		"streamed past the memory": {step.ImageCheck{Image: large}, func(want *claim.Spec, n *node.Node) {
+			oneGiB(want, n)
+			want.Workload.Format = spec.RawImage
+		}, ""},
+		"on a RAID volume": {step.ImageCheck{Image: large}, func(want *claim.Spec, n *node.Node) {
+			smallDisk(want, n)
+			n.HasSoftwareRAID = true
+		}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want, n := installed()
+			want.Workload = testImage("2")
+			test.change(&want, n)
+			failure, refused := want.Precheck(step.Observed{Node: n, Image: &test.answer, Driver: &step.Driver{Assumed: true}}).Action.(*step.Failure)
+			if assert.Equal(t, test.refusal != "", refused, failure) && refused {
+				assert.ErrorContains(t, failure, test.refusal)
+			}
+		})
+	}
+}
+
+func TestTheDigestIsCheckedBeforeASystemIsLost(t *testing.T) {
+	run := func(want claim.Spec, n *node.Node, answer step.ImageCheck) (core.Outcome, *step.Failure) {
+		s := surroundings{Model: core.NewModel(step.Observed{Node: n}), image: answer}
+		return (&core.Reconciler{Ironic: s}).Run(t.Context(), want.Goal())
+	}
+	wrong := step.ImageCheck{Digest: testImage("3").Checksum}
+	for _, mode := range []spec.ReprovisionMode{spec.ByRebuild, spec.ByCleaning} {
+		want, n := installed()
+		want.Workload, want.ReprovisionMode = testImage("2"), mode
+		outcome, failure := run(want, n, wrong)
+		require.ErrorContains(t, failure, "digest is "+wrong.Digest)
+		assert.Empty(t, outcome.Steps)
+
+		_, failure = run(want, n, step.ImageCheck{Digest: want.Workload.Checksum})
+		assert.Nil(t, failure)
+		outcome, failure = run(want, n, step.ImageCheck{NotHashed: "the download stalled"})
+		assert.Nil(t, failure)
+		assert.Contains(t, string(spec.Encode(want.Doubts(outcome.Seen))), "the download stalled")
+
+		assert.Nil(t, want.Precheck(step.Observed{Node: n, Image: &step.ImageCheck{CanHash: true}}).Action, "a plan downloads nothing")
+		silent := step.Observed{Node: n, Image: &step.ImageCheck{Image: step.WebFile{NoAnswer: "no route"}}}
+		assert.Equal(t, mode == spec.ByCleaning, len(want.Doubts(silent)) == 1, "only a rebuild can be undone")
+	}
+
+	_, free := enrolled()
+	outcome, failure := run(testClaim(), free, wrong)
+	assert.Nil(t, failure)
+	assert.Empty(t, outcome.Seen.Image.Digest, "a first install has no system to lose")
 }
 
 func TestACustomDeployMayFollowARedirect(t *testing.T) {

@@ -1,16 +1,13 @@
 // Package imageserver asks the web servers that hold images and checksum lists, before a machine is touched.
 //
-// Ironic may reach a server that the provider cannot, or may have credentials for it. So only a definite answer is
-// passed on, and any other is logged. Nothing of the connection to Ironic is used here.
+// Ironic may reach a server that the provider cannot, or may have credentials for it. So an answer that is not
+// definite is passed on as no answer, and logged. Nothing of the connection to Ironic is used here.
 package imageserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -24,7 +21,6 @@ import (
 const (
 	patience     = 10 * time.Second
 	maxListBytes = 1 << 20
-	maxRedirects = 10
 )
 
 // Checker asks for each URL once. It is safe for concurrent use, and its zero value is ready.
@@ -32,23 +28,26 @@ type Checker struct {
 	// Transport carries the requests. Nil means http.DefaultTransport.
 	Transport http.RoundTripper
 
-	// lookups has a *lookup for each request.
-	lookups sync.Map
+	mu      sync.Mutex
+	lookups map[request]*lookup
+	hashes  map[hashRequest]*hashing
 }
 
 type request struct {
-	url   string
-	limit int
+	url    string
+	isList bool
 }
 
+// lookup is the answer to a request. Its other fields are set before done is closed.
 type lookup struct {
-	done chan struct{}
-	file step.WebFile
+	done  chan struct{}
+	file  step.WebFile
+	probe step.Probe
 }
 
 // Check fails only if the context ends.
 func (c *Checker) Check(ctx context.Context, q step.CheckImage) (step.ImageCheck, error) {
-	image, list := c.start(ctx, request{q.URL, spec.FormatBytes}), c.start(ctx, request{q.ChecksumURL, maxListBytes})
+	image, list := c.start(ctx, request{url: q.URL}), c.start(ctx, request{url: q.ChecksumURL, isList: true})
 	for _, pending := range []*lookup{image, list} {
 		select {
 		case <-pending.done:
@@ -56,100 +55,100 @@ func (c *Checker) Check(ctx context.Context, q step.CheckImage) (step.ImageCheck
 			return step.ImageCheck{}, ctx.Err()
 		}
 	}
-	return step.ImageCheck{Image: image.file, Checksums: list.file}, nil
+	check := step.ImageCheck{Image: image.file, Probe: image.probe, Checksums: list.file, CanHash: image.file.Found && q.Hash == ""}
+	if !image.file.Found || q.Hash == "" {
+		return check, nil
+	}
+	result, err := c.digest(ctx, hashRequest{q.URL, q.Hash})
+	check.Digest, check.NotHashed = result.digest, result.problem
+	return check, err
+}
+
+// CurrentDigest is the digest that the workload's image must have, or empty if that is not known here.
+//
+// A checksum list is read again, because it may have changed during a long rollout. Only a list that Check has read
+// is asked for, so that a URL which the user keeps from the checks is left alone.
+func (c *Checker) CurrentDigest(ctx context.Context, w spec.Workload) string {
+	list := request{url: w.ChecksumURL(), isList: true}
+	check := step.ImageCheck{Image: c.known(request{url: w.URL}), Checksums: c.known(list)}
+	if !check.Checksums.Whole {
+		return check.WantedDigest(w)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if current, err := c.download(ctx, list.url, maxListBytes); err == nil && current.Whole {
+		check.Checksums = current
+	}
+	if check.Image.MovedTo != "" {
+		if _, movedTo, err := c.probe(ctx, w.URL); err == nil {
+			check.Image.MovedTo = movedTo
+		}
+	}
+	return check.WantedDigest(w)
+}
+
+// known is the answer that the request has got so far, if it has been made.
+func (c *Checker) known(r request) step.WebFile {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l := c.lookups[r]; l != nil {
+		select {
+		case <-l.done:
+			return l.file
+		default:
+		}
+	}
+	return step.WebFile{}
 }
 
 func (c *Checker) start(ctx context.Context, r request) *lookup {
-	stored, begun := c.lookups.LoadOrStore(r, &lookup{done: make(chan struct{})})
-	l := stored.(*lookup)
-	if !begun {
-		go func() {
-			defer close(l.done)
-			if !strings.HasPrefix(r.url, "http://") && !strings.HasPrefix(r.url, "https://") {
-				return
-			}
-			// Other claims wait for this answer, so it must outlive the one that asked first.
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-			defer cancel()
-			var err error
-			if l.file, err = c.fetch(ctx, r); err != nil {
-				tflog.Warn(ctx, spec.RedactURLs(fmt.Sprintf("%s could not be checked, and is left to Ironic: %v", r.url, withoutURL(err))))
-			}
-		}()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l := c.lookups[r]; l != nil {
+		return l
 	}
+	if c.lookups == nil {
+		c.lookups = map[request]*lookup{}
+	}
+	l := &lookup{done: make(chan struct{})}
+	c.lookups[r] = l
+	go func() {
+		defer close(l.done)
+		// Other claims wait for this answer, so it must outlive the one that asked first.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		defer cancel()
+		l.file, l.probe = c.ask(ctx, r)
+	}()
 	return l
 }
 
-func withoutURL(err error) error {
-	var quoting *url.Error
-	if errors.As(err, &quoting) {
-		return quoting.Err
+// ask puts Ironic's two requests to the server of an image, and its one to that of a checksum list.
+func (c *Checker) ask(ctx context.Context, r request) (step.WebFile, step.Probe) {
+	if !strings.HasPrefix(r.url, "http://") && !strings.HasPrefix(r.url, "https://") {
+		return step.WebFile{}, step.Probe{}
 	}
-	return err
+	limit := spec.FormatBytes
+	if r.isList {
+		limit = maxListBytes
+	}
+	file, err := c.download(ctx, r.url, limit)
+	if err != nil {
+		return step.WebFile{NoAnswer: leaveToIronic(ctx, r.url, err)}, step.Probe{}
+	}
+	if r.isList || !file.Found {
+		return file, step.Probe{}
+	}
+	probe, movedTo, err := c.probe(ctx, r.url)
+	if err != nil {
+		leaveToIronic(ctx, r.url, err)
+	}
+	file.MovedTo = movedTo
+	return file, probe
 }
 
-func (c *Checker) following() *http.Client {
-	return &http.Client{Transport: c.Transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		next.Header.Del("Referer") // it would hand the URL's signature to another server
-		if len(earlier) >= maxRedirects {
-			return errors.New("too many redirects")
-		}
-		return nil
-	}}
-}
-
-func (c *Checker) notFollowing() *http.Client {
-	return &http.Client{Transport: c.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-}
-
-// fetch returns an error for an answer that is not definite.
-func (c *Checker) fetch(ctx context.Context, r request) (step.WebFile, error) {
-	get, err := http.NewRequestWithContext(ctx, http.MethodGet, r.url, nil)
-	if err != nil {
-		return step.WebFile{}, err
-	}
-	// The byte after the limit shows whether there is more.
-	get.Header.Set("Range", fmt.Sprintf("bytes=0-%d", r.limit))
-	reply, err := c.following().Do(get)
-	if err != nil {
-		return step.WebFile{}, err
-	}
-	defer reply.Body.Close() //nolint:errcheck // it is only read
-
-	status := fmt.Sprintf("%d %s", reply.StatusCode, http.StatusText(reply.StatusCode))
-	switch reply.StatusCode {
-	case http.StatusNotFound, http.StatusGone:
-		return step.WebFile{Missing: status}, nil
-	case http.StatusOK, http.StatusPartialContent:
-	default:
-		return step.WebFile{}, errors.New("the server answered " + status)
-	}
-	head, err := io.ReadAll(io.LimitReader(reply.Body, int64(r.limit)+1))
-	switch {
-	case err != nil:
-		return step.WebFile{}, err
-	case reply.Header.Get("Content-Encoding") != "":
-		return step.WebFile{}, errors.New("the server sent it encoded")
-	case strings.HasPrefix(http.DetectContentType(head), "text/html"):
-		return step.WebFile{WebPage: true}, nil
-	}
-	file := step.WebFile{Found: true, Head: head, Whole: len(head) <= r.limit}
-	if redirected := reply.Request.Response != nil; redirected && r.limit == spec.FormatBytes && c.redirectsHEAD(ctx, r.url) {
-		file.MovedTo = spec.RedactURLs(reply.Request.URL.String())
-	}
-	return file, nil
-}
-
-// redirectsHEAD asks as Ironic does. A repository in front of an object store often redirects only downloads.
-func (c *Checker) redirectsHEAD(ctx context.Context, address string) bool {
-	head, err := http.NewRequestWithContext(ctx, http.MethodHead, address, nil)
-	if err != nil {
-		return false
-	}
-	reply, err := c.notFollowing().Do(head)
-	if err != nil {
-		return false
-	}
-	_ = reply.Body.Close() // there is none
-	return reply.StatusCode/100 == 3
+// leaveToIronic logs why a URL could not be checked, and returns that reason without secrets.
+func leaveToIronic(ctx context.Context, address string, err error) string {
+	reason := spec.RedactError(withoutURL(err).Error())
+	tflog.Warn(ctx, fmt.Sprintf("%s could not be checked, and is left to Ironic: %s", spec.RedactURLs(address), reason))
+	return reason
 }

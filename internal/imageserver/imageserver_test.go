@@ -45,9 +45,12 @@ func TestOnlyADefiniteAnswerCounts(t *testing.T) {
 	})
 	assert.Equal(t, "404 Not Found", check(t, server+"/404", "").Image.Missing)
 	assert.Equal(t, "410 Gone", check(t, "file:///srv/a.img", server+"/410").Checksums.Missing)
-	assert.Equal(t, step.WebFile{WebPage: true}, check(t, server+"/200", "").Image)
+	assert.True(t, check(t, server+"/200", "").Image.WebPage)
+	assert.Equal(t, "403 Forbidden", check(t, server+"/403?X-Amz-Signature=expired", "").Image.Denied)
 	for _, status := range []string{"401", "403", "405", "416", "429", "500", "503"} {
-		assert.Zero(t, check(t, server+"/"+status, server+"/"+status), status)
+		file := check(t, server+"/"+status, "").Image
+		assert.Contains(t, file.NoAnswer, status)
+		assert.Equal(t, step.WebFile{NoAnswer: file.NoAnswer}, file)
 	}
 }
 
@@ -57,14 +60,14 @@ func TestNoAnswerIsLoggedWithoutSecrets(t *testing.T) {
 	signed := strings.Replace(server, "//", "//user:hush@", 1) + "/a.img?signature=hush"
 	answer, err := new(Checker).Check(tflogtest.RootLogger(t.Context(), &log), step.CheckImage{URL: signed})
 	require.NoError(t, err)
-	assert.Zero(t, answer)
+	assert.False(t, answer.Image.Found)
 	assert.Contains(t, log.String(), "could not be checked")
-	assert.NotContains(t, log.String(), "hush")
+	assert.NotContains(t, log.String()+answer.Image.NoAnswer, "hush")
 }
 
 func TestAnEndlessFileIsReadOnlyToTheLimit(t *testing.T) {
-	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		for err := error(nil); err == nil; {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		for err := error(nil); err == nil && r.Method == http.MethodGet; {
 			_, err = w.Write(make([]byte, 1<<16))
 		}
 	})
@@ -98,7 +101,7 @@ func TestClaimsShareOneRequestThatOutlivesTheFirstOfThem(t *testing.T) {
 		})
 	}
 	claims.Wait()
-	assert.EqualValues(t, 2, requests.Load())
+	assert.EqualValues(t, 3, requests.Load(), "a GET and a HEAD for the image, and a GET for the list")
 }
 
 func TestARedirectCountsOnlyIfIronicWouldMeetIt(t *testing.T) {
@@ -115,4 +118,49 @@ func TestARedirectCountsOnlyIfIronicWouldMeetIt(t *testing.T) {
 	downloadsOnly := check(t, front+"/downloads", "").Image
 	assert.True(t, downloadsOnly.Found)
 	assert.Empty(t, downloadsOnly.MovedTo)
+}
+
+func TestTheServerIsAskedWithHEADToo(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if status, err := strconv.Atoi(r.URL.Path[1:]); err == nil && r.Method == http.MethodHead {
+			w.WriteHeader(status)
+			return
+		}
+		disk(w, r)
+	})
+	for path, probe := range map[string]step.Probe{
+		"/plain": {}, "/200": {NoLength: true}, "/403": {Refused: "403 Forbidden"}, "/404": {Refused: "404 Not Found"},
+		"/501": {Refused: "501 Not Implemented"}, "/429": {}, "/503": {},
+	} {
+		answer := check(t, server+path, "")
+		assert.Equal(t, probe, answer.Probe, path)
+		assert.EqualValues(t, 1<<16, answer.Image.Size)
+	}
+}
+
+func TestAnEmptyFileMayHaveNoRange(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Range", "bytes */0")
+		w.WriteHeader(http.StatusRequestedRangeNotSatisfiable)
+	})
+	assert.Equal(t, step.WebFile{Found: true, Whole: true}, check(t, server, "").Image)
+}
+
+func TestTheCurrentDigestFollowsAListThatWasChecked(t *testing.T) {
+	var reads atomic.Int64
+	lists := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if read := reads.Add(1); read < 3 {
+			_, _ = io.WriteString(w, strings.Repeat(strconv.FormatInt(read, 10), 64))
+		} else {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	checker, workload := new(Checker), spec.Workload{URL: "file:///srv/a.img", Checksum: lists}
+	assert.Empty(t, checker.CurrentDigest(t.Context(), workload))
+	assert.Zero(t, reads.Load(), "a list that is kept from the checks is not asked for")
+
+	_, err := checker.Check(t.Context(), step.CheckImage{URL: workload.URL, ChecksumURL: lists})
+	require.NoError(t, err)
+	assert.Equal(t, strings.Repeat("2", 64), checker.CurrentDigest(t.Context(), workload))
+	assert.Equal(t, strings.Repeat("1", 64), checker.CurrentDigest(t.Context(), workload), "the checked answer serves when the server fails")
 }

@@ -1,6 +1,9 @@
 package ironic
 
 import (
+	"cmp"
+	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -13,6 +16,33 @@ import (
 var deploymentKeys = strings.Fields(`image_source image_url image_checksum image_os_hash_algo image_os_hash_value
 	image_disk_format image_type image_pull_secret image_request_authorization_secret oci_image_manifest_url boot_iso
 	kernel ramdisk deploy_interface root_device capabilities configdrive`)
+
+// detectsAlgorithmVersion is that of Ironic 23. The agents of earlier releases take a checksum list for one of MD5
+// digests, unless they are told the algorithm.
+const detectsAlgorithmVersion Version = 87
+
+// unknownContent stands for the content of an image whose digest is not known. The hosts of one apply then share
+// Ironic's copy of the image, and the next apply gets a new one.
+var unknownContent = rand.Text()
+
+// pinImage is the deployment as Ironic gets it: with the digest in place of a checksum list, and with a tagged URL.
+//
+// Ironic and its agent misread lists in several ways: with an algorithm beside one, with a "+" in a file's name, with
+// digests in upper case, and after a redirect or the conductor's cache has changed the name. A digest has none of these.
+func (c *Client) pinImage(ctx context.Context, d spec.Deployment, version Version) spec.Deployment {
+	// An OCI image is cached by its digest. The URL of a live ISO may go to a BMC, and that of a custom deploy to its step.
+	if d.URL == "" || d.OCI() || d.Workload.DeployInterface() != "" {
+		return d
+	}
+	digest := c.images.CurrentDigest(ctx, d.Workload)
+	if digest != "" {
+		d.Checksum = digest
+	} else if version >= detectsAlgorithmVersion {
+		d.ChecksumType = spec.AutoChecksum // beside an algorithm, the conductor takes the list's URL for a digest
+	}
+	d.URL = spec.TagImageURL(d.URL, cmp.Or(digest, unknownContent))
+	return d
+}
 
 // deployment writes the entries of instance_info that describe an install, in place of those of the last one.
 func (p *patch) deployment(n *node.Node, u step.UpdateNode) {

@@ -68,12 +68,7 @@ func mediumIn(slots []slotJSON) step.Medium {
 }
 
 func (c *Client) insertRequest(node *node.Node, imageURL string) request {
-	// Ironic may quote a signature in a form that is no longer a URL.
-	if parsed, err := url.Parse(imageURL); err == nil {
-		password, _ := parsed.User.Password()
-		c.secrets.add(password)
-		c.secrets.add(parsed.RawQuery)
-	}
+	c.secrets.addURL(imageURL)
 	return request{method: http.MethodPost, path: []string{"nodes", node.UUID, "vmedia"},
 		body: spec.Settings{"device_type": cdDevice, "image_url": imageURL}}
 }

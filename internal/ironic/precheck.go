@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -17,19 +18,37 @@ const (
 	followsRedirectsVersion Version = 113
 )
 
+const (
+	// asksForSizeVersion is that of Ironic 29. It and 21.4 compare every image with the node's memory, and 38 does not.
+	asksForSizeVersion Version = 96
+	// zstandardVersion is that of Ironic 29, the oldest of those tested that can unpack Zstandard.
+	zstandardVersion Version = 96
+)
+
 func (c *Client) checkImage(ctx context.Context, q step.CheckImage) (*step.ImageCheck, error) {
 	version, err := c.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	check, err := c.images.Check(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	check.AsksForSize, check.UnpacksZstandard = version <= asksForSizeVersion, version >= zstandardVersion
+	if spec.InspectImage(check.Image.Head).Archive == spec.Zstandard {
+		nodes, err := c.Nodes(ctx, Recent)
+		if err != nil {
+			return nil, err
+		}
+		check.ConductorDownloads = slices.ContainsFunc(nodes, (*node.Node).ConductorDownloads)
+	}
 	switch {
 	case version <= failsOnRedirectsVersion:
 		check.Redirects = step.FailsOnRedirects
 	case version < followsRedirectsVersion:
 		check.Redirects = step.MayFailOnRedirects
 	}
-	return &check, err
+	return &check, nil
 }
 
 // macOwners goes by hosts' records, and by ports for the nodes of other tools. All claims share both listings.

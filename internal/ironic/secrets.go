@@ -1,18 +1,20 @@
 package ironic
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // minSecretLength keeps a password such as "a" from garbling every message.
 const minSecretLength = 5
 
-// secrets are the values that this process has sent to Ironic, which may quote them in an error.
+// secrets are the values that Ironic may quote in an error: those that this process has sent, or has seen on a node or in state.
 type secrets struct {
 	mu     sync.Mutex
 	values []string
@@ -33,6 +35,51 @@ func (s *secrets) add(value string) {
 	}
 }
 
+// addURL takes any text, and adds the secrets of one that is a URL.
+func (s *secrets) addURL(address string) {
+	if strings.ContainsAny(address, "?@") {
+		for _, secret := range spec.URLSecrets(address) {
+			s.add(secret)
+		}
+	}
+}
+
+// addSetting adds the value of a BIOS setting that holds a secret.
+func (s *secrets) addSetting(name, value string, kind spec.SettingType) {
+	if spec.IsSecretSetting(name, kind) {
+		s.add(value)
+	}
+	s.addURL(value)
+}
+
+// imageURLKeys are the entries of instance_info that may hold a URL.
+var imageURLKeys = []string{"image_source", "image_url", "image_checksum", "image_os_hash_value", "boot_iso"}
+
+// addFromNode adds the secrets that an earlier process has sent for a node, which its errors may still quote.
+func (s *secrets) addFromNode(j nodeJSON, n *node.Node) {
+	addEntry := func(field object, key string) {
+		if bytes.ContainsAny(field[key], "?@") { // most entries are no such URL, and need no decoding
+			s.addURL(field.text(key))
+		}
+	}
+	for _, key := range imageURLKeys {
+		addEntry(j.InstanceInfo, key)
+	}
+	for key := range j.DriverInfo {
+		addEntry(j.DriverInfo, key)
+	}
+	for name, value := range n.HostRecord().Preparation.Settings {
+		s.addSetting(name, value, "")
+	}
+}
+
+// HideURLs keeps the logins and signatures of these URLs out of every text of Ironic's that the client reads from now on.
+func (c *Client) HideURLs(addresses ...string) {
+	for _, address := range addresses {
+		c.secrets.addURL(address)
+	}
+}
+
 // pythonObject is how Python names an object in an error, such as "<urllib3.connection.HTTPConnection object at 0x7f3a>: ".
 var pythonObject = regexp.MustCompile(`<[\w.]+ object at 0x[0-9a-fA-F]+>(: |, )?`)
 
@@ -43,10 +90,13 @@ func (s *secrets) redact(text string) string {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, value := range s.values {
+	quoted := slices.DeleteFunc(slices.Clone(s.values), func(value string) bool { return !strings.Contains(text, value) })
+	// The longest goes first. Hiding a secret that is part of another would leave the rest of that one to be read.
+	slices.SortFunc(quoted, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range quoted {
 		text = strings.ReplaceAll(text, value, spec.Mask)
 	}
-	return clipped(spec.RedactURLs(pythonObject.ReplaceAllString(text, "")))
+	return clipped(spec.RedactError(pythonObject.ReplaceAllString(text, "")))
 }
 
 // LooksSecret reports whether a key of driver_info is one that Ironic masks.

@@ -118,6 +118,12 @@ func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) p
 	if w.ConfigDrive != nil {
 		c.secrets.add(w.ConfigDrive.UserData)
 	}
+	for _, component := range w.Steps.Flash {
+		c.secrets.addURL(component.URL)
+	}
+	for _, change := range w.Steps.Settings {
+		c.secrets.addSetting(change.Name, change.Value, change.Type)
+	}
 	switch w.Verb {
 	case node.Clean:
 		body.CleanSteps = driverStepsJSON(n, w, version)
@@ -149,6 +155,13 @@ func (c *Client) createNode(ctx context.Context, create step.CreateNode) (*node.
 }
 
 func (c *Client) updateNode(ctx context.Context, node *node.Node, update step.UpdateNode) (*node.Node, error) {
+	if update.Deployment != nil {
+		version, err := c.Connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		update.Deployment = new(c.pinImage(ctx, *update.Deployment, version))
+	}
 	changes, err := c.patchFor(node, update)
 	if err != nil {
 		return nil, err
@@ -171,8 +184,12 @@ func (c *Client) patchFor(node *node.Node, update step.UpdateNode) (patch, error
 	for _, secret := range update.Secrets {
 		c.secrets.add(secret)
 	}
+	for _, value := range update.DriverInfo.Set {
+		c.secrets.addURL(value)
+	}
 	if update.Deployment != nil {
 		c.secrets.add(update.Deployment.PullSecret)
+		c.HideURLs(update.Deployment.URL, update.Deployment.Checksum)
 	}
 	return nodePatch(node, update)
 }

@@ -7,31 +7,50 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestFormatOf(t *testing.T) {
-	for beginning, format := range map[string]ImageFormat{
-		"QFI\xfb": "qcow2", "KDMV": "vmdk", "# Disk DescriptorFile": "vmdk", strings.Repeat("<", 64) + "\x7f\x10\xda\xbe": "vdi",
-		"vhdxfile": "vhdx", "\xeb\x63\x90": RawImage, "\x1f\x8b": RawImage, "\x28\xb5\x2f\xfd": "",
+func TestInspectImage(t *testing.T) {
+	at := func(offset int, mark string) string { return strings.Repeat("\x00", offset) + mark }
+	const qcow2 = "QFI\xfb\x00\x00\x00\x03"
+	for beginning, file := range map[string]ImageFile{
+		"KDMV":                     {Format: "vmdk"},
+		"# Disk DescriptorFile":    {Format: "vmdk"},
+		at(64, "\x7f\x10\xda\xbe"): {Format: "vdi"},
+		"vhdxfile":                 {Format: "vhdx"},
+		"conectix":                 {Format: "vhd"},
+		"\x1f\x8b\x08":             {Archive: "gzip"},
+		"\xfd7zXZ\x00":             {Archive: "xz"},
+		"BZh9":                     {Archive: "bzip2"},
+		"PK\x03\x04":               {Archive: "zip"},
+		"\x28\xb5\x2f\xfd":         {Archive: Zstandard},
+		at(257, "ustar"):           {Archive: "tar"},
+		"some text":                {Format: RawImage},
+		at(510, "\x55\xaa"):        {Format: RawImage, Partitioned: true},
+		at(32769, "CD001"):         {Format: RawImage, ISO: true},
+		qcow2 + at(22, "\x02"):     {Format: QCOW2Image, DiskBytes: 512},
+		qcow2 + at(7, "\x70"):      {Format: QCOW2Image, NeedsOtherFile: true},
+		qcow2 + at(71, "\x04"):     {Format: QCOW2Image, NeedsOtherFile: true},
+		qcow2 + at(71, "\x08"):     {Format: QCOW2Image},
 	} {
-		assert.Equal(t, format, FormatOf(append([]byte(beginning), make([]byte, FormatBytes)...)), "%q", beginning)
+		assert.Equal(t, file, InspectImage(append([]byte(beginning), make([]byte, FormatBytes)...)[:FormatBytes]), "%.40q", beginning)
 	}
-	assert.Empty(t, FormatOf([]byte("QFI")))
+	assert.Equal(t, ImageFile{Format: QCOW2Image}, InspectImage([]byte("QFI\xfb")))
+	assert.Equal(t, ImageFile{Format: RawImage}, InspectImage(nil))
 }
 
-func TestListedAlgorithm(t *testing.T) {
-	md5, sha256, sha512 := strings.Repeat("a", 32), strings.Repeat("B", 64), strings.Repeat("c", 128)
-	for list, algorithm := range map[string]ChecksumType{
-		sha256 + "\n": "sha256",
-		md5 + "  b.img\r\n" + sha512 + " *a.img\r\n":                                      "sha512",
-		"# a.img: 9 bytes\nSHA256 (a.img) = " + sha256:                                    "sha256",
-		"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nMD5 (a.img) = " + md5 + "\n": "md5",
-		"":                             "",
-		sha256 + "  ./a.img":           "",
-		sha256 + "  a.img.xz":          "",
-		"SHA256 (ba.img) = " + sha256:  "",
-		"# " + sha256 + "  a.img":      "",
-		sha256[:40] + "  a.img\na.img": "",
+func TestListedDigests(t *testing.T) {
+	md5, sha256, sha512 := strings.Repeat("a", 32), strings.Repeat("b", 64), strings.Repeat("c", 128)
+	for list, digests := range map[string][]string{
+		strings.ToUpper(sha256) + "\n":                 {sha256},
+		md5 + "  b.img\r\n" + sha512 + " *a.img\r\n":   {sha512},
+		"# a.img: 9 bytes\nSHA256 (a.img) = " + sha256: {sha256},
+		"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nMD5 (a.img) = " + md5 + "\nSHA256 (a.img) = " + sha256: {md5, sha256},
+		"":                             nil,
+		sha256 + "  ./a.img":           nil,
+		sha256 + "  a.img.xz":          nil,
+		"SHA256 (ba.img) = " + sha256:  nil,
+		"# " + sha256 + "  a.img":      nil,
+		sha256[:40] + "  a.img\na.img": nil,
 	} {
-		assert.Equal(t, algorithm, ListedAlgorithm(list, "a.img"), list)
+		assert.Equal(t, digests, ListedDigests(list, "a.img"), list)
 	}
 }
 
