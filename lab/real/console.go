@@ -15,12 +15,14 @@ import (
 // bootLimit is long because the CPU is emulated, and may be shared.
 const bootLimit = 20 * time.Minute
 
-// report is what the user data in main.tf prints about the installed system.
+// report is what the user data in main.tf or hand_over.tf prints about the installed system.
 type report struct {
 	Hostname string `json:"hostname"`
 	// RootDisk is the serial number of the disk that the system runs from.
 	RootDisk string `json:"root_disk"`
 	Links    []link `json:"links"`
+	// EarlierDataLines counts the lines of an earlier owner's data that a tenant found on the data disk.
+	EarlierDataLines int `json:"earlier_data_lines"`
 }
 
 // link is an entry of `ip -json -details address`.

@@ -33,7 +33,7 @@ type lab struct {
 	ironic    *site.Site
 	machine   *qemu.Machine
 	workspace *workspace
-	// root and data are known once the first install has chosen a disk.
+	// root and data are known once an install has chosen a disk.
 	root, data qemu.Disk
 }
 
@@ -89,12 +89,14 @@ func ironicConfig() site.Config {
 			"power_state_change_timeout": "60",
 		},
 		"agent": {"require_tls": "true", "post_deploy_get_power_state_retry_interval": "5", "command_wait_interval": "6"},
-		// A full erase on an emulated CPU would take longer than all the rest.
+		// Ironic's own cleaning erases only metadata, so a tenant's data goes only if the provider asks for a full erase.
+		// That also spares the emulated CPU from shredding the owner's large disks.
 		"deploy": {"erase_devices_priority": "0", "erase_devices_metadata_priority": "10"},
 		// Collecting logs, too, would double the time of an inspection.
 		"inspector": {"extra_kernel_params": "ipa-inspection-collectors=default"},
 		// An agent that is not told Ironic's address asks for it by multicast.
-		"redfish": {"kernel_append_params": "console=ttyS0 quiet mitigations=off init_on_alloc=0 ipa-api-url=" + agentAPI},
+		// With small disks, it would also wait half a minute at each boot for one of 4 GiB to appear.
+		"redfish": {"kernel_append_params": "console=ttyS0 quiet mitigations=off init_on_alloc=0 ipa-disk-wait-attempts=1 ipa-api-url=" + agentAPI},
 	}
 }
 

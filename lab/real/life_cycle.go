@@ -13,16 +13,20 @@ import (
 
 const hostName = "real1"
 
-func (l *lab) runLifeCycle(ctx context.Context) error {
-	for _, stage := range []struct {
-		name string
-		run  func(context.Context) error
-	}{
-		{"inspect", l.inspect},
-		{"install", l.install},
-		{"rebuild", l.rebuild},
-		{"release", l.release},
-	} {
+type stage struct {
+	name string
+	run  func(context.Context) error
+}
+
+// runLifeCycle runs the owner's stages and then the hand-over. The owner's end by destroying
+// the host, so the hand-over needs nothing from them.
+func (l *lab) runLifeCycle(ctx context.Context, onlyHandOver bool) error {
+	stages := []stage{{"lend", l.lend}, {"take back", l.takeBack}}
+	if !onlyHandOver {
+		owners := []stage{{"inspect", l.inspect}, {"install", l.install}, {"rebuild", l.rebuild}, {"release", l.release}}
+		stages = append(owners, stages...)
+	}
+	for _, stage := range stages {
 		fmt.Printf("\n==> %s\n", stage.name)
 		started := time.Now()
 		if err := stage.run(ctx); err != nil {
@@ -35,11 +39,11 @@ func (l *lab) runLifeCycle(ctx context.Context) error {
 
 func (l *lab) inspect(ctx context.Context) error {
 	for _, disk := range l.machine.Disks {
-		if err := disk.Store(ctx, []byte("left by an earlier owner")); err != nil {
+		if err := disk.Store(ctx, []byte(earlierData)); err != nil {
 			return err
 		}
 	}
-	if err := l.workspace.converge(ctx, ""); err != nil {
+	if err := l.workspace.converge(ctx, claims{}); err != nil {
 		return err
 	}
 	found, err := l.workspace.hardware(ctx)
@@ -56,14 +60,14 @@ func (l *lab) inspect(ctx context.Context) error {
 	}
 	var disks []inspectedDisk
 	for _, disk := range l.machine.Disks {
-		disks = append(disks, inspectedDisk{Serial: disk.Serial, WWN: disk.WWN, SizeBytes: qemu.DiskBytes})
+		disks = append(disks, inspectedDisk{Serial: disk.Serial, WWN: disk.WWN, SizeBytes: disk.SizeBytes})
 		problems = append(problems, partitioned(disk, true))
 	}
 	return errors.Join(append(problems, sameElements("disks", found.Storage, disks...))...)
 }
 
 func (l *lab) install(ctx context.Context) error {
-	if err := l.workspace.converge(ctx, "first"); err != nil {
+	if err := l.workspace.converge(ctx, claims{Install: "first"}); err != nil {
 		return err
 	}
 	system, err := l.checkSystem(ctx, "first")
@@ -89,7 +93,7 @@ func (l *lab) rebuild(ctx context.Context) error {
 		return err
 	}
 	l.machine.NameSda(l.data)
-	if err := l.workspace.converge(ctx, "second"); err != nil {
+	if err := l.workspace.converge(ctx, claims{Install: "second"}); err != nil {
 		return err
 	}
 	after, checksumErr := l.data.Checksum()

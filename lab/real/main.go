@@ -24,13 +24,14 @@ const timeLimit = 90 * time.Minute
 func main() {
 	isolatedDir := flag.String("isolated", "", "set by the program when it runs itself in a network namespace: the test's `folder`")
 	profile := flag.String("profile", string(site.Stock), "the `profile` of Ironic's settings, as for the lab")
+	onlyHandOver := flag.Bool("hand-over", false, "run only the stages in which a tenant has the machine")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
 	if *isolatedDir == "" {
 		err = prepareAndIsolate(ctx)
 	} else {
-		err = runIsolated(ctx, *isolatedDir, site.Profile(*profile))
+		err = runIsolated(ctx, *isolatedDir, site.Profile(*profile), *onlyHandOver)
 	}
 	stop()
 	if err != nil {
@@ -76,7 +77,7 @@ func prepareAndIsolate(ctx context.Context) error {
 	return os.RemoveAll(dir)
 }
 
-func runIsolated(ctx context.Context, dir string, profile site.Profile) error {
+func runIsolated(ctx context.Context, dir string, profile site.Profile, onlyHandOver bool) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	lab, err := startLab(ctx, dir, profile)
@@ -84,5 +85,5 @@ func runIsolated(ctx context.Context, dir string, profile site.Profile) error {
 		return err
 	}
 	defer lab.close()
-	return lab.runLifeCycle(ctx)
+	return lab.runLifeCycle(ctx, onlyHandOver)
 }

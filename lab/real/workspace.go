@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	_ "embed" // for the configuration
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,10 +14,10 @@ import (
 
 const cliName = "tofu"
 
-//go:embed main.tf
-var configuration []byte
+//go:embed *.tf
+var configuration embed.FS
 
-// variables are those of main.tf.
+// variables are those of the configuration.
 type variables struct {
 	Endpoint     string   `json:"endpoint"`
 	HostName     string   `json:"host_name"`
@@ -27,7 +27,14 @@ type variables struct {
 	MACs         []string `json:"macs"`
 	ImageURL     string   `json:"image_url"`
 	ChecksumsURL string   `json:"checksums_url"`
-	Install      string   `json:"install"`
+	claims
+}
+
+// claims says which claims exist. The zero value is a host with none.
+type claims struct {
+	// Install names the owner's install.
+	Install string  `json:"install"`
+	Tenant  *tenant `json:"tenant"`
 }
 
 // hardware is the part of a host's attribute that the test checks.
@@ -45,7 +52,7 @@ type inspectedDisk struct {
 	SizeBytes int64  `json:"size_bytes"`
 }
 
-// workspace runs the CLI on main.tf.
+// workspace runs the CLI on the configuration.
 type workspace struct {
 	cli       tfcli.CLI
 	dir       string
@@ -55,12 +62,12 @@ type workspace struct {
 // newWorkspace expects a build of the provider in dir.
 func newWorkspace(ctx context.Context, dir string, values variables) (*workspace, error) {
 	cli, err := tfcli.BuildIn(dir).CLI(ctx, cliName)
-	return &workspace{cli: cli, dir: dir, variables: values}, errors.Join(err, os.WriteFile(filepath.Join(dir, "main.tf"), configuration, 0o644))
+	return &workspace{cli: cli, dir: dir, variables: values}, errors.Join(err, os.CopyFS(dir, configuration))
 }
 
-// converge applies, and fails unless the next plan is empty. An empty install means no claim.
-func (w *workspace) converge(ctx context.Context, install string) error {
-	w.variables.Install = install
+// converge applies, and fails unless the next plan is empty.
+func (w *workspace) converge(ctx context.Context, wanted claims) error {
+	w.variables.claims = wanted
 	encoded, err := json.Marshal(w.variables)
 	if err != nil {
 		return err

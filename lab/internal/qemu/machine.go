@@ -55,17 +55,28 @@ func (i Installation) NewMachine(ctx context.Context, dir string) (*Machine, err
 	if err := setUpNetwork(ctx, m.tools); err != nil {
 		return nil, err
 	}
-	for target := range m.Disks {
-		if m.Disks[target], err = newDisk(m.tools, target); err != nil {
-			return nil, err
-		}
-	}
-	m.sda = m.Disks[0]
-	if err := m.tools.Run(ctx, "cp", "/usr/share/OVMF/OVMF_VARS_4M.fd", efiVariablesFile); err != nil {
+	if err := m.ReplaceDisks(ctx, DiskBytes); err != nil {
 		return nil, err
 	}
 	m.console, err = os.Create(filepath.Join(dir, consoleFile))
 	return m, err
+}
+
+// ReplaceDisks gives a machine that is off two blank disks, each of a whole number of mebibytes.
+// It also resets the firmware, whose boot entries name the old disks' partitions.
+func (m *Machine) ReplaceDisks(ctx context.Context, sizeBytes int64) (err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.runningLocked() {
+		return errors.New("the disks of a running machine cannot be replaced")
+	}
+	for target := range m.Disks {
+		if m.Disks[target], err = newDisk(m.tools, target, sizeBytes); err != nil {
+			return err
+		}
+	}
+	m.sda = m.Disks[0]
+	return m.tools.Run(ctx, "cp", "/usr/share/OVMF/OVMF_VARS_4M.fd", efiVariablesFile)
 }
 
 // Close cuts the power.

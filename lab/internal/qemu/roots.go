@@ -14,7 +14,7 @@ var toolsSpec = rootfs.Spec{Suite: suite, Packages: []string{
 // systemSpec is the system that gets installed. The ramdisk borrows its kernel.
 var systemSpec = rootfs.Spec{Suite: suite, Packages: []string{
 	"systemd-sysv", "udev", "dbus", "kmod", "iproute2", "linux-image-cloud-amd64", "initramfs-tools", "zstd",
-	"cloud-init", "netplan.io", "e2fsprogs",
+	"cloud-init", "netplan.io", "e2fsprogs", "fdisk", "mdadm",
 }}
 
 // agentSpec is the deploy ramdisk's root.

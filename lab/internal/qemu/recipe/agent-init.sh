@@ -6,8 +6,10 @@ mount -t devtmpfs dev /dev
 mount -t proc proc /proc
 mount -t sysfs sys /sys
 mount -t tmpfs run /run
+# The agent's full erase runs in a pool of threads, whose locks Python keeps here.
+mount --mkdir -t tmpfs shm /dev/shm
 modprobe scsi_mod scan=manual
-modprobe -a virtio_pci virtio_scsi sd_mod sr_mod virtio_net efivarfs button evdev
+modprobe -a virtio_pci virtio_scsi sd_mod sr_mod virtio_net efivarfs button evdev raid1
 mount -t efivarfs efivars /sys/firmware/efi/efivars
 
 # Linux names disks in the order in which they answer, which is left to chance on a real server.
