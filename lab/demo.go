@@ -48,37 +48,47 @@ func demo(ctx context.Context, arguments []string) error {
 		return err
 	}
 
-	run := demoRun{cli: cli, dir: dir, variable: "-var=lab_file=" + labFile, servers: servers, announced: map[string]int{}}
+	for _, server := range servers {
+		server.WriteData(earlierData)
+	}
+	return demoRun{cli: cli, dir: dir, labVariable: "-var=lab_file=" + labFile, servers: servers}.run(ctx)
+}
+
+// demoRun is the demo's configuration and the servers that it acts on.
+type demoRun struct {
+	cli         tfcli.CLI
+	dir         string
+	labVariable string
+	servers     map[string]*sim.Server
+}
+
+func (d demoRun) run(ctx context.Context) error {
 	heading("Enrolling, inspecting, claiming and installing")
-	if err := run.planAndApply(ctx); err != nil {
+	if err := d.planAndApply(ctx, firstTenant); err != nil {
 		return err
 	}
 	heading("Planning again, which must find nothing to do")
-	if err := run.command(ctx, os.Stdout, "plan", "-detailed-exitcode", run.variable); err != nil {
+	if err := d.command(ctx, os.Stdout, "plan", "-detailed-exitcode", d.labVariable, tenantVariable(firstTenant)); err != nil {
+		return err
+	}
+	if err := d.handOver(ctx); err != nil {
 		return err
 	}
 	heading("Destroying")
-	if err := run.planAndApply(ctx, "-destroy"); err != nil {
+	if err := d.planAndApply(ctx, secondTenant, "-destroy"); err != nil {
 		return err
 	}
 	heading("Done")
 	return nil
 }
 
-// demoRun is the demo's configuration and the servers that it acts on.
-type demoRun struct {
-	cli      tfcli.CLI
-	dir      string
-	variable string
-	servers  map[string]*sim.Server
-	// announced counts the erases of each server in the plans so far.
-	announced map[string]int
-}
+func tenantVariable(tenant string) string { return "-var=tenant=" + tenant }
 
-// planAndApply also checks the plan's erases against the servers' records.
-func (d demoRun) planAndApply(ctx context.Context, planFlags ...string) error {
+// planAndApply also checks the plan's erases against the servers' records. An empty tenant means none.
+func (d demoRun) planAndApply(ctx context.Context, tenant string, planFlags ...string) error {
 	const planFile = "saved.plan"
-	if err := d.command(ctx, os.Stdout, append([]string{"plan", "-out=" + planFile, d.variable}, planFlags...)...); err != nil {
+	before := snapshotsOf(d.servers)
+	if err := d.command(ctx, os.Stdout, append([]string{"plan", "-out=" + planFile, d.labVariable, tenantVariable(tenant)}, planFlags...)...); err != nil {
 		return err
 	}
 	plan, err := show[shownPlan](ctx, d, planFile)
@@ -92,11 +102,9 @@ func (d demoRun) planAndApply(ctx context.Context, planFlags ...string) error {
 	if err != nil {
 		return err
 	}
-	for name, count := range announcedErases(plan, state) {
-		d.announced[name] += count
-	}
-	d.showServers()
-	return checkErases(d.announced, recordedErases(d.servers))
+	announced := announcedErases(plan, state)
+	d.showServers(announced)
+	return checkErases(announced, before, snapshotsOf(d.servers))
 }
 
 func (d demoRun) command(ctx context.Context, output io.Writer, arguments ...string) error {
@@ -137,12 +145,12 @@ func demoCLI(ctx context.Context, dir string) (tfcli.CLI, error) {
 
 func heading(title string) { fmt.Printf("\n==> %s\n", title) }
 
-func (d demoRun) showServers() {
+func (d demoRun) showServers(announced map[string]announcement) {
 	fmt.Println("\nWhat the servers have recorded so far:")
 	for _, name := range slices.Sorted(maps.Keys(d.servers)) {
 		record := d.servers[name].Record()
-		fmt.Printf("  %s: boots %d, erases %d %v of %d announced, images written %d",
-			name, len(record.Boots), record.Erases, record.EraseKinds, d.announced[name], len(record.Writes))
+		fmt.Printf("  %s (this plan announced %s): boots %d, erases %v, images written %d",
+			name, announced[name], len(record.Boots), record.EraseKinds, len(record.Writes))
 		for _, write := range record.Writes {
 			fmt.Printf(", user data %q", write.UserData)
 		}

@@ -14,8 +14,8 @@ const claimType = "baremetal_host_claim"
 
 type claimValues struct {
 	// Host is namespace/name, and the demo names each host after its server.
-	Host      string `json:"host"`
-	OnRelease string `json:"on_release"`
+	Host             string        `json:"host"`
+	ReleaseEraseMode sim.EraseKind `json:"release_erase_mode"`
 }
 
 // shownPlan is what the demo needs from `show -json` of a saved plan.
@@ -45,45 +45,94 @@ type shownState struct {
 	} `json:"values"`
 }
 
-// announcedErases counts, by server, the erases that a plan announced: a new claim does so by an unknown install_id,
-// and a released one by on_release. Only the state after the apply says which host a new claim took.
-func announcedErases(plan shownPlan, after shownState) map[string]int {
-	hosts := map[string]string{}
-	for _, resource := range after.Values.Root.Resources {
-		hosts[resource.Address] = resource.Values.Host
+// serverOf returns the name of the server that the claim at this address has.
+func (s shownState) serverOf(address string) string {
+	for _, resource := range s.Values.Root.Resources {
+		if resource.Address == address {
+			return path.Base(resource.Values.Host)
+		}
 	}
-	announced := map[string]int{}
+	return ""
+}
+
+// announcement is what a plan has said of a server's disks.
+type announcement int
+
+const (
+	noErase announcement = iota
+	// eraseUnlessBlank is for a new claim, which needs no erase on a host that is known to be erased.
+	eraseUnlessBlank
+	metadataErase
+	fullErase
+)
+
+func (a announcement) String() string {
+	return [...]string{"no erase", "an erase before the install", "a metadata erase", "a full erase"}[a]
+}
+
+// announcedErases reads a plan, by server. A new claim announces an erase by an unknown install_id, and a released
+// one by release_erase_mode. Only the state after the apply says which host a new claim took.
+func announcedErases(plan shownPlan, after shownState) map[string]announcement {
+	releases := map[sim.EraseKind]announcement{sim.EraseMetadata: metadataErase, sim.EraseFull: fullErase}
+	announced := map[string]announcement{}
 	for _, planned := range plan.Changes {
-		if planned.Type != claimType {
-			continue
-		}
-		change := planned.Change
-		if slices.Contains(change.Actions, "create") && change.Unknown.InstallID {
-			announced[path.Base(hosts[planned.Address])]++
-		}
-		if slices.Contains(change.Actions, "delete") && change.Before.OnRelease != "" {
-			announced[path.Base(change.Before.Host)]++
+		switch change := planned.Change; {
+		case planned.Type != claimType:
+		case slices.Contains(change.Actions, "delete"):
+			announced[path.Base(change.Before.Host)] = releases[change.Before.ReleaseEraseMode]
+		case slices.Contains(change.Actions, "create") && change.Unknown.InstallID:
+			announced[after.serverOf(planned.Address)] = eraseUnlessBlank
 		}
 	}
 	return announced
 }
 
-func recordedErases(servers map[string]*sim.Server) map[string]int {
-	recorded := map[string]int{}
+// snapshot is what a server has recorded about its disks at one moment.
+type snapshot struct {
+	erases     int
+	overwrites []int
+	holdsData  bool
+}
+
+func snapshotOf(server *sim.Server) snapshot {
+	return snapshot{erases: server.Record().Erases, overwrites: server.Overwrites(), holdsData: len(server.Data()) > 0}
+}
+
+func snapshotsOf(servers map[string]*sim.Server) map[string]snapshot {
+	snapshots := map[string]snapshot{}
 	for name, server := range servers {
-		recorded[name] = server.Record().Erases
+		snapshots[name] = snapshotOf(server)
 	}
-	return recorded
+	return snapshots
+}
+
+// overwrittenSince reports whether every disk has been overwritten in full, and nothing is left to read.
+func (s snapshot) overwrittenSince(before snapshot) bool {
+	return !s.holdsData && slices.EqualFunc(s.overwrites, before.overwrites, func(now, then int) bool { return now > then })
+}
+
+// keptBetween judges by what happened to the disks. One announced erase may take several cleanings.
+func (a announcement) keptBetween(before, after snapshot) bool {
+	erased, noneOverwritten := after.erases > before.erases, slices.Equal(after.overwrites, before.overwrites)
+	switch a {
+	case eraseUnlessBlank:
+		return erased || !before.holdsData
+	case metadataErase:
+		return erased && noneOverwritten
+	case fullErase:
+		return after.overwrittenSince(before)
+	default:
+		return !erased && noneOverwritten
+	}
 }
 
 // checkErases fails if a server missed an erase that was announced, or had one that was not.
-func checkErases(announced, recorded map[string]int) error {
-	names := maps.Clone(recorded)
-	maps.Copy(names, announced)
+func checkErases(announced map[string]announcement, before, after map[string]snapshot) error {
 	var failures []error
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if announced[name] != recorded[name] {
-			failures = append(failures, fmt.Errorf("the plans announced %d erases of %s, and it recorded %d", announced[name], name, recorded[name]))
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if was, is := before[name], after[name]; !announced[name].keptBetween(was, is) {
+			failures = append(failures, fmt.Errorf("the plan announced %s for %s; its erases went from %d to %d, and its disks' overwrites from %v to %v",
+				announced[name], name, was.erases, is.erases, was.overwrites, is.overwrites))
 		}
 	}
 	return errors.Join(failures...)

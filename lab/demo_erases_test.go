@@ -7,8 +7,27 @@ import (
 )
 
 func TestTheDemoNoticesAMissingOrASurpriseErase(t *testing.T) {
-	announced := map[string]int{"server1": 1}
-	assert.NoError(t, checkErases(announced, map[string]int{"server1": 1, "server2": 0}))
-	assert.ErrorContains(t, checkErases(announced, map[string]int{"server1": 0}), "announced 1 erases of server1, and it recorded 0")
-	assert.ErrorContains(t, checkErases(announced, map[string]int{"server1": 1, "server2": 1}), "announced 0 erases of server2, and it recorded 1")
+	used := snapshot{overwrites: []int{0, 0}, holdsData: true}
+	wiped := snapshot{erases: 1, overwrites: []int{0, 0}, holdsData: true}
+	halfErased := snapshot{erases: 1, overwrites: []int{1, 0}, holdsData: true}
+	erased := snapshot{erases: 3, overwrites: []int{1, 1}}
+	for name, test := range map[string]struct {
+		announced     announcement
+		before, after snapshot
+		kept          bool
+	}{
+		"nothing":                      {noErase, used, used, true},
+		"a surprise":                   {noErase, used, wiped, false},
+		"an install":                   {eraseUnlessBlank, used, wiped, true},
+		"an install on erased disks":   {eraseUnlessBlank, erased, erased, true},
+		"an install with no erase":     {eraseUnlessBlank, used, used, false},
+		"metadata":                     {metadataErase, used, wiped, true},
+		"no erase for metadata":        {metadataErase, used, used, false},
+		"a full erase for metadata":    {metadataErase, used, erased, false},
+		"full, in several cleanings":   {fullErase, used, erased, true},
+		"metadata for full":            {fullErase, used, wiped, false},
+		"full, but a disk was skipped": {fullErase, used, halfErased, false},
+	} {
+		assert.Equal(t, test.kept, test.announced.keptBetween(test.before, test.after), name)
+	}
 }

@@ -23,7 +23,7 @@ type command struct {
 var commands = []command{
 	{"up", "[flags]", "start a lab in the background and write " + manifestPath, up},
 	{"down", "", "stop the lab", down},
-	{"demo", "[flags]", "apply, plan and destroy examples/demo on a lab of its own", demo},
+	{"demo", "[flags]", "apply examples/demo on a lab of its own, pass a host between tenants, and destroy", demo},
 	{"record", "NAME", "show a server's power, disks and what was done to it", record},
 	{"tool", "NAME", "print the path of a tool, installing it if need be", tool},
 	{"prepare", "", "install every Ironic, MariaDB and the tools that the tests use", prepare},

@@ -17,9 +17,12 @@ import (
 type serverReport struct {
 	PoweredOn bool `json:"powered_on"`
 	// Disks maps each disk's name in the ramdisk's first boot to its content.
-	Disks         map[string]string `json:"disks"`
-	InsertedMedia string            `json:"inserted_media"`
-	FailedLogins  int               `json:"failed_logins"`
+	Disks map[string]string `json:"disks"`
+	// Data and Overwrites have what can be read on each disk, and how often all of it was overwritten.
+	Data          map[string][]string `json:"data"`
+	Overwrites    map[string]int      `json:"overwrites"`
+	InsertedMedia string              `json:"inserted_media"`
+	FailedLogins  int                 `json:"failed_logins"`
 	sim.Record
 }
 
@@ -60,6 +63,8 @@ func recordHandler(servers map[string]*sim.Server) http.Handler {
 		report := serverReport{
 			PoweredOn:     server.PoweredOn(),
 			Disks:         map[string]string{},
+			Data:          map[string][]string{},
+			Overwrites:    map[string]int{},
 			InsertedMedia: server.InsertedMedia(),
 			FailedLogins:  server.FailedLogins(),
 			Record:        server.Record(),
@@ -68,6 +73,8 @@ func recordHandler(servers map[string]*sim.Server) http.Handler {
 		report.EraseKinds = append([]sim.EraseKind{}, report.EraseKinds...)
 		for _, disk := range server.Disks() {
 			report.Disks[disk.Name] = disk.Content
+			report.Data[disk.Name] = append([]string{}, disk.Data...)
+			report.Overwrites[disk.Name] = disk.Overwrites
 		}
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
