@@ -14,12 +14,22 @@ type agent struct {
 	// node is the UUID of the node to which it reports.
 	node    string
 	readyAt time.Time
+	// stoppedAt is zero while it runs.
+	stoppedAt time.Time
 	// interrupted, if set, is what a power cut does to the work in progress.
 	interrupted func()
 }
 
 func (a *agent) alive() bool {
 	return a != nil && a.machine.agent == a && !a.machine.site.now.Before(a.readyAt)
+}
+
+// stop ends the agent and its work. The ramdisk may run on.
+func (a *agent) stop() {
+	if a.interrupted != nil {
+		a.interrupted()
+	}
+	a.machine.agent, a.stoppedAt = nil, a.machine.site.now
 }
 
 // command is a step that an agent has accepted. The agent carries it out whatever becomes of the node meanwhile.
@@ -131,7 +141,7 @@ func (t *task) writeImage(m *Machine, customStep string) *command {
 	root, err := m.rootDisk(t.n)
 	var image file
 	if customStep == "" && err == nil {
-		system.ImageURL = text(t.n.instanceInfo["image_source"])
+		system.ImageURL, _, _ = strings.Cut(text(t.n.instanceInfo["image_source"]), "#")
 		image, err = t.download(system.ImageURL)
 	}
 	if err != nil {

@@ -152,9 +152,11 @@ func (t *task) finishAbort() {
 			_ = t.bootInstance()
 		case inspecting:
 			_ = t.tearDownInspection()
+		case deploying:
+			_ = t.cleanUpDeploy()
 		default:
 			n.forgetRescuePassword()
-			_ = t.removeBootMedium()
+			_ = t.cleanUpRamdisk()
 		}
 		n.lastError = cmp.Or(n.lastError, reason)
 		t.wipeSteps()

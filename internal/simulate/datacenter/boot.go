@@ -38,10 +38,10 @@ func (m *Machine) powerOff(caller string, soft bool) {
 		how = "soft"
 	}
 	m.log(caller, Event{Kind: PoweredOff, Detail: how})
-	if m.agent != nil && m.agent.interrupted != nil {
-		m.agent.interrupted()
+	if m.agent != nil {
+		m.agent.stop()
 	}
-	m.on, m.running, m.agent = false, Running{Source: Nothing}, nil
+	m.on, m.running = false, Running{Source: Nothing}
 }
 
 func (m *Machine) powerOn(caller string) {

@@ -49,6 +49,9 @@ func (t *task) clean() error {
 				}
 				return t.nextStep()
 			}))
+		} else if !t.agentAnswers() {
+			t.awaitTimeout()
+			return nil
 		}
 		t.refreshSteps()
 	}
@@ -90,13 +93,13 @@ func (t *task) finishCleaning() error {
 	return nil
 }
 
-// tearDownCleaning leaves the machine on for fast track, and after a step has failed.
+// tearDownCleaning means to leave the machine on for fast track, and after a step has failed.
 func (t *task) tearDownCleaning() error {
 	switch {
 	case t.fastTrack() || t.n.fault == "clean failure":
-		return t.removeBootMedium()
+		return t.cleanUpRamdisk()
 	case t.n.disablePowerOff:
-		return inOrder(t.removeBootMedium, t.switchOn)
+		return inOrder(t.cleanUpRamdisk, t.switchOn)
 	}
-	return inOrder(t.switchOff, t.removeBootMedium)
+	return inOrder(t.switchOff, t.cleanUpRamdisk)
 }

@@ -107,7 +107,7 @@ func (d *Datacenter) recoverNode(n *node) {
 		t := d.newTask(n, ByIronic)
 		t.flow, n.task = f, t
 		if n.state == f.waiting {
-			t.await(d.takes.Heartbeat, func() bool { return false }, nil)
+			t.awaitTimeout()
 			return
 		}
 		t.recordError(f.working, "The "+f.working+" state can't be resumed by conductor "+conductorHost+". Moving to fail state.")

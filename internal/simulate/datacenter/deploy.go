@@ -38,11 +38,16 @@ func (n *node) checkImageInfo() error {
 	return nil
 }
 
+func (n *node) noteImageType() (hasImage bool) {
+	if hasImage = text(n.instanceInfo["image_source"]) != ""; hasImage {
+		n.instanceInfo["image_type"] = "whole-disk"
+	}
+	return hasImage
+}
+
 func (t *task) startDeploy(r provisionRequest) error {
 	n := t.n
-	if hasImage := text(n.instanceInfo["image_source"]) != ""; hasImage {
-		n.instanceInfo["image_type"] = "whole-disk"
-	} else if r.Target == "rebuild" {
+	if !n.noteImageType() && r.Target == "rebuild" {
 		return failure("cannot access local variable 'auto_lessee' where it is not associated with a value") // a bug of Ironic's
 	}
 	t.switchDeployInterface()
@@ -106,32 +111,72 @@ func (t *task) prepareDeploy() error {
 func (t *task) runDeployStep(s step) error {
 	switch s.Step {
 	case "deploy":
-		if t.n.uses("deploy") == "ramdisk" {
-			return t.proceed(t.bootInstance())
-		} else if t.fastTrack() {
-			t.refreshSteps()
-			return t.proceed(nil)
-		}
-		return t.bootAgent(func() error {
-			t.refreshSteps()
-			return t.nextStep()
-		})
+		return t.reachAgentOrBootISO()
 	case "write_image", customStep:
 		custom := strings.TrimPrefix(s.Step, "write_image")
 		return t.delegate(s, nil, func(m *Machine) *command { return t.writeImage(m, custom) })
 	case "prepare_instance_boot":
 		return t.proceed(t.prepareInstance())
 	case "tear_down_agent":
-		if t.booted.alive() && !t.n.disablePowerOff {
-			t.booted.machine.powerOff(t.caller, true) // the agent shuts its own machine down
-		}
-		return t.proceed(t.switchOff())
+		return t.proceed(t.tearDownAgent())
 	case "switch_to_tenant_network":
 		return t.proceed(nil)
 	case "boot_instance":
 		return t.proceed(t.switchOn())
 	}
 	return invalid("node does not support this deploy step: %s", python(s.document()))
+}
+
+func (t *task) reachAgentOrBootISO() error {
+	switch {
+	case t.n.uses("deploy") == "ramdisk":
+		return t.proceed(t.bootInstance())
+	case !t.fastTrack():
+		return t.bootAgent(func() error {
+			t.refreshSteps()
+			return t.nextStep()
+		})
+	case t.agentAnswers():
+		t.refreshSteps()
+		return t.proceed(nil)
+	case t.n.internal[agentURL] != nil:
+		return t.n.errNoAgent()
+	}
+	t.awaitTimeout()
+	return nil
+}
+
+// tearDownAgent has the agent shut its own machine down. That leaves agent_url and power_state as they are.
+func (t *task) tearDownAgent() error {
+	if t.booted.alive() && t.n.disablePowerOff {
+		t.booted.stop()
+	} else if t.booted.alive() {
+		t.booted.machine.powerOff(t.caller, true)
+	}
+	if m, err := t.reach(t.n); err == nil && !m.on {
+		return nil
+	}
+	return t.switchOff()
+}
+
+// cleanUpDeploy follows a deploy that has failed or been aborted, and begins an undeploy.
+func (t *task) cleanUpDeploy() error {
+	err := inOrder(t.cleanUpRamdisk, t.removeBootMedium)
+	if err == nil && t.n.disablePowerOff {
+		return t.changePower(reboot)
+	}
+	return err
+}
+
+// failDeploy records the error before it cleans up. So where the clean-up cuts the power, that clears last_error, and
+// only the history has the reason.
+func (t *task) failDeploy(reason string) {
+	t.recordError(deploying.working, reason)
+	if t.current() != nil {
+		_ = t.cleanUpDeploy() // the BMC may be why the deploy failed
+	}
+	t.wipeSteps()
+	t.end(deploying.failed)
 }
 
 func (t *task) finishDeploy() error {
@@ -145,7 +190,7 @@ func (t *task) finishDeploy() error {
 func (t *task) tearDown() error {
 	n := t.n
 	t.switchDeployInterface()
-	err := inOrder(t.removeBootMedium, t.switchOff)
+	err := inOrder(t.cleanUpDeploy, t.switchOff)
 	n.instanceInfo, n.instanceUUID, n.deployStep, n.internal["deploy_steps"] = object{}, "", nil, nil
 	n.forget("deploy_step_index")
 	if err != nil {
@@ -157,6 +202,7 @@ func (t *task) tearDown() error {
 
 // adopt changes no power and no disk. It does set the boot device.
 func (t *task) adopt() error {
+	t.n.noteImageType()
 	t.switchDeployInterface()
 	if err := t.prepareInstance(); err != nil {
 		t.restoreDeployInterface()

@@ -22,7 +22,7 @@ func (d *Datacenter) enabled(driver, kind string) []string {
 	case "bios", "firmware":
 		return pick("redfish no-"+kind, "no-"+kind)
 	case "boot":
-		return pick("redfish-virtual-media ipxe redfish-https", "ipxe")
+		return pick("ipxe redfish-virtual-media redfish-https", "ipxe")
 	case "deploy":
 		if d.profile.CustomDeploy {
 			return []string{"autodetect", "direct", "ramdisk", "custom-agent"}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"crypto/sha512"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -17,9 +18,10 @@ import (
 const ImageServer = "http://" + imageHost
 
 const (
-	imageHost  = "192.0.2.2"
-	imageBytes = 1024
-	qcow2Magic = "QFI\xfb"
+	imageHost     = "192.0.2.2"
+	imageBytes    = 1024
+	isoMarkOffset = 32769
+	qcow2Magic    = "QFI\xfb"
 )
 
 // Image is a file on the image server.
@@ -42,13 +44,20 @@ func (d *Datacenter) AddFile(name string, content []byte) Image {
 	return Image{URL: ImageServer + "/" + name, Digest: hex.EncodeToString(digest[:])}
 }
 
-// AddImage serves a disk image or an ISO. It is raw unless the name ends in ".qcow2".
+// AddImage serves a disk image with a partition table. It is raw unless the name ends in ".qcow2" or ".iso".
 func (d *Datacenter) AddImage(name string) Image {
-	content, head := make([]byte, imageBytes), "image "+name
-	if strings.HasSuffix(name, ".qcow2") {
-		head = qcow2Magic + head
+	content := make([]byte, imageBytes)
+	switch path.Ext(name) {
+	case ".qcow2":
+		copy(content, qcow2Magic+"\x00\x00\x00\x03")
+		binary.BigEndian.PutUint64(content[24:], 2<<30) // the size of the disk
+	case ".iso":
+		content = append(make([]byte, isoMarkOffset), "CD001"...)
+	default:
+		copy(content[446:], "\x80\x00\x02\x00\x83\x00\x02\x00\x01\x00\x00\x00\x01\x00\x00\x00") // one partition, in the second sector
+		copy(content[510:], "\x55\xaa")
 	}
-	copy(content, head)
+	copy(content[imageBytes/2:], name) // so that each image has its own digest
 	return d.AddFile(name, content)
 }
 

@@ -36,7 +36,7 @@ func (t *task) inspectByAgent() error {
 	case fails:
 		return failure("Failed to finish inspection: simulated inspection failure")
 	case stalls:
-		t.await(t.takes.Heartbeat, func() bool { return false }, nil)
+		t.awaitTimeout()
 		return nil
 	}
 	t.storeInventory(m, true)
@@ -53,11 +53,11 @@ func (t *task) tearDownInspection() error {
 	case t.n.uses("inspect") != "agent":
 		return nil
 	case t.profile.FastTrack:
-		return t.removeBootMedium()
+		return t.cleanUpRamdisk()
 	case t.n.disablePowerOff:
-		return inOrder(t.removeBootMedium, t.switchOn)
+		return inOrder(t.cleanUpRamdisk, t.switchOn)
 	}
-	return inOrder(t.removeBootMedium, t.switchOff)
+	return inOrder(t.cleanUpRamdisk, t.switchOff)
 }
 
 // storeInventory also makes a port for each network card that has none. A BMC tells much less than the agent does.

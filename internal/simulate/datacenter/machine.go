@@ -29,7 +29,7 @@ type Machine struct {
 
 	on      bool
 	running Running
-	// agent is nil unless a ramdisk runs.
+	// agent is nil unless one runs.
 	agent *agent
 
 	bootDevice string
@@ -62,6 +62,7 @@ type Disk struct {
 
 // System is an installed image, or a live one. Each write makes a new one, which never changes.
 type System struct {
+	// ImageURL has no fragment, since a server never sees one.
 	ImageURL string
 	// UserData, MetaData and NetworkData are from the config drive.
 	UserData              string

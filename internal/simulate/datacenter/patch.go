@@ -1,6 +1,7 @@
 package datacenter
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
@@ -42,10 +43,9 @@ func computeChanges(r record, patch []operation, writable []string) (changes, er
 		if !result.has(name) {
 			result[name] = valueOf(r.field(name))
 		}
-		edited, applies := edit(object{name: result[name]}, path, op)
-		if !applies {
-			return nil, invalid("Couldn't apply patch '{'op': '%s', 'path': '%s'}'. Reason: can't %s a non-existent object '%s'",
-				op.Op, op.Path, op.Op, path[len(path)-1])
+		edited, err := edit(object{name: result[name]}, path, op)
+		if err != nil {
+			return nil, invalid("Couldn't apply patch '{'op': '%s', 'path': '%s'}'. Reason: %v", op.Op, op.Path, err)
 		}
 		result[name] = edited.(object)[name]
 	}
@@ -54,48 +54,51 @@ func computeChanges(r record, patch []operation, writable []string) (changes, er
 }
 
 // edit returns a copy of a value with the operation applied at the path.
-func edit(value any, path []string, op operation) (edited any, applies bool) {
+func edit(value any, path []string, op operation) (edited any, err error) {
 	key, last := path[0], len(path) == 1
 	switch value := value.(type) {
 	case object:
 		old, exists := value[key]
-		if !exists && (!last || op.Op != "add") {
-			return nil, false
+		if !exists && !last {
+			return nil, fmt.Errorf("member '%s' not found", key)
+		} else if !exists && op.Op != "add" {
+			return nil, fmt.Errorf("can't %s a non-existent object '%s'", op.Op, key)
 		}
 		entries := make(object, len(value)+1)
 		maps.Copy(entries, value)
-		switch applies = true; {
+		switch {
 		case !last:
-			entries[key], applies = edit(old, path[1:], op)
+			entries[key], err = edit(old, path[1:], op)
 		case op.Op == "remove":
 			delete(entries, key)
 		default:
 			entries[key] = op.Value
 		}
-		return entries, applies
+		return entries, err
 	case []any:
-		i, err := strconv.Atoi(key)
+		var i int
+		i, err = strconv.Atoi(key)
 		if key == "-" {
 			i, err = len(value), nil
 		}
 		inserts := last && op.Op == "add"
 		if err != nil || i < 0 || i > len(value) || i == len(value) && !inserts {
-			return nil, false
+			return nil, fmt.Errorf("invalid index '%s'", key)
 		}
 		items := slices.Clone(value)
-		switch applies = true; {
+		switch {
 		case inserts:
 			items = slices.Insert(items, i, op.Value)
 		case !last:
-			items[i], applies = edit(items[i], path[1:], op)
+			items[i], err = edit(items[i], path[1:], op)
 		case op.Op == "remove":
 			items = slices.Delete(items, i, i+1)
 		default:
 			items[i] = op.Value
 		}
-		return items, applies
+		return items, err
 	}
-	return nil, false
+	return nil, fmt.Errorf("invalid index '%s'", key)
 }
 
 // applyTo stores the changes. After an error the record is half changed, so give it a copy.

@@ -50,7 +50,7 @@ func (c *call) setPower(n *node) (reply, error) {
 	if n.in(cleaning.working, cleaning.waiting) {
 		return reply{}, n.errWrongState(action)
 	} else if outcomeOf(action) == powerOff && n.disablePowerOff {
-		return reply{}, conflict("Failed to set node power state to %s.", action)
+		return reply{}, errKeptOn(action)
 	}
 	if err := cmp.Or(c.loadDriver(n), n.checkDriverInfo()); err != nil {
 		return reply{}, err
@@ -61,10 +61,14 @@ func (c *call) setPower(n *node) (reply, error) {
 	return accepted(nil)
 }
 
+func errKeptOn(action string) error { return conflict("Failed to set node power state to %s.", action) }
+
 // changePower skips a power-on or power-off that is not needed, and then leaves last_power_state_change alone.
 func (t *task) changePower(action string) error {
 	n, outcome, restarts := t.n, outcomeOf(action), strings.HasSuffix(action, reboot)
-	n.targetPower = ""
+	if n.targetPower = ""; outcome == powerOff && n.disablePowerOff {
+		return errKeptOn(action)
+	}
 	m, err := t.reach(n)
 	if err != nil && !restarts {
 		t.recordError("UNKNOWN", fmt.Sprintf("Failed to change power state to '%s': %v", action, err))

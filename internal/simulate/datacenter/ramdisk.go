@@ -1,5 +1,12 @@
 package datacenter
 
+import (
+	"strings"
+	"time"
+)
+
+const fastTrackWindow = 5 * time.Minute
+
 // offer makes the machine boot a medium, by virtual CD or over the network as the node's boot interface does.
 func (t *task) offer(boot medium, persistent bool) error {
 	m, err := t.reach(t.n)
@@ -30,8 +37,19 @@ func (t *task) removeBootMedium() error {
 	return nil
 }
 
+// cutPowerForCD comes before a ramdisk's CD goes in or out. It fails for a node with disable_power_off.
+func (t *task) cutPowerForCD() error {
+	if t.n.uses("boot") != "redfish-virtual-media" {
+		return nil
+	}
+	return t.changePower(powerOff)
+}
+
 // bootAgent restarts the machine into the ramdisk, and goes on when the agent has called back.
 func (t *task) bootAgent(resume func() error) error {
+	if err := t.cutPowerForCD(); err != nil {
+		return err
+	}
 	if err := t.offer(medium{name: string(Ramdisk), agentFor: t.n.uuid}, false); err != nil {
 		return err
 	}
@@ -47,15 +65,41 @@ func (t *task) bootAgent(resume func() error) error {
 	return nil
 }
 
-// fastTrack reports whether the node's agent still runs and may be used again. That agent is on the machine that
-// booted it, even if the node's BMC address now leads to another.
+// cleanUpRamdisk does nothing under fast track. Otherwise it cuts the power of a machine that boots by virtual media,
+// even after a failure or in a rescue.
+func (t *task) cleanUpRamdisk() error {
+	switch {
+	case t.n.uses("boot") != "redfish-virtual-media":
+		return t.removeBootMedium()
+	case t.fastTrack():
+		return nil
+	}
+	return inOrder(t.cutPowerForCD, t.removeBootMedium)
+}
+
+// fastTrack reports whether Ironic believes that the node's agent still runs, and so boots none. It believes that of
+// any machine that is on, for five minutes after an inspection or a heartbeat.
 func (t *task) fastTrack() bool {
 	n := t.n
-	if !t.profile.FastTrack || n.lastError != "" || t.flow == servicing || n.internal[agentURL] == nil || !n.agent.alive() {
+	if !t.profile.FastTrack || n.lastError != "" || t.flow == servicing {
 		return false
 	}
+	recent := func(at time.Time) bool { return t.now.Sub(at) < fastTrackWindow }
+	inspected := n.power == powerOn && recent(n.inspectedAt)
+	heard := n.internal[agentURL] != nil && (n.agent.alive() || recent(n.agent.stoppedAt))
 	m, err := t.reach(n)
-	return err == nil && m.on
+	return err == nil && m.on && (inspected || heard)
+}
+
+// agentAnswers reports whether an agent runs at agent_url. It is on the machine that booted it, even if the node's BMC
+// address now leads to another.
+func (t *task) agentAnswers() bool { return t.n.internal[agentURL] != nil && t.n.agent.alive() }
+
+// awaitTimeout waits for an agent that will not call.
+func (t *task) awaitTimeout() { t.await(t.takes.Heartbeat, func() bool { return false }, nil) }
+
+func (n *node) errNoAgent() error {
+	return failure("Connection to agent failed: Failed to connect to the agent running on node %s", n.uuid)
 }
 
 // refreshSteps notes that the agent has listed its steps. Ironic does so before any of them runs.
@@ -67,7 +111,7 @@ func (t *task) refreshSteps() {
 // prepareInstance makes the machine's next boots those of the deployed system.
 func (t *task) prepareInstance() error {
 	if t.n.uses("deploy") == "ramdisk" {
-		iso := text(t.n.instanceInfo["boot_iso"])
+		iso, _, _ := strings.Cut(text(t.n.instanceInfo["boot_iso"]), "#")
 		if _, err := t.download(iso); err != nil {
 			return err
 		}

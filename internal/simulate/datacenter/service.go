@@ -43,9 +43,15 @@ func (t *task) finishServicing() error {
 func (t *task) rescue() error {
 	return explain("Failed to rescue", inOrder(t.switchOff, func() error {
 		return t.bootAgent(func() error {
+			if t.booted.alive() {
+				t.booted.stop() // its API must not be open to the tenant's network
+			}
 			t.n.forgetRescuePassword()
-			t.end(rescued)
-			return nil
+			err := t.cleanUpRamdisk()
+			if err == nil {
+				t.end(rescued)
+			}
+			return err
 		})
 	}))
 }

@@ -153,7 +153,7 @@ func (t *task) proceed(err error) error {
 // delegate has the agent run a step. hook, if not nil, is what the conductor does when that has succeeded.
 func (t *task) delegate(s step, hook func(), prepare func(*Machine) *command) error {
 	if !t.booted.alive() {
-		return failure("Connection to agent failed: Failed to connect to the agent running on node %s", t.n.uuid)
+		return t.n.errNoAgent()
 	}
 	c := prepare(t.booted.machine)
 	t.booted.start(t.caller, c)

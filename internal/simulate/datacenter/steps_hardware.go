@@ -21,13 +21,17 @@ func (t *task) applyBIOS(s step) error {
 	if err != nil {
 		return err
 	}
-	pending := map[string]string{}
+	pending, differs := map[string]string{}, false
 	for _, setting := range s.settings() {
 		name := text(setting["name"])
 		if _, known := m.bios[name]; !known || biosRegistry(name)["read_only"] == true {
 			return failure("Redfish exception occurred. Error: Redfish BIOS apply configuration failed for node %s. Error: %s cannot be set", t.n.uuid, name)
 		}
 		pending[name] = strings.Trim(python(setting["value"]), "'")
+		differs = differs || pending[name] != m.bios[name]
+	}
+	if !differs {
+		return t.proceed(nil)
 	}
 	m.pendingBIOS = pending
 	if !t.noRamdisk {
@@ -100,6 +104,11 @@ func (t *task) runRAIDStep(s step) error {
 		return err
 	} else if m.takeMishap(RAID) == fails {
 		return failure("Redfish exception occurred. Error: simulated RAID failure")
+	}
+	for _, entry := range volumes {
+		if volume, _ := entry.(object); builds && volume["size_gb"] == "MAX" && volume["physical_disks"] == nil {
+			return invalid("'physical_disks' is missing from logical_disk while 'size_gb'='MAX' was requested")
+		}
 	}
 	if err = m.changeRAID(t.caller, builds, false); err == nil {
 		note()

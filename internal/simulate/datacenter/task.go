@@ -100,6 +100,7 @@ func (t *task) await(expected time.Duration, ready func() bool, resume func() er
 		case t.booted.alive() && t.flow != inspecting:
 			deadline = t.now.Add(t.takes.Timeout)
 		case !t.now.Before(deadline):
+			t.setState(n, t.flow.failed)
 			t.fail(t.flow.timedOut)
 			return
 		}
@@ -116,9 +117,8 @@ func (t *task) fail(reason string) {
 		t.failSteps(reason)
 		return
 	case deploying:
-		_ = t.removeBootMedium() // the BMC may be why the deploy failed
-		t.wipeSteps()
-		n.forget(agentURL)
+		t.failDeploy(reason)
+		return
 	case inspecting:
 		_ = t.tearDownInspection()
 		kind = "introspection"
@@ -136,7 +136,7 @@ func (t *task) fail(reason string) {
 	t.end(t.flow.failed)
 }
 
-// failSteps ends a cleaning or a servicing. If a step had begun, the node goes into maintenance and keeps its power.
+// failSteps ends a cleaning or a servicing. If a step had begun, the node goes into maintenance.
 // The list of steps stays in driver_internal_info.
 func (t *task) failSteps(reason string) {
 	n := t.n
@@ -151,7 +151,7 @@ func (t *task) failSteps(reason string) {
 	} else if t.current() == nil {
 		_ = t.bootInstance()
 	} else {
-		_ = t.removeBootMedium()
+		_ = t.cleanUpRamdisk()
 	}
 	*t.stepField() = nil
 	n.forget(t.flow.stepKind+"_step_index", agentURL)
