@@ -16,6 +16,7 @@
 //   - A request for a locked node gets 409 at once, where Ironic first tries for two seconds. Heartbeats and the power
 //     sync take no lock, and the conductor never runs out of workers.
 //   - An agent always finds the node that booted it, even if that node has no port with the machine's MAC address.
-//   - A RAID volume is no disk of its own. Its members stay visible, and an image goes to one of them.
+//   - A RAID volume takes all disks, and is no disk of its own. Its members stay visible, and an image goes to one of them.
+//   - A BIOS step always ends when the agent calls back. In Ironic a periodic check of the BMC can come first.
 //   - Requests are checked for the mistakes that a client is likely to make, not against Ironic's whole schemas.
 package datacenter
