@@ -19,6 +19,11 @@ linters:
   settings:
     depguard:
       rules:
+        app:
+          files: ["**/internal/app/**"]
+          deny:
+            - pkg: github.com/hashicorp
+              desc: app knows nothing of Terraform
         core:
           files: ["**/internal/core/**"]
           deny:

@@ -5,9 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 type inspectAction struct{ actionBase }
@@ -38,28 +35,13 @@ func (*inspectAction) Schema(_ context.Context, _ action.SchemaRequest, resp *ac
 func (a *inspectAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
 	if config, reader := readConfig[inspectModel](ctx, req.Config, &resp.Diagnostics); reader.ok() {
 		reader.hostID(config.Host, a.settings)
-		reader.actionLimit(config.Timeout)
+		reader.actionTimeout(config.Timeout)
 	}
 }
 
 func (a *inspectAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	diags := &resp.Diagnostics
-	config, reader := readConfig[inspectModel](ctx, req.Config, diags)
-	h, limit := reader.hostID(config.Host, a.settings), reader.actionLimit(config.Timeout)
-	if !reader.ok() {
-		return
-	}
-	ctx, cancel, ok := a.begin(ctx, "host "+h.String(), limit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	node := a.findHost(ctx, h.String(), diags)
-	if node == nil {
-		return
-	}
-	request := host.InspectionRequest{Found: node, Manager: a.manager, HasBMC: ironic.Address(node) != ""}
-	if outcome := a.perform(ctx, request.Goal(), resp); diags.HasError() && outcome.Seen.Run.Wrote && ctx.Err() == nil {
-		a.perform(ctx, request.WithdrawalGoal(), resp)
+	config, reader := readConfig[inspectModel](ctx, req.Config, &resp.Diagnostics)
+	if id, timeout := reader.hostID(config.Host, a.settings), reader.actionTimeout(config.Timeout); reader.ok() {
+		show(&resp.Diagnostics, a.app.Inspect(ctx, id, timeout, progressTo(resp)))
 	}
 }

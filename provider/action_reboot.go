@@ -3,15 +3,13 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -45,17 +43,18 @@ func (*rebootAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 	}
 }
 
-// request is what the configuration asks for. The caller looks up the node, and sets Found.
-func (m rebootModel) request(reader *configReader, s settings) (request host.RebootRequest, h spec.ID, limit timeLimit) {
+// request is what the configuration asks for.
+func (m rebootModel) request(reader *configReader, s settings) (app.Reboot, time.Duration) {
 	if (m.Host == nil) == (m.Claim == nil) && !reader.unknown("host", "claim") {
 		reader.reject(path.Root("host"), "set either host or claim")
 	}
-	return host.RebootRequest{
-		Manager: s.manager, Mode: cmp.Or(parse(reader, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
+	return app.Reboot{
+		Name: value(cmp.Or(m.Host, m.Claim)), Mode: cmp.Or(parse(reader, path.Root("mode"), m.Mode, parseRebootMode), spec.Soft),
 		Claim: parse(reader, path.Root("claim"), m.Claim, func(text string) (spec.ID, error) {
 			return spec.ParseID(text, cmp.Or(s.namespace, defaultName))
 		}),
-	}, reader.hostID(m.Host, s), reader.actionLimit(m.Timeout)
+		Host: reader.hostID(m.Host, s),
+	}, reader.actionTimeout(m.Timeout)
 }
 
 func (a *rebootAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
@@ -65,35 +64,8 @@ func (a *rebootAction) ValidateConfig(ctx context.Context, req action.ValidateCo
 }
 
 func (a *rebootAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	diags := &resp.Diagnostics
-	config, reader := readConfig[rebootModel](ctx, req.Config, diags)
-	request, host, limit := config.request(reader, a.settings)
-	if !reader.ok() {
-		return
+	config, reader := readConfig[rebootModel](ctx, req.Config, &resp.Diagnostics)
+	if request, timeout := config.request(reader, a.settings); reader.ok() {
+		show(&resp.Diagnostics, a.app.Reboot(ctx, request, timeout, progressTo(resp)))
 	}
-	ctx, cancel, ok := a.begin(ctx, "the reboot of "+value(cmp.Or(config.Host, config.Claim)), limit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	if config.Host != nil {
-		request.Found = a.findHost(ctx, host.String(), diags)
-	} else {
-		request.Found = a.findBound(ctx, request.Claim, diags)
-	}
-	if request.Found != nil {
-		a.perform(ctx, request.Goal(), resp)
-	}
-}
-
-// findBound finds the host that a claim is bound to. Unlike an import, it never falls back to a host of that id.
-func (b *backend) findBound(ctx context.Context, claim spec.ID, diags *diag.Diagnostics) *node.Node {
-	node, err := b.client.BoundNode(ctx, claim.Binding())
-	switch {
-	case err != nil:
-		reportError(ctx, diags, "claim "+claim.String(), "find its host", err)
-	case node == nil:
-		diags.AddError(fmt.Sprintf("Claim %s holds no host", claim), "Check the claim's id, or apply the claim first.")
-	}
-	return node
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -9,8 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
@@ -53,11 +53,28 @@ func (c *change[M]) read(ctx context.Context, config tfsdk.Config, plan tfsdk.Pl
 	c.planned, c.plan = readConfig[M](ctx, withWholeUnknowns(plan), c.diags)
 }
 
-func (c *change[M]) limit(byDefault timeLimit, configured timeouts.Value) timeLimit {
+func (c *change[M]) timeout(configured timeouts.Value) time.Duration {
 	if c.creates {
-		return byDefault.configured(configured, "create")
+		return timeoutOf(configured, "create")
 	}
-	return byDefault.configured(configured, "update")
+	return timeoutOf(configured, "update")
+}
+
+// priorOf is the state that a change starts from, or nil in a Create.
+func priorOf[M, S any](c *change[M], saved func(M, settings, privateState) S, s settings) *S {
+	if c.creates {
+		return nil
+	}
+	return new(saved(c.prior, s, c.priorPrivate))
+}
+
+// finish saves the model, and the memory if the apply has changed it. Report the apply's errors first: they decide
+// whether the planned values are kept.
+func (c *change[M]) finish(ctx context.Context, model M, memory app.Memory) {
+	if c.creates || memory != c.priorPrivate.Memory {
+		c.savedPrivate = &privateState{Memory: memory}
+	}
+	c.save(ctx, model)
 }
 
 // save works after an interrupt too, when state must still say how far the run got. Terraform rejects an Update
@@ -78,56 +95,4 @@ func (c *change[M]) save(ctx context.Context, model M) {
 func (c *change[M]) savePrivate(ctx context.Context, private privateState) {
 	c.savedPrivate = &private
 	private.beside(*c.state).store(context.WithoutCancel(ctx), c.private, c.diags)
-}
-
-// drive connects, runs a goal within the limit, and passes the result to finish. It does nothing after an error.
-func (b *backend) drive(ctx context.Context, goal step.Goal, limit timeLimit, diags *diag.Diagnostics,
-	finish func(ctx context.Context, seen step.Observed, failure *step.Failure)) {
-	if diags.HasError() {
-		return
-	}
-	ctx, cancel, ok := b.begin(ctx, goal.Object, limit, diags)
-	defer cancel()
-	if ok {
-		outcome, failure := b.run(ctx, goal, diags)
-		finish(ctx, outcome.Seen, failure)
-	}
-}
-
-// run drives a goal, and reports a notice. The caller reports the failure, which a Create treats in its own way.
-func (b *backend) run(ctx context.Context, goal step.Goal, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
-	outcome, failure := b.reconciler.Run(ctx, goal)
-	warnOfNotice(diags, goal, outcome)
-	warnOfOwnParent(diags, outcome.Seen.Node)
-	b.warnOfUnprovenFlash(ctx, outcome.Seen, diags)
-	return outcome, failure
-}
-
-// remove drives the goal of a Delete.
-func (b *backend) remove(ctx context.Context, goal step.Goal, limit timeLimit, diags *diag.Diagnostics) {
-	b.drive(ctx, goal, limit, diags, func(_ context.Context, _ step.Observed, failure *step.Failure) {
-		if failure != nil {
-			reportFailure(diags, failure)
-		}
-	})
-}
-
-// failedCreate reports why a Create failed, and whether to save state. Terraform taints what is saved with an
-// error, and the next apply destroys it, so only what may be thrown away is saved that way.
-// begun says that Ironic has this Create's object, and valuable that destroying the object would lose something.
-func failedCreate(diags *diag.Diagnostics, failure *step.Failure, begun, valuable bool, importBlock string) (save bool) {
-	switch {
-	case !begun:
-	case failure.Kind == step.Interrupted:
-		diags.AddWarning(failure.Summary(), failure.Detail())
-		return true
-	case failure.Kind == step.TimedOut || valuable:
-		failure.Advice += "\n\nIt is not in state yet, but Ironic has it marked as unfinished, and the next apply resumes it. " +
-			"To give up instead, import it and then destroy it:\n\n" + importBlock
-	default:
-		reportFailure(diags, failure)
-		return true
-	}
-	reportFailure(diags, failure)
-	return false
 }

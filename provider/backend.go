@@ -4,25 +4,23 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // backend is what one configured provider shares between its resources.
 type backend struct {
 	settings
-	// client and reconciler are nil while the connection is unknown.
-	client     *ironic.Client
-	reconciler *core.Reconciler
+	app *app.App
+	// client is nil while the connection is unknown.
+	client *ironic.Client
 
 	// supplyChanges is set once this plan changes a policy or namespace, or frees a host. After that, the
 	// fleet as it stands no longer tells whether a claim will find one.
@@ -33,8 +31,6 @@ type backend struct {
 	quotaDemand claim.QuotaDemand
 	// releasedHosts has the UUID of each host whose claim this plan destroys.
 	releasedHosts sync.Map
-	// managerArrives is set once this plan creates a baremetal_manager, for the hosts that depend on it.
-	managerArrives atomic.Bool
 	// plannedClaims has the spec.ID of each claim that this process has planned.
 	plannedClaims sync.Map
 	// hostsAtStake has, by the id in its configuration, the label of the host that a claim in state would erase if it were
@@ -44,14 +40,6 @@ type backend struct {
 	plannedHosts sync.Map
 	// refreshedMachines has the machine of each host that this process has refreshed.
 	refreshedMachines node.Machines
-	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
-	driveLocks sync.Map
-
-	firstTry     sync.Once
-	firstTriedAt time.Time
-	probe        sync.Once
-	probed       ironic.Version
-	probeErr     error
 }
 
 // resourceBase gives a resource its name and backend.
@@ -87,42 +75,22 @@ func backendOf(providerData any) *backend {
 	if b, ok := providerData.(*backend); ok {
 		return b
 	}
-	return &backend{}
+	return &backend{app: app.New(app.Config{})}
 }
 
 // begin limits an operation's time and waits for Ironic. It reports false after adding an error.
-func (b *backend) begin(ctx context.Context, object string, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
-	ctx, cancel := core.WithTimeLimit(ctx, limit.total)
-	if b.client == nil {
-		diags.AddError("The connection to Ironic is not known yet",
-			spec.Capitalise(object)+" must be read during the plan, but the provider's endpoint or credentials are known only "+
-				"after apply. Make a data source depend on the resource that provides them, or apply that one first with -target.")
-		return ctx, cancel, false
-	}
-	// All resources share one deadline for the first answer. Terraform works on ten at a time, and with a wrong
-	// endpoint each batch would otherwise wait anew.
-	b.firstTry.Do(func() { b.firstTriedAt = time.Now() })
-	connecting, stop := context.WithTimeout(ctx, max(time.Until(b.firstTriedAt.Add(limit.firstAnswer)), 2*time.Second))
-	defer stop()
-	if _, err := b.client.Connect(connecting); err != nil {
-		reportError(ctx, diags, object, "connect", err)
-		return ctx, cancel, false
-	}
-	return ctx, cancel, true
+func (b *backend) begin(ctx context.Context, object string, limit app.Limit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
+	var report app.Report
+	ctx, cancel, ok := b.app.Begin(ctx, object, limit, &report)
+	show(diags, report)
+	return ctx, cancel, ok
 }
 
 // version is Ironic's API version, or zero if Ironic does not answer. That is no error, because a plan must work
 // while Ironic is still to be installed.
 func (b *backend) version(ctx context.Context, diags *diag.Diagnostics) ironic.Version {
-	if b.client == nil {
-		return 0
-	}
-	b.probe.Do(func() {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		if b.probed, b.probeErr = b.client.Probe(ctx); b.probeErr != nil {
-			diags.AddWarning("The plan could not connect to Ironic", core.Explain(context.WithoutCancel(ctx), "", b.probeErr).Detail())
-		}
-	})
-	return b.probed
+	var report app.Report
+	version := b.app.Version(ctx, &report)
+	show(diags, report)
+	return version
 }

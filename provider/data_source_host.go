@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
@@ -89,7 +90,7 @@ func (d *hostDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 	if diags.Append(req.Config.GetAttribute(ctx, path.Root("id"), &id)...); diags.HasError() {
 		return
 	}
-	ctx, cancel, ok := d.begin(ctx, "host "+id, readLimit, diags)
+	ctx, cancel, ok := d.begin(ctx, "host "+id, app.ReadLimit(), diags)
 	defer cancel()
 	if !ok {
 		return

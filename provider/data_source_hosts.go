@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -57,7 +58,7 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	if !reader.ok() {
 		return
 	}
-	ctx, cancel, ok := d.begin(ctx, "the list of hosts", readLimit, diags)
+	ctx, cancel, ok := d.begin(ctx, "the list of hosts", app.ReadLimit(), diags)
 	defer cancel()
 	if !ok {
 		return

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
 type labelsDataSource struct{ dataSourceBase }
@@ -48,7 +50,7 @@ func (d *labelsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	if !reader.ok() {
 		return
 	}
-	ctx, cancel, ok := d.begin(ctx, "the list of labels", readLimit, diags)
+	ctx, cancel, ok := d.begin(ctx, "the list of labels", app.ReadLimit(), diags)
 	defer cancel()
 	if !ok {
 		return

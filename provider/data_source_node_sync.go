@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
 type nodeSyncDataSource struct{ dataSourceBase }
@@ -76,12 +78,12 @@ func (d *nodeSyncDataSource) Read(ctx context.Context, req datasource.ReadReques
 	if !reader.ok() {
 		return
 	}
-	ctx, cancel, ok := d.begin(ctx, labelSyncObject(sync), readLimit, diags)
+	ctx, cancel, ok := d.begin(ctx, labelSyncObject(sync), app.ReadLimit(), diags)
 	defer cancel()
 	if !ok {
 		return
 	}
-	comparison, cluster := d.compareLabels(ctx, sync, readLimit, diags)
+	comparison, cluster := d.compareLabels(ctx, sync, app.ReadLimit(), diags)
 	if cluster == nil {
 		return
 	}

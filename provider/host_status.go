@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
@@ -44,7 +45,7 @@ func (b *backend) hostStatus(ctx context.Context, whole, node *node.Node) hostSt
 // newHostStatus follows from the node alone, so that a plan can tell what its forecast changes.
 func newHostStatus(node *node.Node, installFailure string) hostStatusModel {
 	model := hostStatusModel{
-		PoweredOn: poweredOn(node), Consumer: orNull(node.Consumer()), Manager: orNull(node.HostRecord().Manager),
+		PoweredOn: app.PoweredOn(node), Consumer: orNull(node.Consumer()), Manager: orNull(node.HostRecord().Manager),
 		Hardware: newHardwareModel(node.HostRecord().Hardware),
 	}
 	model.set(node.Status(installFailure))

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
 )
@@ -63,7 +64,7 @@ func labelSyncID(sync labelsync.Spec) string { return strings.Join(sync.Prefixes
 func labelSyncObject(sync labelsync.Spec) string { return "label sync of " + labelSyncID(sync) }
 
 // compareLabels lists both sides afresh. After an error it compares nothing, and returns a nil cluster.
-func (b *backend) compareLabels(ctx context.Context, sync labelsync.Spec, limit timeLimit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
+func (b *backend) compareLabels(ctx context.Context, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
 	object := labelSyncObject(sync)
 	if b.kubernetes == nil {
 		diags.AddError("The connection to Kubernetes is not known yet",
@@ -76,7 +77,7 @@ func (b *backend) compareLabels(ctx context.Context, sync labelsync.Spec, limit 
 		reportError(ctx, diags, object, "connect to Kubernetes", err)
 		return labelsync.Comparison{}, nil
 	}
-	nodes, err := cluster.Nodes(ctx, limit.firstAnswer)
+	nodes, err := cluster.Nodes(ctx, limit.FirstAnswer)
 	if err != nil {
 		reportError(ctx, diags, object, "list the Nodes at "+cluster.Address, err)
 		return labelsync.Comparison{}, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
@@ -93,7 +94,7 @@ func (l *nodeList) results(ctx context.Context, req list.ListRequest, diags *dia
 	if !reader.ok() {
 		return nil
 	}
-	ctx, cancel, ok := l.begin(ctx, "the list of "+l.plural, timeLimit{quickLimit.total, readLimit.firstAnswer}, diags)
+	ctx, cancel, ok := l.begin(ctx, "the list of "+l.plural, app.Limit{Total: app.QuickLimit().Total, FirstAnswer: app.ReadLimit().FirstAnswer}, diags)
 	defer cancel()
 	if !ok {
 		return nil
@@ -167,17 +168,17 @@ func (l *nodeList) withoutIDClashes(nodes []*node.Node, diags *diag.Diagnostics)
 }
 
 func (b *backend) hostOn(node *node.Node) (spec.ID, string, bool) {
-	return importedID(node, b.namespace), node.HostRecord().Manager, true
+	return app.ImportedID(node, b.namespace), node.HostRecord().Manager, true
 }
 
 // claimOn leaves out a system that was deployed with no instance_uuid: its host imports as externally provisioned.
 func (b *backend) claimOn(node *node.Node) (spec.ID, string, bool) {
-	record := importedRecord(node, b.namespace)
+	record := b.app.ImportedRecord(node)
 	return record.ID, record.Manager, node.Consumer() != "" && (node.Claim != nil || node.State.Running())
 }
 
 func (b *backend) describeHost(ctx context.Context, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics) {
-	seen, err := b.observeHost(ctx, node.UUID)
+	seen, err := b.app.ObserveHost(ctx, node.UUID)
 	if err != nil {
 		reportError(ctx, diags, "host "+node.Label(), "be listed", err)
 		return
@@ -190,8 +191,8 @@ func (b *backend) describeHost(ctx context.Context, node *node.Node, state *tfsd
 
 func (b *backend) describeClaim(ctx context.Context, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics) {
 	model, _ := readConfig[claimModel](ctx, *state, diags)
-	model.describe(importedRecord(node, b.namespace))
-	model.Host, model.ProvisioningState, model.PoweredOn = new(node.Label()), new(string(node.ProvisioningState())), poweredOn(node)
+	model.describe(b.app.ImportedRecord(node))
+	model.Host, model.ProvisioningState, model.PoweredOn = new(node.Label()), new(string(node.ProvisioningState())), app.PoweredOn(node)
 	model.Hardware = newHardwareModel(node.HostRecord().Hardware)
 	diags.Append(state.Set(ctx, model)...)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -79,15 +80,15 @@ func TestTriggersFirstGivenAtAnImportAreOnlyRecorded(t *testing.T) {
 	h.seen.Node.Power = node.PowerOn
 	h.refresh()
 	hostTriggers := inspectedArguments.with(arguments{"reboot_trigger": `"1"`, "inspect_trigger": `"1"`})
-	private := privateState{ImportAge: 1}
+	private := app.Memory{ImportAge: 1}
 	refresh := func() {
-		private = privateState{}.refreshedFrom(private)
-		ofHost := privateState{}.ofHost(h.seen, defaultName)
+		private = app.Memory{}.RefreshedFrom(private)
+		ofHost := app.Memory{}.OfHost(h.seen, defaultName)
 		c.saved.ImportAge, ofHost.ImportAge = private.ImportAge, private.ImportAge
 		save(c.planner, c.model, c.saved)
 		save(h.planner, h.model, ofHost)
 	}
-	for range importRefreshes {
+	for range 2 { // the import's own refresh, and that of the plan which follows it
 		refresh()
 		plan := c.plan(claimArguments.with(triggers))
 		assert.Equal(t, []string{"reboot_trigger", "reprovision_trigger"}, c.shown(plan))
@@ -107,16 +108,8 @@ func TestWarningsSayWhatHappensToTheMachine(t *testing.T) {
 	assert.Equal(t, "Claim default/web on host default/a cannot reboot", c.want.Foresee(c.node).Blocked.Summary())
 
 	h := inspectedHost(t)
-	want := existingHost(h.model.host(stateReader(), plannerSettings), h.model, privateState{Node: h.seen.Node})
+	want := h.model.saved(plannerSettings, privateState{Memory: app.Memory{Node: h.seen.Node}}).Existing(h.model.host(stateReader(), plannerSettings))
 	seen := step.Observed{Node: h.seen.Node, Ports: h.seen.Ports}
 	want.InspectTrigger = "1"
 	assert.Equal(t, "Apply will boot the deploy ramdisk to inspect its hardware. No disk is erased.", stepList(want.Foresee(seen)))
-}
-
-func TestAnImportOutlastsAFailedUpdate(t *testing.T) {
-	planned := privateState{ImportAge: importRefreshes + 1}
-	for failure, lasts := range map[*step.Failure]bool{nil: false, {Kind: step.Refused}: true} {
-		assert.Equal(t, lasts, privateState{}.refreshedFrom(privateState{}.updatedFrom(planned, failure)).justImported())
-		assert.False(t, privateState{}.updatedFrom(privateState{}, failure).justImported())
-	}
 }

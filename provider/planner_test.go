@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
 // arguments is a configuration: the JSON of each attribute, by name.
@@ -86,9 +88,9 @@ func (p *planner) encode(value tftypes.Value) *tfprotov6.DynamicValue {
 }
 
 // save sets what an apply or a refresh would have left.
-func save[M any](p *planner, model M, private privateState) {
+func save[M any](p *planner, model M, memory app.Memory) {
 	require.Empty(p.t, p.state.Set(p.t.Context(), model))
-	private.Version = stateVersion
+	private := privateState{Version: stateVersion, Memory: memory}
 	encoded, err := json.Marshal(private.beside(p.state))
 	require.NoError(p.t, err)
 	p.private, err = json.Marshal(map[string][]byte{privateKey: encoded})

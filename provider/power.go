@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -22,11 +21,4 @@ func (r *configReader) power(online *bool, trigger, mode *string) spec.Power {
 		Online: online, RebootTrigger: r.shortText(path.Root("reboot_trigger"), trigger),
 		RebootMode: cmp.Or(parse(r, path.Root("reboot_mode"), mode, parseRebootMode), spec.Soft),
 	}
-}
-
-func poweredOn(n *node.Node) *bool {
-	if n.Power != node.PowerOn && n.Power != node.PowerOff {
-		return nil
-	}
-	return new(n.Power == node.PowerOn)
 }

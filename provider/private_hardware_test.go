@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
 func newOf[T any](*T) *T { return new(T) }
@@ -15,20 +17,20 @@ func TestPrivateStateLeavesOutOnlyTheHardwareThatStateHas(t *testing.T) {
 	h := enrol(t, hostArguments)
 	h.seen.Node.Host.Hardware = someHardware()
 	h.refresh()
-	slim := privateState{}.ofHost(h.seen, defaultName).beside(h.state)
+	slim := privateState{Memory: app.Memory{}.OfHost(h.seen, defaultName)}.beside(h.state)
 	assert.Nil(t, slim.Node.Host.Hardware)
 	assert.Equal(t, someHardware(), h.seen.Node.Host.Hardware, "the node is shared, and stays as it was")
 	assert.Equal(t, h.seen.Node, slim.completedFrom(h.state).Node)
 
 	h.seen.Node.Host.Hardware.Storage[0].SerialNumber = "replaced"
-	assert.Equal(t, h.seen.Node, privateState{}.ofHost(h.seen, defaultName).beside(h.state).Node)
+	assert.Equal(t, h.seen.Node, privateState{Memory: app.Memory{}.OfHost(h.seen, defaultName)}.beside(h.state).Node)
 }
 
 func TestPrivateStateKeepsItsHardwareWhenAnUpdateSavesAnother(t *testing.T) {
 	h := enrol(t, hostArguments)
 	h.seen.Node.Host.Hardware = someHardware()
 	h.refresh()
-	private, other := privateState{}.ofHost(h.seen, defaultName), h.model
+	private, other := privateState{Memory: app.Memory{}.OfHost(h.seen, defaultName)}, h.model
 	private.Version, other.Hardware = stateVersion, nil
 
 	for name, update := range map[string]func(*change[hostModel]){

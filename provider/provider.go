@@ -1,4 +1,4 @@
-// Package provider is the Terraform face of the core: schemas, plans, and the translation between HCL and the core's
+// Package provider is the Terraform face of package app: schemas, plans, and the translation between HCL and the core's
 // types. It decides nothing about a machine itself.
 package provider
 

@@ -11,18 +11,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/probe"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 )
 
-const (
-	defaultName = "default"
-	// defaultConcurrency is Ironic's own default limit on cleanings.
-	defaultConcurrency = 50
-)
+const defaultName = "default"
 
 type providerModel struct {
 	connectionModel
@@ -78,19 +72,17 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 	}
 	b := &backend{settings: config.settings(reader)}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = b, b, b, b
-	if connectionUnknown(reader) {
-		return // a plan can do without Ironic, and apply configures the provider again
+	appConfig := app.Config{
+		Namespace: b.namespace, Manager: b.manager, AdoptExisting: b.adoptExisting,
+		MaxConcurrent: int(value(config.MaxConcurrent)), OpenCluster: b.openCluster,
+		Log: func(ctx context.Context, object, step string) { tflog.Info(ctx, object+": "+step) },
 	}
-
-	if b.client = config.connect(reader, "terraform-provider-baremetal/"+p.version); b.client == nil {
-		return
+	// A plan can do without Ironic, and apply configures the provider again.
+	if !connectionUnknown(reader) {
+		appConfig.Ironic = config.connection(reader, "terraform-provider-baremetal/"+p.version)
 	}
-	rollouts := &rollout.Rollouts{Fleet: b.client, OpenCluster: b.openCluster, TCP: probe.TCP, HTTP: probe.HTTP}
-	b.reconciler = &core.Reconciler{
-		Ironic: b.client, Errands: rollouts.Begin, Backoff: core.DefaultBackoff(),
-		Slots: make(chan struct{}, max(cmp.Or(value(config.MaxConcurrent), defaultConcurrency), 1)),
-		Log:   func(ctx context.Context, object, step string) { tflog.Info(ctx, object+": "+step) },
-	}
+	b.app = app.New(appConfig)
+	b.client = b.app.Client()
 }
 
 // settings are the parts of the configuration that need no connection.

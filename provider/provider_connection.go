@@ -64,8 +64,8 @@ func (m connectionModel) checkConnection(reader *configReader) {
 	}
 }
 
-// connect makes a client, or adds an error and returns nil.
-func (m connectionModel) connect(reader *configReader, userAgent string) *ironic.Client {
+// connection says how to reach Ironic, or adds an error and returns nil.
+func (m connectionModel) connection(reader *configReader, userAgent string) *ironic.Config {
 	site := m.site(reader)
 	tlsConfig, err := m.tls(reader, site.Certificates).Load()
 	if err != nil {
@@ -76,7 +76,7 @@ func (m connectionModel) connect(reader *configReader, userAgent string) *ironic
 		return nil
 	}
 	site.TLS, site.UserAgent = tlsConfig, userAgent
-	return ironic.New(site.Config)
+	return &site.Config
 }
 
 // site says where Ironic is and how to log in. The provider block wins over the environment.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -227,7 +228,7 @@ func (m *claimStatusModel) observe(claim claim.Spec, node *node.Node) {
 		return
 	}
 	m.Host, m.HostUUID = new(node.Label()), &node.UUID
-	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), poweredOn(node)
+	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), app.PoweredOn(node)
 	m.Hardware = newHardwareModel(node.HostRecord().Hardware)
 	if record := claim.Record(node); record != nil {
 		m.InstallID, m.LastReboot = orNull(value(record.Installed).ID), orNull(record.Power.LastReboot.Seconds())

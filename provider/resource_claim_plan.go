@@ -6,9 +6,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // inertClaimNames may be unknown without making the claim's status unknown.
@@ -41,10 +41,11 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
-		p.want = withReleaseChoice(ctx, req.Private, existingClaim(p.state.claim(stateReader(), r.settings), p.state, seen), diags)
+		release := withReleaseChoice(ctx, req.Private, p.state.saved(r.settings, seen), diags).PlanDestroy()
+		p.want = release.Spec
 		r.releasedHosts.Store(p.want.HostUUID, true)
 		r.plannedClaims.Store(p.want.ID, true)
-		p.warnOfRelease()
+		p.warnOfRelease(release)
 		return
 	}
 
@@ -58,21 +59,32 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	defer func() { r.warnOfPrecheck(ctx, p) }()
 	p.setID(p.want.ID)
 	r.plannedClaims.Store(p.want.ID, true)
-	if req.State.Raw.IsNull() {
-		if erases := r.warnOfBinding(ctx, p); !erases {
-			p.set("install_id", nil)
-		}
-		return
+	var prior *app.Claim
+	if !req.State.Raw.IsNull() {
+		prior = new(p.state.saved(r.settings, seen))
+		p.want = prior.Existing(p.want)
+		r.warnOfMove(ctx, p)
+		p.keepComputed()
 	}
-	p.want = existingClaim(p.want, p.state, seen)
-	r.warnOfMove(ctx, p)
-	if needsHost := p.update(ctx, r.settings); needsHost {
-		r.warnOfBinding(ctx, p)
+	plan := r.app.PlanClaim(ctx, p.want, prior, p.changes(), claimUnknowns(reader))
+	show(diags, plan.Report)
+	if prior != nil {
+		p.update(ctx, r.settings, plan)
+	} else if !plan.Permit.Erase {
+		p.set("install_id", nil)
+	}
+	if plan.Permit.Move {
+		*p.prospect = plan.Prospect
+		r.warnOfBinding(p, plan)
 	}
 }
 
-func (p claimPlan) installs() bool {
-	return !p.want.Workload.IsZero() || p.config.unknown("image", "custom_deploy")
+func claimUnknowns(config *configReader) app.ClaimUnknowns {
+	return app.ClaimUnknowns{
+		System: config.unknown(workloadNames...), Image: config.unknown("image", "custom_deploy"),
+		Mode: config.unknown("reprovision_mode"), Hints: config.unknown("root_device_hints"),
+		Selection: config.unknown("name", "namespace", "host_selector"),
+	}
 }
 
 func (p claimPlan) subject() string {
@@ -82,48 +94,31 @@ func (p claimPlan) subject() string {
 	return "Claim " + p.want.ID.String()
 }
 
-// update plans what the core says it will do, and reports whether that is to choose a host.
-func (p claimPlan) update(ctx context.Context, s settings) (needsHost bool) {
-	p.keepComputed()
-	changed := p.changes()
-	if onlyRecordsChoice(p.want, p.state, p.node) {
+// update turns the plan of an update into planned values and warnings. install_id and host_uuid carry its permit.
+func (p claimPlan) update(ctx context.Context, s settings, plan app.ClaimPlan) {
+	if plan.OnlyRecordsChoice {
 		p.planChoice()
-		return false
+		return
 	}
-
-	want, undecided := p.want, p.config.unknown(workloadNames...) && p.want.Imported == nil
-	if p.config.unknown(workloadNames...) {
-		// Whatever the values turn out to be, the forecast below must not stop at a half-known image.
-		want.Workload, want.ReprovisionTrigger = p.state.workload(stateReader()), value(p.state.ReprovisionTrigger)
+	want, forecast := plan.Spec, plan.Forecast
+	if warnOfNotice(p.diags, want.Goal(), forecast.Outcome); !plan.Acts {
+		return
 	}
-	if p.config.unknown("reprovision_mode") {
-		want.ReprovisionMode = spec.ByCleaning
-	}
-	forecast := want.Foresee(p.node)
-	warnOfNotice(p.diags, want.Goal(), forecast.Outcome)
-	if !changed && forecast.Idle() && forecast.Blocked == nil {
-		return false
-	}
-
 	p.planStatus(ctx, s, want, forecast)
-	// The forecast may have failed only because these are unknown, in which case the apply can still erase.
-	undecided = undecided || forecast.Failure != nil && p.config.unknown("reprovision_mode", "root_device_hints")
-	erases := undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.installs()
 	switch after := forecast.Seen.Node; {
-	case erases:
+	case plan.Permit.Erase:
 		p.unknown("install_id")
 	case forecast.NeedsHost:
 		p.set("install_id", nil)
 	case forecast.Failure == nil && want.Owns(after) && after.Claim != nil:
 		p.set("install_id", orNull(value(after.Installed()).ID))
 	}
-	if forecast.NeedsHost {
+	if plan.Permit.Move {
 		p.unknown("host", "host_uuid")
 	}
-	p.planRelease(want, forecast, undecided)
+	p.planRelease(want, forecast, plan.Undecided)
 	warnOfFirstTriggers(p.diags, p.subject(), want.FirstTriggers(p.node))
-	p.warnOfUpdate(want, forecast, changed, undecided)
-	return forecast.NeedsHost
+	p.warnOfUpdate(plan)
 }
 
 // planRelease plans what a later release would lose. An unknown on_release reads like a replacement, so it is spelled

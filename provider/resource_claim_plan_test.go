@@ -3,9 +3,11 @@ package provider
 import (
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -26,13 +28,13 @@ type installedClaim struct {
 	want  claim.Spec
 	model claimModel
 	node  *node.Node
-	saved privateState
+	saved app.Memory
 }
 
 func install(t *testing.T, free *node.Node, config arguments) *installedClaim {
 	c := &installedClaim{planner: newPlanner(t, newClaimResource())}
 	model, plan := plannedModel[claimModel](t, c.plan(config))
-	c.model, c.want = model, asPlanned(model.claim(plan, plannerSettings), plan, nil)
+	c.model, c.want = model, claimPermit(plan).Grant(model.claim(plan, plannerSettings), nil, uuid.NewString())
 	c.want.UID = "22222222-2222-4222-8222-222222222222"
 
 	bind := claim.Next(c.want, step.Observed{Node: free, Fleet: &step.Fleet{Nodes: []*node.Node{free}}, SearchedBinding: true, Image: &step.ImageCheck{}})
@@ -51,7 +53,7 @@ func installOnNewHost(t *testing.T, config arguments) *installedClaim {
 // refresh saves state as it follows from the node.
 func (c *installedClaim) refresh() {
 	c.model.observe(c.want, c.node)
-	c.saved = c.saved.ofClaim(c.want, c.node)
+	c.saved = c.saved.OfClaim(c.want, c.node)
 	save(c.planner, c.model, c.saved)
 }
 

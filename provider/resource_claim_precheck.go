@@ -2,13 +2,9 @@ package provider
 
 import (
 	"context"
-	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -17,7 +13,7 @@ import (
 // It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
 // warns, since the same apply may be about to upload the image.
 func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
-	want, seen := p.want, step.Observed{Node: p.node}
+	want, n := p.want, p.node
 	if want.ReleaseErase(p.node) != "" {
 		r.hostsAtStake.Store(want.ID, p.node.Label())
 	}
@@ -27,21 +23,16 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	}
 	want.SkipImageCheck = want.SkipImageCheck || p.config.unknown("image.precheck")
 	if !want.Owns(p.node) {
-		seen.Node = r.hostToCheck(p)
+		n = r.hostToCheck(p)
 	} else if want.Foresee(p.node).Failure != nil {
 		return // the plan has said so already
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	next := want.Precheck(seen)
-	for question, asks := next.Action.(step.Question); asks; question, asks = next.Action.(step.Question) {
-		if r.client.Answer(ctx, question, &seen) != nil {
-			return // only a warning depends on it, and apply reports the error
-		}
-		next = want.Precheck(seen)
+	seen, failure, ok := r.app.Precheck(ctx, want, n)
+	if !ok {
+		return // only a warning depends on it, and apply reports the error
 	}
-	if failure, refused := next.Action.(*step.Failure); refused {
+	if failure != nil {
 		failure.Object = p.subject()
 		r.reportPrecheck(p, failure)
 	}
@@ -51,7 +42,9 @@ func (r *claimResource) warnOfPrecheck(ctx context.Context, p claimPlan) {
 	if !want.Owns(seen.Node) && p.prospect.Only == nil {
 		seen.Node = nil // the claim may get another host, and apply warns of that one
 	}
-	warnOfDoubts(p.diags, want, seen)
+	var report app.Report
+	report.Doubts(want, seen)
+	show(p.diags, report)
 	p.warnOfUnknownLinks(seen.Neutron)
 }
 
@@ -88,10 +81,4 @@ func (r *claimResource) hostToCheck(p claimPlan) *node.Node {
 		return p.prospect.Likely
 	}
 	return p.prospect.Only
-}
-
-func warnOfDoubts(diags *diag.Diagnostics, want claim.Spec, seen step.Observed) {
-	for _, doubt := range want.Doubts(seen) {
-		diags.AddWarning(spec.Capitalise(want.Goal().Object)+": "+doubt.Summary, doubt.Detail)
-	}
 }

@@ -2,13 +2,11 @@ package provider
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
@@ -213,28 +211,4 @@ func paragraph(sentences []string) string {
 		return ""
 	}
 	return "\n\n" + strings.Join(sentences, " ")
-}
-
-// warnOfPlacement is for a claim that has just taken a host, or joined a group. before is its host as the plan saw it.
-func (b *backend) warnOfPlacement(ctx context.Context, want claim.Spec, before, n *node.Node, diags *diag.Diagnostics) {
-	if want.Owns(before) {
-		if before.BoundClaim().Rollout.Group == want.Rollout.Group {
-			return
-		}
-		want.FailureDomain = ""
-	}
-	var fleet []*node.Node
-	if want.Rollout.Group.SpreadBy != "" {
-		fleet, _ = b.client.Nodes(ctx, 0) // only a warning depends on it
-	}
-	if problems := want.Misplacement(n, fleet); len(problems) > 0 {
-		diags.AddWarning("Claim "+want.ID.String()+" is not spread as it asks", strings.Join(problems, " ")+
-			"\n\nA running claim is never moved. To move it once a better host is free, apply with -replace, which erases this one.")
-	}
-}
-
-// plus makes room in a default limit for the drain and the wait for readiness, which have limits of their own.
-func (l timeLimit) plus(r spec.Rollout) timeLimit {
-	l.total += r.Patience()
-	return l
 }

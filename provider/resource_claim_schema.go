@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -86,7 +87,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"on_release_failure": optionalString("What a destroy does if it cannot erase the host, as when the BMC is dead. `fail`, the default, " +
 				"keeps the claim in state. `abandon` lets it go with a warning, and **leaves the host parked with the claim's data on it**. A destroy " +
 				"sees only state, so apply this first; a replacement takes it from the configuration. A change does not touch the machine."),
-			"timeouts": timeoutsAttribute(ctx, machineLimit, "An update or destroy that erases the host in full gets 72 hours by default."),
+			"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), "An update or destroy that erases the host in full gets 72 hours by default."),
 
 			"uid":       computedString("Tells this claim from any earlier or later one of the same name."),
 			"host":      computedString("The id of its host."),

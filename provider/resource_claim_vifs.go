@@ -1,16 +1,13 @@
 package provider
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -46,22 +43,6 @@ func describeVIFs(ids []string) (entries stringList) {
 		entries = append(entries, &id)
 	}
 	return entries
-}
-
-// refreshVIFs drops the ports that somebody has detached from the running system, so that the plan shows them. It only
-// warns of a failure, since Ironic answers only while it can reach Neutron.
-func (b *backend) refreshVIFs(ctx context.Context, m *claimModel, want claim.Spec, n *node.Node, diags *diag.Diagnostics) {
-	if len(want.VIFs) == 0 || !want.Owns(n) || n.State != node.Active || n.Installed() == nil || n.Paused() || n.Detached() || n.Maintenance {
-		return
-	}
-	attached, err := b.client.VIFs(ctx, n)
-	if err != nil {
-		diags.AddWarning("The Neutron ports of claim "+want.ID.String()+" could not be checked", spec.Capitalise(n.HideBMC(err.Error())))
-		return
-	}
-	if kept := slices.DeleteFunc(slices.Clone(want.VIFs), func(id string) bool { return !slices.Contains(*attached, id) }); len(kept) < len(want.VIFs) {
-		m.VIFs = describeVIFs(kept)
-	}
 }
 
 // warnOfDisconnection is for an update that leaves the system running.

@@ -1,32 +1,28 @@
 package provider
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
-func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, changed, undecided bool) {
+func (p claimPlan) warnOfUpdate(plan app.ClaimPlan) {
+	want, forecast, effect, undecided := plan.Spec, plan.Forecast, plan.Effect, plan.Undecided
 	host := value(p.state.Host)
 	if !want.Owns(p.node) {
 		p.diags.AddWarning(p.subject()+" has lost host "+host, want.LossMessage(p.node))
 	}
-	if want.AbandonOnFailure && want.RelationTo(p.node) == claim.Releasing {
+	if plan.MayAbandon {
 		p.diags.AddWarning(p.subject()+" may abandon host "+host, abandonCaveat)
 	}
 	if forecast.Blocked != nil {
 		warnOfFailure(p.diags, forecast.Blocked, false)
-	}
-	effect := forecast.Effect()
-	if p.node == nil && want.Prior != nil {
-		effect = want.ForeseeReturn().Effect()
 	}
 	switch turn := turnNote(want.Rollout, p.node); {
 	case undecided && p.config.mayBeNull("image") && p.config.mayBeNull("custom_deploy"):
@@ -46,7 +42,7 @@ func (p claimPlan) warnOfUpdate(want claim.Spec, forecast claim.Forecast, change
 		p.warnOfDisconnection(want)
 	}
 	if forecast.Failure != nil {
-		warnOfFailure(p.diags, forecast.Failure, changed && !undecided)
+		warnOfFailure(p.diags, forecast.Failure, plan.Refused)
 	}
 
 	switch installed := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided; {
@@ -98,10 +94,8 @@ func (p claimPlan) loss(effect step.Effect) string {
 		return "Everything on its root disk is lost. Its other disks are kept."
 	case effect == step.ErasesRootDisk:
 		return "Everything on its root disk is lost."
-	case p.node == nil:
-		return eraseMeaning(spec.CleanMetadata)
 	}
-	return eraseMeaning(p.want.UpdateErase(p.node))
+	return eraseMeaning(app.UpdateErase(p.want, p.node))
 }
 
 // eraseMeaning says what an erase of all disks in this mode does, and what it leaves.
@@ -153,23 +147,25 @@ func lossOf(mode spec.CleaningMode, n *node.Node) string {
 	return "all disks of host " + n.Label() + " are erased (metadata only: the data stays readable)"
 }
 
-func (p claimPlan) warnOfRelease() {
-	forecast, host := p.want.ForeseeRelease(p.node), value(p.state.Host)
+func (p claimPlan) warnOfRelease(plan app.ReleasePlan) {
+	forecast, host := plan.Forecast, value(p.state.Host)
 	warnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
-	if p.warnOfAbandonment(forecast) {
+	if plan.Abandons {
+		p.diags.AddWarning(p.subject()+" will abandon host "+p.node.Label()+", with its data not erased",
+			"As things stand the release fails: "+forecast.Failure.Reason+". "+abandonCaveat)
 		return
 	}
 	if forecast.Failure != nil {
-		warnOfFailure(p.diags, forecast.Failure, true)
+		warnOfFailure(p.diags, forecast.Failure, plan.Refused)
 	}
-	if !forecast.Effect().Erases() {
+	if !plan.Effect.Erases() {
 		return
 	}
-	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", eraseMeaning(p.node.CleaningMode())
+	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", eraseMeaning(plan.Erase)
 	if !p.node.Cleans() {
 		summary = p.subject() + " will release host " + host
 	}
-	if p.want.AbandonOnFailure {
+	if plan.MayAbandon {
 		summary, detail = summary+", or else abandon it", detail+"\n\n"+abandonCaveat
 	}
 	if forecast.Blocked != nil {
@@ -178,12 +174,9 @@ func (p claimPlan) warnOfRelease() {
 	p.diags.AddWarning(summary, detail+waitingAfterRelease(p.node)+releaseNote(p.want.Rollout))
 }
 
-// warnOfBinding says what can be told about the host that a claim will take. It reports whether the claim may erase:
-// one with no image does so only to remove what an unfinished create installed.
-func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases bool) {
-	prospect := r.prospect(ctx, p)
-	*p.prospect = prospect
-	erases = p.installs() || prospect.Unfinished != nil && prospect.Unfinished.ProvisioningState() != node.StateAvailable
+// warnOfBinding says what can be told about the host that a claim will take.
+func (r *claimResource) warnOfBinding(p claimPlan, plan app.ClaimPlan) {
+	prospect := plan.Prospect
 	suitable, enough := 0, true
 	if prospect.Surveyed && !r.supplyChanges.Load() {
 		suitable, enough = r.supply.Demand(p.want.ID.String(), prospect.Suitable)
@@ -202,14 +195,14 @@ func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases 
 			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
 				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set."+
 				waitingAfterRelease(prospect.Namesake))
-	case prospect.Unfinished != nil && erases:
+	case prospect.Unfinished != nil && plan.ErasesNewHost():
 		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
 			"If the claim is tainted, or its image has changed, everything on all of the host's disks may be lost. "+
 			"Otherwise that create goes on.")
 	case prospect.Unfinished != nil:
 	case prospect.Shortage != nil && !enough && suitable == 0:
 		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
-	case !p.installs():
+	case !plan.Installs:
 	case prospect.Only != nil:
 		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), firstErase(prospect.Only))
 	default:
@@ -221,7 +214,6 @@ func (r *claimResource) warnOfBinding(ctx context.Context, p claimPlan) (erases 
 	if prospect.Unfinished == nil {
 		r.warnOfStrays(p.diags, prospect.Strays)
 	}
-	return erases
 }
 
 func firstErase(n *node.Node) string {
@@ -246,21 +238,4 @@ func (b *backend) warnOfStrays(diags *diag.Diagnostics, strays []*node.Node) {
 					step.ImportBlock("baremetal_host_claim", id.Name, id.String()))
 		}
 	}
-}
-
-func (r *claimResource) prospect(ctx context.Context, p claimPlan) claim.Prospect {
-	if r.version(ctx, p.diags) == 0 || p.config.unknown("name", "namespace", "host_selector") {
-		return claim.Prospect{}
-	}
-	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
-	defer cancel()
-	nodes, err := r.client.Nodes(ctx, ironic.Recent)
-	if err != nil {
-		return claim.Prospect{} // only a warning depends on it, and apply reports the error
-	}
-	registry, err := r.client.Policies(ctx, ironic.Recent)
-	if err != nil {
-		return claim.Prospect{}
-	}
-	return p.want.Prospect(nodes, registry)
 }

@@ -1,21 +1,16 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"golang.org/x/sync/semaphore"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 type dataImageResource struct{ resourceBase }
@@ -62,7 +57,7 @@ func (*dataImageResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 			"host_uuid": computedString("The UUID of the host's node in Ironic."),
 			"attached": computedBool("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
 				"the BMC, given Ironic API 1.93 and a host that is not paused, detached or in maintenance."),
-			"timeouts": timeoutsAttribute(ctx, machineLimit),
+			"timeouts": timeoutsAttribute(ctx, app.MachineLimit()),
 		},
 	}
 }
@@ -75,16 +70,9 @@ func (m dataImageModel) image(reader *configReader, s settings) dataimage.Spec {
 	}
 }
 
-// existingImage adds to the configuration's spec what only state and private state know.
-func existingImage(want dataimage.Spec, state dataImageModel, private privateState) dataimage.Spec {
-	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), private.DataImage, value(state.UID)
-	want.Manager = cmp.Or(want.Manager, value(private.DataImage).Manager)
-	return want
-}
-
-// imagePrivateState is a data image's next private state, given what a refresh or apply saw.
-func imagePrivateState(want dataimage.Spec, seen step.Observed) privateState {
-	return privateState{Node: seen.Node.TenantView(), Drive: seen.Drive, DataImage: want.Record(seen.Node)}
+// saved is the data image that this state and private state describe.
+func (m dataImageModel) saved(s settings, private privateState) app.DataImage {
+	return app.DataImage{Spec: m.image(stateReader(), s), UID: value(m.UID), HostUUID: value(m.HostUUID), Attached: value(m.Attached), Memory: private.Memory}
 }
 
 func (r *dataImageResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -93,163 +81,70 @@ func (r *dataImageResource) ValidateConfig(ctx context.Context, req resource.Val
 	}
 }
 
-// attach lets one data image at a time work on a host, so that the second of two in one apply sees the first's
-// record and is refused.
-func (r *dataImageResource) attach(ctx context.Context, want dataimage.Spec, diags *diag.Diagnostics) (core.Outcome, *step.Failure) {
-	entry, _ := r.driveLocks.LoadOrStore(want.Host, semaphore.NewWeighted(1))
-	lock := entry.(*semaphore.Weighted)
-	if err := lock.Acquire(ctx, 1); err != nil {
-		failure := core.Explain(ctx, "wait for another data image of the same host", err)
-		failure.Object = want.Goal().Object
-		return core.Outcome{}, failure
-	}
-	defer lock.Release(1)
-	return r.run(ctx, want.Goal(), diags)
-}
-
-// connect does what begin does, and also checks that Ironic is new enough for virtual media.
-func (r *dataImageResource) connect(ctx context.Context, object string, limit timeLimit, diags *diag.Diagnostics) (context.Context, context.CancelFunc, bool) {
-	ctx, cancel, ok := r.begin(ctx, object, limit, diags)
-	if ok {
-		version, _ := r.client.Connect(ctx) // begin has connected
-		checkVirtualMedia(diags, version)
-	}
-	return ctx, cancel, !diags.HasError()
-}
-
 func (r *dataImageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	c := newCreate[dataImageModel](ctx, req, resp)
-	model, want := c.planned, c.planned.image(c.plan, r.settings)
-	want.UID = uuid.NewString()
-	if c.diags.HasError() {
-		return
-	}
-	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(machineLimit, model.Timeouts), c.diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	outcome, failure := r.attach(ctx, want, c.diags)
-	n := outcome.Seen.Node
-	// One that is in the middle of its reboot is never tainted: destroying it to create it again would reboot twice.
-	if failure != nil && !failedCreate(c.diags, failure, want.On(n), value(want.Record(n)).Restart, want.ImportBlock()) {
-		return
-	}
-	model.ID, model.UID, model.HostUUID, model.Attached = new(want.Host.String()), &want.UID, &n.UUID, new(want.Attached(outcome.Seen))
-	c.save(ctx, model)
-	c.savePrivate(ctx, imagePrivateState(want, outcome.Seen))
+	r.apply(ctx, newCreate[dataImageModel](ctx, req, resp))
 }
 
 func (r *dataImageResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[dataImageModel](ctx, req.State, diags)
-	want := existingImage(model.image(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, req.State, diags))
+	prior := model.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags))
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	seen, ok := r.refreshWithDrive(ctx, want, want.HostUUID, readLimit.configured(model.Timeouts, "read"), diags)
-	if !ok {
-		return
+	if result := r.app.RefreshDataImage(ctx, prior, timeoutOf(model.Timeouts, "read")); show(diags, result.Report) {
+		model.Attached = &result.State.Attached
+		diags.Append(resp.State.Set(ctx, model)...)
+		privateState{Memory: result.State.Memory}.store(ctx, resp.Private, diags)
 	}
-	model.Attached = new(want.Attached(seen))
-	diags.Append(resp.State.Set(ctx, model)...)
-	imagePrivateState(want, seen).store(ctx, resp.Private, diags)
 }
 
 func (r *dataImageResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	c := newUpdate[dataImageModel](ctx, req, resp)
-	model, state := c.planned, c.prior
-	want := existingImage(model.image(c.plan, r.settings), state, c.priorPrivate)
+	r.apply(ctx, newUpdate[dataImageModel](ctx, req, resp))
+}
+
+func (r *dataImageResource) apply(ctx context.Context, c *change[dataImageModel]) {
+	model, config := c.planned, c.planned.image(c.plan, r.settings)
 	if c.diags.HasError() {
 		return
 	}
-	if !c.plan.unknown("attached") && core.Foresee(want.Goal(), c.priorPrivate.observed()).Idle() {
-		c.save(ctx, model) // the plan showed no work, so there must be no reboot
+	permit := app.DataImagePermit{Attach: c.plan.unknown("attached"), Move: c.plan.unknown("host_uuid")}
+	result := r.app.ApplyDataImage(ctx, config, priorOf(c, dataImageModel.saved, r.settings), permit, c.timeout(model.Timeouts))
+	if show(c.diags, result.Report); result.Save == app.SaveNothing {
 		return
 	}
-	ctx, cancel, ok := r.connect(ctx, want.Goal().Object, c.limit(machineLimit, model.Timeouts), c.diags)
-	defer cancel()
-	if !ok {
-		return
+	if result.Failed() && !c.creates {
+		model = c.prior // so that the next plan shows the same changes
 	}
-	if c.plan.unknown("host_uuid") {
-		old := existingImage(state.image(stateReader(), r.settings), state, c.priorPrivate)
-		if want = r.move(ctx, old, want, c.diags); c.diags.HasError() {
-			return
-		}
-		state.ID, state.Host, state.HostUUID = new(want.Host.String()), model.Host, &want.HostUUID
+	next := result.State
+	if permit.Move {
+		model.ID, model.Host = new(next.Spec.Host.String()), c.planned.Host
 	}
-
-	outcome, failure := r.attach(ctx, want, c.diags)
-	if failure != nil {
-		reportFailure(c.diags, failure)
-		model = state // so that the next plan shows the same changes
-	}
-	model.ID, model.HostUUID, model.Attached = state.ID, state.HostUUID, new(want.Attached(outcome.Seen))
-	c.save(ctx, model)
-	c.savePrivate(ctx, imagePrivateState(want, outcome.Seen))
-}
-
-// move points the image at the host that the configuration names. If that is another machine, and one that will take
-// it, the image is ejected from the old one.
-func (r *dataImageResource) move(ctx context.Context, old, want dataimage.Spec, diags *diag.Diagnostics) dataimage.Spec {
-	node := r.findHost(ctx, want.Host.String(), diags)
-	if node == nil || node.UUID == old.HostUUID {
-		return want
-	}
-	// The same name on a new node may be a host that was enrolled again for another tenant. Keeping the prior record
-	// lets the core check that before it attaches the image.
-	if want.HostUUID = node.UUID; want.Host != old.Host {
-		want.Prior = nil
-	}
-	failure := core.Foresee(want.Goal(), step.Observed{Node: node}).Failure
-	if failure == nil {
-		_, failure = r.run(ctx, old.RemovalGoal(), diags)
-	}
-	if failure != nil {
-		reportFailure(diags, failure)
-	}
-	return want
+	model.UID, model.HostUUID, model.Attached = &next.UID, &next.HostUUID, &next.Attached
+	c.finish(ctx, model, next.Memory)
 }
 
 func (r *dataImageResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, reader := readConfig[dataImageModel](ctx, req.State, diags)
-	goal := existingImage(state.image(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags)).RemovalGoal()
-	if reader.ok() {
-		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
+	if prior := state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags)); reader.ok() {
+		show(diags, r.app.DestroyDataImage(ctx, prior, timeoutOf(state.Timeouts, "delete")))
 	}
 }
 
 func (r *dataImageResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	ctx, cancel, ok := r.connect(ctx, "data image of host "+req.ID, readLimit, diags)
-	defer cancel()
-	if !ok {
+	result := r.app.ImportDataImage(ctx, req.ID)
+	if !show(diags, result.Report) {
 		return
 	}
-	seen := step.Observed{Node: r.findHost(ctx, req.ID, diags)}
-	if seen.Node == nil {
-		return
-	}
-	if node := seen.Node; node.DataImage == nil && node.DriveReadable() {
-		var err error
-		if seen.Drive, err = r.client.Drive(ctx, node); err != nil {
-			reportError(ctx, diags, "data image of host "+node.Label(), "be imported", err)
-			return
-		}
-	}
-	record, failure := dataimage.Imported(seen, uuid.NewString())
-	if failure != nil {
-		reportFailure(diags, failure)
-		return
-	}
-	host := importedID(seen.Node, r.namespace).String()
+	state, host := result.State, result.State.Spec.Host.String()
 	for name, text := range map[string]*string{
-		"id": &host, "uid": &record.UID, "host": &host, "host_uuid": &seen.Node.UUID, "url": orNull(record.URL), "install_id": orNull(record.InstallID),
+		"id": &host, "uid": &state.UID, "host": &host, "host_uuid": &state.HostUUID,
+		"url": orNull(state.Spec.URL), "install_id": orNull(state.Spec.InstallID),
 	} {
 		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("reboot"), record.Reboot)...)
-	privateState{DataImage: record}.store(ctx, resp.Private, diags)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("reboot"), state.Spec.Reboot)...)
+	privateState{Memory: state.Memory}.store(ctx, resp.Private, diags)
 }

@@ -2,67 +2,55 @@ package provider
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 func (r *dataImageResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
-	var state dataImageModel
-	seen := loadPrivate(ctx, req.Private, req.State, diags)
-	if !req.State.Raw.IsNull() {
-		state, _ = readConfig[dataImageModel](ctx, req.State, diags)
+	var prior *app.DataImage
+	if seen := loadPrivate(ctx, req.Private, req.State, diags); !req.State.Raw.IsNull() {
+		state, _ := readConfig[dataImageModel](ctx, req.State, diags)
+		prior = new(state.saved(r.settings, seen))
 	}
 	if req.Plan.Raw.IsNull() {
-		want := existingImage(state.image(stateReader(), r.settings), state, seen)
-		warnOfImagePlan(diags, want, want.RemovalGoal(), core.Foresee(want.RemovalGoal(), seen.observed()), false)
+		removal := value(prior).PlanDestroy()
+		warnOfImagePlan(diags, value(prior).Spec, removal.Goal, removal.Forecast, removal.Refused)
 		return
 	}
-
 	config, reader := readConfig[dataImageModel](ctx, req.Config, diags)
 	want := config.image(reader, r.settings)
 	if !reader.ok() {
 		return
 	}
-	plan := newPlanEditor(req, resp)
-	defer plan.finish()
-	plan.keep("id", "uid", "host_uuid", "attached")
-	if req.State.Raw.IsNull() || seen.Node == nil || plan.changes("host") || reader.unknown("url", "install_id", "reboot") {
-		plan.unknown("attached")
-		if seen.Node == nil || plan.changes("host") {
-			plan.unknown("id", "host_uuid")
-		}
-		checkVirtualMedia(diags, r.version(ctx, diags))
-		if want.Reboot || reader.unknown("reboot") {
-			warnOfPossibleReboot(diags, want.Host, req.State.Raw.IsNull())
-		}
-		if old := state.image(stateReader(), r.settings); old.Reboot && seen.Node != nil && (old.Host != want.Host || !want.Reboot && plan.changes("host")) {
-			warnOfPossibleReboot(diags, old.Host, false)
-		}
-		return
-	}
+	editor := newPlanEditor(req, resp)
+	defer editor.finish()
+	editor.keep("id", "uid", "host_uuid", "attached")
+	diff := app.Diff{Changed: editor.changes(), Host: editor.changes("host"), Unknown: reader.unknown("url", "install_id", "reboot")}
+	plan := r.app.PlanDataImage(ctx, want, prior, diff)
+	show(diags, plan.Report)
 
-	want = existingImage(want, state, seen)
-	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
-	if !forecast.Idle() && (!changed || plan.configHasUnknowns || forecast.Failure != nil || want.Attached(forecast.Seen) != value(state.Attached)) {
-		plan.unknown("attached")
+	// attached and host_uuid carry the permit. An unknown argument may turn out unchanged, and then only drift is left to apply.
+	if plan.Permit.Attach || editor.configHasUnknowns && plan.Forecast != nil && !plan.Forecast.Idle() {
+		editor.unknown("attached")
 	}
-	warnOfImagePlan(diags, want, want.Goal(), forecast, changed)
-}
-
-// checkVirtualMedia refuses an Ironic that is too old. A version of zero is not known yet, and passes.
-func checkVirtualMedia(diags *diag.Diagnostics, version ironic.Version) {
-	if version != 0 && version < ironic.VirtualMediaVersion {
-		diags.AddError("This Ironic cannot attach a data image", fmt.Sprintf("That needs Ironic API %s, and this Ironic has %s. "+
-			"Upgrade Ironic, or pass the data in the claim's user_data_wo.", ironic.VirtualMediaVersion, version))
+	if plan.Permit.Move {
+		editor.unknown("id", "host_uuid")
+	}
+	if plan.Forecast != nil {
+		warnOfImagePlan(diags, want, want.Goal(), *plan.Forecast, plan.Refused)
+	} else if plan.Effect == step.Reboots || reader.unknown("reboot") {
+		warnOfPossibleReboot(diags, want.Host, prior == nil)
+	}
+	if plan.RebootsFormerHost {
+		warnOfPossibleReboot(diags, value(prior).Spec.Host, false)
 	}
 }
 
@@ -79,11 +67,11 @@ func warnOfPossibleReboot(diags *diag.Diagnostics, host spec.ID, certain bool) {
 			"The host of a claim in a group waits its turn.")
 }
 
-func warnOfImagePlan(diags *diag.Diagnostics, want dataimage.Spec, goal step.Goal, forecast core.Forecast, changed bool) {
+func warnOfImagePlan(diags *diag.Diagnostics, want dataimage.Spec, goal step.Goal, forecast core.Forecast, refused bool) {
 	warnOfNotice(diags, goal, forecast.Outcome)
 	switch {
 	case forecast.Failure != nil:
-		warnOfFailure(diags, forecast.Failure, changed)
+		warnOfFailure(diags, forecast.Failure, refused)
 		if want.Reboot {
 			warnOfPossibleReboot(diags, want.Host, false) // the same apply may remove the obstacle
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -12,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -56,7 +55,7 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"mode":       rebootModeAttribute(),
 			"host_uuid":  computedString("The UUID of the host's node in Ironic."),
 			"powered_on": computedBool("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
-			"timeouts":   timeoutsAttribute(ctx, machineLimit),
+			"timeouts":   timeoutsAttribute(ctx, app.MachineLimit()),
 		},
 	}
 }
@@ -81,29 +80,27 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
 		state, _ := readConfig[holdModel](ctx, req.State, diags)
-		warnOfLift(diags, state.existing(r.settings), loadPrivate(ctx, req.Private, req.State, diags).Node)
+		warnOfLift(diags, state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags)))
 		return
 	}
 	config, reader := readConfig[holdModel](ctx, req.Config, diags)
 	want := config.hold(reader, r.settings)
 	if !req.State.Raw.IsNull() {
 		state, _ := readConfig[holdModel](ctx, req.State, diags)
-		plan := newPlanEditor(req, resp)
-		defer plan.finish()
-		plan.keep("id", "host_uuid", "powered_on")
-		if plan.changes("key") {
-			plan.unknown("id")
+		editor := newPlanEditor(req, resp)
+		defer editor.finish()
+		editor.keep("id", "host_uuid", "powered_on")
+		plan := app.PlanHold(new(state.saved(r.settings, privateState{})), app.Diff{Changed: editor.changes(), Host: editor.changes("host")})
+		if editor.changes("key") {
+			editor.unknown("id")
 		}
-		if plan.changes("host") {
-			plan.unknown("id", "host_uuid")
+		if plan.Permit.Move {
+			editor.unknown("id", "host_uuid")
 		}
-		drifted := state.PoweredOn == nil || *state.PoweredOn
-		if drifted || plan.changes("host") {
-			plan.unknown("powered_on")
-		}
-		if !drifted && !plan.changes("host") {
+		if plan.Effect == step.NoEffect {
 			return
 		}
+		editor.unknown("powered_on")
 	}
 	if reader.ok() && !reader.unknown("host", "key") {
 		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
@@ -111,10 +108,11 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 }
 
 // warnOfLift allows for other holds that the same apply destroys.
-func warnOfLift(diags *diag.Diagnostics, lifted hold.Spec, n *node.Node) {
+func warnOfLift(diags *diag.Diagnostics, prior app.Hold) {
+	lifted, n := prior.Spec, prior.Memory.Node
 	const detail = "When its last power hold is gone, a machine that should be online is powered on. No disk is erased."
 	switch host := "Host " + lifted.Host.String(); {
-	case n != nil && !n.WantedOnline():
+	case prior.PlanDestroy().Effect == step.NoEffect:
 	case n == nil || slices.ContainsFunc(n.PowerHolds(), func(key string) bool { return key != lifted.Key }):
 		diags.AddWarning(host+" may be powered on", detail)
 	default:
@@ -130,42 +128,22 @@ func (r *holdResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	r.apply(ctx, newUpdate[holdModel](ctx, req, resp))
 }
 
-// apply places a changed hold before it lifts the old one. Replacing the resource for a new key, or when its host is
-// renamed, would let the machine boot in between.
 func (r *holdResource) apply(ctx context.Context, c *change[holdModel]) {
-	model := c.planned
-	want, limit := model.hold(c.plan, r.settings), c.limit(machineLimit, model.Timeouts)
-	want.HostUUID = value(model.HostUUID)
-	if value(c.prior.Key) == want.Key {
-		want.PlacedOn = value(c.prior.HostUUID)
+	model, config := c.planned, c.planned.hold(c.plan, r.settings)
+	if c.diags.HasError() {
+		return
 	}
-	// Lifting the old hold has a time limit of its own, so this uses the outer context.
-	r.drive(ctx, want.Goal(), limit, c.diags, func(_ context.Context, seen step.Observed, failure *step.Failure) {
-		n := seen.Node
-		if failure != nil && !c.creates {
-			reportFailure(c.diags, failure)
-			return
-		}
-		// A hold is never tainted: destroying it to create it again would power the host on.
-		if failure != nil && !failedCreate(c.diags, failure, want.On(n) && failure.Kind != step.Exists, true,
-			step.ImportBlock("baremetal_power_hold", want.Key, want.ID())) {
-			return
-		}
-		if !c.creates && want.PlacedOn != n.UUID {
-			if r.remove(ctx, c.prior.existing(r.settings).LiftGoal(), limit, c.diags); c.diags.HasError() {
-				return
-			}
-		}
-		model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(want.ID())), &n.UUID, poweredOn(n)
-		c.save(ctx, model)
-		c.savePrivate(ctx, privateState{Node: n.TenantView()})
-	})
+	permit := app.HoldPermit{Move: c.plan.unknown("host_uuid")}
+	result := r.app.ApplyHold(ctx, config, priorOf(c, holdModel.saved, r.settings), permit, c.timeout(model.Timeouts))
+	if show(c.diags, result.Report); result.Save != app.SaveNothing {
+		model.ID, model.HostUUID, model.PoweredOn = cmp.Or(model.ID, new(config.ID())), &result.State.HostUUID, result.State.PoweredOn
+		c.finish(ctx, model, result.State.Memory)
+	}
 }
 
-func (m holdModel) existing(s settings) hold.Spec {
-	hold := m.hold(stateReader(), s)
-	hold.HostUUID = value(m.HostUUID)
-	return hold
+// saved is the hold that this state and private state describe.
+func (m holdModel) saved(s settings, private privateState) app.Hold {
+	return app.Hold{Spec: m.hold(stateReader(), s), HostUUID: value(m.HostUUID), PoweredOn: m.PoweredOn, Memory: private.Memory}
 }
 
 func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -174,51 +152,32 @@ func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	want := model.existing(r.settings)
-	ctx, cancel, ok := r.begin(ctx, want.Goal().Object, readLimit.configured(model.Timeouts, "read"), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	switch node, err := r.client.Refresh(ctx, want.HostUUID); {
-	case err != nil:
-		reportError(ctx, diags, want.Goal().Object, "refresh", err)
-	case !want.On(node) && !want.BeingLifted(node):
+	switch result := r.app.RefreshHold(ctx, model.saved(r.settings, privateState{}), timeoutOf(model.Timeouts, "read")); {
+	case !show(diags, result.Report):
+	case result.Gone:
 		resp.State.RemoveResource(ctx)
 	default:
-		if model.PoweredOn = poweredOn(node); !want.On(node) {
-			model.PoweredOn = nil // a destroy finishes lifting it, and an apply places it again
-		}
+		model.PoweredOn = result.State.PoweredOn
 		diags.Append(resp.State.Set(ctx, model)...)
-		privateState{Node: node.TenantView()}.store(ctx, resp.Private, diags)
+		privateState{Memory: result.State.Memory}.store(ctx, resp.Private, diags)
 	}
 }
 
 func (r *holdResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	if state, reader := readConfig[holdModel](ctx, req.State, &resp.Diagnostics); reader.ok() {
-		r.remove(ctx, state.existing(r.settings).LiftGoal(), machineLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
+		show(&resp.Diagnostics, r.app.DestroyHold(ctx, state.saved(r.settings, privateState{}), timeoutOf(state.Timeouts, "delete")))
 	}
 }
 
 func (r *holdResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	diags := &resp.Diagnostics
-	id := strings.TrimSpace(req.ID)
-	slash := strings.LastIndex(id, "/")
-	if slash < 0 {
-		diags.AddError("Invalid id of a power hold", "Expected namespace/host/key.")
+	result := r.app.ImportHold(ctx, req.ID)
+	if !show(&resp.Diagnostics, result.Report) {
 		return
 	}
-	ctx, cancel, ok := r.begin(ctx, "power hold "+id, readLimit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	if node := r.findHost(ctx, id[:slash], diags); node != nil {
-		key := id[slash+1:]
-		for name, text := range map[string]string{
-			"id": node.Label() + "/" + key, "host": node.Label(), "key": key, "mode": string(spec.Soft), "host_uuid": node.UUID,
-		} {
-			diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
-		}
+	host, found := result.Node.Label(), result.State.Spec
+	for name, text := range map[string]string{
+		"id": host + "/" + found.Key, "host": host, "key": found.Key, "mode": string(found.Mode), "host_uuid": result.State.HostUUID,
+	} {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}
 }

@@ -1,17 +1,14 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
@@ -39,13 +36,14 @@ func (r *hostResource) ValidateConfig(ctx context.Context, req resource.Validate
 	}
 }
 
-// existingHost adds to the configuration's spec what only state and private state know.
-func existingHost(want host.Spec, state hostModel, private privateState) host.Spec {
-	want.UUID, want.Prior, want.KnownMissing = value(state.UUID), private.hostRecord(), private.Node == nil
-	want.KnownParked = private.Node != nil && private.Node.LeftWithData()
-	want.ID = spec.ID{Namespace: cmp.Or(want.ID.Namespace, value(state.Namespace)), Name: cmp.Or(want.ID.Name, value(state.Name))}
-	want.Manager, want.JustImported = cmp.Or(want.Manager, value(state.Manager)), private.justImported()
-	return want
+// saved is the host that this state and private state describe.
+func (m hostModel) saved(s settings, private privateState) app.Host {
+	return app.Host{Spec: m.host(stateReader(), s), UUID: value(m.UUID), Manager: value(m.Manager), Memory: private.Memory}
+}
+
+// hostPermit reads the permit back from the values that the plan left unknown.
+func hostPermit(plan *configReader) app.HostPermit {
+	return app.HostPermit{RAID: plan.unknown("raid_id"), Erase: plan.unknown("last_erase")}
 }
 
 func (r *hostResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -57,54 +55,34 @@ func (r *hostResource) Update(ctx context.Context, req resource.UpdateRequest, r
 }
 
 func (r *hostResource) apply(ctx context.Context, c *change[hostModel]) {
-	want, finish := allowRAID(c.config.host(c.reader, r.settings), c.plan), r.finishCreate
-	if !c.creates {
-		want, finish = allowErase(existingHost(want, c.prior, c.priorPrivate), c.plan), r.finishUpdate
+	config, permit := c.config.host(c.reader, r.settings), hostPermit(c.plan)
+	if c.diags.HasError() {
+		return
 	}
-	limit := c.limit(eraseLimit(want.Permit, c.priorPrivate.Node), c.config.Timeouts)
-	r.drive(ctx, want.Goal(), limit, c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
-		finish(ctx, c, want, seen, failure)
-		warnOfBootMAC(c.diags, seen.Node)
-	})
-}
-
-func (r *hostResource) finishCreate(ctx context.Context, c *change[hostModel], want host.Spec, seen step.Observed, failure *step.Failure) {
-	model, n := c.planned, seen.Node
-	if failure != nil {
-		begun := n != nil && n.HostRecord().Manager == want.Manager && n.Host.Unfinished
-		valuable := begun && n.Host.Preparation.HasResults()
-		if !failedCreate(c.diags, failure, begun, valuable, step.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())) {
-			return
-		}
+	result := r.app.ApplyHost(ctx, config, priorOf(c, hostModel.saved, r.settings), permit, c.timeout(c.config.Timeouts))
+	model, n := c.planned, result.Seen.Node
+	show(c.diags, result.Report)
+	if warnOfBootMAC(c.diags, n); result.Save == app.SaveNothing {
+		return
 	}
-	model.setID(want.ID)
-	model.UUID, model.hostStatusModel = &n.UUID, r.hostStatus(ctx, n, n)
-	if want.Permit.Loss.Erases() {
+	model.setID(config.ID)
+	failedUpdate := result.Failed() && !c.creates
+	if failedUpdate {
+		model = c.prior // so that the next plan shows the same changes
+	}
+	if failedUpdate || permit.RAID {
 		model.observeRAID(n)
 	}
-	c.save(ctx, model)
-	c.savePrivate(ctx, privateState{}.ofHost(seen, r.manager))
-}
-
-func (r *hostResource) finishUpdate(ctx context.Context, c *change[hostModel], want host.Spec, seen step.Observed, failure *step.Failure) {
-	model := c.planned
-	model.setID(want.ID)
-	if failure != nil {
-		reportFailure(c.diags, failure)
-		model = c.prior // so that the next plan shows the same changes
-		r.client.StopAwaitingMachine(want.UUID)
+	if c.creates {
+		model.UUID = &result.State.UUID
+	} else {
+		model.hostStatusModel, model.LastErase = c.prior.hostStatusModel, c.prior.LastErase
+		model.observeErase(n)
 	}
-	if failure != nil || want.Permit.Loss.Erases() {
-		model.observeRAID(seen.Node)
+	if n != nil {
+		model.hostStatusModel = newHostStatus(n, result.InstallFailure)
 	}
-	model.hostStatusModel, model.LastErase = c.prior.hostStatusModel, c.prior.LastErase
-	model.observeErase(seen.Node)
-	if seen.Node != nil {
-		model.hostStatusModel = r.hostStatus(ctx, seen.Node, seen.Node)
-		seen.Ports, seen.PortGroups = cmp.Or(seen.Ports, c.priorPrivate.Ports), cmp.Or(seen.PortGroups, c.priorPrivate.PortGroups)
-		c.savePrivate(ctx, c.priorPrivate.ofHost(seen, r.manager).updatedFrom(c.priorPrivate, failure))
-	}
-	c.save(ctx, model)
+	c.finish(ctx, model, result.State.Memory)
 }
 
 func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -114,21 +92,15 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	object := "host " + cmp.Or(value(model.ID), value(model.UUID))
-	ctx, cancel, ok := r.begin(ctx, object, readLimit.configured(model.Timeouts, "read"), diags)
-	defer cancel()
-	if !ok {
+	prior := model.saved(r.settings, before)
+	if model.ID == nil {
+		prior.Spec.ID = spec.ID{} // in the middle of an import, errors name the node
+	}
+	result := r.app.RefreshHost(ctx, prior, timeoutOf(model.Timeouts, "read"))
+	if !show(diags, result.Report) {
 		return
 	}
-	seen, err := r.observeHost(ctx, value(model.UUID))
-	if err == nil {
-		seen.BIOS, err = r.observeBIOS(ctx, model.preparationModel, seen.Node)
-	}
-	if err != nil {
-		reportError(ctx, diags, object, "refresh", err)
-		return
-	}
-
+	seen := result.Seen
 	switch n := seen.Node; {
 	case n == nil && model.ID == nil:
 		resp.State.RemoveResource(ctx) // deleted in the middle of its import
@@ -139,75 +111,43 @@ func (r *hostResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	default:
 		if model.ID == nil {
 			model.describe(n, *seen.Ports, r.settings)
-		} else if n.Paused() && !r.ownedByAnother(n) {
-			model.Paused = new(n.HostRecord().Paused) // other drift cannot be repaired yet, and would keep every plan from being empty
-		} else if !r.ownedByAnother(n) {
+		} else if result.ShowsDrift {
 			model.refresh(n, *seen.Ports, r.settings)
 			model.refreshSettings(seen)
+		} else if !r.app.OwnedByAnother(n) {
+			model.Paused = new(n.HostRecord().Paused)
 		}
 		model.observeRAID(n)
 		model.observeErase(n)
 		hardware := model.Hardware
-		if model.hostStatusModel = r.hostStatus(ctx, n, n); n.Host == nil {
+		if model.hostStatusModel = newHostStatus(n, result.InstallFailure); n.Host == nil {
 			model.Hardware = hardware
 		}
-		warnOfOwnParent(diags, n)
 		r.warnOfTwin(diags, n)
 	}
 	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
-	before.ofHost(seen, r.manager).refreshedFrom(before).beside(resp.State).store(ctx, resp.Private, diags)
-}
-
-func (b *backend) ownedByAnother(node *node.Node) bool {
-	return node.Host != nil && b.manager != "" && node.Host.Manager != b.manager
-}
-
-// observeHost reads all that a plan of the host rests on.
-func (b *backend) observeHost(ctx context.Context, uuid string) (seen step.Observed, err error) {
-	if seen.Node, err = b.client.RefreshHost(ctx, uuid); seen.Node == nil {
-		return seen, err
-	}
-	if seen.Ports, err = b.client.RefreshPorts(ctx, uuid); err == nil && seen.Node.HostRecord().Wiring.HasGroups() {
-		seen.PortGroups, err = b.client.RefreshPortGroups(ctx, uuid)
-	}
-	if err == nil && b.ownedByAnother(seen.Node) {
-		seen.Registry, err = b.client.Registry(ctx, ironic.Recent)
-	}
-	return seen, err
+	privateState{Memory: result.State.Memory}.beside(resp.State).store(ctx, resp.Private, diags)
 }
 
 func (r *hostResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	state, reader := readConfig[hostModel](ctx, req.State, diags)
-	goal := existingHost(state.host(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags)).RemovalGoal()
-	if reader.ok() {
-		r.remove(ctx, goal, machineLimit.configured(state.Timeouts, "delete"), diags)
+	if prior := state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags)); reader.ok() {
+		show(diags, r.app.DestroyHost(ctx, prior, timeoutOf(state.Timeouts, "delete")))
 	}
 }
 
 func (r *hostResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	ctx, cancel, ok := r.begin(ctx, "host "+req.ID, readLimit, diags)
-	defer cancel()
-	if !ok {
+	result := r.app.ImportHost(ctx, req.ID)
+	if !show(diags, result.Report) {
 		return
-	}
-	node, hardware := r.findHostAndHardware(ctx, req.ID, diags)
-	switch {
-	case node == nil:
-		return
-	case node.Unreadable != "":
-		diags.AddError("Host "+node.Label()+" cannot be imported", spec.Capitalise(node.Unreadable)+".")
-	case r.ownedByAnother(node):
-		diags.AddError("Host "+node.Label()+" belongs to another manager", fmt.Sprintf("Its manager is %[1]q, and this provider's is %[2]q. "+
-			"If this state is that manager's, set manager = %[1]q on the provider. To move the host here, declare it with "+
-			"take_over_from = %[1]q and do not import it.", node.Host.Manager, r.manager))
 	}
 	// Read, which follows, fills in the rest.
-	id := importedID(node, r.namespace)
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("uuid"), node.UUID)...)
+	id := result.State.Spec.ID
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("uuid"), result.State.UUID)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("namespace"), id.Namespace)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("name"), id.Name)...)
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), newHardwareModel(hardware))...)
-	privateState{ImportAge: 1}.store(ctx, resp.Private, diags)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("hardware"), newHardwareModel(result.Hardware))...)
+	privateState{Memory: result.State.Memory}.store(ctx, resp.Private, diags)
 }

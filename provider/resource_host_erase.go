@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -67,16 +67,9 @@ func (m *eraseModel) observeErase(n *node.Node) {
 	}
 }
 
-// allowErase binds a run to the erase that the plan has shown, or to none.
-func allowErase(want host.Spec, plan *configReader) host.Spec {
-	if plan.unknown("last_erase") {
-		want.Permit.Requested = want.EraseMode
-	}
-	return want
-}
-
 // planErase leaves last_erase unknown exactly when apply may erase, and says what becomes of a request.
-func planErase(plan *planEditor, reader *configReader, want host.Spec, n *node.Node, forecast core.Forecast) {
+func planErase(plan *planEditor, reader *configReader, planned app.HostPlan, n *node.Node) {
+	want, forecast := planned.Spec, planned.Forecast
 	subject, after := "Host "+want.ID.String(), forecast.Seen.Node
 	loss := eraseMeaning(want.EraseMode)
 	switch {
@@ -85,7 +78,7 @@ func planErase(plan *planEditor, reader *configReader, want host.Spec, n *node.N
 	case n != nil && n.LeftWithData():
 		loss += " The host is parked, so that may be somebody's data, or a running system. Once it is erased it is no longer parked."
 	}
-	switch erases := want.Erases(forecast); {
+	switch erases := planned.Permit.Erase; {
 	case erases && (forecast.Failure != nil || reader.unknown("erase_trigger", "unpark_trigger", "detached", "paused", "externally_provisioned")):
 		plan.unknown("last_erase")
 		reader.diags.AddWarning(subject+" may have all its disks erased", "That depends on what is known only during apply. "+

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -21,7 +22,7 @@ func (b *backend) warnOfObstacles(ctx context.Context, reader *configReader, wan
 	if want.ID.Namespace == "" || want.Manager == "" || reader.unknown("name", "take_over_from") || b.version(ctx, reader.diags) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
+	ctx, cancel := context.WithTimeout(ctx, app.ReadLimit().Total)
 	defer cancel()
 	if want.UUID == "" && !b.warnOfRegistration(ctx, reader, want) {
 		return

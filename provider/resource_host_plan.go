@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -23,7 +24,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, req.State, diags)
 		warnOfDroppedErase(diags, seen.Node)
-		r.warnOfRemoval(diags, existingHost(state.host(stateReader(), r.settings), state, seen), seen)
+		r.warnOfRemoval(diags, state.saved(r.settings, seen))
 		return
 	}
 	config, reader := readConfig[hostModel](ctx, req.Config, diags)
@@ -40,7 +41,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		config.checkNew(reader, want)
 		reader.checkRamdiskNetworkData(want.NetworkData, nil)
 		plan.null("last_erase")
-		planNewPreparation(plan, reader, want)
+		planNewPreparation(plan, reader, r.app.PlanHost(ctx, atWorst(reader, want), nil, true))
 		warnOfFirstInspection(diags, want)
 		r.warnOfLessee(diags, want, nil)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -50,35 +51,31 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, req.State, diags)
-	want = atWorst(reader, existingHost(want, state, seen))
-	want = asRecorded(reader, want, seen.Node)
-	r.warnOfLessee(diags, want, seen.Node)
-	r.plannedHosts.Store(want.ID, true)
 	plan.keepComputed()
-	observed := r.withArrival(seen.observed())
-	r.checkSettings(ctx, reader, want, &observed)
+	changed := plan.changes()
+	planned := r.app.PlanHost(ctx, asRecorded(reader, atWorst(reader, want), seen.Node), new(state.saved(r.settings, seen)), changed)
+	want, forecast := planned.Spec, planned.Forecast
+	r.plannedHosts.Store(want.ID, true)
+	show(diags, planned.Report)
+	r.warnOfLessee(diags, want, seen.Node)
+	rejectSettings(reader, planned)
 	reader.checkRamdiskNetworkData(want.NetworkData, seen.Node)
-	changed, forecast := plan.changes(), want.Foresee(observed)
-	if !changed && seen.Node != nil && seen.Node.Paused() {
-		return // drift waits for the end of the pause
+	if planned.Waits {
+		return
 	}
-	if changed || !forecast.Idle() {
+	if planned.Acts {
 		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) {
 			r.offerHost(want)
 		}
 		r.checkFeatures(ctx, reader, want)
 		r.warnOfObstacles(ctx, reader, want, seen.Node)
-		asRefreshed := forecast
-		if observed.BIOS != seen.BIOS {
-			asRefreshed = want.Foresee(seen.observed()) // the BIOS may answer otherwise at apply
-		}
-		r.planHostStatus(ctx, plan, reader, state, seen, asRefreshed)
+		r.planHostStatus(ctx, plan, reader, state, seen, planned.Repeatable)
 	}
 	if reader.ok() {
 		warnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
 		warnOfBootMAC(diags, forecast.Seen.Node)
-		planPreparation(plan, reader, want, observed, forecast)
-		planErase(plan, reader, want, seen.Node, forecast)
+		planPreparation(plan, reader, planned, seen.Node)
+		planErase(plan, reader, planned, seen.Node)
 		warnOfRepair(diags, plan, seen.Node, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
@@ -145,7 +142,7 @@ func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forec
 	}
 	switch {
 	case forecast.Failure != nil:
-		warnOfFailure(diags, forecast.Failure, changed)
+		warnOfFailure(diags, forecast.Failure, app.Refuses(forecast.Failure, changed))
 	case forecast.Effect().Erases(): // planPreparation or planErase has warned, and the cases below say that no disk is erased
 	case forecast.Effect() != step.NoEffect:
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))

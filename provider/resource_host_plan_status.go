@@ -29,7 +29,7 @@ func (b *backend) planHostStatus(ctx context.Context, plan *planEditor, config *
 	if n != nil && !n.ReleaseFailed() {
 		outlook.untouched = append(outlook.untouched, "consumer")
 	}
-	recorded := &node.Node{Host: seen.hostRecord()}
+	recorded := &node.Node{Host: seen.HostRecord()}
 	mayInspect := plan.changes(hardwareNames...) || recorded.HostRecord().Inspection.Due || recorded.Waiting() != ""
 	if !mayInspect {
 		outlook.untouched = append(outlook.untouched, "hardware")

@@ -3,9 +3,11 @@ package provider
 import (
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -30,7 +32,7 @@ func enrol(t *testing.T, config arguments) *enrolledHost {
 	h := &enrolledHost{planner: newPlanner(t, newHostResource())}
 	model, plan := plannedModel[hostModel](t, h.plan(config))
 	model.BMC.Password = new("secret") // a plan has no write-only values
-	want := allowRAID(model.host(plan, plannerSettings), plan)
+	want := hostPermit(plan).Grant(model.host(plan, plannerSettings), uuid.NewString())
 	model.BMC.Password = nil
 
 	forecast := want.Foresee(step.Observed{})
@@ -46,7 +48,7 @@ func enrol(t *testing.T, config arguments) *enrolledHost {
 func (h *enrolledHost) refresh() {
 	h.model.observeRAID(h.seen.Node)
 	h.model.hostStatusModel = newHostStatus(h.seen.Node, "")
-	save(h.planner, h.model, privateState{}.ofHost(h.seen, defaultName))
+	save(h.planner, h.model, app.Memory{}.OfHost(h.seen, defaultName))
 }
 
 func TestRAIDIDIsUnknownExactlyWhenAHostsPlanWarnsOfAnErase(t *testing.T) {
@@ -112,7 +114,7 @@ func TestAHostThatDriftedPlansAnUpdateThatErasesNothing(t *testing.T) {
 func TestALostHostIsRegisteredAgainWithoutRebuildingItsRAID(t *testing.T) {
 	config := hostArguments.with(oneVolume)
 	h := enrol(t, config)
-	save(h.planner, h.model, privateState{Node: h.seen.Node}.ofHost(step.Observed{}, defaultName))
+	save(h.planner, h.model, app.Memory{Node: h.seen.Node}.OfHost(step.Observed{}, defaultName))
 	plan := h.plan(config)
 	assert.Equal(t, []string{"provisioning_state"}, plan.unknownOf(t, "provisioning_state", "uuid", "raid_id"))
 	assert.False(t, plan.warnsOfDataLoss(), plan.warnings)

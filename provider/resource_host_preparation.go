@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
@@ -139,27 +138,11 @@ func (m preparationModel) components(reader *configReader, access host.Access) [
 	return components
 }
 
-// allowRAID lets a run erase if the plan has said so.
-func allowRAID(want host.Spec, plan *configReader) host.Spec {
-	if want.RAIDID = uuid.NewString(); plan.unknown("raid_id") {
-		want.Permit = step.AnyLoss
-	}
-	return want
-}
-
 // observeRAID takes raid_id from the node's record, if it has one.
 func (m *preparationModel) observeRAID(node *node.Node) {
 	if node != nil && node.Host != nil {
 		m.RAIDID = orNull(node.Host.Preparation.RAIDID)
 	}
-}
-
-// observeBIOS costs a request only for a host that declares settings.
-func (b *backend) observeBIOS(ctx context.Context, m preparationModel, n *node.Node) (*spec.BIOSConfig, error) {
-	if n == nil || n.State == node.Enroll || len(m.Settings) == 0 && len(n.HostRecord().Preparation.Settings) == 0 {
-		return nil, nil
-	}
-	return b.client.BIOS(ctx, n)
 }
 
 // refreshSettings shows the BIOS's own values where they differ, unless an apply could do nothing about it.

@@ -1,20 +1,18 @@
 package provider
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -35,26 +33,10 @@ func atWorst(reader *configReader, want host.Spec) host.Spec {
 	return want
 }
 
-// checkSettings rejects new settings that the BIOS would not take. It reads the BIOS, because private state has only
-// the settings that were declared before. No planned value depends on the answer, and apply checks again.
-func (b *backend) checkSettings(ctx context.Context, reader *configReader, want host.Spec, seen *step.Observed) {
-	settings, n := want.Firmware.Settings, seen.Node
-	if len(settings) == 0 || n == nil || n.State == node.Enroll || maps.Equal(settings, n.HostRecord().Preparation.Settings) ||
-		b.version(ctx, reader.diags) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	bios, err := b.client.BIOS(ctx, n)
-	if err != nil {
-		seen.BIOS = nil
-		return
-	}
-	seen.BIOS = bios
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		if err := bios.Check(name, settings[name]); err != nil {
-			reader.reject(path.Root("firmware_settings").AtMapKey(name), fmt.Sprintf("on host %s, %s", want.ID, err))
-		}
+// rejectSettings reports the new settings that the BIOS would not take.
+func rejectSettings(reader *configReader, planned app.HostPlan) {
+	for _, name := range slices.Sorted(maps.Keys(planned.BadSettings)) {
+		reader.reject(path.Root("firmware_settings").AtMapKey(name), fmt.Sprintf("on host %s, %s", planned.Spec.ID, planned.BadSettings[name]))
 	}
 }
 
@@ -69,20 +51,21 @@ func checkFirmwareVersion(reader *configReader, want spec.FirmwareConfig, versio
 }
 
 // planNewPreparation is planPreparation for a host that is not in state.
-func planNewPreparation(plan *planEditor, reader *configReader, want host.Spec) {
+func planNewPreparation(plan *planEditor, reader *configReader, planned app.HostPlan) {
 	plan.set("raid_id", nil)
-	if want = atWorst(reader, want); want.RAID != nil || len(want.Firmware.Components) > 0 {
-		planPreparation(plan, reader, want, step.Observed{}, want.Foresee(step.Observed{}))
+	if want := planned.Spec; want.RAID != nil || len(want.Firmware.Components) > 0 {
+		planPreparation(plan, reader, planned, nil)
 	}
 }
 
 // planPreparation leaves raid_id unknown exactly when apply may erase, and says what becomes of a change.
-func planPreparation(plan *planEditor, reader *configReader, want host.Spec, seen step.Observed, forecast core.Forecast) {
+func planPreparation(plan *planEditor, reader *configReader, planned app.HostPlan, n *node.Node) {
+	want, forecast := planned.Spec, planned.Forecast
 	host, after := "Host "+want.ID.String(), forecast.Seen.Node
 	if want.ID.Name == "" || want.ID.Namespace == "" {
 		host = "A host"
 	}
-	switch erases := want.MayChangeRAID(seen); {
+	switch erases := planned.Permit.RAID; {
 	case erases && reader.unknown("raid", "unpark_trigger"):
 		plan.unknown("raid_id")
 		reader.diags.AddWarning(host+" may have all its disks erased", "Whether its RAID changes is known only during apply. If it does, "+
@@ -90,12 +73,12 @@ func planPreparation(plan *planEditor, reader *configReader, want host.Spec, see
 	case erases:
 		plan.unknown("raid_id")
 		reader.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost.")
-	case seen.Node != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
+	case n != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
 		plan.set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
 	}
 
-	warnOfAssumptions(reader.diags, host, forecast, seen.Node)
-	if seen.Node != nil && reader.unknown("firmware_components", "firmware_settings") {
+	warnOfAssumptions(reader.diags, host, forecast, n)
+	if n != nil && reader.unknown("firmware_components", "firmware_settings") {
 		reader.diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
 			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}

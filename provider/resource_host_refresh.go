@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -111,7 +112,7 @@ func (m *hostModel) refreshOverrides(node *node.Node) {
 func (m *hostModel) describe(n *node.Node, ports []node.Port, s settings) {
 	record := n.HostRecord()
 	m.UUID = &n.UUID
-	m.setID(importedID(n, s.namespace))
+	m.setID(app.ImportedID(n, s.namespace))
 	m.BootMode, m.CleaningMode, m.RebootMode = new(string(spec.UEFI)), new(string(spec.CleanMetadata)), new(string(spec.Soft))
 	m.InspectionMode, m.Detached, m.Paused = new(string(spec.InspectAgent)), new(false), new(false)
 	m.External = new(n.State.Running() && n.Consumer() == "")

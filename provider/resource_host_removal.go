@@ -3,17 +3,16 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // warnOfRemoval says what destroying a host does to its machine, and whether it will be refused.
-func (b *backend) warnOfRemoval(diags *diag.Diagnostics, want host.Spec, seen privateState) {
-	goal, n := want.RemovalGoal(), seen.Node
-	forecast := core.Foresee(goal, seen.observed())
+func (b *backend) warnOfRemoval(diags *diag.Diagnostics, prior app.Host) {
+	plan := prior.PlanDestroy()
+	want, goal, forecast, n := prior.Spec, plan.Goal, plan.Forecast, prior.Memory.Node
 	warnOfNotice(diags, goal, forecast.Outcome)
 	if forecast.Effect() == step.ChangesPower {
 		diags.AddWarning("Destroying a free host powers it off", "To leave the machine running, apply detached = true first.")

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -81,7 +82,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"resource_class":         optionalString("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
 			"conductor_group":        optionalString("The group of conductors that manages the node. Unset leaves it alone."),
 		}),
-		"timeouts": timeoutsAttribute(ctx, machineLimit, "An update that erases the host in full gets 72 hours by default."),
+		"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), "An update that erases the host in full gets 72 hours by default."),
 	}
 	maps.Copy(all, wiringAttributes())
 	maps.Copy(all, preparationAttributes())

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -15,7 +16,7 @@ func (r *hostResource) warnOfTakeOver(ctx context.Context, reader *configReader,
 	if want.TakeOverFrom == "" || want.Manager == "" || reader.unknown("name", "namespace") || r.version(ctx, reader.diags) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, readLimit.total)
+	ctx, cancel := context.WithTimeout(ctx, app.ReadLimit().Total)
 	defer cancel()
 	// Only warnings depend on these reads, and apply reports their errors.
 	node, _ := r.client.Node(ctx, want.ID.NodeName())

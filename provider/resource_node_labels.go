@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -23,7 +24,7 @@ import (
 )
 
 // previewLimit does not wait for a first answer, since the same apply may be about to create the cluster.
-var previewLimit = timeLimit{total: 30 * time.Second}
+var previewLimit = app.Limit{Total: 30 * time.Second}
 
 // nodeRolePrefix is allowed, as people give their own roles, but kubeadm marks the control plane there too.
 const nodeRolePrefix = "node-role.kubernetes.io"
@@ -65,7 +66,7 @@ func (*nodeLabelsResource) Schema(ctx context.Context, _ resource.SchemaRequest,
 		Computed: true, ElementType: types.ListType{ElemType: types.StringType},
 		MarkdownDescription: "What the last refresh found wrong, by Node. A plan shows these entries going away, and it is empty after an apply.",
 	}
-	all["timeouts"] = timeoutsAttribute(ctx, quickLimit)
+	all["timeouts"] = timeoutsAttribute(ctx, app.QuickLimit())
 	resp.Schema = schema.Schema{
 		Version: stateVersion, Attributes: all,
 		MarkdownDescription: "Gives each Kubernetes Node its host's labels under some prefixes, and removes the Node's other " +
@@ -116,7 +117,7 @@ func (r *nodeLabelsResource) preview(ctx context.Context, sync labelsync.Spec, d
 	if r.kubernetes == nil || r.version(ctx, diags) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, previewLimit.total)
+	ctx, cancel := context.WithTimeout(ctx, previewLimit.Total)
 	defer cancel()
 	var problems diag.Diagnostics
 	comparison, cluster := r.compareLabels(ctx, sync, previewLimit, &problems)
@@ -151,7 +152,7 @@ func (r *nodeLabelsResource) apply(ctx context.Context, plan tfsdk.Plan, operati
 	model, reader := readConfig[nodeLabelsModel](ctx, plan, diags)
 	sync := model.sync(reader)
 	if reader.ok() && !value(model.Paused) {
-		r.patchNodes(ctx, sync, quickLimit.configured(model.Timeouts, operation), diags)
+		r.patchNodes(ctx, sync, app.QuickLimit().Unless(timeoutOf(model.Timeouts, operation)), diags)
 	}
 	if reader.ok() {
 		model.ID, model.Drift = new(labelSyncID(sync)), labelDrift{}
@@ -160,7 +161,7 @@ func (r *nodeLabelsResource) apply(ctx context.Context, plan tfsdk.Plan, operati
 }
 
 // patchNodes compares again, since the plan may be old and this apply may have changed the hosts.
-func (r *nodeLabelsResource) patchNodes(ctx context.Context, sync labelsync.Spec, limit timeLimit, diags *diag.Diagnostics) {
+func (r *nodeLabelsResource) patchNodes(ctx context.Context, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) {
 	object := labelSyncObject(sync)
 	ctx, cancel, ok := r.begin(ctx, object, limit, diags)
 	defer cancel()
@@ -212,7 +213,7 @@ func (r *nodeLabelsResource) Read(ctx context.Context, req resource.ReadRequest,
 	if !reader.ok() || value(model.Paused) || r.client == nil || r.kubernetes == nil {
 		return
 	}
-	sync, limit := model.sync(stateReader()), readLimit.configured(model.Timeouts, "read")
+	sync, limit := model.sync(stateReader()), app.ReadLimit().Unless(timeoutOf(model.Timeouts, "read"))
 	ctx, cancel, ok := r.begin(ctx, labelSyncObject(sync), limit, diags)
 	defer cancel()
 	if !ok {
@@ -236,7 +237,7 @@ func (r *nodeLabelsResource) Delete(ctx context.Context, req resource.DeleteRequ
 	if state, reader := readConfig[nodeLabelsModel](ctx, req.State, &resp.Diagnostics); reader.ok() && state.withdraws() {
 		sync := state.sync(stateReader())
 		sync.Withdraw = true
-		r.patchNodes(ctx, sync, quickLimit.configured(state.Timeouts, "delete"), &resp.Diagnostics)
+		r.patchNodes(ctx, sync, app.QuickLimit().Unless(timeoutOf(state.Timeouts, "delete")), &resp.Diagnostics)
 	}
 }
 

@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -11,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // entryModel is the model of an object that belongs to no node.
@@ -58,86 +56,55 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if plan.changes() {
 		r.supplyChanges.Store(true)
 	}
-	if !req.State.Raw.IsNull() && plan.changes("id") {
+	var priorID string
+	if !req.State.Raw.IsNull() {
+		priorID = value(textAt(ctx, req.State, "id", &resp.Diagnostics))
+	}
+	if r.app.PlanEntry(r.kind, entry.ID, priorID) {
 		resp.RequiresReplace.Append(path.Root("id"))
 	}
 }
 
 func (r *entryResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.write(ctx, req.Config, &resp.State, "be created", &resp.Diagnostics, func(ctx context.Context, entry registry.Entry) error {
-		return registry.Create(ctx, r.client, entry, r.adoptExisting)
-	})
+	r.write(ctx, req.Config, &resp.State, &resp.Diagnostics, r.app.CreateEntry)
 }
 
 func (r *entryResource[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.write(ctx, req.Config, &resp.State, "be updated", &resp.Diagnostics, func(ctx context.Context, entry registry.Entry) error {
-		return registry.Update(ctx, r.client, entry)
-	})
+	r.write(ctx, req.Config, &resp.State, &resp.Diagnostics, r.app.UpdateEntry)
 }
 
 // write stores the configured entry, and saves state if that worked.
-func (r *entryResource[M]) write(ctx context.Context, config tfsdk.Config, state *tfsdk.State, stepName string, diags *diag.Diagnostics,
-	store func(context.Context, registry.Entry) error) {
+func (r *entryResource[M]) write(ctx context.Context, config tfsdk.Config, state *tfsdk.State, diags *diag.Diagnostics,
+	store func(context.Context, registry.Entry) app.Report) {
 	model, reader := readConfig[M](ctx, config, diags)
 	entry := model.entry(reader, r.settings)
-	entry.Kind, entry.Manager = r.kind, r.manager
-	r.connected(ctx, entry.ID, quickLimit, stepName, diags, func(ctx context.Context) error {
-		err := store(ctx, entry)
-		if err == nil {
-			diags.Append(state.Set(ctx, model.refreshed(entry))...)
-		}
-		return err
-	})
+	if entry.Kind = r.kind; reader.ok() && show(diags, store(ctx, entry)) {
+		diags.Append(state.Set(ctx, model.refreshed(entry))...)
+	}
 }
 
 func (r *entryResource[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, _ := readConfig[M](ctx, req.State, diags)
-	var id string
-	if diags.Append(req.State.GetAttribute(ctx, path.Root("id"), &id)...); r.client == nil {
+	id := value(textAt(ctx, req.State, "id", diags))
+	if diags.HasError() || r.client == nil {
 		return
 	}
-	r.connected(ctx, id, readLimit, "refresh", diags, func(ctx context.Context) error {
-		found, err := r.client.Entry(ctx, r.kind, id)
-		if found != nil {
-			diags.Append(resp.State.Set(ctx, model.refreshed(*found))...)
-		} else if err == nil {
-			resp.State.RemoveResource(ctx)
-		}
-		return err
-	})
+	switch result := r.app.RefreshEntry(ctx, r.kind, id); {
+	case !show(diags, result.Report):
+	case result.Gone:
+		resp.State.RemoveResource(ctx)
+	default:
+		diags.Append(resp.State.Set(ctx, model.refreshed(result.State))...)
+	}
 }
 
 func (r *entryResource[M]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var id string
-	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("id"), &id)...)
-	r.connected(ctx, id, quickLimit, "be destroyed", &resp.Diagnostics, func(ctx context.Context) error {
-		return r.client.DeleteEntry(ctx, r.kind, id)
-	})
+	if id := value(textAt(ctx, req.State, "id", &resp.Diagnostics)); !resp.Diagnostics.HasError() {
+		show(&resp.Diagnostics, r.app.DestroyEntry(ctx, r.kind, id))
+	}
 }
 
 func (r *entryResource[M]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	id := strings.TrimSpace(req.ID)
-	if r.kind == registry.Policy && !strings.Contains(id, "/") {
-		id = r.namespace + "/" + id
-	}
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
-}
-
-// connected runs one step against Ironic, unless there is an error already.
-func (r *entryResource[M]) connected(ctx context.Context, id string, limit timeLimit, stepName string, diags *diag.Diagnostics, act func(context.Context) error) {
-	if diags.HasError() {
-		return
-	}
-	ctx, cancel, ok := r.begin(ctx, r.kind.Object(id), limit, diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	err := act(ctx)
-	if failure, refused := errors.AsType[*step.Failure](err); refused {
-		reportFailure(diags, failure)
-	} else if err != nil {
-		reportError(ctx, diags, r.kind.Object(id), stepName, err)
-	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), r.app.ImportEntry(r.kind, req.ID))...)
 }

@@ -6,17 +6,15 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // maxRescuePasswordBytes is the most that the hash which Ironic makes of the password takes.
@@ -69,7 +67,7 @@ func (*rescueResource) Schema(ctx context.Context, _ resource.SchemaRequest, res
 			"host_uuid":           computedString("The UUID of the host's node in Ironic."),
 			"active": computedBool("Whether the host has been booted into the rescue system, and not stopped since. If it has " +
 				"been stopped, the next apply boots it again, unless a power hold keeps it off or its system has been replaced."),
-			"timeouts": timeoutsAttribute(ctx, machineLimit),
+			"timeouts": timeoutsAttribute(ctx, app.MachineLimit()),
 		},
 	}
 }
@@ -109,16 +107,9 @@ func parseRescuePassword(text string) (string, error) {
 	return atMost(maxRescuePasswordBytes)(password)
 }
 
-// existingRescue adds to the configuration's spec what only state and private state know.
-func existingRescue(want rescue.Spec, state rescueModel, private privateState) rescue.Spec {
-	want.HostUUID, want.Prior, want.UID = value(state.HostUUID), private.Rescue, value(state.UID)
-	want.Manager = cmp.Or(want.Manager, value(private.Rescue).Manager)
-	return want
-}
-
-// rescuePrivateState is a rescue's next private state, given what a refresh or apply saw.
-func rescuePrivateState(want rescue.Spec, seen step.Observed) privateState {
-	return privateState{Node: seen.Node.TenantView(), Drive: seen.Drive, Rescue: want.Record(seen.Node)}
+// saved is the rescue that this state and private state describe.
+func (m rescueModel) saved(s settings, private privateState) app.Rescue {
+	return app.Rescue{Spec: m.rescue(stateReader(), s), UID: value(m.UID), HostUUID: value(m.HostUUID), Active: value(m.Active), Memory: private.Memory}
 }
 
 func (r *rescueResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -128,102 +119,67 @@ func (r *rescueResource) ValidateConfig(ctx context.Context, req resource.Valida
 }
 
 func (r *rescueResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	c := newCreate[rescueModel](ctx, req, resp)
-	model, want := c.planned, c.config.rescue(c.reader, r.settings)
-	want.UID = uuid.NewString()
-	r.checkVersion(ctx, want, c.diags)
-	r.drive(ctx, want.Goal(), c.limit(machineLimit, model.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
-		if failure != nil && want.On(seen.Node) && ctx.Err() == nil && r.undo(ctx, want, seen.Node, failure) {
-			reportFailure(c.diags, failure)
-			return
-		}
-		if failure != nil && !failedCreate(c.diags, failure, want.On(seen.Node), false, want.ImportBlock()) {
-			return
-		}
-		model.ID, model.UID, model.HostUUID, model.Active = new(want.Host.String()), &want.UID, &seen.Node.UUID, new(want.Active(seen))
-		c.save(ctx, model)
-		c.savePrivate(ctx, rescuePrivateState(want, seen))
-	})
-}
-
-// undo ends a rescue that could not begin, so that a mistake does not leave the host down and its claim blocked. It
-// adds the outcome to the failure's advice, and reports whether it worked.
-func (r *rescueResource) undo(ctx context.Context, want rescue.Spec, n *node.Node, failure *step.Failure) bool {
-	want.HostUUID, want.Prior = n.UUID, n.Rescue
-	if _, stuck := r.reconciler.Run(ctx, want.EndGoal()); stuck != nil {
-		failure.Advice += "\n\nThe host could not be returned to its installed system either. Destroying the rescue tries that again. " + stuck.Reason
-		return false
-	}
-	failure.Advice += "\n\nThe host is not in rescue, and no disk was written."
-	return true
+	r.apply(ctx, newCreate[rescueModel](ctx, req, resp))
 }
 
 func (r *rescueResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[rescueModel](ctx, req.State, diags)
-	want := existingRescue(model.rescue(stateReader(), r.settings), model, loadPrivate(ctx, req.Private, req.State, diags))
+	prior := model.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags))
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	seen, ok := r.refreshWithDrive(ctx, want, want.HostUUID, readLimit.configured(model.Timeouts, "read"), diags)
-	if !ok {
-		return
+	if result := r.app.RefreshRescue(ctx, prior, timeoutOf(model.Timeouts, "read")); show(diags, result.Report) {
+		model.Active = &result.State.Active
+		diags.Append(resp.State.Set(ctx, model)...)
+		privateState{Memory: result.State.Memory}.store(ctx, resp.Private, diags)
 	}
-	model.Active = new(want.Active(seen))
-	diags.Append(resp.State.Set(ctx, model)...)
-	rescuePrivateState(want, seen).store(ctx, resp.Private, diags)
 }
 
 func (r *rescueResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	c := newUpdate[rescueModel](ctx, req, resp)
-	model, want := c.planned, existingRescue(c.config.rescue(c.reader, r.settings), c.prior, c.priorPrivate)
-	if !c.plan.unknown("active") {
-		c.save(ctx, model) // the plan showed no work, so there must be no reboot
+	r.apply(ctx, newUpdate[rescueModel](ctx, req, resp))
+}
+
+func (r *rescueResource) apply(ctx context.Context, c *change[rescueModel]) {
+	model, config := c.planned, c.config.rescue(c.reader, r.settings)
+	if c.diags.HasError() {
 		return
 	}
-	r.drive(ctx, want.Goal(), c.limit(machineLimit, model.Timeouts), c.diags, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
-		if failure != nil {
-			reportFailure(c.diags, failure)
-			model = c.prior // so that the next plan shows the same changes
-		}
-		model.Active = new(want.Active(seen))
-		c.save(ctx, model)
-		c.savePrivate(ctx, rescuePrivateState(want, seen))
-	})
+	permit := app.RescuePermit{Boot: c.plan.unknown("active")}
+	result := r.app.ApplyRescue(ctx, config, priorOf(c, rescueModel.saved, r.settings), permit, c.timeout(model.Timeouts))
+	if show(c.diags, result.Report); result.Save == app.SaveNothing {
+		return
+	}
+	next := result.State
+	if c.creates {
+		model.ID, model.UID, model.HostUUID = new(config.Host.String()), &next.UID, &next.HostUUID
+	} else if result.Failed() {
+		model = c.prior // so that the next plan shows the same changes
+	}
+	model.Active = &next.Active
+	c.finish(ctx, model, next.Memory)
 }
 
 func (r *rescueResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	if state, reader := readConfig[rescueModel](ctx, req.State, diags); reader.ok() {
-		want := existingRescue(state.rescue(stateReader(), r.settings), state, loadPrivate(ctx, req.Private, req.State, diags))
-		r.remove(ctx, want.EndGoal(), machineLimit.configured(state.Timeouts, "delete"), diags)
+	state, reader := readConfig[rescueModel](ctx, req.State, diags)
+	if prior := state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags)); reader.ok() {
+		show(diags, r.app.DestroyRescue(ctx, prior, timeoutOf(state.Timeouts, "delete")))
 	}
 }
 
 func (r *rescueResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
-	ctx, cancel, ok := r.begin(ctx, "rescue of host "+req.ID, readLimit, diags)
-	defer cancel()
-	if !ok {
+	result := r.app.ImportRescue(ctx, req.ID)
+	if !show(diags, result.Report) {
 		return
 	}
-	if n := r.findHost(ctx, req.ID, diags); n != nil {
-		r.importFrom(ctx, n, resp, diags)
-	}
-}
-
-func (r *rescueResource) importFrom(ctx context.Context, n *node.Node, resp *resource.ImportStateResponse, diags *diag.Diagnostics) {
-	record, failure := rescue.Imported(n, uuid.NewString())
-	if failure != nil {
-		reportFailure(diags, failure)
-		return
-	}
-	host := importedID(n, r.namespace).String()
+	state, host := result.State, result.State.Spec.Host.String()
 	for name, text := range map[string]*string{
-		"id": &host, "uid": &record.UID, "host": &host, "host_uuid": &n.UUID, "reboot_mode": new(string(spec.Soft)),
-		"iso_url": orNull(record.URL), "password_wo_version": orNull(record.PasswordVersion),
+		"id": &host, "uid": &state.UID, "host": &host, "host_uuid": &state.HostUUID,
+		"reboot_mode": new(string(state.Spec.Mode)), "iso_url": orNull(state.Spec.ISOURL), "password_wo_version": orNull(state.Spec.PasswordVersion),
 	} {
 		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}
-	privateState{Rescue: record}.store(ctx, resp.Private, diags)
+	privateState{Memory: state.Memory}.store(ctx, resp.Private, diags)
 }

@@ -2,32 +2,29 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 func (r *rescueResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
-	var state rescueModel
-	var old rescue.Spec
-	seen := loadPrivate(ctx, req.Private, req.State, diags)
-	if !req.State.Raw.IsNull() {
-		state, _ = readConfig[rescueModel](ctx, req.State, diags)
-		old = existingRescue(state.rescue(stateReader(), r.settings), state, seen)
+	var prior app.Rescue
+	if seen := loadPrivate(ctx, req.Private, req.State, diags); !req.State.Raw.IsNull() {
+		state, _ := readConfig[rescueModel](ctx, req.State, diags)
+		prior = state.saved(r.settings, seen)
 	}
 	if req.Plan.Raw.IsNull() {
-		warnOfEndOfRescue(diags, old, seen.observed())
+		warnOfEndOfRescue(diags, prior)
 		return
 	}
 	config, reader := readConfig[rescueModel](ctx, req.Config, diags)
@@ -36,36 +33,36 @@ func (r *rescueResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	if req.State.Raw.IsNull() {
-		r.checkVersion(ctx, want, diags)
+		show(diags, r.app.PlanRescue(ctx, want, nil, app.Diff{}).Report)
 		r.warnOfNewRescue(ctx, want, diags)
 		return
 	}
-	plan := newPlanEditor(req, resp)
-	defer plan.finish()
-	if want.Host != old.Host && plan.changes("host") || want.Kind != old.Kind {
+
+	editor := newPlanEditor(req, resp)
+	editor.keep("id", "uid", "host_uuid", "active")
+	diff := app.Diff{Changed: editor.changes(), Host: editor.changes("host"), Unknown: reader.unknown("iso_url", "password_wo_version")}
+	plan := r.app.PlanRescue(ctx, want, &prior, diff)
+	if plan.Replaces {
 		// Terraform plans the new rescue next, but does not plan the old one's destroy.
 		resp.RequiresReplace.Append(path.Root("host"), path.Root("iso_url"))
-		warnOfEndOfRescue(diags, old, seen.observed())
+		warnOfEndOfRescue(diags, prior)
 		return
 	}
-	plan.keep("id", "uid", "host_uuid", "active")
-	want = existingRescue(want, state, seen)
-	if reader.unknown("iso_url", "password_wo_version") {
-		plan.unknown("active")
+	if plan.Permit.Boot {
+		editor.unknown("active")
+	}
+	editor.finish()
+	if plan.Forecast == nil {
 		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That depends on values that are known only during apply. "+noDiskWritten)
 		return
 	}
-	changed, forecast := plan.changes(), core.Foresee(want.Goal(), seen.observed())
-	if !forecast.Idle() {
-		plan.unknown("active")
-	}
-	warnOfNotice(diags, want.Goal(), forecast.Outcome)
+	warnOfNotice(diags, want.Goal(), plan.Forecast.Outcome)
 	switch {
-	case forecast.Failure != nil:
-		warnOfFailure(diags, forecast.Failure, changed)
+	case plan.Failure != nil:
+		warnOfFailure(diags, plan.Failure, plan.Refused)
 		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That happens if the obstacle is gone by then. "+noDiskWritten)
-	case forecast.Effect() != step.NoEffect:
-		warnOfRescue(diags, want, seen.Node)
+	case plan.Effect != step.NoEffect:
+		warnOfRescue(diags, want, prior.Memory.Node)
 	}
 }
 
@@ -78,19 +75,11 @@ func hostSubject(host spec.ID) string {
 	return "Host " + host.String()
 }
 
-// checkVersion refuses an ISO on an Ironic that is too old. One that does not answer yet passes.
-func (r *rescueResource) checkVersion(ctx context.Context, want rescue.Spec, diags *diag.Diagnostics) {
-	if version := r.version(ctx, diags); want.Kind == node.RescueByISO && version != 0 && version < ironic.VirtualMediaVersion {
-		diags.AddError("This Ironic cannot boot a rescue ISO", fmt.Sprintf("That needs Ironic API %s, and this Ironic has %s. "+
-			"Upgrade Ironic, or use password_wo, for its rescue ramdisk.", ironic.VirtualMediaVersion, version))
-	}
-}
-
 // warnOfNewRescue looks at the host if it is known, to say whose system goes down and what stands in the way.
 func (r *rescueResource) warnOfNewRescue(ctx context.Context, want rescue.Spec, diags *diag.Diagnostics) {
 	var n *node.Node
 	if want.Host.Name != "" && r.version(ctx, diags) != 0 {
-		ctx, cancel := context.WithTimeout(ctx, readLimit.firstAnswer)
+		ctx, cancel := context.WithTimeout(ctx, app.ReadLimit().FirstAnswer)
 		defer cancel()
 		n, _ = r.client.Node(ctx, want.Host.NodeName()) // only a warning depends on it, and apply reports the error
 	}
@@ -137,9 +126,10 @@ func rescueCaveats(want rescue.Spec, n *node.Node) (sentences []string) {
 	return sentences
 }
 
-func warnOfEndOfRescue(diags *diag.Diagnostics, old rescue.Spec, seen step.Observed) {
-	forecast := core.Foresee(old.EndGoal(), seen)
-	warnOfNotice(diags, old.EndGoal(), forecast.Outcome)
+func warnOfEndOfRescue(diags *diag.Diagnostics, prior app.Rescue) {
+	plan := prior.PlanDestroy()
+	old, forecast := prior.Spec, plan.Forecast
+	warnOfNotice(diags, plan.Goal, forecast.Outcome)
 	detail := "Whatever the rescue system has not saved to a disk is lost. " + noDiskWritten
 	switch after := forecast.Seen.Node; {
 	case forecast.Failure != nil:

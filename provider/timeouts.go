@@ -10,31 +10,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
-// timeLimit bounds one operation.
-type timeLimit struct {
-	total time.Duration
-	// firstAnswer is shorter by default, so that a mistyped endpoint does not cost the whole limit.
-	firstAnswer time.Duration
-}
-
-var (
-	readLimit  = timeLimit{total: 2 * time.Minute, firstAnswer: 30 * time.Second}
-	quickLimit = timeLimit{total: 10 * time.Minute, firstAnswer: time.Minute}
-	// machineLimit covers a cleaning and an install on a server that takes ten minutes over each boot.
-	machineLimit = timeLimit{total: 90 * time.Minute, firstAnswer: time.Minute}
-	// fullEraseLimit covers two passes over a 20 TB disk that cannot erase itself.
-	fullEraseLimit = timeLimit{total: 72 * time.Hour, firstAnswer: time.Minute}
-)
-
-func timeoutsAttribute(ctx context.Context, limit timeLimit, exceptions ...string) schema.Attribute {
-	describe := func(operation string, limit timeLimit) string {
-		return fmt.Sprintf("How long %s may take, such as `\"30s\"` or `\"2h\"`. Defaults to %.0f minutes.", operation, limit.total.Minutes())
+func timeoutsAttribute(ctx context.Context, limit app.Limit, exceptions ...string) schema.Attribute {
+	describe := func(operation string, limit app.Limit) string {
+		return fmt.Sprintf("How long %s may take, such as `\"30s\"` or `\"2h\"`. Defaults to %.0f minutes.", operation, limit.Total.Minutes())
 	}
 	attribute, _ := timeouts.Attributes(ctx, timeouts.Opts{
 		Create: true, CreateDescription: describe("a create", limit),
-		Read: true, ReadDescription: describe("a refresh", readLimit),
+		Read: true, ReadDescription: describe("a refresh", app.ReadLimit()),
 		Update: true, UpdateDescription: describe("an update", limit),
 		Delete: true, DeleteDescription: describe("a destroy", limit),
 	}).(schema.SingleNestedAttribute)
@@ -61,11 +47,9 @@ func (v positiveDuration) ValidateString(ctx context.Context, req validator.Stri
 	}
 }
 
-// configured applies the user's limit for "create", "read", "update" or "delete".
-func (l timeLimit) configured(limits timeouts.Value, operation string) timeLimit {
+// timeoutOf is the user's limit for "create", "read", "update" or "delete", or zero for the default.
+func timeoutOf(limits timeouts.Value, operation string) time.Duration {
 	text, _ := limits.Attributes()[operation].(types.String)
-	if total, err := time.ParseDuration(text.ValueString()); err == nil {
-		return timeLimit{total: total, firstAnswer: total}
-	}
-	return l
+	timeout, _ := time.ParseDuration(text.ValueString())
+	return timeout
 }

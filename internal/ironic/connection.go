@@ -31,6 +31,8 @@ type Config struct {
 	// TLS is nil for the system's defaults.
 	TLS       *tls.Config
 	UserAgent string
+	// Transport, if set, carries every request in place of the network. TLS is then not used.
+	Transport http.RoundTripper
 }
 
 // connection is the part of a client that reaches Ironic.
@@ -67,13 +69,19 @@ func ParseEndpoint(text string) (string, error) {
 	return strings.TrimSuffix(strings.TrimRight(endpoint, "/"), "/v1"), nil
 }
 
-// New makes a client.
-func New(config Config) *Client {
+func (config Config) transport() http.RoundTripper {
+	if config.Transport != nil {
+		return config.Transport
+	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.TLSClientConfig = 32, config.TLS
 	// Apache closes an idle connection after 5 s, and Ironic's own server after 10. A write sent just then gets no reply.
 	transport.IdleConnTimeout = 4 * time.Second
+	return transport
+}
 
+// New makes a client.
+func New(config Config) *Client {
 	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
 	client.fleet.source, client.poller.fleet = client, &client.fleet
 	client.endpoint.Store(&config.Endpoint)
@@ -87,7 +95,7 @@ func New(config Config) *Client {
 	}
 	client.http.UserAgent.Prepend(config.UserAgent)
 	client.http.HTTPClient = http.Client{
-		Transport: transport,
+		Transport: config.transport(),
 		Timeout:   requestTimeout,
 		// A redirect would turn a write into a GET, or carry credentials elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

@@ -1,9 +1,8 @@
-package provider
+package app
 
 import (
 	"context"
-
-	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -17,24 +16,24 @@ type driveUser interface {
 }
 
 // refreshWithDrive reads a host's node and, where the resource watches it, its virtual CD drive.
-func (b *backend) refreshWithDrive(ctx context.Context, want driveUser, hostUUID string, limit timeLimit, diags *diag.Diagnostics) (seen step.Observed, ok bool) {
+func (a *App) refreshWithDrive(ctx context.Context, want driveUser, hostUUID string, timeout time.Duration, report *Report) (seen step.Observed, ok bool) {
 	object := want.Goal().Object
-	ctx, cancel, ok := b.begin(ctx, object, limit, diags)
+	ctx, cancel, ok := a.Begin(ctx, object, ReadLimit().Unless(timeout), report)
 	defer cancel()
 	if !ok {
 		return seen, false
 	}
 	var err error
-	if seen.Node, err = b.client.Refresh(ctx, hostUUID); want.WatchesDrive(seen.Node) {
-		seen.Drive, err = b.client.Drive(ctx, seen.Node)
+	if seen.Node, err = a.client.Refresh(ctx, hostUUID); want.WatchesDrive(seen.Node) {
+		seen.Drive, err = a.client.Drive(ctx, seen.Node)
 	}
 	if err != nil {
-		reportError(ctx, diags, object, "refresh", err)
+		report.Explain(ctx, object, "refresh", err)
 		return seen, false
 	}
 	// One dead BMC must not block the plan of a whole fleet.
 	if problem := seen.DriveProblem(); problem != "" {
-		diags.AddWarning(spec.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
+		report.warn(spec.Capitalise(object)+" could not be checked", "It is taken to be as it was last left. The BMC did not answer: "+problem)
 		seen.Drive = nil
 	}
 	return seen, true

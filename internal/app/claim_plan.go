@@ -1,0 +1,164 @@
+package app
+
+import (
+	"context"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+)
+
+// ClaimPermit is what a claim's plan allows its apply. The zero value allows no erase, and no other host.
+type ClaimPermit struct {
+	// Erase allows what the forecast from the claim's memory erases, and any erase of a host that the claim takes.
+	Erase bool
+	// Move allows the claim to take a host.
+	Move bool
+}
+
+// Grant binds a run to the permit. n is the host that the plan was made from, and installID will identify an install,
+// if the run makes one.
+func (p ClaimPermit) Grant(want claim.Spec, n *node.Node, installID string) claim.Spec {
+	want.MayMove, want.InstallID = p.Move, installID
+	if p.Erase {
+		want.Permit = want.UpdatePermit(n)
+	}
+	return want
+}
+
+// ClaimUnknowns says which parts of a claim's configuration are known only during apply. The zero value knows all.
+type ClaimUnknowns struct {
+	// System is anything that decides whether the host is installed again.
+	System bool
+	// Image is any part of the image or the custom deploy.
+	Image bool
+	// Mode is the reprovision mode, and Hints are the root device hints.
+	Mode, Hints bool
+	// Selection is the claim's id or its selector.
+	Selection bool
+}
+
+// ClaimPlan is the plan of a claim's create or update. Its Announcement is about the host that the claim has. If the
+// permit has both Move and Erase, the plan also announces the erase of whichever host the claim takes.
+type ClaimPlan struct {
+	Report
+	Announcement
+	Permit ClaimPermit
+	// Spec is what was forecast: the configuration, with what state adds and with stand-ins for unknown values.
+	Spec claim.Spec
+	// Forecast is empty for a new claim.
+	Forecast claim.Forecast
+	// Prospect says which hosts the claim could take. It is empty if the claim keeps its host, or the plan cannot tell.
+	Prospect claim.Prospect
+	// Installs says that the claim has a system to install, or may turn out to have one.
+	Installs bool
+	// Undecided says that unknown values decide whether the host is reinstalled.
+	Undecided bool
+	// OnlyRecordsChoice says that the apply will only put AbandonOnFailure into state.
+	OnlyRecordsChoice bool
+}
+
+// PlanClaim plans a create if prior is nil, and else an update. changed says that the configuration differs from state.
+func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, changed bool, unknown ClaimUnknowns) (p ClaimPlan) {
+	want := config
+	p.Spec, p.Installs = config, !config.Workload.IsZero() || unknown.Image
+	if prior == nil {
+		p.Acts, p.Permit.Move = true, true
+	} else {
+		want = prior.Existing(config)
+		p.update(want, *prior, changed, unknown)
+	}
+	if p.Permit.Move && a.Version(ctx, &p.Report) != 0 && !unknown.Selection {
+		p.Prospect = a.prospect(ctx, want)
+	}
+	if prior == nil {
+		p.Permit.Erase = p.ErasesNewHost()
+	}
+	return p
+}
+
+// ErasesNewHost reports whether a claim that takes a host may erase it. One with no image does so only to remove what
+// an unfinished create installed.
+func (p *ClaimPlan) ErasesNewHost() bool {
+	unfinished := p.Prospect.Unfinished
+	return p.Permit.Move && (p.Installs || unfinished != nil && unfinished.ProvisioningState() != node.StateAvailable)
+}
+
+func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown ClaimUnknowns) {
+	n := prior.Memory.Node
+	if p.Spec = want; prior.onlyRecordsChoice(want) {
+		p.Acts, p.OnlyRecordsChoice = true, true
+		return
+	}
+	if unknown.System {
+		// Whatever the values turn out to be, the forecast must not stop at a half-known image.
+		want.Workload, want.ReprovisionTrigger = prior.Spec.Workload, prior.Spec.ReprovisionTrigger
+	}
+	if unknown.Mode {
+		want.ReprovisionMode = spec.ByCleaning
+	}
+	forecast := want.Foresee(n)
+	p.Spec, p.Forecast = want, forecast
+	if !changed && forecast.Idle() && forecast.Blocked == nil {
+		return
+	}
+
+	// The forecast may have failed only because the mode or the hints are unknown, in which case the apply can still erase.
+	p.Undecided = unknown.System && want.Imported == nil || forecast.Failure != nil && (unknown.Mode || unknown.Hints)
+	p.Permit = ClaimPermit{Erase: p.Undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.Installs, Move: forecast.NeedsHost}
+	p.Announcement = announce(forecast.Forecast, prior.HostUUID, changed && !p.Undecided)
+	p.Acts, p.MayAbandon = true, mayAbandonFirst(want, n)
+	if n == nil && want.Prior != nil {
+		p.Effect = want.ForeseeReturn().Effect()
+	}
+	if p.Effect == step.ErasesAllDisks {
+		p.Erase = UpdateErase(want, n)
+	}
+}
+
+// UpdateErase is the kind of erase in an update that erases all disks of the claim's host, which is nil if it is missing.
+func UpdateErase(want claim.Spec, n *node.Node) spec.CleaningMode {
+	if n == nil {
+		return spec.CleanMetadata
+	}
+	return want.UpdateErase(n)
+}
+
+// prospect is empty if Ironic cannot be read. The apply reports that error.
+func (a *App) prospect(ctx context.Context, want claim.Spec) claim.Prospect {
+	ctx, cancel := context.WithTimeout(ctx, ReadLimit().Total)
+	defer cancel()
+	nodes, err := a.client.Nodes(ctx, ironic.Recent)
+	if err != nil {
+		return claim.Prospect{}
+	}
+	policies, err := a.client.Policies(ctx, ironic.Recent)
+	if err != nil {
+		return claim.Prospect{}
+	}
+	return want.Prospect(nodes, policies)
+}
+
+// Precheck puts the checks before an install to the real servers, for a plan. n is the host to install, or nil if the
+// plan cannot tell. It returns the answers, and the failure if a check refuses. ok is false if Ironic gave no answer.
+func (a *App) Precheck(ctx context.Context, want claim.Spec, n *node.Node) (seen step.Observed, refusal *step.Failure, ok bool) {
+	if a.client == nil {
+		return seen, nil, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, planReadTime)
+	defer cancel()
+	seen.Node = n
+	for {
+		next := want.Precheck(seen)
+		question, asks := next.Action.(step.Question)
+		if !asks {
+			refusal, _ = next.Action.(*step.Failure)
+			return seen, refusal, true
+		}
+		if a.client.Answer(ctx, question, &seen) != nil {
+			return seen, nil, false
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Hold is the state of a power hold.
+type Hold struct {
+	// Spec is the configuration as last applied.
+	Spec     hold.Spec
+	HostUUID string
+	// PoweredOn is nil if the power is not known, or the hold is partly lifted.
+	PoweredOn *bool
+	Memory    Memory
+}
+
+func (h Hold) existing() hold.Spec {
+	h.Spec.HostUUID = h.HostUUID
+	return h.Spec
+}
+
+// RefreshHold reads the held host. A hold that is no longer on it is gone.
+func (a *App) RefreshHold(ctx context.Context, prior Hold, timeout time.Duration) (r Refreshed[Hold]) {
+	want := prior.existing()
+	ctx, cancel, ok := a.Begin(ctx, want.Goal().Object, ReadLimit().Unless(timeout), &r.Report)
+	defer cancel()
+	if !ok {
+		return r
+	}
+	switch n, err := a.client.Refresh(ctx, want.HostUUID); {
+	case err != nil:
+		r.Explain(ctx, want.Goal().Object, "refresh", err)
+	case !want.On(n) && !want.BeingLifted(n):
+		r.Gone = true
+	default:
+		r.Seen.Node, r.State = n, Hold{Spec: prior.Spec, HostUUID: prior.HostUUID, Memory: Memory{Node: n.TenantView()}}
+		// A hold that is partly lifted shows as drift: a destroy finishes lifting it, and an apply places it again.
+		if want.On(n) {
+			r.State.PoweredOn = PoweredOn(n)
+		}
+	}
+	return r
+}
+
+// HoldPermit is what a hold's plan allows its apply.
+type HoldPermit struct {
+	// Move lets the apply find the host by its id. Otherwise it keeps to the node in state.
+	Move bool
+}
+
+// HoldPlan is the plan of a hold's create or update.
+type HoldPlan struct {
+	Announcement
+	Permit HoldPermit
+}
+
+// PlanHold plans a create if prior is nil, and else an update.
+func PlanHold(prior *Hold, diff Diff) (p HoldPlan) {
+	if p.Permit.Move = prior == nil || diff.Host; !p.Permit.Move {
+		p.HostUUID = prior.HostUUID
+	}
+	if p.Permit.Move || prior.PoweredOn == nil || *prior.PoweredOn {
+		p.Effect = step.ChangesPower
+	}
+	p.Acts = diff.Changed || p.Effect != step.NoEffect
+	return p
+}
+
+// ApplyHold places the hold, and then lifts the prior one if that had another key or host. In the other order the
+// machine could boot in between.
+func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, permit HoldPermit, timeout time.Duration) (r Applied[Hold]) {
+	want, limit := config, MachineLimit().Unless(timeout)
+	if prior != nil && !permit.Move {
+		want.HostUUID = prior.HostUUID
+	}
+	if prior != nil && prior.Spec.Key == want.Key {
+		want.PlacedOn = prior.HostUUID
+	}
+	// Lifting the old hold has a time limit of its own, so this uses the outer context.
+	a.drive(ctx, want.Goal(), limit, &r.Report, func(_ context.Context, seen step.Observed, failure *step.Failure) {
+		n := seen.Node
+		r.Seen = seen
+		if prior == nil {
+			// A hold is never tainted: destroying it to create it again would power the host on.
+			begun := failure != nil && want.On(n) && failure.Kind != step.Exists
+			r.Save = r.created(failure, begun, true, step.ImportBlock("baremetal_power_hold", want.Key, want.ID()))
+		} else {
+			if r.fail(failure); failure == nil && want.PlacedOn != n.UUID {
+				a.remove(ctx, prior.existing().LiftGoal(), limit, &r.Report)
+			}
+			if !r.Failed() {
+				r.Save = SaveKept
+			}
+		}
+		if r.Save != SaveNothing {
+			r.State = Hold{Spec: config, HostUUID: n.UUID, PoweredOn: PoweredOn(n), Memory: Memory{Node: n.TenantView()}}
+		}
+	})
+	return r
+}
+
+// PlanDestroy says whether DestroyHold may power the host on. It counts no other hold, since the same apply may destroy those too.
+func (h Hold) PlanDestroy() Announcement {
+	p := Announcement{Acts: true, HostUUID: h.HostUUID}
+	if n := h.Memory.Node; n == nil || n.WantedOnline() {
+		p.Effect = step.ChangesPower
+	}
+	return p
+}
+
+// DestroyHold lifts the hold. The last one to go restores the host's power.
+func (a *App) DestroyHold(ctx context.Context, prior Hold, timeout time.Duration) (report Report) {
+	a.remove(ctx, prior.existing().LiftGoal(), MachineLimit().Unless(timeout), &report)
+	return report
+}
+
+// ImportHold accepts any id of a host, a slash, and the key. The refresh that follows finds out whether the hold exists.
+func (a *App) ImportHold(ctx context.Context, id string) (r Imported[Hold]) {
+	id = strings.TrimSpace(id)
+	slash := strings.LastIndex(id, "/")
+	if slash < 0 {
+		r.refuse("Invalid id of a power hold", "Expected namespace/host/key.")
+		return r
+	}
+	ctx, cancel, ok := a.Begin(ctx, "power hold "+id, ReadLimit(), &r.Report)
+	defer cancel()
+	if !ok {
+		return r
+	}
+	if r.Node = a.findHost(ctx, id[:slash], &r.Report); r.Node != nil {
+		r.State.HostUUID = r.Node.UUID
+		r.State.Spec = hold.Spec{Host: ImportedID(r.Node, a.config.Namespace), Key: id[slash+1:], Mode: spec.Soft, Manager: a.config.Manager}
+	}
+	return r
+}

@@ -1,0 +1,92 @@
+package app
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Memory is what a resource's last refresh or apply saw. A plan rests on it alone, so that the plan comes out the same
+// when Terraform makes it again at apply. It also has the record to restore if Ironic loses its own.
+//
+// It is stored as JSON between runs. That leaves out parts of the node, so a caller that keeps state in memory must
+// still pass it through JSON to see what the provider sees.
+type Memory struct {
+	// ImportAge is 1 after an import, and grows with each refresh until the import is over. Then it is 0.
+	ImportAge int `json:"import_age,omitempty"`
+	// Node is nil if it was missing.
+	Node       *node.Node        `json:"node,omitempty"`
+	Ports      *[]node.Port      `json:"ports,omitempty"`
+	PortGroups *[]node.PortGroup `json:"port_groups,omitempty"`
+	Registry   *spec.Registry    `json:"directory,omitempty"`
+	// BIOS has only the settings that the host declares.
+	BIOS *spec.BIOSConfig `json:"bios,omitempty"`
+	// Host is set only while Node has no record.
+	Host      *node.HostRecord      `json:"host,omitempty"`
+	Claim     *node.ClaimRecord     `json:"claim,omitempty"`
+	Imported  *claim.Imported       `json:"imported,omitempty"`
+	DataImage *node.DataImageRecord `json:"data_image,omitempty"`
+	Rescue    *node.RescueRecord    `json:"rescue,omitempty"`
+	Drive     *step.Drive           `json:"drive,omitempty"`
+}
+
+// Observed is where a forecast starts.
+func (m Memory) Observed() step.Observed {
+	return step.Observed{Node: m.Node, Ports: m.Ports, PortGroups: m.PortGroups, Registry: m.Registry, BIOS: m.BIOS, Drive: m.Drive}
+}
+
+// HostRecord is the host's record as last seen, also if Ironic has lost it since.
+func (m Memory) HostRecord() *node.HostRecord {
+	if m.Node != nil && m.Node.Host != nil {
+		return m.Node.Host
+	}
+	return m.Host
+}
+
+// OfHost is a host's next memory, given what a refresh or apply saw.
+func (m Memory) OfHost(seen step.Observed, manager string) Memory {
+	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups}
+	if seen.Node != nil {
+		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
+	}
+	if seen.Node == nil || seen.Node.Host == nil {
+		next.Host = m.HostRecord()
+	} else if seen.Registry != nil {
+		next.Registry = seen.Registry.Only(seen.Node.Host.Manager, manager)
+	}
+	return next
+}
+
+// OfClaim is a claim's next memory, given its host or former host.
+func (m Memory) OfClaim(want claim.Spec, n *node.Node) Memory {
+	next := Memory{Node: n.TenantView(), Claim: want.Record(n)}
+	// A claim that has seen its host go to the pool or to another must never take that host back as its own.
+	if next.Claim == nil && (n == nil || want.Owns(n) || want.CanReturnTo(n)) {
+		next.Claim, next.Imported = m.Claim, m.Imported
+	}
+	return next
+}
+
+// importRefreshes is how many refreshes an import lasts: its own, and that of the plan which follows the import
+// command. An update that succeeds ends it sooner. Terraform tells a provider of no apply that changes nothing.
+const importRefreshes = 2
+
+// JustImported reports whether a plan made from this memory is the first after an import.
+func (m Memory) JustImported() bool { return m.ImportAge > 0 }
+
+// RefreshedFrom carries the age of an import over a refresh.
+func (m Memory) RefreshedFrom(before Memory) Memory {
+	if before.ImportAge > 0 && before.ImportAge <= importRefreshes {
+		m.ImportAge = before.ImportAge + 1
+	}
+	return m
+}
+
+// UpdatedFrom carries an import over an update that failed, which may not have recorded the first triggers.
+func (m Memory) UpdatedFrom(before Memory, failure *step.Failure) Memory {
+	if failure != nil {
+		m.ImportAge = min(before.ImportAge, importRefreshes)
+	}
+	return m
+}
