@@ -31,7 +31,7 @@ type Config struct {
 	// TLS is nil for the system's defaults.
 	TLS       *tls.Config
 	UserAgent string
-	// Transport, if set, carries every request in place of the network. TLS is then not used.
+	// Transport, if set, carries every request, to image servers too, in place of the network. TLS is then not used.
 	Transport http.RoundTripper
 }
 
@@ -84,6 +84,7 @@ func (config Config) transport() http.RoundTripper {
 func New(config Config) *Client {
 	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
 	client.fleet.source, client.poller.fleet = client, &client.fleet
+	client.images.Transport = config.Transport
 	client.endpoint.Store(&config.Endpoint)
 	client.secrets.add(config.Password)
 	if keystone := config.Keystone; keystone != nil {
