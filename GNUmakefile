@@ -4,7 +4,7 @@ LAB := go run ./lab
 # Tests mostly wait for Ironic, so more of them run at once than there are cores.
 TEST_FLAGS ?= -timeout 45m -parallel 10
 
-VERSION ?= 0.2.0
+VERSION ?= 0.3.0
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 # What `make dist` builds: a list such as linux_arm64,darwin_arm64, or all.
 PLATFORMS ?= $(PLATFORM)

@@ -28,11 +28,12 @@ func TestDestroyingAHostSaysWhatStaysAndWhatFails(t *testing.T) {
 		meanwhile func(*testing.T, *enrolledHost)
 		warnings  []string
 	}{
-		"never installed":        {},
-		"released and erased":    {meanwhile: release},
-		"released with no erase": {arguments{"automated_cleaning_mode": `"disabled"`}, release, []string{dataStays}},
-		"externally provisioned": {config: arguments{"externally_provisioned": "true"}, warnings: []string{dataStays}},
-		"paused":                 {config: arguments{"paused": "true"}, warnings: []string{"Host default/a cannot be destroyed"}},
+		"never installed":         {},
+		"released and erased":     {config: arguments{"automated_cleaning_mode": `"full"`}, meanwhile: release},
+		"released and only wiped": {meanwhile: release, warnings: []string{dataStays}},
+		"released with no erase":  {arguments{"automated_cleaning_mode": `"disabled"`}, release, []string{dataStays}},
+		"externally provisioned":  {config: arguments{"externally_provisioned": "true"}, warnings: []string{dataStays}},
+		"paused":                  {config: arguments{"paused": "true"}, warnings: []string{"Host default/a cannot be destroyed"}},
 		"claimed and detached": {
 			meanwhile: func(t *testing.T, h *enrolledHost) { claim(t, h).node.Host.Detached = true }, warnings: []string{dataStays},
 		},

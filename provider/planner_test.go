@@ -166,5 +166,5 @@ func (r planResult) unknownOf(t *testing.T, names ...string) (unknown []string) 
 // warnsOfDataLoss goes by single words, so that the warnings can be reworded.
 func (r planResult) warnsOfDataLoss() bool {
 	summaries := strings.Join(r.warnings, "\n")
-	return strings.Contains(summaries, "erase") || strings.Contains(summaries, "reinstall")
+	return strings.Contains(summaries, "erase") || strings.Contains(summaries, "wipe") || strings.Contains(summaries, "reinstall")
 }

@@ -37,7 +37,10 @@ func install(t *testing.T, free *node.Node, config arguments) *installedClaim {
 	c.model, c.want = model, claimPermit(plan).Grant(model.claim(plan, plannerSettings), nil, uuid.NewString())
 	c.want.UID = "22222222-2222-4222-8222-222222222222"
 
-	bind := claim.Next(c.want, step.Observed{Node: free, Fleet: &step.Fleet{Nodes: []*node.Node{free}}, SearchedBinding: true, Image: &step.ImageCheck{}})
+	bind := claim.Next(c.want, step.Observed{
+		Node: free, Fleet: &step.Fleet{Nodes: []*node.Node{free}}, SearchedBinding: true, Image: &step.ImageCheck{},
+		Driver: &step.Driver{Assumed: true},
+	})
 	require.Implements(t, (*step.Write)(nil), bind.Action)
 	forecast := c.want.Foresee(step.Accepted(free, bind.Action.(step.Write)))
 	require.Nil(t, forecast.Failure)

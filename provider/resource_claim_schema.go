@@ -56,8 +56,9 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 				"format": optionalString("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
 					"what Ironic detects. Ironic refuses `vdi` and `vmdk` unless its `permitted_image_formats` has them. **A change to or from `live-iso` reinstalls the host**, and no other does."),
 				"precheck": optionalBool("Asks the servers of the image and its checksum list, from where Terraform runs, before an install touches the " +
-					"machine. Only a definite answer, such as 404, stops it. Set it to `false` where a URL means another server to Ironic, or works only " +
-					"once. Defaults to `true`. A change reinstalls nothing."),
+					"machine. Before a reinstall it also downloads the image to check its digest. Only a definite answer stops the install. Set it " +
+					"to `false` where a URL means another server to Ironic or works only once, or where Ironic is set up to take more than its " +
+					"defaults. Defaults to `true`. A change reinstalls nothing."),
 				"pull_secret_wo": secretString("`user:password` for the registry of an OCI image. It is never stored, and is sent with each install."),
 			}),
 			"custom_deploy": optionalObject("Installs with a step of your own deploy ramdisk. **A change reinstalls the host.**", attributes{
@@ -87,7 +88,7 @@ func (*claimResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"on_release_failure": optionalString("What a destroy does if it cannot erase the host, as when the BMC is dead. `fail`, the default, " +
 				"keeps the claim in state. `abandon` lets it go with a warning, and **leaves the host parked with the claim's data on it**. A destroy " +
 				"sees only state, so apply this first; a replacement takes it from the configuration. A change does not touch the machine."),
-			"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), "An update or destroy that erases the host in full gets 72 hours by default."),
+			"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), fullEraseTime),
 
 			"uid":       computedString("Tells this claim from any earlier or later one of the same name."),
 			"host":      computedString("The id of its host."),

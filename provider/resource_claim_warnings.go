@@ -8,7 +8,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -60,13 +59,10 @@ func (p claimPlan) warnOfUpdate(plan app.ClaimPlan) {
 
 func (p claimPlan) erasure(effect step.Effect) string {
 	if effect == step.ErasesAllDisks && (p.node == nil || p.node.Cleans()) {
-		return "erase all disks of"
+		return eraseOf(app.UpdateErase(p.want, p.node))
 	}
 	if p.want.Workload.IsZero() {
 		return "remove its system from"
-	}
-	if effect == step.ErasesRootDisk && !p.want.KnowsRootDisk(p.node) {
-		return "erase a disk of"
 	}
 	return "erase the root disk of"
 }
@@ -86,30 +82,13 @@ func (p claimPlan) purpose() string {
 // loss says what becomes of the data on the claim's host.
 func (p claimPlan) loss(effect step.Effect) string {
 	switch {
-	case effect == step.ErasesRootDisk && !p.want.KnowsRootDisk(p.node):
-		return "The provider cannot tell which of its disks the system is on, and device names change between boots, so the " +
-			"image may overwrite another disk. If another disk has data, first name the system's disk by serial_number or wwn " +
-			"in the claim's root_device_hints."
 	case effect == step.ErasesRootDisk && p.node != nil && p.node.State.Deployed():
 		return "Everything on its root disk is lost. Its other disks are kept."
 	case effect == step.ErasesRootDisk:
 		return "Everything on its root disk is lost."
 	}
-	return eraseMeaning(app.UpdateErase(p.want, p.node))
+	return eraseMeaning(app.UpdateErase(p.want, p.node), p.node)
 }
-
-// eraseMeaning says what an erase of all disks in this mode does, and what it leaves.
-func eraseMeaning(mode spec.CleaningMode) string {
-	switch mode {
-	case spec.CleanDisabled:
-		return "Its system is lost. The host has cleaning disabled, so its disks are not erased, and an install overwrites only the root disk."
-	case spec.CleanFull:
-		return "Everything on all of its disks is lost. Every disk is overwritten or erases itself securely, which can take hours."
-	}
-	return "Everything on all of its disks is lost. " + metadataOnly
-}
-
-const metadataOnly = "Only the disks' metadata is wiped, so whoever has the host next can read the data, user data included, from the raw disks."
 
 // waitingAfterRelease is a paragraph for a host that a release does not make free, and else empty.
 func waitingAfterRelease(n *node.Node) string {
@@ -135,18 +114,6 @@ func releaseLoss(want claim.Spec, n *node.Node) string {
 	return loss
 }
 
-func lossOf(mode spec.CleaningMode, n *node.Node) string {
-	switch mode {
-	case "":
-		return ""
-	case spec.CleanDisabled:
-		return "the system on host " + n.Label() + " is lost"
-	case spec.CleanFull:
-		return "all disks of host " + n.Label() + " are erased (in full)"
-	}
-	return "all disks of host " + n.Label() + " are erased (metadata only: the data stays readable)"
-}
-
 func (p claimPlan) warnOfRelease(plan app.ReleasePlan) {
 	forecast, host := plan.Forecast, value(p.state.Host)
 	warnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
@@ -161,7 +128,7 @@ func (p claimPlan) warnOfRelease(plan app.ReleasePlan) {
 	if !plan.Effect.Erases() {
 		return
 	}
-	summary, detail := p.subject()+" will release host "+host+" and erase all its disks", eraseMeaning(plan.Erase)
+	summary, detail := p.subject()+" will release host "+host+" and "+eraseOfItsDisks(plan.Erase), eraseMeaning(plan.Erase, p.node)
 	if !p.node.Cleans() {
 		summary = p.subject() + " will release host " + host
 	}
@@ -204,27 +171,13 @@ func (r *claimResource) warnOfBinding(p claimPlan, plan app.ClaimPlan) {
 		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
 	case !plan.Installs:
 	case prospect.Only != nil:
-		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), firstErase(prospect.Only))
+		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), firstErase(p.want, prospect.Only))
 	default:
-		// One summary for all claims, so that Terraform folds them into one warning.
-		p.diags.AddWarning("New claims erase the hosts that they take",
-			"Each takes a free host that matches its selector, and installs it. Whatever is on that host's disks now is lost. "+
-				metadataOnly+" A host that was erased at its last release, or has cleaning disabled, gets only its root disk written.")
+		warnOfFirstErases(p.diags, p.want, prospect.Candidates)
 	}
 	if prospect.Unfinished == nil {
 		r.warnOfStrays(p.diags, prospect.Strays)
 	}
-}
-
-func firstErase(n *node.Node) string {
-	const lost = "Whatever is on its disks now is lost. "
-	switch {
-	case !n.Cleans():
-		return "Whatever is on its root disk now is lost. The host has cleaning disabled, so its other disks are not erased."
-	case n.Erased(spec.CleanMetadata):
-		return lost + "They were erased at its last release, so only the root disk is written."
-	}
-	return lost + metadataOnly + " If its operator disables cleaning before the apply, only the root disk is written, with a warning."
 }
 
 // warnOfStrays is for a create that was cut short and then renamed, which leaves its host in no state.

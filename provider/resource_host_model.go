@@ -82,7 +82,7 @@ const (
 
 var (
 	parseBootMode       = spec.OneOf(spec.UEFI, spec.UEFISecureBoot, spec.Legacy)
-	parseCleaningMode   = spec.OneOf(spec.CleanMetadata, spec.CleanFull, spec.CleanDisabled)
+	parseCleaningMode   = spec.OneOf(spec.CleanAuto, spec.CleanMetadata, spec.CleanFull, spec.CleanDisabled)
 	parseInspectionMode = spec.OneOf(spec.InspectAgent, spec.InspectFast, spec.InspectDisabled)
 	// settingKey is what Ironic accepts in the path of a patch.
 	settingKey = regexp.MustCompile(`^[\w-]{1,255}$`)
@@ -101,7 +101,7 @@ func (m hostModel) host(reader *configReader, s settings) host.Spec {
 		Labels:          reader.labels(path.Root("labels"), m.Labels),
 		RootDeviceHints: m.RootDeviceHints.hints(reader),
 		NetworkData:     reader.ramdiskNetworkData(m.NetworkData),
-		Cleaning:        cmp.Or(parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanMetadata),
+		Cleaning:        cmp.Or(parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanAuto),
 		Inspection:      cmp.Or(parse(reader, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
 		InspectTrigger:  reader.shortText(path.Root("inspect_trigger"), m.InspectTrigger),
 		UnparkTrigger:   reader.shortText(path.Root("unpark_trigger"), m.UnparkTrigger),

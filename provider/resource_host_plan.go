@@ -52,6 +52,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	state, _ := readConfig[hostModel](ctx, req.State, diags)
 	seen := loadPrivate(ctx, req.Private, req.State, diags)
 	plan.keepComputed()
+	if !reader.unknown("automated_cleaning_mode") {
+		keepFormerDefault(plan, config, state, seen.Node)
+	}
 	changed := plan.changes()
 	planned := r.app.PlanHost(ctx, asRecorded(reader, atWorst(reader, want), seen.Node), new(state.saved(r.settings, seen)), changed)
 	want, forecast := planned.Spec, planned.Forecast
@@ -74,14 +77,13 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if reader.ok() {
 		warnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
 		warnOfBootMAC(diags, forecast.Seen.Node)
+		warnOfDisks(diags, forecast.Seen.Node)
 		planPreparation(plan, reader, planned, seen.Node)
 		planErase(plan, reader, planned, seen.Node)
 		warnOfRepair(diags, plan, seen.Node, forecast)
 		warnOfHostPlan(diags, want, seen.Node, forecast, changed)
 	}
-	if seen.Node != nil && (reader.unknown("bmc.address") || !config.bmc(stateReader()).SameMachine(state.bmc(stateReader()))) {
-		warnOfNewAddress(diags, want.ID, seen.Node)
-	}
+	warnOfMachine(diags, want, seen.Node, forecast, reader.unknown("bmc.address") || !config.bmc(stateReader()).SameMachine(state.bmc(stateReader())))
 	if seen.Node != nil && seen.Node.Consumer() != "" && plan.changes("reboot_trigger", "online") {
 		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
 			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
@@ -140,6 +142,12 @@ func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forec
 		}
 		diags.AddWarning(host+" is missing from Ironic", "Apply registers it again under the same UUID"+next)
 	}
+	restored := want.IronicIsBehind(n)
+	if restored {
+		diags.AddWarning("Ironic has an older record of host "+want.ID.String()+" than this state", "Its database has probably been restored "+
+			"from a backup. Apply writes the record again and parks the host, without touching the machine. Its claim, if it has one, takes "+
+			"it back. To return it to the pool instead, change unpark_trigger.")
+	}
 	switch {
 	case forecast.Failure != nil:
 		warnOfFailure(diags, forecast.Failure, app.Refuses(forecast.Failure, changed))
@@ -148,16 +156,16 @@ func warnOfHostPlan(diags *diag.Diagnostics, want host.Spec, n *node.Node, forec
 		diags.AddWarning(host+" will be "+powerOutcome(forecast), stepList(forecast))
 	case (n == nil || n.State == node.Enroll) && after != nil && value(want.Power.Online) && !after.Parked():
 		diags.AddWarning(host+" may be powered on", "Ironic does not know its power yet, and online is true.")
-	case n == nil:
+	case n == nil || restored:
 	case n.Host != nil && after.HostRecord().Manager != n.Host.Manager:
 		diags.AddWarning(fmt.Sprintf("%s moves from manager %q to %q", host, n.Host.Manager, want.Manager), stepList(forecast))
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(n)+stepList(forecast))
 	}
-	if (n == nil || n.LeftWithData()) && after != nil && !after.LeftWithData() && !want.External && !want.Erases(forecast) {
+	if (n == nil || restored || n.LeftWithData()) && after != nil && !after.LeftWithData() && !after.InUse() && !want.External && !want.Erases(forecast) {
 		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
 	}
-	if n != nil && !n.LeftWithData() && after != nil && after.Parked() {
+	if n != nil && !restored && !n.LeftWithData() && after != nil && after.Parked() {
 		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
 			"until its unpark_trigger changes.")
 	}
@@ -174,17 +182,26 @@ func warnOfFirstInspection(diags *diag.Diagnostics, want host.Spec) {
 	}
 }
 
-// warnOfNewAddress can only warn, because Ironic cannot tell one machine from another without inspecting it.
-func warnOfNewAddress(diags *diag.Diagnostics, id spec.ID, node *node.Node) {
-	if !node.HostRecord().Registered {
+// warnOfMachine says what becomes of a host whose BMC address may lead to another machine.
+func warnOfMachine(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecast core.Forecast, newAddress bool) {
+	if n == nil || !n.HostRecord().Registered {
 		return
 	}
-	next := "the next claim of this host erases that machine"
-	if consumer := node.Consumer(); consumer != "" {
-		next = "releasing or reinstalling " + consumer + " erases that machine, and leaves this one's data in place"
+	subject, record, at := "Host "+want.ID.String(), n.HostRecord(), path.Root("bmc").AtName("address")
+	vouches := spec.Fires(want.UnparkTrigger, record.UnparkTrigger) && want.UUID != "" // a take-over only records it
+	switch after := forecast.Seen.Node; {
+	case vouches && (newAddress || record.Unidentified != ""):
+		diags.AddAttributeWarning(at, subject+" takes the machine behind its BMC address for its own",
+			"The change of unpark_trigger is your word for that. From then on, a claim of this host erases that machine.")
+	case newAddress && record.System != "":
+		diags.AddAttributeWarning(at, subject+" gets a new BMC address", "Apply asks the BMC which machine it controls, and fails if "+
+			"that is another. For a new machine, change unpark_trigger too.")
+	case newAddress:
+		diags.AddAttributeWarning(at, subject+" gets a new BMC address: check that it is the same machine",
+			"Unless the BMC gives the same system UUID at both addresses, nothing is erased, installed or switched until you change unpark_trigger.")
+	case after != nil && after.HostRecord().Unidentified != "":
+		diags.AddAttributeWarning(at, subject+" may not be the machine that it was", spec.Capitalise(node.UnidentifiedReason)+". "+node.UnidentifiedAdvice)
 	}
-	diags.AddAttributeWarning(path.Root("bmc").AtName("address"), "Host "+id.String()+" gets a new BMC address: check that it is the same machine",
-		"Apply only tests the login. If the address is another machine's, "+next+".")
 }
 
 func problemOf(node *node.Node) string {

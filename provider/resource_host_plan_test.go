@@ -14,7 +14,8 @@ import (
 
 var (
 	hostArguments = arguments{
-		"name": `"a"`, "inspection_mode": `"disabled"`,
+		"root_device_hints": `{"serial_number": "ROOT"}`,
+		"name":              `"a"`, "inspection_mode": `"disabled"`,
 		"bmc": `{"address": "redfish-virtualmedia://bmc.example/redfish/v1/Systems/1", "username": "admin", "password_wo": "secret"}`,
 	}
 	oneVolume  = arguments{"raid": `{"software_volumes": [{"level": "1"}]}`}

@@ -29,6 +29,9 @@ func (m *hostModel) refresh(n *node.Node, ports []node.Port, s settings) {
 	}
 	refresh(&m.CleaningMode, want.Cleaning, n.CleaningMode())
 	m.DisablePowerOff = &n.DisablePowerOff
+	if _, overridden := want.Properties[spec.SkipDisksProperty]; !overridden {
+		m.refreshSkipDisks(want.SkipDisks, n)
+	}
 	if !slices.ContainsFunc(ports, func(port node.Port) bool { return port.MAC == want.BootMAC }) {
 		m.BootMAC = nil
 	}
@@ -113,7 +116,7 @@ func (m *hostModel) describe(n *node.Node, ports []node.Port, s settings) {
 	record := n.HostRecord()
 	m.UUID = &n.UUID
 	m.setID(app.ImportedID(n, s.namespace))
-	m.BootMode, m.CleaningMode, m.RebootMode = new(string(spec.UEFI)), new(string(spec.CleanMetadata)), new(string(spec.Soft))
+	m.BootMode, m.CleaningMode, m.RebootMode = new(string(spec.UEFI)), new(string(spec.CleanAuto)), new(string(spec.Soft))
 	m.InspectionMode, m.Detached, m.Paused = new(string(spec.InspectAgent)), new(false), new(false)
 	m.External = new(n.State.Running() && n.Consumer() == "")
 	m.Online, m.RebootTrigger = record.Power.Online, orNull(record.Power.Trigger)
@@ -157,7 +160,7 @@ func (m *hostModel) describeAccess(node *node.Node, s settings) {
 	}
 	override.Interfaces = owned(slices.AppendSeq(slices.Clone(record.Owned.Interfaces), maps.Keys(bmc.Interfaces)), node.Interfaces, bmc.Interfaces)
 	override.DriverInfo = owned(record.Owned.DriverInfo, node.DriverInfo, implied)
-	override.Properties = owned(record.Owned.Properties, node.Properties, nil)
+	override.Properties = owned(spec.Without(record.Owned.Properties, spec.SkipDisksProperty), node.Properties, nil)
 	if record.Owned.ResourceClass {
 		override.ResourceClass = &node.ResourceClass
 	}

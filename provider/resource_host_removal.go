@@ -48,7 +48,9 @@ func warnOfDataLeft(diags *diag.Diagnostics, id spec.ID, n *node.Node) {
 	switch subject := "The data on host " + id.String() + " stays on its disks"; {
 	case n.State.Deployed() || n.Parked() || n.HostRecord().External:
 		diags.AddWarning(subject, "It has a system installed. "+detail)
-	case n.Receipts.Deploy != "" && !n.Erased(spec.CleanMetadata):
+	case n.Disks() == node.DisksHoldData:
 		diags.AddWarning(subject, "A system was installed on it, and nothing shows that it was erased since. "+detail)
+	case n.Disks() == node.DisksWiped && n.HasBeenUsed():
+		diags.AddWarning(subject, "Only their metadata has been wiped. To erase them in full, change erase_trigger and apply that first. "+detail)
 	}
 }

@@ -21,7 +21,7 @@ func warnOfRepair(diags *diag.Diagnostics, plan *planEditor, n *node.Node, forec
 	case n.State.AtRest():
 		diags.AddWarning(subject+" has a release that is not finished", "If no destroy of its claim is running, one was cut short, "+
 			"and the claim's data may still be on its disks. Destroy that claim again. If it is in no state any more, import it "+
-			"and destroy it or, if it has no binding left, change the host's unpark_trigger.")
+			"and destroy it or, if it has no binding left, park the host with `baremetal node add trait "+n.UUID+" "+node.ReleaseFailedTrait+"`.")
 	}
 	if record := after.HostRecord(); record.Inspection.Due && record.Hardware != nil && after.InUse() && plan.changes("inspect_trigger") {
 		diags.AddWarning(subject+" is not inspected yet, so its hardware is stale", "Ironic inspects no host that has a system on it, "+

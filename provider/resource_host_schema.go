@@ -20,7 +20,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"name":      requiredString("A lower-case DNS name. " + renames),
 		"namespace": namespaceAttribute(renames),
 		"bmc": optionalObject("How to reach the machine's BMC. Needed unless `ironic.driver` is set. A change is made in place, "+
-			"in any state and with no reboot, and is tested by logging in.", attributes{
+			"in any state and with no reboot, and is tested by logging in. A new `address` must lead to the same machine: see `unpark_trigger`.", attributes{
 			"address": requiredString("Selects the driver, as in Metal3: `ipmi://`, `libvirt://`, `redfish://`, `redfish-virtualmedia://`, " +
 				"`redfish-uefihttp://`, `idrac-redfish://`, `idrac-virtualmedia://`, `ilo5-redfish://` or `ilo5-virtualmedia://`. " +
 				"Redfish uses HTTPS, unless the scheme ends in `+http`. A bare host or `host:port` means IPMI."),
@@ -43,11 +43,11 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"disable_power_off": boolWithDefault(false, "Makes Ironic reboot the machine wherever it would power it off. Needs Ironic "+
 			"API 1.95. A change does not touch the machine. Ironic 29 reports success when a Redfish BMC refuses a soft reboot, so "+
 			"use `reboot_mode = \"hard\"` with such a BMC."),
-		"automated_cleaning_mode": stringWithDefault(spec.CleanMetadata, "How the disks are erased when a claim's system is removed, "+
-			"whatever Ironic's own cleaning is set to. `metadata` wipes partition tables and file system signatures, and **leaves the data "+
-			"readable on the raw disks**. `full` overwrites every disk or has it erase itself securely, which can take hours. `disabled` "+
-			"leaves the disks as they are. Unless it is `disabled`, metadata is also wiped before the first install on a host that "+
-			"no release has erased. A change erases nothing."),
+		"automated_cleaning_mode": stringWithDefault(spec.CleanAuto, "How the disks are erased when a claim takes the host or gives it back. "+
+			"`auto` erases in full for a tenant, which is a claim from another namespace or on a lent host, and only wipes metadata for "+
+			"the owner's claims. `full` always overwrites every disk or has it erase itself securely, which can take hours. `metadata` wipes "+
+			"partition tables and file system signatures, and **leaves the data readable on the raw disks**, also for the next tenant. "+
+			"`disabled` leaves the disks as they are. A change erases nothing."),
 		"inspection_mode": stringWithDefault(spec.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
 		"inspect_trigger": optionalString("Any text. A new value inspects the host again at the first apply that finds it free, or in mode " +
@@ -64,7 +64,8 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		"cordoned": optionalBool("Keeps new claims off the host. Its present claim keeps working, and has the condition `Cordoned`. While " +
 			"Ironic has lost the BMC of a cordoned host, apply does not fail on that. A change does not touch the machine. Defaults to `false`."),
 		"unpark_trigger": optionalString("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
-			"it**. By itself it erases nothing, though a waiting `raid` change or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install."),
+			"it**. By itself it erases nothing, though a waiting `raid` change or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install. " +
+			"If the BMC's address leads to a machine that is not known to be this host's, a new value instead says that it is."),
 		"take_over_from": optionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
 		"lessee": optionalString(lesseeDescription),
@@ -82,7 +83,7 @@ func (*hostResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"resource_class":         optionalString("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
 			"conductor_group":        optionalString("The group of conductors that manages the node. Unset leaves it alone."),
 		}),
-		"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), "An update that erases the host in full gets 72 hours by default."),
+		"timeouts": timeoutsAttribute(ctx, app.MachineLimit(), fullEraseTime),
 	}
 	maps.Copy(all, wiringAttributes())
 	maps.Copy(all, preparationAttributes())

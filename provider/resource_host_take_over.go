@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -32,6 +33,6 @@ func (r *hostResource) warnOfTakeOver(ctx context.Context, reader *configReader,
 		warnOfAssumptions(reader.diags, "Host "+want.ID.String(), forecast, node)
 	}
 	if current, err := ironic.ParseBMC(ironic.Address(node)); err == nil && config.BMC != nil && !config.bmc(stateReader()).SameMachine(current) {
-		warnOfNewAddress(reader.diags, want.ID, node)
+		warnOfMachine(reader.diags, want, node, core.Forecast{}, true)
 	}
 }

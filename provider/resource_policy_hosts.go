@@ -18,8 +18,7 @@ type hostRulesModel struct {
 }
 
 func hostRulesAttribute() schema.Attribute {
-	return optionalObject("Which hosts of the policy's namespace it grants. Defaults to all. Providers before 0.2.0 take a policy "+
-		"with this or `max_hosts` to grant nothing.", attributes{
+	return optionalObject("Which hosts of the policy's namespace it grants. Defaults to all.", attributes{
 		"match_labels": optionalMap("Labels that the host must have."),
 		"match_expressions": optionalObjects("Conditions on the host's labels, which must all hold.", attributes{
 			"key":      requiredString("The label."),

@@ -37,7 +37,7 @@ func someHardware() *spec.Hardware {
 	return &spec.Hardware{
 		RAMMebibytes: 4096, CPU: spec.CPU{Arch: "x86_64", Count: 8},
 		NICs:    []spec.NIC{{Name: "eno1", MAC: "52:54:00:00:00:01", PXE: true}},
-		Storage: []spec.Disk{{Name: "/dev/sda", SizeBytes: 1 << 40, SerialNumber: "A"}, {Name: "/dev/sdb", SizeBytes: 1 << 41, Rotational: new(true)}},
+		Storage: []spec.Disk{{Name: "/dev/sda", SizeBytes: 1 << 40, SerialNumber: "ROOT"}, {Name: "/dev/sdb", SizeBytes: 1 << 41, Rotational: new(true)}},
 	}
 }
 

@@ -14,6 +14,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
+// fullEraseTime is the exception to the default limits of a resource that erases.
+const fullEraseTime = "A default limit grows by the time of each full erase: twice the plan's estimate, and at least 72 hours."
+
 func timeoutsAttribute(ctx context.Context, limit app.Limit, exceptions ...string) schema.Attribute {
 	describe := func(operation string, limit app.Limit) string {
 		return fmt.Sprintf("How long %s may take, such as `\"30s\"` or `\"2h\"`. Defaults to %.0f minutes.", operation, limit.Total.Minutes())

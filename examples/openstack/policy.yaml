@@ -50,10 +50,12 @@
 "baremetal:step:execute:management.known_good_state": "rule:node_operator"
 "baremetal:step:execute:management.reset_idrac": "rule:node_operator"
 "baremetal:step:execute:raid.apply_configuration": "rule:node_operator"
-"baremetal:step:execute:raid.create_configuration": "rule:node_operator"
-"baremetal:step:execute:raid.delete_configuration": "rule:node_operator"
 "baremetal:step:execute:vendor.send_raw": "rule:node_operator"
 
 # A tenant cannot skip Ironic's automated cleaning, which therefore runs beside the claim's own erase. If you trust
 # tenants to erase for themselves, this rule lets a claim suspend it:
 # "baremetal:node:disable_cleaning": "(role:admin and system_scope:all) or (role:member and project_id:%(node.lessee)s)"
+
+# A full erase has the agent take software RAID apart first, and build the declared arrays again.
+"baremetal:step:execute:raid.create_configuration": "rule:node_tenant"
+"baremetal:step:execute:raid.delete_configuration": "rule:node_tenant"

@@ -92,7 +92,7 @@ func (a *App) Client() *ironic.Client { return a.client }
 
 // Begin limits an operation's time and waits for Ironic. It returns false after adding an error to the report.
 func (a *App) Begin(ctx context.Context, object string, limit Limit, report *Report) (context.Context, context.CancelFunc, bool) {
-	ctx, cancel := core.WithTimeLimit(ctx, limit.Total)
+	ctx, cancel := limit.apply(ctx)
 	if a.client == nil {
 		report.refuse("The connection to Ironic is not known yet",
 			spec.Capitalise(object)+" must be read during the plan, but the provider's endpoint or credentials are known only "+

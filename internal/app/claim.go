@@ -32,7 +32,7 @@ type Claim struct {
 // Existing adds to a configuration what only state knows.
 func (c Claim) Existing(want claim.Spec) claim.Spec {
 	want.UID, want.HostUUID, want.Prior, want.Imported = c.UID, c.HostUUID, c.Memory.Claim, c.Memory.Imported
-	want.ID = completeID(want.ID, c.Spec.ID)
+	want.ID, want.LastSeen = completeID(want.ID, c.Spec.ID), c.Memory.witness((*node.Node).ClaimWitness)
 	want.Manager, want.JustImported = cmp.Or(want.Manager, value(c.Memory.Claim).Manager), c.Memory.JustImported()
 	return want
 }
@@ -55,6 +55,7 @@ func (a *App) RefreshClaim(ctx context.Context, prior Claim, timeout time.Durati
 	if !ok {
 		return r
 	}
+	a.client.HideURLs(want.Workload.URL, want.Workload.Checksum)
 	n, err := a.observeClaim(ctx, want)
 	if err != nil {
 		r.Explain(ctx, object, "refresh", err)
@@ -81,7 +82,7 @@ func (a *App) RefreshClaim(ctx context.Context, prior Claim, timeout time.Durati
 // observeClaim reads the host that state names, unless an interrupted apply has bound another.
 func (a *App) observeClaim(ctx context.Context, want claim.Spec) (*node.Node, error) {
 	n, err := a.client.Refresh(ctx, want.HostUUID)
-	if err != nil || want.RelationTo(n) != claim.Unrelated {
+	if err != nil || want.RelationTo(n) != claim.Unrelated || want.IronicIsBehind(n) {
 		return n, err
 	}
 	bound, err := a.client.BoundNode(ctx, want.ID.Binding())
@@ -125,7 +126,7 @@ func (a *App) ApplyClaim(ctx context.Context, config claim.Spec, prior *Claim, p
 	}
 	want = permit.Grant(want, before, a.config.NewID())
 	r.Spec = want
-	limit := eraseLimit(want.Permit, before).plus(want.Rollout).Unless(timeout)
+	limit := MachineLimit().plus(want.Rollout).Unless(timeout)
 	if want.MayMove && mayAbandonFirst(want, before) {
 		unfinished := want
 		unfinished.Permit = want.ReleasePermit(before)

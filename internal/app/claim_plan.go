@@ -121,7 +121,7 @@ func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown C
 // UpdateErase is the kind of erase in an update that erases all disks of the claim's host, which is nil if it is missing.
 func UpdateErase(want claim.Spec, n *node.Node) spec.CleaningMode {
 	if n == nil {
-		return spec.CleanMetadata
+		return spec.CleanAuto // it depends on the host that the claim gets
 	}
 	return want.UpdateErase(n)
 }

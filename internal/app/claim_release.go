@@ -27,7 +27,7 @@ func (c Claim) PlanDestroy() ReleasePlan {
 	p.Abandons = want.Abandons(forecast.Failure, n) && !p.Effect.Erases()
 	p.Refused, p.MayAbandon = p.Refused && !p.Abandons, p.Abandons || want.AbandonOnFailure && p.Effect.Erases()
 	if p.Effect.Erases() {
-		p.Erase = n.CleaningMode()
+		p.Erase = want.KindOfRelease(n)
 	}
 	return p
 }
@@ -46,7 +46,7 @@ func (a *App) DestroyClaim(ctx context.Context, prior Claim, timeout time.Durati
 	if want.Permit = want.ReleasePermit(n); prior.MemoryWithheld {
 		want.Permit = claim.PermitToRelease(prior.ReleaseErase)
 	}
-	r.Abandoned = a.release(ctx, want, eraseLimit(want.Permit, n).plus(want.Rollout).Unless(timeout), &r.Report)
+	r.Abandoned = a.release(ctx, want, MachineLimit().plus(want.Rollout).Unless(timeout), &r.Report)
 	return r
 }
 

@@ -27,8 +27,9 @@ type Host struct {
 func (h Host) Existing(want host.Spec) host.Spec {
 	n := h.Memory.Node
 	want.UUID, want.Prior, want.KnownMissing, want.KnownParked = h.UUID, h.Memory.HostRecord(), n == nil, n != nil && n.LeftWithData()
-	want.ID = completeID(want.ID, h.Spec.ID)
+	want.ID, want.LastSeen = completeID(want.ID, h.Spec.ID), h.Memory.witness((*node.Node).HostWitness)
 	want.Manager, want.JustImported = cmp.Or(want.Manager, h.Manager), h.Memory.JustImported()
+	want.KnownMissing = want.KnownMissing || want.IronicIsBehind(n)
 	return want
 }
 
@@ -73,6 +74,9 @@ func (a *App) RefreshHost(ctx context.Context, prior Host, timeout time.Duration
 	if n == nil {
 		return r
 	}
+	if r.State.Memory.Witness != nil {
+		return r // the node is from a backup, and says nothing that state should take over
+	}
 	r.ShowsDrift = !n.Paused() && !a.OwnedByAnother(n)
 	if id, named := n.ID(); named && r.ShowsDrift {
 		r.State.Spec.ID = id
@@ -114,7 +118,7 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 	if prior != nil {
 		want = prior.Existing(want)
 	}
-	limit := eraseLimit(want.Permit, before.Node).Unless(timeout)
+	limit := MachineLimit().Unless(timeout)
 	a.drive(ctx, want.Goal(), limit, &r.Report, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
 		n := seen.Node
 		r.Seen, r.State = seen, value(prior)

@@ -1,11 +1,11 @@
 package app
 
 import (
+	"context"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // Limit bounds one operation.
@@ -13,6 +13,15 @@ type Limit struct {
 	Total time.Duration
 	// FirstAnswer is shorter by default, so that a mistyped endpoint does not cost the whole limit.
 	FirstAnswer time.Duration
+	// configured says that the user has set the limit. Any other grows by the time of each full erase.
+	configured bool
+}
+
+func (l Limit) apply(ctx context.Context) (context.Context, context.CancelFunc) {
+	if l.configured {
+		return core.WithTimeLimit(ctx, l.Total)
+	}
+	return core.WithDefaultTimeLimit(ctx, l.Total)
 }
 
 // planReadTime bounds a read that only refines a plan.
@@ -27,19 +36,10 @@ func QuickLimit() Limit { return Limit{Total: 10 * time.Minute, FirstAnswer: tim
 // MachineLimit covers a cleaning and an install on a server that takes ten minutes over each boot.
 func MachineLimit() Limit { return Limit{Total: 90 * time.Minute, FirstAnswer: time.Minute} }
 
-// eraseLimit allows for a full erase, also for one that an earlier run began. It then covers two passes over a 20 TB
-// disk that cannot erase itself.
-func eraseLimit(permit step.Permit, n *node.Node) Limit {
-	if permit.Erase == spec.CleanFull || permit.Requested == spec.CleanFull || n != nil && n.OwesFullErase() {
-		return Limit{Total: 72 * time.Hour, FirstAnswer: time.Minute}
-	}
-	return MachineLimit()
-}
-
 // Unless replaces a default limit with the user's timeout, if that is not zero.
 func (l Limit) Unless(timeout time.Duration) Limit {
 	if timeout != 0 {
-		return Limit{Total: timeout, FirstAnswer: timeout}
+		return Limit{Total: timeout, FirstAnswer: timeout, configured: true}
 	}
 	return l
 }

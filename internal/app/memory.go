@@ -1,7 +1,10 @@
 package app
 
 import (
+	"cmp"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -22,7 +25,10 @@ type Memory struct {
 	Registry   *spec.Registry    `json:"directory,omitempty"`
 	// BIOS has only the settings that the host declares.
 	BIOS *spec.BIOSConfig `json:"bios,omitempty"`
-	// Host is set only while Node has no record.
+	// Witness is what was last seen of the node, while Node is missing, is from a backup, or waits for its claim to return.
+	Witness *node.Witness `json:"witness,omitempty"`
+
+	// Host is set only while Node has no record, or one from a backup.
 	Host      *node.HostRecord      `json:"host,omitempty"`
 	Claim     *node.ClaimRecord     `json:"claim,omitempty"`
 	Imported  *claim.Imported       `json:"imported,omitempty"`
@@ -38,10 +44,18 @@ func (m Memory) Observed() step.Observed {
 
 // HostRecord is the host's record as last seen, also if Ironic has lost it since.
 func (m Memory) HostRecord() *node.HostRecord {
-	if m.Node != nil && m.Node.Host != nil {
+	if m.Host == nil && m.Node != nil {
 		return m.Node.Host
 	}
 	return m.Host
+}
+
+// witness is the latest that this memory knows of the node. of reads that from a node.
+func (m Memory) witness(of func(*node.Node) node.Witness) node.Witness {
+	if m.Witness == nil && m.Node != nil {
+		return of(m.Node)
+	}
+	return value(m.Witness)
 }
 
 // OfHost is a host's next memory, given what a refresh or apply saw.
@@ -50,7 +64,11 @@ func (m Memory) OfHost(seen step.Observed, manager string) Memory {
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
 	}
-	if seen.Node == nil || seen.Node.Host == nil {
+	known := host.Spec{Prior: m.HostRecord(), LastSeen: m.witness((*node.Node).HostWitness), Manager: cmp.Or(manager, value(m.HostRecord()).Manager)}
+	if seen.Node == nil || known.IronicIsBehind(seen.Node) {
+		next.Witness = &known.LastSeen
+	}
+	if next.Witness != nil || seen.Node.Host == nil {
 		next.Host = m.HostRecord()
 	} else if seen.Registry != nil {
 		next.Registry = seen.Registry.Only(seen.Node.Host.Manager, manager)
@@ -64,6 +82,9 @@ func (m Memory) OfClaim(want claim.Spec, n *node.Node) Memory {
 	// A claim that has seen its host go to the pool or to another must never take that host back as its own.
 	if next.Claim == nil && (n == nil || want.Owns(n) || want.CanReturnTo(n)) {
 		next.Claim, next.Imported = m.Claim, m.Imported
+		if !want.Owns(n) || want.IronicIsBehind(n) {
+			next.Witness = &want.LastSeen
+		}
 	}
 	return next
 }

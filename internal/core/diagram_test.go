@@ -141,7 +141,7 @@ func (l life) applied(goals []step.Goal, edges map[string]bool) (life, bool) {
 }
 
 // timesAndDigests are new with each erase, so there would be no end of lives that differ in them.
-var timesAndDigests = regexp.MustCompile(`_[0-9A-F]{16}|_\d{8}T\d{6}Z`)
+var timesAndDigests = regexp.MustCompile(`_P?[0-9A-F]{16}|_\d{8}T\d{6}Z`)
 
 func TestTheDiagramHasEveryTransitionAndNoOther(t *testing.T) {
 	first := life{host: testHost()}

@@ -51,10 +51,10 @@ func TestARequestedEraseHappensOnceUnderAnyFaults(t *testing.T) {
 		n := rapid.SampledFrom(starts).Draw(t, "start")
 		want := operatorOf(n, "1")
 		want.EraseMode = rapid.SampledFrom([]spec.CleaningMode{spec.CleanFull, spec.CleanMetadata}).Draw(t, "mode")
-		s, before := newSaboteur(t, n), n.EraseNotes()
+		s, before := newSaboteur(t, n), lastErase(n)
 		s.watch = func(n *node.Node) {
 			if len(s.erased) == 0 {
-				require.ElementsMatch(t, before, n.EraseNotes(), "an erase is recorded before it has happened")
+				require.Equal(t, before, lastErase(n), "an erase is recorded before it has happened")
 				require.NotEmpty(t, n.Availability().Reason, "a claim could take the host before its erase")
 			}
 		}
@@ -206,14 +206,14 @@ func TestAnEraseWithoutEvidenceIsNotRecorded(t *testing.T) {
 			}
 			return nil
 		}
-		before := s.Node.LastErase()
+		before := lastErase(s.Node)
 		_, failure := (&core.Reconciler{Ironic: s}).Run(context.Background(), plannedOn(operatorOf(s.Node, "1"), s.Node).Goal())
 		require.NotNil(t, failure, name)
 		assert.Equal(t, step.Failed, failure.Kind, name)
 
 		s.applyHost(t, operatorOf(s.Node, ""))
-		assert.Equal(t, before, s.Node.LastErase(), name)
-		assert.False(t, s.Node.Erased(spec.CleanMetadata), name)
+		assert.Equal(t, before, lastErase(s.Node), name)
+		assert.Less(t, s.Node.Disks(), node.DisksWiped, name)
 		assert.True(t, s.Node.Parked(), "%s: withdrawing the erase must not return the data to the pool", name)
 	}
 }
@@ -229,7 +229,7 @@ func TestAHostWithNoAgentRefusesAnErase(t *testing.T) {
 
 func TestLastEraseFollowsReleasesAndOutlastsAnInstall(t *testing.T) {
 	tenant, n := installed()
-	n.Host.FullErase = true
+	n.Host.Cleaning = spec.CleanFull
 	s := newScript(n)
 	require.Nil(t, s.destroy(tenant))
 	erasure := s.Node.LastErase()

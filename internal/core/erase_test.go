@@ -84,7 +84,8 @@ func TestAKilledEraseIsFinishedWhereCleaningCannotBeSuspended(t *testing.T) {
 	require.NotNil(t, s.apply(want))
 	s.meddle = nil
 	assert.Nil(t, s.apply(want))
-	assert.NotContains(t, s.verbs, node.Clean)
+	assert.Equal(t, []node.Verb{node.Clean, node.Provide}, s.verbs, "with no history, a run that did not see the end erases again")
+	assert.Equal(t, node.DisksWiped, s.Node.Disks())
 }
 
 func TestAPlanForTheRootDiskErasesNoOther(t *testing.T) {

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -39,8 +40,8 @@ func targetOf(state node.State) node.State {
 
 func testHost() host.Spec {
 	return host.Spec{
-		ID: spec.ID{Namespace: "infra", Name: "a"}, Manager: "ops", BootMode: spec.UEFI, Cleaning: spec.CleanMetadata, Inspection: spec.InspectDisabled,
-		Labels: map[string]string{"rack": "r1"},
+		ID: spec.ID{Namespace: "infra", Name: "a"}, Manager: "ops", BootMode: spec.UEFI, Cleaning: spec.CleanAuto, Inspection: spec.InspectDisabled,
+		Labels: map[string]string{"rack": "r1"}, RootDeviceHints: spec.Hints{SerialNumber: "ROOT"},
 		Access: host.Access{
 			Driver: "redfish", HasBMC: true, CredentialsVersion: "1",
 			DriverInfo: spec.Settings{"redfish_address": "https://bmc.example"}, Secrets: spec.Settings{"redfish_password": "secret"},
@@ -107,4 +108,12 @@ func story(f core.Forecast) string {
 		words = append(words, "refuse")
 	}
 	return strings.Join(words, " ")
+}
+
+// lastErase is what last_erase reports.
+func lastErase(n *node.Node) string {
+	if note := n.LastErase(); note != nil {
+		return fmt.Sprint(note.Mode, note.Time)
+	}
+	return ""
 }

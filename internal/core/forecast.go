@@ -105,6 +105,10 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		seen.Inventory = &step.Inventory{}
 	case step.CheckBMC:
 		seen.BMC = &step.BMCCheck{}
+	case step.ReadHistory:
+		seen.History = &step.History{}
+	case step.ReadIdentity:
+		seen.Identity = &step.Identity{System: m.Node.HostRecord().System}
 	case step.CheckRescue:
 		seen.RescueCheck = &step.RescueCheck{}
 	case step.CheckImage:

@@ -44,7 +44,8 @@ func TestALeaseMovesOnlyWithNoDataOnTheHost(t *testing.T) {
 	operator, free := lentHost(t)
 	tenant, claimed := claimedBy(t, "web", free)
 	uncleaned := *claimed
-	uncleaned.AutomatedClean = new(false)
+	uncleaned.AutomatedClean, uncleaned.Host = new(false), new(*claimed.Host)
+	uncleaned.Host.Cleaning = spec.CleanDisabled
 	for name, test := range map[string]struct {
 		node    *node.Node
 		refusal string
@@ -72,7 +73,7 @@ func TestALeaseMovesOnlyWithNoDataOnTheHost(t *testing.T) {
 func TestOneApplyErasesAHostAndLendsIt(t *testing.T) {
 	operator, free := lentHost(t)
 	_, claimed := claimedBy(t, "web", free)
-	operator.Lessee, operator.EraseTrigger, operator.EraseMode = "batch", "1", spec.CleanMetadata
+	operator.Lessee, operator.EraseTrigger, operator.EraseMode = "batch", "1", spec.CleanFull
 	forecast := operator.Foresee(step.Observed{Node: seenBy("", byHand(claimed, node.Undeploy))})
 	require.Nil(t, forecast.Failure)
 	assert.Equal(t, step.ErasesAllDisks, forecast.Effect())
@@ -92,7 +93,7 @@ func TestUnparkingDoesNotMakeAHostLendable(t *testing.T) {
 	operator.Lessee = "batch"
 	forecast := operator.Foresee(step.Observed{Node: unparked})
 	require.ErrorContains(t, forecast.Failure, "have not been erased")
-	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanMetadata
+	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanFull
 	assert.Equal(t, "batch", operator.Foresee(step.Observed{Node: forecast.Seen.Node}).Seen.Node.Lessee)
 }
 
@@ -131,7 +132,7 @@ func TestOneApplyErasesAnAbandonedHostAndLendsIt(t *testing.T) {
 	operator.Lessee, operator.KnownParked = "batch", true
 	require.ErrorContains(t, operator.Foresee(abandoned).Failure, "Erase it with erase_trigger")
 
-	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanMetadata
+	operator.EraseTrigger, operator.EraseMode = "1", spec.CleanFull
 	forecast := operator.Foresee(abandoned)
 	require.Nil(t, forecast.Failure)
 	assert.Equal(t, step.ErasesAllDisks, forecast.Effect())

@@ -93,7 +93,10 @@ func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (outcome Outcome, 
 func newRun(r *Reconciler, goal step.Goal, seen step.Observed) *run {
 	seen.Run = seen.Run.Clone()
 	seen.Run.Found = cmp.Or(seen.Run.Found, seen.Node)
-	return &run{Reconciler: r, Outcome: Outcome{Seen: seen}, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[step.Key]int{}}
+	if seen.Node != nil {
+		seen.Run.See(seen.Node, 0)
+	}
+	return &run{Reconciler: r, Outcome: Outcome{Seen: seen}, goal: goal, ref: goal.NodeRef, backoff: r.Backoff, conflicts: map[step.Key]int{}, seenAt: time.Now()}
 }
 
 func (x *run) finish(ctx context.Context) (Outcome, *step.Failure) {
@@ -128,7 +131,9 @@ type run struct {
 	// limit is nil if the context alone bounds the run.
 	limit *timeLimit
 	// ref finds the node in focus, also while Ironic has none.
-	ref       string
+	ref string
+	// seenAt is when the node in focus was last seen.
+	seenAt    time.Time
 	backoff   wait.Backoff
 	conflicts map[step.Key]int
 	// putOff counts the writes that Ironic refused as busy. Each raises the limit on repeats by one, because a refusal
@@ -214,19 +219,22 @@ func (x *run) await(ctx context.Context) (time.Duration, error) {
 func (x *run) focus(n *node.Node) {
 	before, run := x.Seen.Node, &x.Seen.Run
 	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
-		x.Seen.Drive, x.Seen.VIFs = nil, nil // Ironic changes these itself on the way from one state to another
+		x.Seen.Drive, x.Seen.VIFs, x.Seen.History = nil, nil, nil // Ironic changes these itself on the way from one state to another
 	}
 	if x.Seen.Node = n; n != nil {
 		if run.Found == nil {
 			run.Found = n
 		} else if run.Found.UUID != n.UUID {
-			x.Seen.Driver, x.Seen.VIFs = nil, nil
+			x.Seen.Driver, x.Seen.VIFs, x.Seen.History, x.Seen.Identity, x.Seen.BIOS = nil, nil, nil, nil, nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
 		}
 		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()
 		if op, busy := n.Doing(); busy {
 			run.Witnessed[op] = true
 		}
+		run.See(n, min(time.Since(x.seenAt), time.Since(n.UnchangedUntil)))
+		x.seenAt = time.Now()
+		x.allowForErase(n)
 	}
 	if fleet := x.Seen.Fleet; fleet != nil {
 		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(listed *node.Node) bool { return listed.UUID == x.ref })
@@ -275,12 +283,14 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	if added, ok := w.(step.AddTrait); ok && added.Trait == x.goal.Lock {
 		run.WroteUnderLock = false
 	}
+	run.Vouch(w, x.Seen.Node)
 	n, err := x.Ironic.Write(ctx, x.Seen.Node, w)
 	x.forget(w)
 	if err != nil {
 		return x.retry(ctx, next, err)
 	}
 	x.add(next, step.EffectOf(w, x.Seen.Node))
+	run.Accept(w, x.Seen.Node)
 	run.Tried[next.Key]++
 	if x.obstacle, run.Wrote = nil, true; run.Tried[next.Key] == 1 {
 		x.backoff = x.Backoff // only a step's first success shows that Ironic is less busy
@@ -306,7 +316,10 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	default:
 		x.Seen.Run.Launched = true
 		if _, err = x.await(ctx); err != nil {
-			x.Seen.Node = step.Accepted(x.Seen.Node, w) // the best guess, for an interrupted Create to save
+			// This is the best guess, for an interrupted Create to save. State must not know a time that Ironic does not.
+			changedAt := x.Seen.Node.StateChangedAt
+			x.Seen.Node = step.Accepted(x.Seen.Node, w)
+			x.Seen.Node.StateChangedAt = changedAt
 		}
 	}
 	return err
@@ -324,13 +337,15 @@ func (x *run) forget(w step.Write) {
 	case step.InsertMedium, step.EjectMedium:
 		x.Seen.Drive = nil
 	case step.SetState:
-		x.Seen.BIOS = nil
+		if x.Seen.BIOS = nil; w.Verb.BootsRamdisk() {
+			x.Seen.Identity = nil // hours may pass until the next write
+		}
 		if w.Verb == node.Inspect {
 			x.Seen.Ports, x.Seen.Inventory = nil, nil
 		}
 	case step.UpdateNode:
 		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
-			x.Seen.BMC = nil
+			x.Seen.BMC, x.Seen.Identity = nil, nil
 		}
 		if w.Claim != nil && !slices.Equal(w.Claim.VIFs, x.Seen.Node.BoundClaim().VIFs) && len(w.Claim.VIFs) > 0 {
 			x.Seen.Neutron = nil // another claim may have attached one of them while this one erased
@@ -356,9 +371,9 @@ func (x *run) retry(ctx context.Context, next step.Step, err error) error {
 	case errors.Is(err, step.ErrConflict) && x.conflicts[conflict] < maxConflicts:
 		x.conflicts[conflict]++
 		x.Seen.SearchedBinding = false
-	case next.Optional:
+	case next.Optional, next.Privileged && errors.Is(err, step.ErrForbidden):
 		run.Tried[next.Key]++
-		run.Refused[next.Key] = true
+		run.Refused[next.Key], run.LastRefusal = true, err.Error()
 		return nil
 	default:
 		return err

@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"context"
-	"encoding/json"
 	"testing"
 	"time"
 
@@ -49,19 +48,6 @@ func TestAFailedResetIsNotHiddenByTheNextError(t *testing.T) {
 	}
 	require.Nil(t, s.apply(want))
 	assert.Equal(t, 2, hardRequests)
-}
-
-func TestAnEarlierVersionFindsItsTimestampBesideAnIntent(t *testing.T) {
-	want, n := installed()
-	want.Workload = testImage("2")
-	s := newScript(n)
-	s.refuse = noVerbs
-	require.NotNil(t, s.apply(want))
-	assert.Contains(t, string(spec.Encode(s.Node.Claim)), `"pending_since":"`+string(n.StateChangedAt)+`"`)
-
-	var read node.ClaimRecord
-	require.NoError(t, json.Unmarshal(spec.Encode(s.Node.Claim), &read))
-	assert.Equal(t, s.Node.Claim.Intent, read.Intent)
 }
 
 func TestAFirstInstallIsNotRepeatedForWantOfARecordBeforeItsPowerOn(t *testing.T) {

@@ -34,7 +34,8 @@ func meddledWith(t *rapid.T, n *node.Node) *node.Node {
 			n.Maintainer = node.ByIronic
 		}
 	}
-	n.AutomatedClean, record.FullErase = new(!sometimes(t, "cleaning disabled")), sometimes(t, "full erase")
+	n.AutomatedClean = new(!sometimes(t, "automated cleaning off"))
+	record.Cleaning = rapid.SampledFrom([]spec.CleaningMode{"", spec.CleanAuto, spec.CleanMetadata, spec.CleanFull, spec.CleanDisabled}).Draw(t, "mode")
 	if sometimes(t, "host's record lost") {
 		n.Host = nil
 	}

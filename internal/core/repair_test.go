@@ -205,7 +205,7 @@ func TestAFailedReleaseIsParkedUntilItsClaimOrItsOperatorActs(t *testing.T) {
 		s.applyHost(t, want)
 		assert.Empty(t, s.Node.Availability().Reason, name)
 		assert.NotContains(t, s.verbs, node.Clean, name)
-		assert.False(t, s.Node.Erased(spec.CleanMetadata), name)
+		assert.Less(t, s.Node.Disks(), node.DisksWiped, name)
 
 		s = newScript(n)
 		require.Nil(t, s.destroy(tenant), name)

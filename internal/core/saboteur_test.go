@@ -74,7 +74,7 @@ func lossFrom(request step.SetState, n *node.Node) step.Effect {
 		return step.NoEffect
 	case verb == node.Deploy, verb == node.Rebuild:
 		return step.ErasesRootDisk
-	case request.Steps.Erase != "", request.Steps.RAID != nil, (verb == node.Provide && !n.Erased(spec.CleanMetadata) || verb == node.Undeploy) && n.CleansByItself():
+	case request.Steps.Erase != "", request.Steps.RAID != nil, request.Steps.DissolveRAID, (verb == node.Provide && n.Disks() < node.DisksWiped || verb == node.Undeploy) && n.CleansByItself():
 		return step.ErasesAllDisks
 	}
 	return step.NoEffect

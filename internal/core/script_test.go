@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -70,7 +69,7 @@ func byHand(n *node.Node, verbs ...node.Verb) *node.Node {
 	return n
 }
 
-var errForbidden = errors.New("forbidden")
+var errForbidden = step.ErrForbidden
 
 // systemMember may not turn automated cleaning off.
 func systemMember(w step.Write) error {

@@ -17,36 +17,36 @@ import (
 // one with the core's, and "bind" the choice of a new host.
 var stories = map[node.State]struct{ host, removal, claim, release string }{
 	node.Enroll:         {"manage", "delete", "refuse", "refuse"},
-	node.Verifying:      {"", "delete", "adopt", "clean provide"},
-	node.Manageable:     {"", "delete", "adopt", "clean provide"},
-	node.Inspecting:     {"", "delete", "adopt", "clean provide"},
-	node.InspectWait:    {"", "abort manage delete", "adopt", "clean provide"},
-	node.InspectFailed:  {"manage", "manage delete", "manage adopt", "manage clean provide"},
-	node.Cleaning:       {"", "delete", "manage adopt", "manage clean provide"},
-	node.CleanWait:      {"", "delete", "manage adopt", "manage clean provide"},
+	node.Verifying:      {"", "delete", "adopt", "clean"},
+	node.Manageable:     {"", "delete", "adopt", "clean"},
+	node.Inspecting:     {"", "delete", "adopt", "clean"},
+	node.InspectWait:    {"", "abort manage delete", "adopt", "clean"},
+	node.InspectFailed:  {"manage", "manage delete", "manage adopt", "manage clean"},
+	node.Cleaning:       {"", "delete", "manage adopt", "manage clean"},
+	node.CleanWait:      {"", "delete", "manage adopt", "manage clean"},
 	node.CleanHold:      {"", "refuse", "refuse", "refuse"},
-	node.CleanFailed:    {"manage", "delete", "manage adopt", "manage clean provide"},
-	node.Available:      {"", "delete", "manage adopt", "manage clean provide"},
-	node.Deploying:      {"", "refuse", "", "deleted manage clean provide"},
-	node.DeployWait:     {"", "refuse", "", "abort deleted manage clean provide"},
+	node.CleanFailed:    {"manage", "delete", "manage adopt", "manage clean"},
+	node.Available:      {"", "delete", "manage adopt", "manage clean"},
+	node.Deploying:      {"", "refuse", "", "deleted manage clean"},
+	node.DeployWait:     {"", "refuse", "", "abort deleted manage clean"},
 	node.DeployHold:     {"", "refuse", "", "refuse"},
-	node.DeployFailed:   {"cause", "delete", "active", "deleted manage clean provide"},
-	node.Active:         {"", "refuse", "", "deleted manage clean provide"},
+	node.DeployFailed:   {"cause", "delete", "active", "deleted manage clean"},
+	node.Active:         {"", "refuse", "", "deleted manage clean"},
 	node.Deleting:       {"", "delete", "bind", ""},
-	node.TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean provide"},
-	node.Adopting:       {"", "refuse", "", "deleted manage clean provide"},
-	node.AdoptFailed:    {"manage", "delete", "adopt", "manage clean provide"},
-	node.Rescuing:       {"", "refuse", "", "deleted manage clean provide"},
-	node.RescueWait:     {"", "refuse", "", "deleted manage clean provide"},
-	node.Rescue:         {"", "refuse", "", "deleted manage clean provide"},
-	node.RescueFailed:   {"cause", "refuse", "cause", "deleted manage clean provide"},
-	node.Unrescuing:     {"", "refuse", "", "deleted manage clean provide"},
-	node.UnrescueFailed: {"cause", "refuse", "cause", "deleted manage clean provide"},
-	node.Servicing:      {"", "refuse", "", "deleted manage clean provide"},
-	node.ServiceWait:    {"", "refuse", "", "deleted manage clean provide"},
+	node.TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean"},
+	node.Adopting:       {"", "refuse", "", "deleted manage clean"},
+	node.AdoptFailed:    {"manage", "delete", "adopt", "manage clean"},
+	node.Rescuing:       {"", "refuse", "", "deleted manage clean"},
+	node.RescueWait:     {"", "refuse", "", "deleted manage clean"},
+	node.Rescue:         {"", "refuse", "", "deleted manage clean"},
+	node.RescueFailed:   {"cause", "refuse", "cause", "deleted manage clean"},
+	node.Unrescuing:     {"", "refuse", "", "deleted manage clean"},
+	node.UnrescueFailed: {"cause", "refuse", "cause", "deleted manage clean"},
+	node.Servicing:      {"", "refuse", "", "deleted manage clean"},
+	node.ServiceWait:    {"", "refuse", "", "deleted manage clean"},
 	node.ServiceHold:    {"", "refuse", "", "refuse"},
-	node.ServiceFailed:  {"cause", "refuse", "cause", "deleted manage clean provide"},
-	unknownState:        {"", "delete", "", "deleted manage clean provide"},
+	node.ServiceFailed:  {"cause", "refuse", "cause", "deleted manage clean"},
+	unknownState:        {"", "delete", "", "deleted manage clean"},
 }
 
 func TestEveryState(t *testing.T) {
@@ -80,7 +80,7 @@ func TestReleaseWaitsThroughStatesThatItDoesNotKnow(t *testing.T) {
 	for _, state := range []node.State{node.Deleting, node.Cleaning, node.CleanWait, unknownState} {
 		assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: inState(n, state)}).Action, state)
 	}
-	assert.Equal(t, "manage clean provide", story(c.ForeseeRelease(inState(n, node.Available)).Forecast), "available is no proof of an erase")
+	assert.Equal(t, "manage clean", story(c.ForeseeRelease(inState(n, node.Available)).Forecast), "available is no proof of an erase")
 }
 
 func TestNothingErasesThatThePlanDidNotShow(t *testing.T) {

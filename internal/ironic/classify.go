@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // This file and errors.go are the only places that read Ironic's English. They do so before secrets are hidden in it,
@@ -79,6 +80,8 @@ func troubleKind(text string) node.TroubleKind {
 		return node.ServicingTimedOut
 	case strings.Contains(text, "can't be resumed by conductor"), strings.Contains(text, "due to conductor take over"):
 		return node.ConductorLost
+	case strings.Contains(text, "Could not find method: erase_block_device"):
+		return node.SecureEraseFailed
 	case strings.HasPrefix(text, "Unexpected error"):
 		return node.HandlerFailed
 	}
@@ -105,4 +108,20 @@ func failedComponent(n *node.Node, text string) (name string) {
 // during a rescue.
 func lacksOnlyRescuePassword(reason string) bool {
 	return strings.Contains(reason, "instance_info/rescue_password")
+}
+
+// eventKind says what an event of the history means for an erase. It is false for one that means nothing.
+func eventKind(event eventJSON) (step.EventKind, bool) {
+	cleaning := strings.Contains(event.Type, "cleaning_")
+	touchesDisks := strings.Contains(event.Text, "'erase_devices") || strings.Contains(event.Text, "'delete_configuration'")
+	switch began, ended := strings.HasSuffix(event.Type, "_start"), strings.HasSuffix(event.Type, "_end"); {
+	case event.Severity == "ERROR":
+		return step.ErrorEvent, true
+	case cleaning && began && touchesDisks:
+		return step.EraseBegan, true
+	case cleaning && ended && strings.Contains(event.Text, "completed successfully"):
+		return step.CleaningSucceeded, true
+	default:
+		return step.OtherWork, began || ended
+	}
 }

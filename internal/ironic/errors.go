@@ -64,6 +64,8 @@ func (e *Error) Is(target error) bool {
 		return target == step.ErrBusy
 	case Unreachable:
 		return target == step.ErrNoAnswer
+	case Forbidden:
+		return target == step.ErrForbidden
 	case Internal:
 		return target == step.ErrConflict || target == step.ErrInternal
 	case Associated, Outdated, NameTaken, NotFound:

@@ -59,7 +59,7 @@ func FuzzStoredRecords(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, h, record []byte, encoded bool) {
 		if encoded {
-			record, _ = json.Marshal(storedOpaque{versioned: currentVersion, Data: base64.RawURLEncoding.EncodeToString(record)})
+			record, _ = json.Marshal(storedOpaque{versioned: newRevision(), Data: base64.RawURLEncoding.EncodeToString(record)})
 		}
 		n := (&Client{}).decodeNode(nodeJSON{
 			UUID: "n", Name: "web~a", State: node.Active, Power: node.PowerOn, Driver: "redfish", InstanceUUID: id.Binding(),

@@ -2,24 +2,46 @@ package ironic
 
 import (
 	"context"
+	"net/url"
 	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 type eventJSON struct {
 	Severity string       `json:"severity"`
+	Type     string       `json:"event_type"`
 	Text     string       `json:"event"`
 	At       node.Instant `json:"created_at"`
 }
 
-// lastFailure is the last error in the node's history. It is zero where Ironic keeps none, or does not show it.
+// events is the node's whole history, oldest first. It is empty where Ironic keeps none, or does not show it. Older
+// releases cannot sort it, so the newest events are on the last page.
+func (c *Client) events(ctx context.Context, n *node.Node) ([]eventJSON, error) {
+	events, err := list[eventJSON](ctx, c, "nodes/"+n.UUID+"/history", url.Values{"detail": {"true"}})
+	if isKind(err, Forbidden) || isKind(err, NotFound) {
+		return nil, nil
+	}
+	return events, err
+}
+
+// history has the events that bear on the proof of an erase.
+func (c *Client) history(ctx context.Context, n *node.Node) (*step.History, error) {
+	events, err := c.events(ctx, n)
+	history := step.History{}
+	for _, event := range events {
+		if kind, matters := eventKind(event); matters {
+			history = append(history, step.Event{Kind: kind, At: event.At})
+		}
+	}
+	return &history, err
+}
+
+// lastFailure is the last error in the node's history, or zero.
 func (c *Client) lastFailure(ctx context.Context, n *node.Node) eventJSON {
-	reply, _ := get[struct {
-		History []eventJSON `json:"history"`
-	}](ctx, c, nil, "nodes", n.UUID, "history")
-	for _, event := range slices.Backward(reply.History) {
+	events, _ := c.events(ctx, n) // it only adds a reason to a failure that is known already
+	for _, event := range slices.Backward(events) {
 		if event.Severity == "ERROR" {
 			return event
 		}
@@ -27,7 +49,7 @@ func (c *Client) lastFailure(ctx context.Context, n *node.Node) eventJSON {
 	return eventJSON{}
 }
 
-// unjudgedSince is when work began whose result no record has yet: a reset, a job or an erase. It is empty if there is none.
+// unjudgedSince is when work began whose result no record has yet: a reset or a job. It is empty if there is none.
 func unjudgedSince(n *node.Node) node.Instant {
 	host, claim := n.HostRecord(), n.BoundClaim()
 	resets := func(power node.PowerRecord) bool { return power.Phase == node.Resetting && n.Shows(power.Intent) }
@@ -37,7 +59,7 @@ func unjudgedSince(n *node.Node) node.Instant {
 		return n.PowerChangedAt
 	case began(claim.Servicing.Job) || began(host.Servicing.Job):
 		return n.Receipts.Service
-	case began(host.Preparation.Job) || (n.Releasing() || claim.Dirty) && n.Erased(spec.CleanMetadata):
+	case began(host.Preparation.Job):
 		return n.Receipts.Clean
 	}
 	return ""

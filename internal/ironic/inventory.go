@@ -14,8 +14,11 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// maxListed bounds the disks and the network interfaces in a summary, which must fit into a node's "extra".
-const maxListed = 64
+// These bound the lists of a summary, which must fit into a node's "extra".
+const (
+	maxNICs  = 64
+	maxDisks = 256
+)
 
 // number is a figure that agents report as a number, a string or null.
 type number float64
@@ -128,14 +131,15 @@ func (j inventoryJSON) summary() *spec.Hardware {
 	slices.SortFunc(inventory.Interfaces, func(a, b nicJSON) int {
 		return cmp.Or(strings.Compare(strings.ToLower(a.MAC), strings.ToLower(b.MAC)), strings.Compare(a.Name, b.Name))
 	})
-	for _, nic := range inventory.Interfaces[:min(len(inventory.Interfaces), maxListed)] {
+	for _, nic := range inventory.Interfaces[:min(len(inventory.Interfaces), maxNICs)] {
 		hardware.NICs = append(hardware.NICs, spec.NIC{
 			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(routable(nic.IPv4), routable(nic.IPv6)),
 			Model: strings.TrimSpace(nic.Vendor + " " + nic.Product), SpeedGbps: nic.Mbps.whole() / 1000,
 			PXE: j.PluginData.Interfaces[nic.Name].PXE,
 		})
 	}
-	for _, disk := range inventory.Disks[:min(len(inventory.Disks), maxListed)] {
+	hardware.StorageCut = len(inventory.Disks) > maxDisks
+	for _, disk := range inventory.Disks[:min(len(inventory.Disks), maxDisks)] {
 		hardware.Storage = append(hardware.Storage, spec.Disk{
 			Name: disk.Name, ByPath: disk.ByPath, Type: disk.kind(), SizeBytes: disk.Size.whole(), Rotational: disk.Rotational,
 			Vendor: disk.Vendor, Model: disk.Model, SerialNumber: disk.Serial, HCTL: disk.HCTL,

@@ -147,6 +147,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		Service: utc(j.Internal.text("agent_cached_service_steps_refreshed")), RAID: node.Instant(j.RAIDConfig.text("last_updated")),
 		CleaningCutShort: j.Internal.text("clean_steps") != "", ConfigDrive: j.InstanceInfo.text("configdrive") != "",
 	}
+	n.CleanWork, n.ShredsNothing = j.cleanWork(), j.shredsNothing()
 	n.AgentRuns, n.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
 	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
 	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.
@@ -166,6 +167,8 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		n.Unreadable = err.Error()
 	}
 	Classify(n)
+	c.secrets.addFromNode(j, n)
+	n.InstallFailure = c.secrets.redact(n.InstallFailure)
 	n.LastError, n.MaintenanceReason = c.secrets.redact(j.LastError), c.secrets.redact(j.MaintenanceReason)
 
 	// Ironic's policy may show passwords, and it does not know every secret for one.

@@ -14,7 +14,7 @@ import (
 
 const maxRestarts = 3
 
-// list reads every page of a collection.
+// list reads every page of a collection, such as "ports" or "nodes/UUID/history".
 func list[T any](ctx context.Context, c *Client, collection string, query url.Values) ([]T, error) {
 	return listAs(ctx, c, collection, query, func(item T) T { return item })
 }
@@ -72,13 +72,14 @@ func listPage[T any](ctx context.Context, c *Client, collection string, query ur
 
 // rawPage takes only the marker from Ironic's "next" link, which drops the filters.
 func rawPage(ctx context.Context, c *Client, collection string, query url.Values) (items json.RawMessage, marker string, err error) {
-	page, err := get[map[string]json.RawMessage](ctx, c, query, collection)
+	path := strings.Split(collection, "/")
+	page, err := get[map[string]json.RawMessage](ctx, c, query, path...)
 	var next string
 	_ = json.Unmarshal(page["next"], &next) // absent on the last page
 	if link, err := url.Parse(next); err == nil && link.Query().Get("marker") != query.Get("marker") {
 		marker = link.Query().Get("marker")
 	}
-	return page[collection], marker, err
+	return page[path[len(path)-1]], marker, err
 }
 
 // pageQuery asks for the items after a marker, or before it.

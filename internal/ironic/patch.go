@@ -41,11 +41,16 @@ func (p *patch) flag(path string, value *bool) {
 	}
 }
 
+// structuredProperties are those on which the agent fails if they are sent as text.
+var structuredProperties = []string{spec.RootDeviceProperty, spec.SkipDisksProperty}
+
 // edit changes single entries of a field, so that other people's entries stay.
 func (p *patch) edit(field string, edits spec.Edits) {
 	for _, key := range slices.Sorted(maps.Keys(edits.Set)) {
 		// Some drivers take any text that is not empty as true.
-		if value := edits.Set[key]; (value == "true" || value == "false") && !strings.HasSuffix(key, "_username") {
+		if value := edits.Set[key]; field == "/properties/" && slices.Contains(structuredProperties, key) && json.Valid([]byte(value)) {
+			p.set(field+key, json.RawMessage(value))
+		} else if (value == "true" || value == "false") && !strings.HasSuffix(key, "_username") {
 			p.set(field+key, value == "true")
 		} else {
 			p.set(field+key, value)
@@ -92,7 +97,9 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 		p.set("/driver_info/"+key, u.Secrets[key])
 	}
 	if u.Host != nil {
-		stored, err := fitted(*u.Host)
+		record := *u.Host
+		record.Serial = max(record.Serial, node.HostRecord().Serial) + 1
+		stored, err := fitted(record)
 		if err != nil {
 			return nil, err
 		}
@@ -103,6 +110,7 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 		p.set("/instance_info", spec.Settings{})
 	}
 	p.records(node, u)
+	p.eraseSetup(node, u)
 	p.deployment(node, u)
 	return p, nil
 }
@@ -118,7 +126,9 @@ func orEmptyObject(document string) string {
 func (p *patch) records(n *node.Node, u step.UpdateNode) {
 	switch {
 	case u.Claim != nil:
-		p.instanceRecord(n, claimKey, n.Revisions.Claim, encodeOpaque(u.Claim.ID.String(), u.Claim))
+		record := *u.Claim
+		record.Serial++
+		p.instanceRecord(n, claimKey, n.Revisions.Claim, encodeOpaque(record.ID.String(), record))
 	case u.ClearInstance:
 		p.instanceRecord(n, claimKey, n.Revisions.Claim, nil)
 	}

@@ -110,9 +110,12 @@ func (p *poller) await(ctx context.Context, ref string) (*node.Node, time.Durati
 	p.count(1)
 	defer p.count(-1)
 
-	var node *node.Node
+	var (
+		node           *node.Node
+		unchangedUntil time.Time
+	)
 	err := retry(ctx, func() (err error) {
-		node, err = p.awaitShared(ctx, ref, began)
+		node, err = p.awaitShared(ctx, ref, began, &unchangedUntil)
 		return err
 	})
 	if node != nil {
@@ -122,6 +125,10 @@ func (p *poller) await(ctx context.Context, ref string) (*node.Node, time.Durati
 		node, err = p.fleet.source.Node(ctx, ref)
 	}
 	p.remember(ref, node, began)
+	if node != nil && !unchangedUntil.IsZero() {
+		node = new(*node)
+		node.UnchangedUntil = unchangedUntil
+	}
 	return node, time.Since(began), err
 }
 
@@ -134,8 +141,8 @@ func (c *Client) readBack(ctx context.Context, ref string) (*node.Node, error) {
 	return c.Node(ctx, ref)
 }
 
-// awaitShared returns nil when it is time to ask for the node singly.
-func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time) (*node.Node, error) {
+// awaitShared returns nil when it is time to ask for the node singly. It notes the time of each poll that shows no change.
+func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time, unchangedUntil *time.Time) (*node.Node, error) {
 	for {
 		next := p.join(ref)
 		select {
@@ -153,6 +160,7 @@ func (p *poller) awaitShared(ctx context.Context, ref string, began time.Time) (
 		if node := next.nodes[ref]; node != nil || next.err != nil || next.stirred[ref] {
 			return node, next.err
 		}
+		*unchangedUntil = time.Now()
 		// A node that is left out has probably not changed, but it may be gone, or have been crowded out by others.
 		// Waiting a second for each wait keeps such reads to one a second in all.
 		if time.Since(began) > max(shortestAbsence, time.Duration(p.count(0))*time.Second) {

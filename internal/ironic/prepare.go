@@ -39,8 +39,6 @@ type stepSettingJSON struct {
 	URL       string          `json:"url,omitempty"`
 }
 
-var eraseSteps = map[spec.CleaningMode]string{spec.CleanMetadata: "erase_devices_metadata", spec.CleanFull: "erase_devices"}
-
 // ramdiskSteps are steps of the agent's that write to no disk. Without one, Ironic 35 and later change BIOS settings
 // and firmware with no ramdisk: they flash a machine that is off, boot whatever its disk holds, and cut that system's
 // power between steps. erase_pstore drops old kernel crash logs, and inject_files is given no files.
@@ -54,18 +52,25 @@ func driverStepsJSON(node *node.Node, w step.SetState, version Version) []driver
 		step.Args.Settings = settings
 		steps = append(steps, step)
 	}
+	if wanted.DissolveRAID {
+		add("raid", dissolveStep)
+	}
 	if wanted.Erase != "" {
 		add("deploy", eraseSteps[wanted.Erase])
-	} else if wanted.RAID == nil && version > ramdiskAlwaysVersion && node.HasAgent() {
+	}
+	if wanted.RebuildRAID {
+		add("raid", buildStep)
+	}
+	if !wanted.LosesData() && version > ramdiskAlwaysVersion && node.HasAgent() {
 		add("deploy", ramdiskSteps[w.Verb])
 	}
 	if layout := wanted.RAID; layout != nil {
-		add("raid", "delete_configuration")
+		add("raid", dissolveStep)
 		if layout.Kind == spec.SoftwareRAID {
 			add("deploy", "erase_devices_metadata") // the agent builds only on disks with no partitions
 		}
 		if len(layout.Volumes) > 0 {
-			add("raid", "create_configuration")
+			add("raid", buildStep)
 		}
 	}
 	// A step for each: between the components of one step, Ironic would boot the installed system and cut its power.

@@ -69,6 +69,10 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.Inventory)(&step.Inventory{Hardware: hardware}, err)
 	case step.CheckBMC:
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
+	case step.ReadHistory:
+		return fill(&seen.History)(c.history(ctx, seen.Node))
+	case step.ReadIdentity:
+		return fill(&seen.Identity)(c.identity(ctx, seen.Node))
 	case step.CheckRescue:
 		return fill(&seen.RescueCheck)(c.checkRescue(ctx, seen.Node))
 	case step.CheckImage:

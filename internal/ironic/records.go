@@ -12,9 +12,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// RecordVersion is the newest format of record that this provider reads. It writes format 1, which earlier providers
-// read too, unless the record asks for something that they would silently leave out.
-const RecordVersion = 3
+// RecordVersion is the format in which every record is written, and the newest that this provider reads. An earlier
+// provider refuses it, and so cannot hand a host on with a lesser erase than it is owed.
+const RecordVersion = 4
 
 const (
 	// extraKey is in the "extra" of a node or chassis. The others are in a node's "instance_info".
@@ -34,11 +34,9 @@ type versioned struct {
 	Revision map[string]bool `json:"revision,omitempty"`
 }
 
-var currentVersion = versioned{Version: 1}
-
-func newRevision(version int) versioned {
+func newRevision() versioned {
 	// Hex digits spell no word for which Ironic would mask the value.
-	return versioned{version, map[string]bool{spec.ShortDigest(rand.Text()): true}}
+	return versioned{RecordVersion, map[string]bool{spec.ShortDigest(rand.Text()): true}}
 }
 
 // revisionOf is zero for a record that is absent or damaged, or has no revision.
@@ -49,15 +47,6 @@ func revisionOf(raw json.RawMessage) node.Revision {
 		return node.Revision{ID: id}
 	}
 	return node.Revision{}
-}
-
-// versionOf keeps an earlier provider's claim from wiping only the metadata of a host that is to be erased fully, and
-// from taking a host that is cordoned, lent or waits for an erase. An earlier provider's host would forget its ports.
-func versionOf(record node.HostRecord) versioned {
-	if record.FullErase || record.Cordoned || record.Erase.Due != "" || record.Lessee != "" || !record.Wiring.IsZero() {
-		return newRevision(2)
-	}
-	return newRevision(1)
 }
 
 type storedHost struct {
@@ -74,26 +63,31 @@ type storedOpaque struct {
 }
 
 func encodeOpaque[T any](owner string, record T) *storedOpaque {
-	return &storedOpaque{newRevision(1), owner, base64.RawURLEncoding.EncodeToString(spec.Encode(record))}
+	return &storedOpaque{newRevision(), owner, base64.RawURLEncoding.EncodeToString(spec.Encode(record))}
 }
 
 // decodeRecord returns nil for a record that is absent.
 func decodeRecord[T any](raw json.RawMessage) (*T, error) {
+	record, _, err := decodeVersioned[T](raw)
+	return record, err
+}
+
+func decodeVersioned[T any](raw json.RawMessage) (*T, int, error) {
 	if raw == nil || string(raw) == "null" {
-		return nil, nil
+		return nil, 0, nil
 	}
 	var header versioned
 	if err := json.Unmarshal(raw, &header); err != nil || header.Version < 1 {
-		return nil, errors.New("is damaged or not ours: it has no format version")
+		return nil, 0, errors.New("is damaged or not ours: it has no format version")
 	}
 	if header.Version > RecordVersion {
-		return nil, fmt.Errorf("has format %d, from a newer provider; this one reads format %d", header.Version, RecordVersion)
+		return nil, 0, fmt.Errorf("has format %d, from a newer provider; this one reads format %d", header.Version, RecordVersion)
 	}
 	var record T
 	if err := json.Unmarshal(raw, &record); err != nil {
-		return nil, fmt.Errorf("is damaged: %w", err)
+		return nil, 0, fmt.Errorf("is damaged: %w", err)
 	}
-	return &record, nil
+	return &record, header.Version, nil
 }
 
 func decodeOpaque[T any](raw json.RawMessage) (*T, error) {
@@ -135,6 +129,7 @@ func decodeRecords(n *node.Node, extra, info object) error {
 	if reason, _ := decodeOpaque[string](info[failureKey]); reason != nil {
 		n.InstallFailure = *reason
 	}
+	n.EraseSetup, _ = decodeOpaque[node.EraseSetup](info[eraseSetupKey]) // a damaged one is written again
 	return errors.Join(hostErr, claimErr, imageErr, rescueErr)
 }
 
@@ -166,8 +161,11 @@ func (p *patch) instanceRecord(n *node.Node, key string, revision node.Revision,
 	}
 }
 
+// formerMaxDisks is where earlier versions cut the list of disks, with no note of that.
+const formerMaxDisks = 64
+
 func decodeHost(raw json.RawMessage) (*node.HostRecord, error) {
-	stored, err := decodeRecord[storedHost](raw)
+	stored, version, err := decodeVersioned[node.HostRecord](raw)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the record in extra.%s %w", extraKey, err)
@@ -176,7 +174,10 @@ func decodeHost(raw json.RawMessage) (*node.HostRecord, error) {
 	case stored.Manager == "":
 		return nil, fmt.Errorf("the record in extra.%s is damaged: it names no manager", extraKey)
 	}
-	return &stored.HostRecord, nil
+	if hardware := stored.Hardware; hardware != nil && version < RecordVersion && len(hardware.Storage) == formerMaxDisks {
+		hardware.StorageCut = true
+	}
+	return stored, nil
 }
 
 func decodeClaim(raw json.RawMessage) (*node.ClaimRecord, error) {

@@ -23,13 +23,8 @@ type storedEntry struct {
 	registry.Entry
 }
 
-// encodeEntry keeps an earlier provider from ignoring a policy's host_selector or max_hosts. A policy that it cannot
-// read grants it nothing.
 func encodeEntry(entry registry.Entry) storedEntry {
-	if entry.Policy != nil && entry.Policy.Restricted() {
-		return storedEntry{versioned{Version: 3}, entry}
-	}
-	return storedEntry{currentVersion, entry}
+	return storedEntry{versioned{Version: RecordVersion}, entry}
 }
 
 type chassisJSON struct {

@@ -62,6 +62,9 @@ func CheckSize(host host.Spec) error {
 	return nil
 }
 
+// leastNICs is how many network interfaces a record keeps at the cost of its list of disks.
+const leastNICs = 16
+
 // fitted shortens the lists of the hardware summary until the record fits.
 func fitted(record node.HostRecord) (storedHost, error) {
 	for storedSize(record) > maxRecordBytes {
@@ -72,15 +75,15 @@ func fitted(record node.HostRecord) (storedHost, error) {
 			}
 		}
 		hardware := *record.Hardware
-		// Root device hints are checked against the disks, so more of those are kept.
-		if nics := len(hardware.NICs); nics > 0 && nics*4 >= len(hardware.Storage) {
+		// Nothing is decided from a list of disks that was cut, so that one is cut last.
+		if nics := len(hardware.NICs); nics > leastNICs || nics > 0 && len(hardware.Storage) == 0 {
 			hardware.NICs = hardware.NICs[:nics-1]
 		} else {
-			hardware.Storage = hardware.Storage[:len(hardware.Storage)-1]
+			hardware.Storage, hardware.StorageCut = hardware.Storage[:len(hardware.Storage)-1], true
 		}
 		record.Hardware = &hardware
 	}
-	return storedHost{versionOf(record), record}, nil
+	return storedHost{newRevision(), record}, nil
 }
 
 // clipped keeps both ends of a long reason, since the cause comes first in some and last in others.

@@ -20,7 +20,7 @@ func TestStoredSizeCoversPythonsEncoding(t *testing.T) {
 
 func largeHardware() *spec.Hardware {
 	hardware := &spec.Hardware{Hostname: strings.Repeat("h", 253)}
-	for i := range maxListed {
+	for i := range maxNICs {
 		hardware.NICs = append(hardware.NICs, spec.NIC{
 			Name: fmt.Sprint("enp175s0f1np", i), MAC: "52:54:00:12:34:56", IP: "2001:db8:1234:5678:9abc:def0:1234:5678", Model: "0x15b3 0x101d", SpeedGbps: 100,
 		})
@@ -51,7 +51,7 @@ func TestTheFullestRecordFitsMariaDB(t *testing.T) {
 	require.NoError(t, err)
 	assert.Less(t, storedSize(map[string]storedHost{extraKey: stored}), 65535-4000)
 	assert.GreaterOrEqual(t, len(stored.Hardware.Storage), 24)
-	assert.Len(t, record.Hardware.Storage, maxListed, "an observed node is never modified")
+	assert.Len(t, record.Hardware.Storage, maxNICs, "an observed node is never modified")
 }
 
 func TestAnOrdinaryHostKeepsAllItsHardware(t *testing.T) {

@@ -47,7 +47,7 @@ func newFleet(seed uint64, racks ...string) *fleet {
 	for i, rack := range racks {
 		want := host.Spec{
 			ID: spec.ID{Namespace: "infra", Name: "h" + strconv.Itoa(i)}, Manager: "ops", Labels: map[string]string{rackLabel: rack},
-			BootMode: spec.UEFI, Cleaning: spec.CleanMetadata, Inspection: spec.InspectDisabled,
+			BootMode: spec.UEFI, Cleaning: spec.CleanAuto, RootDeviceHints: spec.Hints{SerialNumber: "ROOT"}, Inspection: spec.InspectDisabled,
 			Access: host.Access{Driver: "redfish", HasBMC: true, DriverInfo: spec.Settings{"redfish_address": "https://" + strconv.Itoa(i) + ".example"}},
 		}
 		n := core.Foresee(want.Goal(), step.Observed{}).Seen.Node

@@ -46,7 +46,7 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 
 		winner := onlyWinner(t, w.applyTogether(rivals...), "already holds host")
 		require.Len(t, w.boundHost(), 1)
-		assert.Equal(t, imageURLs[winner], w.node(w.boundHost()).field("instance_info.image_source"))
+		assert.Contains(t, w.node(w.boundHost()).field("instance_info.image_source"), imageURLs[winner]+"#")
 		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
 		assert.Empty(t, acceptedWrites(rivals[1-winner].proxy))
 		rivals[winner].planIsEmpty()
@@ -83,7 +83,7 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		rivals[0].killBefore(asksFor("active"), autoApply...)
 
 		rivals[1].converge()
-		assert.Equal(t, imageURLs[1], w.node("a").field("instance_info.image_source"))
+		assert.Contains(t, w.node("a").field("instance_info.image_source"), imageURLs[1]+"#")
 		assert.Equal(t, 1, rivals[1].timesAccepted("active"))
 	})
 }

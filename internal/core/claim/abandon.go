@@ -36,7 +36,15 @@ func (c Spec) AbandonGoal(n *node.Node) step.Goal {
 
 // HasBegunRelease reports whether a destroy of the claim has marked the node, and not finished.
 func (c Spec) HasBegunRelease(n *node.Node) bool {
-	return n != nil && n.HasTrait(node.ReleaseTrait(c.UID))
+	if n == nil {
+		return false
+	} else if n.HasTrait(node.ReleaseTrait(c.UID)) {
+		return true
+	}
+	// The mark goes before the lock does, and another tool may have replaced the traits. What is left names no claim.
+	_, marked := n.ReleaseMark()
+	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && n.InstanceUUID == "" && !n.IsKept()
+	return awaitsErase && !marked && n.UUID == c.HostUUID
 }
 
 // FailedReleaseGoal tells the operator of a release that has failed, in case the claim is never destroyed again.

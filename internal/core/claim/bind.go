@@ -25,17 +25,6 @@ func (d decision) associate() step.Step {
 	return step.FirstOf(d.returnToFormerHost, d.choose)
 }
 
-// CanReturnTo reports whether the node is the claim's former host, with the claim's system still on it.
-func (c Spec) CanReturnTo(n *node.Node) bool {
-	if n == nil || n.UUID != c.HostUUID || n.InUse() || n.Unreadable != "" || n.HostRecord().External {
-		return false
-	}
-	if n.Claim != nil && n.Claim.UID == c.UID {
-		return n.State.Deployed() // somebody removed the binding and nothing else
-	}
-	return c.Prior != nil && n.Parked() && n.HostRecord().Parked == node.ParkedAfterLoss
-}
-
 func (d decision) returnToFormerHost() step.Step {
 	n := d.Node
 	if n == nil && d.want.Prior != nil && d.Fleet == nil && !d.Run.Wrote {
@@ -51,7 +40,7 @@ func (d decision) returnToFormerHost() step.Step {
 	if host := n.HostRecord(); n.Busy() || n.State == node.Enroll && !host.Detached && host.Error.Type == "" {
 		return d.WaitUpTo(10*time.Minute, "host returning", "wait for its host to be ready").OrElse(func() step.Step { return step.Fail(name, n.Cause(), operatorAdvice) })
 	}
-	if n.Claim != nil {
+	if n.Claim != nil && n.Claim.UID == d.want.UID && n.Claim.Serial >= d.want.LastSeen.Serial {
 		d.record = *n.Claim
 	} else {
 		d.record = d.priorRecord()
@@ -68,7 +57,7 @@ func (d decision) priorRecord() node.ClaimRecord {
 		record.Installed = record.Pending
 	}
 	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
-	record.Servicing.Job, record.Intact = nil, nil
+	record.Servicing.Job, record.Intact, record.Suspended = nil, nil, false
 	return record
 }
 
@@ -79,7 +68,7 @@ func (d decision) firstRecord() node.ClaimRecord {
 	}
 	record.Rollout = d.want.Rollout
 	record.Rollout.Ready = spec.ReadyCheck{}
-	record.Project = d.Node.BindingProject()
+	record.Project = d.Node.SeenBy
 	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
 		record.Project, record.Power.LastReboot = d.want.Prior.Project, d.want.Prior.Power.LastReboot
 	}
@@ -121,6 +110,9 @@ func (d decision) confirmBinding() step.Step {
 	}
 	if d.Registry == nil && d.needsPolicy(d.Node) {
 		return step.Ask("read the deploy policies", step.ReadRegistry{})
+	}
+	if next := d.markChangedBIOS(); next.Action != nil {
+		return next
 	}
 	unbound := step.Accepted(d.Node, unbinding)
 	if d.judge(unbound).Reason != "" {

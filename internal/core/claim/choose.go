@@ -170,7 +170,8 @@ func unlessTwin(verdict node.Verdict, twin *node.Node) node.Verdict {
 
 // rank orders candidates, best first. It ends in a hash of claim and host, so that claims rarely collide.
 func (d decision) rank(n *node.Node, spread group.Spread) string {
-	return fmt.Sprintf("%s,%t,%t,%s", d.fitness(n, spread), len(spread.Rivals(n)) > 0, n.UUID != d.want.HostUUID,
+	needsHours := n.HandOverErase(n.IsTenant(d.want.ID.Namespace)) == spec.CleanFull && n.Disks() < node.DisksErased
+	return fmt.Sprintf("%s,%t,%t,%t,%s", d.fitness(n, spread), len(spread.Rivals(n)) > 0, needsHours, n.UUID != d.want.HostUUID,
 		spec.DerivedUUID("rank", d.want.ID.String()+n.UUID))
 }
 
@@ -178,7 +179,7 @@ func (d decision) rank(n *node.Node, spread group.Spread) string {
 func (d decision) fitness(n *node.Node, spread group.Spread) string {
 	drawbacks := []bool{
 		d.want.networksDiffer(n),
-		!d.hints(n).Fit(n.Host.Hardware),
+		!d.hints(n).Fit(n.ErasedDisks()),
 		len(d.want.strangeMACs(n)) == len(d.want.linkMACs()),
 		n.LastInstallFailed() || n.Host.Error.Type != "",
 		d.want.FailureDomain != "" && n.Host.Labels[spec.FailureDomainLabel] != d.want.FailureDomain,

@@ -16,6 +16,8 @@ type Spec struct {
 	HostUUID string
 	// Prior is the record as last seen, to restore one that Ironic has lost.
 	Prior *node.ClaimRecord
+	// LastSeen is the host as state has last seen it while it was the claim's.
+	LastSeen node.Witness
 	// Imported is set until a claim on a node that another tool deployed has written its record.
 	Imported *Imported
 	// JustImported is set in the first apply after any import.
@@ -107,7 +109,7 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 		unrecorded && c.Prior != nil && n.InstanceUUID == c.Prior.Binding(),
 		unrecorded && c.Imported != nil && n.InstanceUUID == c.Imported.InstanceUUID && (n.State.Deployed() || n.InstanceUUID != ""):
 		return Bound
-	case n.HasTrait(node.ReleaseTrait(c.UID)):
+	case c.HasBegunRelease(n):
 		return Releasing
 	case keptFor == c.UID:
 		return Kept
@@ -120,7 +122,7 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 // Next is the next step towards a bound host with the wanted system on it.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
-	return step.FirstOf(d.checkReadable, d.checkNamesake, d.associate, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.catchUp, d.checkNamesake, d.associate, d.markErase, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 	})
 }

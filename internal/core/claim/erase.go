@@ -1,104 +1,96 @@
 package claim
 
 import (
+	"cmp"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// A claim asks for the erase step by name. What Ironic's automated cleaning does is up to the site: it may shred for
-// hours, or erase nothing. So the claim suspends that for its own undeploy and provide.
+// This file says which erase a claim owes, and keeps the site's automated cleaning from running in its place.
 
-const (
-	eraseStep = "erase the disks"
+const suspendKey step.Key = "suspend"
 
-	eraseKey   step.Key = "erase"
-	suspendKey step.Key = "suspend"
-	markKey    step.Key = "mark the erase"
-)
-
-// eraseMode is the operator's where a system was removed. Before a first install, wiping metadata is enough.
-func (d decision) eraseMode() spec.CleaningMode {
-	if d.record.Dirty || d.Node.Releasing() {
-		return d.Node.CleaningMode()
-	}
-	return spec.CleanMetadata
-}
-
-// owesErase is false once the erase has succeeded, and for a node whose cleaning is Ironic's or is disabled.
-func (d decision) owesErase() bool {
+// isTenant also goes by the marks on the host, for a claim that is moving between namespaces or has lost its record.
+func (d decision) isTenant() bool {
 	n := d.Node
-	return n.ErasesByAgent() && !n.Erased(d.eraseMode()) && (!d.Tried(eraseKey) || !n.State.Idle())
+	_, marked := n.TenantMark("")
+	return n.IsTenant(d.want.ID.Namespace) || d.record.UID != "" && n.IsTenant(d.record.ID.Namespace) || marked && n.Releasing()
 }
 
-// erase takes a node that is not deployed to manageable, with its disks erased. It is zero if no erase is owed.
-func (d decision) erase() step.Step {
-	n, mode := d.Node, d.eraseMode()
-	mark, marked := n.EraseMark()
-	switch {
-	case !d.owesErase():
-		return step.Step{}
-	case d.Tried(eraseKey):
-		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), d.adviceOnCleaning()))
-	case n.State == node.Available:
-		return d.unplug().Or(step.LeavePool())
-	case n.State != node.Manageable:
-		return d.LeaveFailure()
-	case n.MaintainedBy(node.ForErase):
-		return step.Do("end the maintenance", step.EndMaintenance{})
-	case d.Run.Refused[markKey]:
-	case marked && mark != n.EraseTrait(mode):
-		return optionalMark(d.DropEraseMark())
-	case !marked:
-		return optionalMark(step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)}))
+// releaseErase is the kind of erase with which the claim gives its host back.
+func (d decision) releaseErase() spec.CleaningMode { return d.Node.HandOverErase(d.isTenant()) }
+
+// installErase is the kind of erase that the claim owes before it installs, or after it has removed its system.
+func (d decision) installErase() spec.CleaningMode {
+	if d.Node.CleaningMode() == spec.CleanAuto && d.hasOwnData() {
+		return spec.CleanMetadata
 	}
-	return d.LeaveAutodetect().Or(d.StopOtherSystem()).
-		Or(step.Do(eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}).As(eraseKey))
+	return d.Node.HandOverErase(d.isTenant())
 }
 
-// optionalMark lets credentials that may set no traits install all the same. Their erase leaves no proof, so a later run
-// erases again.
-func optionalMark(write step.Step) step.Step { return write.As(markKey).IfAllowed() }
-
-// noteErase is for the host's last_erase.
-func (d decision) noteErase() step.Step {
-	const key = "note the erase"
-	if d.Run.Refused[key] {
-		return step.Step{}
+// hasOwnData reports whether the claim has had a system on the host, so that what the disks hold is nobody else's.
+func (d decision) hasOwnData() bool {
+	record := d.record
+	if d.Node.Claim == nil && d.want.Prior != nil && d.Node.UUID == d.want.HostUUID && d.want.Owns(d.Node) {
+		record = *d.want.Prior // an undeploy has erased the record
 	}
-	return d.NoteErase().As(key).IfAllowed()
+	return record.Installed != nil || record.Reinstalling || d.want.Imported != nil && d.want.Owns(d.Node)
 }
 
-// dropEarlierProof comes before an undeploy. A live ISO leaves the proof of the last erase intact, and then it must go.
-func (d decision) dropEarlierProof() step.Step {
-	switch {
-	case !d.Node.EraseMarkLapsed():
-		return d.DropEraseMark()
-	case d.Run.Refused[markKey]:
+// eraseForInstall takes a node that has no system to manageable, with its disks erased. It is zero if no erase is owed.
+func (d decision) eraseForInstall() step.Step {
+	return d.erase(step.Erase{Mode: d.installErase(), Advice: d.adviceOnCleaning()})
+}
+
+// eraseForRelease is eraseForInstall for a release. A tenant's also runs the site's own clean steps.
+func (d decision) eraseForRelease() step.Step {
+	// An earlier run that has left the node available, or in the middle of an erase, has been past the site's cleaning.
+	found := cmp.Or(d.Run.Found, d.Node)
+	siteHasRun := found.Releasing() && found.State == node.Available && !found.Maintenance && found.CleansByItself() || found.MarkedErase() != ""
+	return d.erase(step.Erase{
+		Mode:      d.releaseErase(),
+		AfterSite: d.Node.CleaningMode() == spec.CleanAuto && d.isTenant() && !siteHasRun,
+		Advice:    "The claim stays in state until its data is erased. " + d.adviceOnCleaning(),
+	})
+}
+
+func (d decision) erase(e step.Erase) step.Step {
+	next := d.NextErase(e)
+	if _, sendsVerb := next.Action.(step.SetState); sendsVerb && d.Node.State == node.Available {
+		return d.unplug().Or(next)
+	}
+	return next
+}
+
+// markErase lets a later run confirm an erase that this one may not see the end of.
+func (d decision) markErase() step.Step {
+	if d.relation == Unrelated || d.relation == Namesake {
 		return step.Step{}
 	}
-	return optionalMark(d.DropEraseMark())
+	return d.MarkErase()
 }
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
-	return d.noteErase().Or(d.suspendCleaning()).Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), d.adviceOnCleaning()))
+	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), d.adviceOnCleaning()))
 }
 
 // suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.
 func (d decision) suspendCleaning() step.Step {
-	switch n := d.Node; {
-	case !n.ErasesByAgent() || !n.CleansByItself() || d.Tried(suspendKey) || d.Run.Refused[markKey] || !n.State.AtRest():
+	n := d.Node
+	leftToSite := !n.HasAgent() && n.Cleans()
+	if leftToSite || !n.CleansByItself() || d.Run.Refused[suspendKey] || !n.State.AtRest() {
 		return step.Step{}
-	case !n.HasTrait(node.SuspendedTrait):
-		return optionalMark(step.Do("mark the cleaning as suspended", step.AddTrait{Trait: node.SuspendedTrait}))
 	}
 	var update step.UpdateNode
-	if d.relation == Bound && d.Node.Claim != nil {
+	if d.relation == Bound && n.Claim != nil {
+		d.record.Suspended = n.Cleans()
 		update = d.update() // with the record, Ironic refuses the write should it arrive late
 	}
 	update.AutomatedClean = new(false)
-	return step.Do("suspend Ironic's automated cleaning", update).As(suspendKey).IfAllowed()
+	return step.Do("suspend Ironic's automated cleaning", update).As(suspendKey).IfPermitted()
 }
 
 // keepOutOfPool is for an undeploy that Ironic ends in available at once, with the data still on the disks.
@@ -109,18 +101,27 @@ func (d decision) keepOutOfPool() step.Step {
 	return step.Step{}
 }
 
-// endErase undoes what an erase has set up, whether or not that took place.
+// endErase undoes what an erase has set up, whether or not that took place. The marks of a suspension go last, since
+// without them automated_clean could pass for the operator's choice.
 func (d decision) endErase() step.Step {
 	n := d.Node
+	resumes := n.CleaningSuspended() && n.Cleans()
 	switch {
+	case n.EraseSetup != nil:
+		return d.EndEraseSetup()
+	case d.record.Suspended:
+		d.record.Suspended = false
+		update := d.update()
+		if resumes {
+			update.AutomatedClean = new(true)
+		}
+		return step.Do("resume Ironic's automated cleaning", update)
+	case resumes:
+		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
 	case n.MaintainedBy(node.ForErase):
 		return step.Do("end the maintenance", step.EndMaintenance{})
-	case n.HasTrait(node.SuspendedTrait) && !n.CleansByItself():
-		return step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)})
-	case n.HasTrait(node.SuspendedTrait):
-		return step.Do("mark the cleaning as resumed", step.RemoveTrait{Trait: node.SuspendedTrait})
-	case !n.Erased(spec.CleanMetadata) && !d.Run.Refused[markKey] && (d.relation == Bound || n.State.Idle()):
-		return optionalMark(d.DropEraseMark())
+	case n.HasTrait(node.FormerSuspendedTrait):
+		return step.Do("mark the cleaning as resumed", step.RemoveTrait{Trait: node.FormerSuspendedTrait})
 	}
 	return step.Step{}
 }

@@ -32,7 +32,7 @@ func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 	case !n.Cleans() || forecast.Effect() == step.ErasesRootDisk:
 		return step.Permit{Loss: step.ErasesRootDisk}
 	case forecast.Effect() == step.ErasesAllDisks:
-		return step.Permit{Loss: step.ErasesAllDisks, Erase: n.CleaningMode()}
+		return step.Permit{Loss: step.ErasesAllDisks, Erase: c.UpdateErase(n), Skipped: n.Properties[spec.SkipDisksProperty]}
 	case forecast.Failure == nil:
 		return step.Permit{Loss: forecast.Effect()}
 	}
@@ -44,7 +44,14 @@ func (c Spec) ReleasePermit(n *node.Node) step.Permit {
 	if effect := c.ForeseeRelease(n).Effect(); effect != step.ErasesAllDisks {
 		return step.Permit{Loss: effect}
 	}
-	return PermitToRelease(n.CleaningMode())
+	permit := PermitToRelease(c.KindOfRelease(n))
+	permit.Skipped = n.Properties[spec.SkipDisksProperty]
+	return permit
+}
+
+// KindOfRelease is the kind of erase that the claim owes the host at a release, if it has data on it.
+func (c Spec) KindOfRelease(n *node.Node) spec.CleaningMode {
+	return decide(c, step.Observed{Node: n}).releaseErase()
 }
 
 // PermitToRelease is the permit of a release that was announced with this mode of erase, or with none.
@@ -80,18 +87,22 @@ func (c Spec) ForeseeRelease(n *node.Node) Forecast {
 // claim has nothing on the host to lose.
 func (c Spec) ReleaseErase(n *node.Node) spec.CleaningMode {
 	d := decide(c, step.Observed{Node: n})
+	if c.IronicIsBehind(n) && c.Prior.Installed != nil && (c.Owns(n) || c.CanReturnTo(n)) {
+		return d.releaseErase()
+	}
 	if d.relation == Unrelated || d.relation == Namesake || !d.hasData() && d.record.Pending == nil {
 		return ""
 	}
-	return n.CleaningMode()
+	return d.releaseErase()
 }
 
-// UpdateErase is the mode in which an update that erases all disks of the node does so.
+// UpdateErase is the kind of erase with which a create or an update erases all disks of the node, if it does.
 func (c Spec) UpdateErase(n *node.Node) spec.CleaningMode {
-	if d := decide(c, step.Observed{Node: n}); n.Cleans() && !d.hasData() {
-		return spec.CleanMetadata
+	d := decide(c, step.Observed{Node: n})
+	if c.HasBegunRelease(n) && !n.State.Deployed() {
+		return d.releaseErase()
 	}
-	return n.CleaningMode()
+	return d.installErase()
 }
 
 // ForeseeReturn says what an update would do to the claim's missing host, once that is registered again.

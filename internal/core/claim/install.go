@@ -82,7 +82,7 @@ func (d decision) rebuilding() bool {
 }
 
 func (d decision) installOnFreeHost() step.Step {
-	return step.FirstOf(d.erase, func() step.Step {
+	return step.FirstOf(d.eraseForInstall, d.checkBIOS, func() step.Step {
 		switch n := d.Node; {
 		case n.State == node.Available:
 			return d.deploy(node.Deploy, installDisk(n, d.hints(n)))

@@ -26,7 +26,7 @@ func (d decision) noteInstall() step.Step {
 		if !d.undoAnnounced() {
 			r.Rollout.Hostname = d.want.Rollout.Hostname
 		}
-		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty = r.Pending, nil, node.Intent{}, nil, false
+		r.Installed, r.Pending, r.Intent, r.Intact, r.Dirty, r.Reinstalling = r.Pending, nil, node.Intent{}, nil, false, false
 		r.Power = step.PowerRecordOf(d.want.Power, r.Power) // the install was a reboot
 		if r.Unfinished && !d.want.Detached && !d.want.Paused {
 			next := d.work()
@@ -37,7 +37,7 @@ func (d decision) noteInstall() step.Step {
 			r.Unfinished = next.Action != nil
 		}
 		return d.save("record the install")
-	case r.Dirty && n.State == node.Available && !d.owesErase():
+	case r.Dirty && n.State == node.Available && !d.OwesErase(d.installErase()):
 		r.Dirty = false
 		return d.save("record the cleaning")
 	case r.Pending != nil && d.isWanted(r.Installed) && (n.State.Running() || n.State.Idle()):

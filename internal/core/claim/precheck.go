@@ -36,14 +36,18 @@ func (c Spec) Doubts(seen step.Observed) []Doubt {
 
 // erasing checks all that can be checked before the first step that powers off or erases.
 func (d decision) erasing(next func() step.Step) step.Step {
-	return step.FirstOf(d.checkProtection, d.checkMayBoot, d.precheck, next)
+	return step.FirstOf(d.checkProtection, d.checkMayBoot, d.checkPlannedErase, d.precheck, next)
+}
+
+func (d decision) checkPlannedErase() step.Step {
+	return d.want.Permit.CheckErase(d.installErase(), d.Node)
 }
 
 func (d decision) precheck() step.Step { return step.FirstOf(d.checkFit, d.checkImage) }
 
 // checkFit is zero if nothing shows that the install would fail on this host, or leave it unreachable.
 func (d decision) checkFit() step.Step {
-	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkHints, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
+	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkMachine, d.checkErase, d.checkHints, d.checkRebuildDisk, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
 }
 
 // checkCandidate comes before the binding, so that a create which cannot work leaves nothing to destroy.
@@ -53,6 +57,17 @@ func (d decision) checkCandidate() step.Step {
 		failure.Step += " on host " + d.Node.Label()
 	}
 	return next
+}
+
+func (d decision) checkMachine() step.Step { return d.CheckMachine(installStep) }
+
+// checkErase is for an install that erases all disks first. A rebuild does not, and nor does one on a host that has a proof.
+func (d decision) checkErase() step.Step {
+	mode := d.installErase()
+	if d.rebuilding() || d.want.Workload.IsZero() && !d.hasData() || !d.OwesErase(mode) {
+		return step.Step{}
+	}
+	return d.CheckErase(mode)
 }
 
 func (d decision) checkProtection() step.Step {
@@ -76,17 +91,34 @@ func (d decision) checkMayBoot() step.Step {
 }
 
 func (d decision) checkHints() step.Step {
-	hints, hardware := d.hints(d.Node), d.Node.HostRecord().Hardware
-	if !d.writesDisk() || d.rebuilding() || hints.Fit(hardware) {
+	hints, disks := d.hints(d.Node), d.Node.ErasedDisks()
+	if !d.writesDisk() || d.rebuilding() || hints.Fit(disks) {
 		return step.Step{}
 	}
 	return step.Refuse(installStep,
-		fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(hardware.Storage), "[]")),
+		fmt.Sprintf("the root device hints %s match none of the host's disks: %s", spec.Encode(hints), strings.Trim(fmt.Sprint(disks), "[]")),
 		"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
 }
 
-// diskDoubts is for a rebuild, which takes a disk that no inspection has seen for the root disk's replacement.
+// checkRebuildDisk refuses a rebuild that could write over a data disk. A node with no agent has no disk to lose.
+func (d decision) checkRebuildDisk() step.Step {
+	if !d.rebuilding() || !d.Node.HasAgent() || d.want.Workload.Format == spec.LiveISO || d.want.KnowsRootDisk(d.Node) {
+		return step.Step{}
+	}
+	return step.Stop(step.Invalid, "be rebuilt", "the provider cannot tell which disk its system is on, and device names change between "+
+		"boots, so the image could overwrite a data disk",
+		"Nothing was erased. Name the system's disk in the claim, as in root_device_hints = { serial_number = \"...\" }. On the "+
+			"machine, `lsblk -o NAME,SERIAL,WWN,MOUNTPOINT` shows it. Or set reprovision_mode = \"clean\", which erases every disk.")
+}
+
+// diskDoubts tells of a root disk that the configuration does not choose, or that no inspection has seen.
 func (d decision) diskDoubts() []Doubt {
+	if d.Node == nil {
+		return nil
+	}
+	if property := d.Node.UnmanagedRootDevice(); property != "" && d.hints(d.Node) == (spec.Hints{}) && d.writesDisk() && !d.rebuilding() {
+		return []Doubt{{"a setting in Ironic chooses the root disk of host " + d.Node.Label(), node.RootDeviceWarning(property)}}
+	}
 	hints := d.want.RootDeviceHints
 	if !d.rebuilding() || d.isWanted(d.record.Installed) || !namesNewDisk(d.Node, hints) {
 		return nil

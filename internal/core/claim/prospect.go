@@ -27,6 +27,8 @@ type Prospect struct {
 	// Surveyed says that the claim will choose a host. Suitable has the node names of those that are free, or soon will be.
 	Surveyed bool
 	Suitable []string
+	// Candidates are those hosts.
+	Candidates []*node.Node
 	// Room is what the quotas on those hosts leave.
 	Room Room
 }
@@ -45,8 +47,9 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 		other := n.BoundClaim()
 		return !other.Unfinished || n.OfAnotherProject() || other.Manager != c.Manager || other.ID.Namespace != c.ID.Namespace
 	})}
-	prospect.Surveyed, prospect.Room = true, d.room(slices.Concat(s.free, s.coming))
-	for _, n := range slices.Concat(s.free, s.coming) {
+	prospect.Candidates = slices.Concat(s.free, s.coming)
+	prospect.Surveyed, prospect.Room = true, d.room(prospect.Candidates)
+	for _, n := range prospect.Candidates {
 		prospect.Suitable = append(prospect.Suitable, n.Name)
 	}
 	if s.best == nil && len(s.coming) == 0 {

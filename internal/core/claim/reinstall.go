@@ -14,7 +14,7 @@ func (d decision) reinstall() step.Step {
 	switch {
 	case n.State == node.DeployFailed && d.Tried(installKey):
 		return d.deploy(node.Deploy, nil)
-	case n.State == node.DeployFailed && installed == nil && !workload.IsZero():
+	case n.State == node.DeployFailed && installed == nil && d.record.Pending != nil && !workload.IsZero():
 		return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
 	case !d.rebuilding():
 		return d.replug().OrElse(d.undeployAndKeep) // a port that Ironic cannot attach is then found before the erase
@@ -57,7 +57,7 @@ func (d decision) undeploy() step.Step {
 	if d.Tried(undeployKey) {
 		return d.NoRetry(request, operatorAdvice)
 	}
-	return d.EjectData(operatorAdvice).OrElse(d.dropEarlierProof, d.LeaveAutodetect, d.suspendCleaning, d.keepOutOfPool).Or(request)
+	return d.EjectData(operatorAdvice).OrElse(d.LeaveAutodetect, d.suspendCleaning, d.keepOutOfPool).Or(request)
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.
@@ -76,9 +76,11 @@ func (d decision) takeBackKept() step.Step {
 			return step.Refuse(name, n.Consumer()+" has bound the host although it is kept for this claim", "Have that one let go, then apply again.")
 		})
 	}
+	reinstalling := d.hasOwnData()
 	d.record = d.firstRecord()
 	d.record.ID, _, _ = n.KeptFor() // a new name or namespace comes afterwards, with its checks
 	d.record.Dirty = n.State == node.CleanFailed || n.ErasesByAgent()
+	d.record.Reinstalling, d.record.Suspended = reinstalling, n.CleaningSuspended()
 	update := d.update()
 	update.RetiredReason = new("")
 	return step.Do(name, update)

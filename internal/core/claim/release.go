@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -19,8 +20,18 @@ const (
 // NextRelease is the next step towards giving a claim's host back, erased.
 func NextRelease(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
-	return step.FirstOf(d.checkReadable, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.checkCaughtUp, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, d.markErase, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).release() })
+	})
+}
+
+// checkCaughtUp takes the host back first if Ironic has gone back in time, so that it is erased as any other.
+func (d decision) checkCaughtUp() step.Step {
+	return d.catchUp().OrElse(func() step.Step {
+		if d.relation != Bound || d.record.RestoredTo == "" || d.Node.Busy() {
+			return step.Step{}
+		}
+		return d.endParking()
 	})
 }
 
@@ -33,8 +44,8 @@ func (d decision) checkStillOurs() step.Step {
 		return step.Done("")
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
-	case d.want.Permit.Erase != "" && (n == nil || !n.InUse() && !n.Erased(d.want.Permit.Erase) || d.Run.Wrote):
-		return step.Replan(eraseStep, "its host is no longer its own, and has not been erased as the plan announced")
+	case d.want.Permit.Erase != "" && (n == nil || !n.InUse() && n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
+		return step.Replan(step.EraseStep, "its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
 	case n.Parked() || n.GivenUp():
@@ -53,7 +64,7 @@ func (d decision) checkReleasable() step.Step {
 	case host.Detached && d.want.AbandonOnFailure:
 		return d.HandsOff(releaseStep)
 	case host.Detached && host.Manager == d.want.Manager && d.want.Permit.Erase != "":
-		return step.Replan(eraseStep, "the host has been detached, and is not erased as the plan announced")
+		return step.Replan(step.EraseStep, "the host has been detached, and is not erased as the plan announced")
 	case host.Detached && host.Manager == d.want.Manager:
 		// Whoever detached the host is the one who destroys the claim, and means the machine to run on.
 		return step.Done(fmt.Sprintf("Host %s is detached, so it keeps running, with its data and its binding. To manage it "+
@@ -72,7 +83,7 @@ func (d decision) checkReleasable() step.Step {
 				"Destroy the holds first.")
 		})
 	}
-	return step.Step{}
+	return d.want.Permit.CheckErase(d.releaseErase(), n)
 }
 
 // hasData is false for a host that was only reserved, or never got as far as an install.
@@ -81,7 +92,9 @@ func (d decision) hasData() bool {
 	if d.relation == Bound && d.Node.Claim == nil && d.want.Prior != nil {
 		record = d.priorRecord()
 	}
-	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Dirty
+	// A tenant that has removed its system has only wiped it.
+	onlyWiped := record.Reinstalling && d.Node.HasAgent() && d.Node.Disks() < node.DisksAfter(d.releaseErase())
+	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Dirty || onlyWiped
 }
 
 // cutInstallShort does not wait for a ramdisk that may never call back. Ironic takes no update in these states, so an
@@ -114,8 +127,8 @@ func (d decision) release() step.Step {
 		return d.ClearFault(operatorAdvice).OrElse(d.LeaveFailure)
 	case !d.hasData():
 		return d.letGo()
-	case !n.HasTrait(node.ReleaseTrait(d.want.UID)):
-		if next := d.checkTwinsBeforeRelease().OrElse(d.drainToLeave); next.Action != nil {
+	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.OwesErase(d.releaseErase())):
+		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave); next.Action != nil {
 			return next
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
@@ -124,50 +137,78 @@ func (d decision) release() step.Step {
 	return d.finishRelease()
 }
 
-// finishRelease erases a host that bears the claim's release mark, then removes the mark.
+// checkErasable comes before a release takes the system down.
+func (d decision) checkErasable() step.Step {
+	return d.CheckMachine(releaseStep).Or(d.CheckErase(d.releaseErase()))
+}
+
+// finishRelease erases a host whose release has begun, and then lets go of it.
 func (d decision) finishRelease() step.Step {
 	n := d.Node
 	if refusal := d.WhilePaused(releaseStep).Or(d.HandsOff(releaseStep)); refusal.Action != nil {
 		return refusal
 	}
-	// Ironic provides no retired node, and where its own cleaning cannot be suspended a provide would run that again.
-	staysManageable := n.Retired && d.relation != Bound || n.ErasesByAgent() && (n.Retired || n.CleansByItself() && (d.Tried(suspendKey) || d.Run.Refused[markKey]))
-	_, announced := n.EraseMark()
-	switch taken := d.relation != Bound && n.InstanceUUID != "" && (n.Claim == nil || !n.Claim.Tentative); {
-	case taken && d.owesErase() && (n.State.Idle() || !announced && !d.Tried(eraseKey)):
-		return step.Refuse(eraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
+	owesErase := d.OwesErase(d.releaseErase())
+	switch taken := d.relation != Bound && n.InstanceUUID != "" && !n.ReleaseLocked() && (n.Claim == nil || !n.Claim.Tentative); {
+	case taken && owesErase && !d.Sent(letGoKey):
+		return step.Refuse(step.EraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
 			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
 	case taken:
 		return d.letGo() // another tool took the host the moment it was available
-	case n.State == node.CleanFailed && (d.Tried(eraseKey) || d.Tried(provideKey) || d.Tried(undeployKey) || n.Retired && !n.IsKept() && !n.ErasesByAgent()):
-		return d.VoidFailedErase().Or(step.Fail(eraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice))
+	case n.State == node.CleanFailed && !owesErase && (d.Tried(provideKey) || d.Tried(undeployKey) || n.Retired && !n.IsKept()):
+		return step.Fail(step.EraseStep, n.Cause(), "The claim stays in state until its data is erased. "+cleanAdvice)
 	case n.IsKept():
 		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
-	case !d.owesErase() && (n.State == node.Available || n.State == node.Manageable && staysManageable):
-		return d.letGo()
+	case n.State.Deployed():
+		return d.ClearFault(operatorAdvice).OrElse(d.undeploy)
+	case n.State == node.Enroll:
+		return step.Fail(step.EraseStep, "the host is not registered yet", operatorAdvice)
+	case n.InstanceUUID == "" && n.ErasesByAgent() && (owesErase || d.owesProvide()):
+		return step.Do("keep the host until it is erased", step.UpdateNode{InstanceUUID: new(n.ReleaseLock())})
 	}
-	return d.ClearFault(operatorAdvice).OrElse(func() step.Step {
+
+	next := d.eraseForRelease().OrElse(func() step.Step {
 		switch {
-		case n.State.Deployed():
-			return d.undeploy()
-		case n.State == node.Enroll:
-			return step.Fail(eraseStep, "the host is not registered yet", operatorAdvice)
-		case d.owesErase():
-			return d.erase()
-		case n.State == node.Manageable:
+		case d.owesProvide():
 			return d.provide()
+		case !n.State.Idle():
+			return d.LeaveFailure()
 		}
-		return d.LeaveFailure()
+		return step.Step{}
 	})
+	if _, sendsVerb := next.Action.(step.SetState); sendsVerb {
+		return d.ClearFault(operatorAdvice).Or(next)
+	}
+	return next.OrElse(d.letGo)
+}
+
+// owesProvide reports whether a released host is to end in available, where any tool can take it. With the mode auto,
+// disks that are only wiped stay in manageable, so that another tool gets them only through the site's cleaning.
+func (d decision) owesProvide() bool {
+	n := d.Node
+	switch {
+	case n.State != node.Manageable, n.Retired && (d.relation != Bound || n.ErasesByAgent()):
+		return false // Ironic provides no retired node
+	case !n.ErasesByAgent():
+		return true
+	case n.CleaningMode() == spec.CleanAuto && !d.isTenant():
+		return false
+	}
+	return !n.CleansByItself() || !d.Run.Refused[suspendKey] // the site's cleaning must not run again
 }
 
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
-	return step.FirstOf(d.unplug, d.noteErase, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease, func() step.Step {
-		if d.relation == Bound {
+	n, mark := d.Node, node.ReleaseTrait(d.want.UID)
+	stages := []func() step.Step{d.unplug, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease}
+	return step.FirstOf(stages...).OrElse(func() step.Step {
+		switch {
+		case d.relation == Bound:
 			return step.Do("let go of its host", unbinding).As(letGoKey)
+		case n.HasTrait(mark):
+			return step.Do("finish the release", step.RemoveTrait{Trait: mark}).As(letGoKey)
 		}
-		return step.Do("finish the release", step.RemoveTrait{Trait: node.ReleaseTrait(d.want.UID)}).As(letGoKey)
+		return step.Do("let go of its host", step.UpdateNode{InstanceUUID: new("")}).As(letGoKey)
 	})
 }
 

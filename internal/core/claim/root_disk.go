@@ -2,10 +2,7 @@ package claim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -22,25 +19,11 @@ func namesOneDisk(rootDevice spec.Settings) bool {
 	return slices.ContainsFunc([]string{"serial", "wwn", "wwn_with_extension", "by_path"}, func(key string) bool { return rootDevice[key] != "" })
 }
 
-// hintsOf is the inverse of RootDevice, for the hints that name no disk. It is false for another tool's spelling.
-func hintsOf(rootDevice spec.Settings) (spec.Hints, bool) {
-	text := func(key string) string { _, value, _ := strings.Cut(rootDevice[key], " "); return value }
-	hints := spec.Hints{
-		DeviceName: text("name"), HCTL: text("hctl"), Model: text("model"), Vendor: text("vendor"),
-		WWNVendorExtension: text("wwn_vendor_extension"),
-	}
-	hints.MinSizeGigabytes, _ = strconv.ParseInt(text("size"), 10, 64) // absent means any size
-	if rotational, err := strconv.ParseBool(rootDevice["rotational"]); err == nil {
-		hints.Rotational = &rotational
-	}
-	return hints, maps.Equal(hints.RootDevice(), rootDevice)
-}
-
 // choices are the disks that the agent could pick by the hints, as the last inspection by an agent saw them.
 func choices(h spec.Hints, disks []spec.Disk) []spec.Disk {
 	unhinted := h == spec.Hints{}
 	found := slices.DeleteFunc(slices.Clone(disks), func(d spec.Disk) bool {
-		return !d.SeenByAgent() || !h.CouldMatch(d) || unhinted && d.SizeBytes < leastRootBytes
+		return !d.SeenByAgent() || d.SizeBytes == 0 || !h.CouldMatch(d) || unhinted && d.SizeBytes < leastRootBytes
 	})
 	if !unhinted {
 		return found
@@ -51,9 +34,10 @@ func choices(h spec.Hints, disks []spec.Disk) []spec.Disk {
 	return slices.DeleteFunc(slices.Clone(found), func(d spec.Disk) bool { return d.SizeBytes > found[0].SizeBytes })
 }
 
-// nameOf is the root_device that picks this disk and no other, or nil if it has no identifier of its own.
+// nameOf is the root_device that picks this disk and no other, or nil if it has no identifier of its own. The volumes of
+// a RAID controller share the short WWN, also with one that is added later, so the long one comes first.
 func nameOf(disk spec.Disk, disks []spec.Disk) spec.Settings {
-	for _, hints := range []spec.Hints{{WWN: disk.WWN}, {WWNWithExtension: disk.WWNWithExtension}, {SerialNumber: disk.SerialNumber}} {
+	for _, hints := range []spec.Hints{{WWNWithExtension: disk.WWNWithExtension}, {SerialNumber: disk.SerialNumber}, {WWN: disk.WWN}, {DeviceName: disk.ByPath}} {
 		others := slices.DeleteFunc(slices.Clone(disks), func(d spec.Disk) bool { return !hints.Matches(d) })
 		if hints != (spec.Hints{}) && len(others) == 1 {
 			return hints.RootDevice()
@@ -62,19 +46,25 @@ func nameOf(disk spec.Disk, disks []spec.Disk) spec.Settings {
 	return nil
 }
 
-// disks is empty where the hints alone do not decide: the agent also reads these two properties of a node.
+// onlyByShortWWN reports whether a root_device rests on a WWN that several volumes may share.
+func onlyByShortWWN(rootDevice spec.Settings) bool {
+	return rootDevice["wwn"] != "" && rootDevice["wwn_vendor_extension"] == "" && !namesOneDisk(rootDevice.Edited(spec.Edits{Remove: []string{"wwn"}}))
+}
+
+// disks are those that the agent chooses among. It is empty where they are not all known, or where the hints alone do not
+// decide: the agent also reads two properties of a node.
 func disks(n *node.Node, hints spec.Hints) []spec.Disk {
-	hardware := n.HostRecord().Hardware
-	if hardware == nil || n.Properties["skip_block_devices"] != "" || hints == (spec.Hints{}) && n.Properties["root_device"] != "" {
+	_, readable := spec.ParseSkipDisks(n.Properties[spec.SkipDisksProperty])
+	if !readable || hints == (spec.Hints{}) && n.Properties[spec.RootDeviceProperty] != "" {
 		return nil
 	}
-	return hardware.Storage
+	return n.ErasedDisks()
 }
 
 // installDisk is the root_device for a first install.
 func installDisk(n *node.Node, hints spec.Hints) spec.Settings {
 	disks := disks(n, hints)
-	if choices := choices(hints, disks); len(choices) > 0 && !namesOneDisk(hints.RootDevice()) {
+	if choices := choices(hints, disks); len(choices) > 0 && (!namesOneDisk(hints.RootDevice()) || onlyByShortWWN(hints.RootDevice())) {
 		if name := nameOf(choices[0], disks); name != nil {
 			return name
 		}
@@ -85,7 +75,7 @@ func installDisk(n *node.Node, hints spec.Hints) spec.Settings {
 // namesNewDisk reports whether the hints name a disk that the agent's inspection did not see. That can be no data disk
 // that was there at the install, so it is taken for the replacement of the root disk.
 func namesNewDisk(n *node.Node, hints spec.Hints) bool {
-	known := choices(spec.Hints{MinSizeGigabytes: 1}, disks(n, hints))
+	known := choices(spec.Hints{MinSizeGigabytes: 1}, n.HostRecord().Hardware.AllDisks())
 	return len(known) > 0 && (hints.SerialNumber != "" || hints.WWN != "") && !slices.ContainsFunc(known, hints.CouldMatch)
 }
 
@@ -95,13 +85,13 @@ func rebuildDisk(n *node.Node, install node.Install, own spec.Hints) (rootDevice
 	if namesNewDisk(n, own) {
 		return own.RootDevice(), true
 	}
-	if namesOneDisk(install.RootDevice) {
-		return install.RootDevice, true
-	}
-	hints, ours := hintsOf(install.RootDevice)
+	hints, ours := spec.HintsOf(install.RootDevice)
 	disks := disks(n, hints)
 	choices := choices(hints, disks)
-	if byPosition := hints.DeviceName != "" || hints.HCTL != ""; byPosition || install.AnyDisk || !ours {
+	if namesOneDisk(install.RootDevice) && (!onlyByShortWWN(install.RootDevice) || len(choices) == 0 || !ours) {
+		return install.RootDevice, true
+	}
+	if hints.ByPosition() || install.AnyDisk || !ours {
 		choices = slices.DeleteFunc(slices.Clone(disks), func(d spec.Disk) bool { return !d.SeenByAgent() })
 	}
 	switch {

@@ -40,6 +40,9 @@ func (c Spec) lost(n *node.Node) node.Condition {
 	case n == nil:
 		return node.ConditionFalse(kind, "HostMissing", "Its host is missing from Ironic. Have the operator apply first: the claim then takes "+
 			"the host back untouched. Otherwise the next apply binds another host.")
+	case c.CanReturnTo(n) && c.IronicIsBehind(n):
+		return node.ConditionFalse(kind, "IronicRestored", "Ironic has an older record of host "+n.Label()+" than this state, as after "+
+			"a restore from a backup. The next apply takes the host back, untouched.")
 	case c.CanReturnTo(n):
 		return node.ConditionFalse(kind, "HostParked", "Host "+n.Label()+" has lost its binding and is parked. The next apply takes it back, untouched.")
 	case tie == Releasing:
@@ -77,7 +80,7 @@ func claimSynchronized(n *node.Node) node.Condition {
 
 // Record is the claim's record on the node, if the node has one for it.
 func (c Spec) Record(n *node.Node) *node.ClaimRecord {
-	if n == nil || n.Claim == nil || n.Claim.UID != c.UID {
+	if n == nil || n.Claim == nil || n.Claim.UID != c.UID || c.IronicIsBehind(n) {
 		return nil
 	}
 	record := *n.Claim

@@ -48,6 +48,9 @@ func (r InspectionRequest) decide(seen step.Observed) decision {
 // NextInspectionRequest is the next step, for a node at rest. The host's own apply finishes what an interrupted run leaves.
 func NextInspectionRequest(want InspectionRequest, seen step.Observed) step.Step {
 	d, n := want.decide(seen), seen.Node
+	if next := d.renewProof(); next.Action != nil {
+		return next
+	}
 	if !d.record.Inspection.Due && (seen.Sent(inspectKey) || seen.Sent(inspectAfterRAIDKey)) {
 		return step.FirstOf(d.restorePorts, d.restorePower)
 	}

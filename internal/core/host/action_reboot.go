@@ -56,7 +56,7 @@ var rebootMark = node.PowerOnTrait("reboot action")
 
 // cycle avoids Ironic's soft reboot where it can: if the BMC refuses that, Ironic sees the power on and reports success.
 func (r RebootRequest) cycle(o step.Observed) step.Step {
-	switch n, mark := o.Node, step.Do("begin the reboot", step.AddTrait{Trait: rebootMark}).IfAllowed(); {
+	switch n, mark := o.Node, step.Do("begin the reboot", step.AddTrait{Trait: rebootMark}).IfPermitted(); {
 	case n.Power == node.PowerOff && (o.Run.Wrote || n.HasTrait(rebootMark)):
 		return o.SwitchOn()
 	case n.Power == node.PowerOff:

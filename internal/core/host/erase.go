@@ -1,8 +1,6 @@
 package host
 
 import (
-	"cmp"
-
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -10,10 +8,6 @@ import (
 )
 
 const (
-	eraseStep = "erase the disks"
-
-	eraseKey step.Key = "erase"
-
 	eraseAdvice = "The disks may still hold data, and no claim can take the host meanwhile. Apply again to retry, or " +
 		"put erase_trigger back to withdraw the erase."
 )
@@ -26,21 +20,30 @@ func (d decision) wantedErase() node.EraseRequest {
 		r.Former = ""
 	}
 	switch first := d.want.creating() || d.want.JustImported; {
+	case r.Inherited && (!spec.Fires(trigger, r.Trigger) || first):
+		r.Trigger = trigger // another manager's request waits all the same
+		r.OfParked = r.OfParked && !d.hasOwnerAgain()
 	case !spec.Fires(trigger, r.Trigger) || first && trigger != r.Due:
 		r.Trigger, r.Due, r.OfParked = trigger, "", false
 	case trigger != r.Due:
 		found := d.Run.Found
+		r.Inherited = false
 		r.Due, r.OfParked = trigger, found != nil && (d.want.KnownParked && found.LeftWithData() || found.HostRecord().External && !d.want.External)
-	case d.want.External || d.Node.Consumer() != "" && !d.Node.Releasing():
-		r.OfParked = false // its data has an owner again
+	default:
+		r.Inherited, r.OfParked = false, r.OfParked && !d.hasOwnerAgain()
 	}
 	return r
+}
+
+// hasOwnerAgain reports whether the data on the disks is somebody's, so that an erase of a parked host must wait.
+func (d decision) hasOwnerAgain() bool {
+	return d.want.External || d.Node.Consumer() != "" && !d.Node.Releasing()
 }
 
 // mayErase reports whether a requested erase need not wait for anybody.
 func (d decision) mayErase() bool {
 	n, r := d.Node, d.wantedErase()
-	handsOff := d.want.External || d.want.Detached || d.want.Paused || n.ForeignMaintenance() || len(n.PowerHolds()) > 0
+	handsOff := d.want.External || d.want.Detached || d.want.Paused || n.ForeignMaintenance() || len(n.PowerHolds()) > 0 || d.record.Unidentified != ""
 	return r.Due != "" && !handsOff && (n.IsFree() || n.LeftWithData() && r.OfParked)
 }
 
@@ -52,100 +55,99 @@ func (d decision) checkErasable() step.Step {
 	if d.wantedErase().Due == "" || d.Node.HasAgent() || d.settingsUpdate().Interfaces.Set["deploy"] != "" {
 		return step.Step{}
 	}
-	return step.Stop(step.Invalid, eraseStep, "its deploy interface, \""+d.Node.Interfaces["deploy"]+"\", boots no agent that could erase them",
+	return step.Stop(step.Invalid, step.EraseStep, "its deploy interface, \""+d.Node.Interfaces["deploy"]+"\", boots no agent that could erase them",
 		"Put erase_trigger back, or name another deploy interface in ironic.interfaces.")
 }
 
-func eraseOnce(job *node.EraseJob) step.Once {
-	work := step.Once{Operation: node.OpClean, Key: eraseKey}
-	if job != nil {
-		work.Intent = job.Intent
-	}
-	return work
-}
-
-// recordErase records what came of the last erase, before any other stage moves the node's state.
+// recordErase records an erase that is proven, before any other stage moves the node's state.
 func (d decision) recordErase() step.Step {
 	n, r := d.Node, &d.record.Erase
-	job, work := r.Job, eraseOnce(r.Job)
-	switch begun := d.Begun(work); {
-	case job == nil && r.Due != "" && d.Sent(eraseKey):
-		return step.Fail(eraseStep, d.record.Error.Message, eraseAdvice)
-	case job == nil, !begun && d.Announced(work):
+	job := r.Job
+	if job == nil {
 		return step.Step{}
-	case !begun:
-		r.Job = nil
-		return d.DropEraseMark().Or(d.save("record that nothing was begun"))
-	case n.State != node.Manageable || !n.Erased(job.Mode):
-		// The announcement goes first. Once the node has left its failed state, nothing would tell it from a proof.
-		reason := cmp.Or(n.JobProblem(), "Ironic reported no error, but its agent was not asked to erase them")
-		r.Job, d.record.Error = nil, node.HostError{Type: node.PreparationError, Message: reason}
-		return d.DropEraseMark().Or(d.save("record the attempt to " + eraseStep))
 	}
-	if job.Trigger == r.Due && (job.Mode == spec.CleanFull || job.Mode == d.want.EraseMode) {
-		r.Trigger, r.Due, r.OfParked = job.Trigger, "", false
+	if next := d.NoteErase(); n.HostLocked() && next.Action != nil {
+		return next
+	}
+	if d.OwesErase(job.Mode) {
+		return step.Step{}
+	}
+	if job.Trigger == r.Due && node.DisksAfter(job.Mode) >= node.DisksAfter(d.want.EraseMode) {
+		if !r.Inherited {
+			r.Trigger = job.Trigger
+		} else if r.Former != "" || d.record.TakenFrom != "" {
+			r.Former = job.Trigger // so that it does not fire again for the manager that asked
+		}
+		r.Due, r.OfParked, r.Inherited = "", false, false
 	}
 	r.Job, d.record.Parked = nil, "" // there is no data left to guard
-	return d.NoteErase().Or(d.save("record that the disks are erased"))
+	return d.save("record that the disks are erased")
 }
 
 // erase takes the node's instance_uuid while it works, so that no claim can slip in. A parked host stays parked until
-// the erase is confirmed.
+// the erase is proven.
 func (d decision) erase() step.Step {
-	n, r, mode := d.Node, &d.record.Erase, d.want.EraseMode
+	n, r := d.Node, &d.record.Erase
 	if !d.erasing() {
 		return d.endErase()
+	}
+	job := node.EraseJob{Trigger: r.Due, Mode: d.want.EraseMode}
+	if next := d.CheckErase(job.Mode); next.Action != nil {
+		return next
 	}
 	if n.LeftWithData() && !r.Begun {
 		if next := d.vacate(); next.Action != nil {
 			return next
 		}
 	}
-	switch mark, marked := n.EraseMark(); {
-	case !r.Begun || !n.HostLocked():
-		r.Begun = true
-		return step.Do("reserve the host for erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
-	case n.State == node.Available:
-		return step.LeavePool()
-	case n.State != node.Manageable:
-		return d.LeaveFailure()
-	case marked && mark != n.EraseTrait(mode):
-		return d.DropEraseMark()
+	if r.Begun && n.HostLocked() && r.Job != nil && *r.Job == job {
+		return d.NextErase(step.Erase{Mode: job.Mode, Advice: eraseAdvice}).RecordedAs(node.PreparationError)
 	}
 
-	work := eraseOnce(r.Job)
-	announce := func(intent node.Intent) step.Step {
-		r.Job = &node.EraseJob{Trigger: r.Due, Mode: mode, Intent: intent}
-		if d.record.Parked == node.ParkedAfterLoss {
-			d.record.Parked = node.ParkedByOperator // should the erase fail, the former claim must not return to what is left
-		}
-		return d.save("record the intent to " + eraseStep)
+	r.Begun, r.Job = true, &job
+	if d.record.Parked == node.ParkedAfterLoss {
+		d.record.Parked = node.ParkedByOperator // should the erase fail, the former claim must not return to what is left
 	}
-	// The mark follows the intent, so that a later run removes one that no erase has followed.
-	var mark step.Step
-	if !n.HasTrait(n.EraseTrait(mode)) {
-		mark = step.Do("announce the erase", step.AddTrait{Trait: n.EraseTrait(mode)})
+	return d.DropProof().Or(step.Do("reserve the host for erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())}))
+}
+
+// markErase lets a later run confirm an erase that this one may not see the end of.
+func (d decision) markErase() step.Step {
+	if d.record.Erase.Job == nil || !d.Node.HostLocked() {
+		return step.Step{}
 	}
-	return d.LeaveAutodetect().Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).Or(mark).
-		Or(d.Request(work, eraseStep, step.SetState{Verb: node.Clean, Steps: spec.DriverSteps{Erase: mode}}))
+	return d.MarkErase()
 }
 
 func (d decision) endErase() step.Step {
-	if !d.record.Erase.Begun {
+	if !d.record.Erase.Begun && d.record.Erase.Job == nil {
 		return step.Step{}
 	}
-	d.record.Erase.Begun = false
+	d.record.Erase.Begun, d.record.Erase.Job = false, nil
 	if !d.Node.HostLocked() {
 		return d.save("record the end of erasing")
 	}
-	return d.ReturnToAutodetect().Or(step.Do("record the end of erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new("")}))
+	return d.EndEraseSetup().Or(d.ReturnToAutodetect()).
+		Or(step.Do("record the end of erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new("")}))
 }
 
-// keepingErasePromise fails a run that would end without the erase that its plan has announced.
+// keepingErasePromise fails a run that would end without an erase, or a change of RAID, that its plan has announced.
 func keepingErasePromise(want Spec, seen step.Observed) step.Step {
 	next := Next(want, seen)
-	if n := seen.Node; next.Done() && want.Permit.Requested != "" && (n == nil || n.HostRecord().Erase.Trigger != want.EraseTrigger || n.Host.Erase.Job != nil) {
-		return step.Replan(eraseStep, "it is no longer free to be erased as the plan announced, and nothing was erased")
+	if !next.Done() {
+		return next
+	}
+	var record node.HostRecord
+	if seen.Node != nil {
+		record = seen.Node.HostRecord()
+	}
+	erased := seen.Node != nil && record.Erase.Due == "" && record.Erase.Trigger == want.EraseTrigger && record.Erase.Job == nil
+	built := seen.Node != nil && spec.Same(record.Preparation.RAID, want.RAID) && !record.Preparation.RAIDDue()
+	switch {
+	case want.Permit.Requested != "" && !erased:
+		return step.Replan(step.EraseStep, "it is no longer free to be erased as the plan announced, and nothing was erased")
+	case want.Permit.Loss.Erases() && want.RAID != nil && !built:
+		return step.Replan(want.RAID.StepName(), "it is no longer free for the change that the plan announced, and nothing was erased")
 	}
 	return next
 }
@@ -155,11 +157,11 @@ func keepingErasePromise(want Spec, seen step.Observed) step.Step {
 func (h Spec) Erases(forecast core.Forecast) bool {
 	found, after := forecast.Seen.Run.Found, forecast.Seen.Node
 	switch {
-	case found == nil || after == nil || h.EraseTrigger == "":
+	case found == nil || after == nil || h.EraseTrigger == "" && !found.HostRecord().Erase.Inherited:
 		return false
 	case forecast.Failure != nil && decide(h, forecast.Seen).mayErase():
 		return true
 	}
-	resumes := found.HostRecord().Erase.Job != nil && found.Host.Erase.Due == h.EraseTrigger && after.HostRecord().Erase.Due == ""
-	return resumes || forecast.Seen.Tried(eraseKey)
+	resumes := found.HostRecord().Erase.Job != nil && (found.Host.Erase.Due == h.EraseTrigger || found.Host.Erase.Inherited) && after.HostRecord().Erase.Due == ""
+	return resumes || forecast.Seen.RequestedErase()
 }

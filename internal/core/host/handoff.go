@@ -95,7 +95,7 @@ func (d decision) changeManager() step.Step {
 	d.record.Inspection.Mode, d.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	d.record.Power.Trigger, d.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
 	erase := &d.record.Erase
-	erase.Former, erase.Trigger, erase.Due = erase.Trigger, first.Erase.Trigger, ""
+	erase.Former, erase.Trigger, erase.Inherited = erase.Trigger, first.Erase.Trigger, erase.Due != ""
 	// Nor does its password_wo_version, so a password that this manager has is sent and tested.
 	d.record.Unverified = d.record.Unverified || len(d.want.Access.Secrets) > 0
 	d.record.Preparation.Assumed, d.record.Preparation.Former = slices.DeleteFunc(d.want.asItStands(), d.Node.Awaits), d.Node.Prepared()
@@ -127,6 +127,6 @@ func (d decision) handBack() step.Step {
 	d.record.Manager, d.record.TakenFrom, d.record.Unfinished = former, "", false
 	d.record.Preparation = d.record.Preparation.HandedBack()
 	erase := &d.record.Erase
-	erase.Trigger, erase.Former, erase.Due = erase.Former, "", "" // or the former manager's erase_trigger would look new
+	erase.Trigger, erase.Former, erase.Inherited = erase.Former, "", erase.Due != "" // or the former manager's erase_trigger would look new
 	return d.save("hand the host back to " + former)
 }

@@ -15,6 +15,8 @@ type Spec struct {
 	UUID string
 	// Prior is the record as last seen, to restore one that Ironic has lost.
 	Prior *node.HostRecord
+	// LastSeen is the node as state has last seen it.
+	LastSeen node.Witness
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
 	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.
@@ -28,19 +30,21 @@ type Spec struct {
 	TakeOverFrom  string
 	AdoptExisting bool
 
-	Access             Access
-	BootMAC            string
-	Wiring             spec.Wiring
-	Lessee             string
-	BootMode           spec.BootMode
-	Architecture       string
-	Description        string
-	Properties         spec.Settings
-	ResourceClass      *string
-	ConductorGroup     *string
-	NetworkData        spec.Document
-	Labels             map[string]string
-	RootDeviceHints    spec.Hints
+	Access          Access
+	BootMAC         string
+	Wiring          spec.Wiring
+	Lessee          string
+	BootMode        spec.BootMode
+	Architecture    string
+	Description     string
+	Properties      spec.Settings
+	ResourceClass   *string
+	ConductorGroup  *string
+	NetworkData     spec.Document
+	Labels          map[string]string
+	RootDeviceHints spec.Hints
+	// SkipDisks is nil if the configuration does not say.
+	SkipDisks          spec.SkipDisks
 	Cleaning           spec.CleaningMode
 	Inspection         spec.InspectionMode
 	InspectTrigger     string
@@ -103,8 +107,10 @@ func Next(want Spec, seen step.Observed) step.Step {
 	}
 	return step.FirstOf(
 		func() step.Step { return step.CheckReadable(seen.Node) },
+		d.catchUp,
 		d.checkOwner,
 		d.abortOutdatedInspection,
+		d.markErase,
 		func() step.Step {
 			return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 		},
@@ -127,7 +133,7 @@ func decide(want Spec, seen step.Observed) decision {
 }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.checkBIOS, d.checkErasable,
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable,
 		d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment, d.work, d.lend, d.complete)
 	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
@@ -150,13 +156,18 @@ func (d decision) work() step.Step {
 	if next := d.verifyRegistration(); next.Action != nil {
 		return next
 	}
+	if next := d.identify(); next.Action != nil {
+		return next
+	}
 	switch {
+	case d.record.Unidentified != "":
+		return step.Step{} // the plan says what it waits for
 	case d.Node.ForeignMaintenance(), d.Node.CurrentRescue() != nil:
 		return d.refuseRequests()
 	case d.want.Paused:
 		return step.Step{} // only a Create gets here, and it pauses the host as soon as it is registered
 	}
-	return step.FirstOf(d.recordErase, d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.erase, d.recover, d.inspect, d.prepare, d.power)
+	return step.FirstOf(d.renewProof, d.recordErase, d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.erase, d.recover, d.inspect, d.prepare, d.power)
 }
 
 // refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
@@ -176,6 +187,14 @@ func (d decision) refuseRequests() step.Step {
 		return d.HandsOff(what).Or(d.WhileRescued(what))
 	}
 	return step.Step{}
+}
+
+// renewProof keeps a free host's erase valid through the run's own inspection, firmware change or power-on.
+func (d decision) renewProof() step.Step {
+	if d.Node.InUse() || !d.Run.Wrote {
+		return step.Step{}
+	}
+	return d.RenewProof()
 }
 
 func (d decision) power() step.Step {

@@ -93,8 +93,8 @@ func (d decision) checkLendable(name string) step.Step {
 	case n.LeftWithData() || n.State.Deployed() || d.record.External:
 		return step.Refuse(name, "its disks may hold somebody's system"+consequence, "Erase it with erase_trigger once it is free. "+byHand)
 	case n.HasLeftovers():
-		return step.Refuse(name, "its disks have not been erased since they were last in use"+consequence,
-			"Change erase_trigger in the same apply. "+byHand)
+		return step.Refuse(name, "its disks have not been erased since they were last in use, or only their metadata has"+consequence,
+			"Change erase_trigger in the same apply, with erase_mode at its default, \"full\". "+byHand)
 	}
 	return step.Step{}
 }

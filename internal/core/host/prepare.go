@@ -76,7 +76,7 @@ func (d decision) noteBIOS() step.Step {
 	switch {
 	case differ == d.Node.SettingsDue():
 		return step.Step{}
-	case differ && d.record.Preparation.SettingsDiffer:
+	case differ && d.record.Preparation.SettingsDiffer, d.Node.FirmwareMark(node.SettingsSubject) == node.Drifted:
 		return step.MarkFirmware(d.Node, node.SettingsSubject, "")
 	}
 	d.record.Preparation.SettingsDiffer = differ
@@ -160,6 +160,8 @@ func (d decision) prepare() step.Step {
 	case !p.Begun || !n.HostLocked():
 		p.Begun = true
 		return step.Do("reserve the host for preparing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
+	case n.EraseSetup != nil:
+		return d.EndEraseSetup()
 	case n.State == node.Available:
 		return step.LeavePool()
 	case steps.RAID != nil:

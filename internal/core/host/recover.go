@@ -17,7 +17,7 @@ func (d decision) adoptExternal() step.Step {
 	case !d.record.External || n.InUse() || n.State.Deployed():
 		return step.Step{}
 	case n.State.In(node.Manageable, node.AdoptFailed):
-		return d.NoRetry(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched.")
+		return d.DropProof().Or(d.NoRetry(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched."))
 	case n.State == node.Available:
 		return step.LeavePool()
 	}
@@ -27,7 +27,7 @@ func (d decision) adoptExternal() step.Step {
 func (d decision) unparking() bool {
 	n := d.Node
 	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !d.want.External && !d.record.External &&
-		(n.LeftWithData() || n.Abandoned() && (n.State.Failed() || n.HasTrait(node.SuspendedTrait)) || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
+		(n.LeftWithData() || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
 }
 
 // unpark returns a host to the pool and erases nothing. It ends in manageable, so the next claim cleans first.
@@ -45,7 +45,6 @@ func (d decision) unpark() step.Step {
 func (d decision) vacate() step.Step {
 	n := d.Node
 	trait, releasing := n.ReleaseMark()
-	_, erasing := n.EraseMark()
 	tenant, counted := n.TenantMark("")
 	switch {
 	case d.record.Parked == "" || n.HasTrait(node.ReclaimedTrait):
@@ -55,7 +54,9 @@ func (d decision) vacate() step.Step {
 		}
 		d.record.Parked = node.ParkedByOperator
 		return d.save("keep the host parked for now")
-	case n.Releasing() && n.BoundClaim().UID != "" && !n.Claim.Tentative:
+	case n.EraseSetup != nil:
+		return d.EndEraseSetup()
+	case n.ReleaseLocked(), n.Releasing() && n.BoundClaim().UID != "" && !n.Claim.Tentative:
 		return step.Do("drop the binding of a claim that failed to release it", step.UpdateNode{InstanceUUID: new("")})
 	case n.IsKept():
 		return step.Do("drop an unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
@@ -65,8 +66,6 @@ func (d decision) vacate() step.Step {
 		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
 	case n.LastInstallFailed():
 		return step.Do("forget the failed install", step.RemoveTrait{Trait: node.FailedTrait})
-	case erasing:
-		return d.DropEraseMark()
 	case n.MaintainedBy(node.ForErase):
 		return step.Do("end the maintenance", step.EndMaintenance{})
 	case n.State.Deployed() && n.CleansByItself():
@@ -79,7 +78,7 @@ func (d decision) vacate() step.Step {
 	case n.State != node.Manageable:
 		return d.LeaveFailure()
 	}
-	return step.Step{}
+	return d.DropProof()
 }
 
 // recover leaves the failed states that no claim is responsible for, as far as that erases nothing.

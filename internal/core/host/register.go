@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -38,14 +39,8 @@ func (d decision) register() step.Step {
 	d.record.Unfinished = d.want.creating()
 	d.record.Inspection.Due = d.want.creating()
 	if !d.want.creating() {
-		d.record.Registered = true
-		if d.want.Prior != nil {
-			d.record = d.priorRecord()
-		}
-		d.record.Parked, d.record.Paused, d.record.Preparation = node.ParkedAfterLoss, false, d.record.Preparation.AfterLoss()
-		if !d.want.KnownMissing {
-			d.record.UnparkTrigger = d.want.UnparkTrigger
-		}
+		d.record = d.recordAfterLoss()
+		d.record.Paused = false
 	}
 
 	d.Node = &node.Node{State: node.Enroll, Host: &d.record}
@@ -56,6 +51,20 @@ func (d decision) register() step.Step {
 	record.Unverified, record.Paused = true, false
 	fields.Host = &record
 	return step.Do("register", step.CreateNode{UUID: d.want.UUID, Fields: fields}).As(updateKey)
+}
+
+// recordAfterLoss is the record, from state, of a host that Ironic has lost or has an outdated node for.
+func (d decision) recordAfterLoss() node.HostRecord {
+	record := d.firstRecord()
+	record.Registered = true
+	if d.want.Prior != nil {
+		record = d.priorRecord()
+	}
+	record.Parked, record.LastSeen, record.Preparation = node.ParkedAfterLoss, d.want.LastSeen, record.Preparation.AfterLoss()
+	if !d.want.KnownMissing {
+		record.UnparkTrigger = d.want.UnparkTrigger // the plan has not warned that it would unpark the host
+	}
+	return record
 }
 
 func (d decision) preferInterfaces(interfaces spec.Settings) {
@@ -73,6 +82,7 @@ func (d decision) preferInterfaces(interfaces spec.Settings) {
 func (d decision) firstRecord() node.HostRecord {
 	return node.HostRecord{
 		Manager:       d.want.Manager,
+		Cleaning:      d.want.Cleaning,
 		Inspection:    node.InspectionRecord{Mode: d.want.Inspection, Trigger: d.want.InspectTrigger},
 		Power:         step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
 		UnparkTrigger: d.want.UnparkTrigger,
@@ -125,6 +135,12 @@ func (d decision) verifyRegistration() step.Step {
 		return next
 	}
 	if d.record.Unverified || !d.record.Registered {
+		if d.record.System == "" && d.record.Unidentified == "" && strings.Contains(n.Interfaces["management"], "redfish") {
+			if d.Identity == nil {
+				return step.AskIdentity()
+			}
+			d.record.System = d.Identity.System
+		}
 		d.record.Unverified, d.record.Registered, d.record.Error = false, true, node.HostError{}
 		// With nothing else to do, one write records this and the end of the run.
 		if rest := d.withRecord(); d.record.Unfinished && !d.want.Paused && !d.leaseDiffers() && rest.work().Action == nil {

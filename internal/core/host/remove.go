@@ -16,6 +16,7 @@ func NextRemoval(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	return step.FirstOf(
 		func() step.Step { return step.CheckReadable(seen.Node) },
+		d.catchUp,
 		d.checkOwnerForRemoval,
 		func() step.Step { return d.WhilePaused(step.RemoveStep) },
 		d.checkRemovable,
@@ -73,7 +74,8 @@ func (d decision) remove() step.Step {
 		if next := d.WaitUpTo(step.MarkPatience, "release", "wait for its claim to finish the release"); next.Action != nil {
 			return next
 		}
-		if !n.State.Idle() || n.InstanceUUID != "" || n.ErasesByAgent() && !n.Erased(n.CleaningMode()) {
+		_, tenants := n.TenantMark("")
+		if !n.State.Idle() || n.InstanceUUID != "" || d.OwesErase(n.HandOverErase(tenants)) {
 			return step.Refuse(step.RemoveStep, "a claim has not finished releasing it: "+n.Cause(), "Destroy that claim again. "+detachAdvice)
 		}
 	}
@@ -90,8 +92,8 @@ func (d decision) remove() step.Step {
 	untouched := d.record.Unfinished && (!d.record.Inspection.Begun || d.record.Inspection.Mode != spec.InspectAgent)
 	mayPowerOff := !untouched && !d.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !d.record.Unverified && !n.State.Deployed()
 	if mayPowerOff && n.Power == node.PowerOn {
-		// The machine must stay on if it is in use through another host.
-		twin := d.CheckNoOccupiedTwin(step.RemoveStep)
+		// The machine must stay on if it is in use through another host, or may not be this host's.
+		twin := d.CheckNoOccupiedTwin(step.RemoveStep).Or(d.CheckMachine(step.RemoveStep))
 		if mayPowerOff = twin.Action == nil; !mayPowerOff && !twin.Failed() {
 			return twin
 		}

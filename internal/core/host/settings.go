@@ -31,8 +31,8 @@ func (d decision) syncSettings() step.Step {
 	if record.Parked != d.record.Parked && n.HasTrait(node.ReclaimedTrait) {
 		return step.Do("park", step.RemoveTrait{Trait: node.ReclaimedTrait})
 	}
-	if n.HasTrait(node.SuspendedTrait) && !d.leavesCleaningSuspended() && update.AutomatedClean == nil {
-		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.SuspendedTrait})
+	if n.HasTrait(node.FormerSuspendedTrait) && !n.InUse() && update.AutomatedClean == nil {
+		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.FormerSuspendedTrait})
 	}
 	// Clearing the fault of a lost BMC tests the login anyway. Marking old details as untested would keep a later cordon
 	// from leaving that BMC alone.
@@ -50,7 +50,7 @@ func (d decision) syncSettings() step.Step {
 			return step.Do("allow a change of driver", step.StartMaintenance{For: node.ForOneWrite})
 		})
 	}
-	update.Host = &record
+	record.Cleaning, update.Host = d.want.Cleaning, &record
 	return step.Do(updateStep, update).As(updateKey)
 }
 
@@ -75,13 +75,16 @@ func (d decision) checkEnabled(interfaces spec.Settings) step.Step {
 func (d decision) wantedRecord() node.HostRecord {
 	want, r := d.want, d.record
 	r.Labels, r.RootDeviceHints, r.Detached = want.Labels, want.RootDeviceHints, want.Detached
-	r.FullErase, r.Cordoned, r.Erase = want.Cleaning == spec.CleanFull, want.Cordoned, d.wantedErase()
+	r.Cordoned, r.Erase, r.Unidentified = want.Cordoned, d.wantedErase(), d.wantedUnidentified()
+	if r.Cleaning != "" || d.Node.CleaningMode() != want.Cleaning {
+		r.Cleaning = want.Cleaning // an older record that means the same needs no write
+	}
 	r.Wiring = d.wantedWiring()
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = node.Owned{
 		DriverInfo: spec.SortedKeys(want.Access.DriverInfo), Interfaces: spec.SortedKeys(want.Access.Interfaces),
-		Properties: spec.SortedKeys(want.Properties), WriteOnly: d.writeOnlyKeys(),
+		Properties: spec.SortedKeys(want.declaredProperties()), WriteOnly: d.writeOnlyKeys(),
 		ResourceClass: want.ResourceClass != nil, ConductorGroup: want.ConductorGroup != nil,
 	}
 	if r.BootMAC == "" {
@@ -99,7 +102,7 @@ func (d decision) wantedRecord() node.HostRecord {
 	due := r.Inspection.Due || firstInspection || spec.Fires(want.InspectTrigger, r.Inspection.Trigger)
 	r.Inspection.Due = due && want.Inspection != spec.InspectDisabled && !want.External
 	r.Inspection.Mode, r.Inspection.Trigger = want.Inspection, want.InspectTrigger
-	if !d.unparking() {
+	if !d.unparking() && !d.vouches() {
 		r.UnparkTrigger = want.UnparkTrigger
 	}
 	return r
@@ -147,7 +150,9 @@ func (d decision) settingsUpdate() step.UpdateNode {
 
 // leavesCleaningSuspended is true while a claim has automated_clean off for an erase that the operator still wants.
 func (d decision) leavesCleaningSuspended() bool {
-	return d.Node.HasTrait(node.SuspendedTrait) && d.Node.InUse() && d.want.Cleaning != spec.CleanDisabled
+	n := d.Node
+	// Between its undeploy and its lock, a release whose traits were replaced has only the maintenance to show for it.
+	return n.CleaningSuspended() && (n.InUse() || n.MaintainedBy(node.ForErase)) && d.want.Cleaning != spec.CleanDisabled
 }
 
 func (d decision) driverInfoEdits() spec.Edits {
@@ -208,12 +213,20 @@ func (d decision) changesBeyondDrift() bool {
 		free && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
 }
 
+// declaredProperties are the entries of the node's properties that the configuration owns.
+func (h Spec) declaredProperties() spec.Settings {
+	if h.SkipDisks == nil {
+		return h.Properties
+	}
+	return h.Properties.Edited(spec.Edits{Set: spec.Settings{spec.SkipDisksProperty: h.SkipDisks.Property()}})
+}
+
 func (d decision) wantedProperties() spec.Settings {
 	wanted := spec.Settings{}
 	if d.want.Architecture != "" {
 		wanted[spec.ArchitectureProperty] = d.want.Architecture
 	}
-	maps.Copy(wanted, d.want.Properties)
+	maps.Copy(wanted, d.want.declaredProperties())
 
 	observed := spec.ParseCapabilities(d.Node.Properties[spec.CapabilitiesProperty])
 	capabilities := maps.Clone(observed)

@@ -28,6 +28,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "externally provisioned"}
 	case n.LeftWithData():
 		return Verdict{Reason: "parked", Withheld: true}
+	case record.Unidentified != "":
+		return Verdict{Reason: "at a new BMC address that the operator has not confirmed"}
 	case record.Cordoned:
 		return Verdict{Reason: "cordoned", Withheld: true}
 	case n.Retired:
@@ -48,6 +50,10 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "waiting for the operator to apply a change of ports", Coming: true}
 	case n.unprepared():
 		return Verdict{Reason: "waiting for the operator to apply a RAID or firmware change", Coming: true}
+	case n.SANProblem() != "":
+		return Verdict{Reason: "waiting for the operator to say in skip_disks which SAN volumes to spare"}
+	case n.TraitProblem() != "":
+		return Verdict{Reason: "short of room for the provider's traits"}
 	}
 	return Verdict{}
 }

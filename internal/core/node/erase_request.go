@@ -12,16 +12,17 @@ type EraseRequest struct {
 	OfParked bool `json:"of_parked,omitempty"`
 	// Former is the former manager's Trigger, in case the host is handed back.
 	Former string `json:"former,omitempty"`
+	// Inherited says that Due was given by another manager, and so waits whatever this one's trigger is.
+	Inherited bool `json:"inherited,omitempty"`
 	// Begun says that the host lock is taken for the erase.
 	Begun bool      `json:"begun,omitempty"`
 	Job   *EraseJob `json:"job,omitempty"`
 }
 
-// EraseJob is an erase that has been announced.
+// EraseJob is stored once every earlier proof has been dropped, so a proof that is found afterwards is this erase's.
 type EraseJob struct {
 	Trigger string            `json:"trigger"`
 	Mode    spec.CleaningMode `json:"mode"`
-	Intent  Intent            `json:"intent"`
 }
 
 // EraseWaiting says what a requested erase waits for. It is empty if none is requested.
@@ -35,11 +36,4 @@ func (n *Node) EraseWaiting() string {
 		return "An erase of all disks waits for the first apply that may touch the machine."
 	}
 	return "An erase of all disks waits for the first apply that finds the host free."
-}
-
-// OwesFullErase reports whether a run on this node may have to sit through a full erase that an earlier one asked for.
-func (n *Node) OwesFullErase() bool {
-	job := n.HostRecord().Erase.Job
-	return job != nil && job.Mode == spec.CleanFull ||
-		n.CleaningMode() == spec.CleanFull && (n.Releasing() || n.IsKept() || n.BoundClaim().Dirty || n.State.In(Cleaning, CleanWait))
 }

@@ -39,8 +39,6 @@ type Intent struct {
 	Power   Instant `json:"power,omitempty"`
 	// Since is all that version 0.1.0 noted of an install, cleaning or servicing: when the state had last changed.
 	Since Instant `json:"since,omitempty"`
-	// At is that same time in an intent of ours. It is stored only for version 0.1.0 to read.
-	At Instant `json:"at,omitempty"`
 }
 
 // Intend is the intent to do the operation on the node as it is now.

@@ -11,15 +11,6 @@ func (n *Node) LentElsewhere() bool {
 	return lessee != "" && lessee != n.SeenBy
 }
 
-// BindingProject is the project that a new claim makes its binding with. An operator on version 0.1.0, whose records
-// have no revision, would not know such a binding for a claim's.
-func (n *Node) BindingProject() string {
-	if !n.Borrowed() && n.Revisions.Host.ID == "" {
-		return ""
-	}
-	return n.SeenBy
-}
-
 // HasBinding reports whether the node is bound by the claim with this binding, in any form that the credentials write.
 func (n *Node) HasBinding(binding string) bool {
 	return n.InstanceUUID == binding || n.InstanceUUID == spec.BindingIn(n.SeenBy, binding)
@@ -40,19 +31,10 @@ func (n *Node) SharesProjectWith(other *Node) bool {
 // Binding is the instance_uuid by which the claim has its host.
 func (r ClaimRecord) Binding() string { return spec.BindingIn(r.Project, r.ID.Binding()) }
 
-// HasLeftovers reports whether a system may have written to the free host, and nothing shows an erase since.
+// HasLeftovers reports whether a system may have written to the free host, and no erase that is fit for a tenant has
+// followed. A lessee can boot what it likes through Ironic, so the erase at its first claim would come too late.
 func (n *Node) HasLeftovers() bool {
-	switch record := n.HostRecord(); {
-	case n.Erased(spec.CleanMetadata):
-		return false
-	case n.HasAgent() && (record.Unparked || record.Parked != ""):
-		return true // A system that was adopted, or is older than Ironic's database, has left no receipt.
-	case n.HasAgent() && record.Lessee != "" && !n.Cleans():
-		return true // Nor has a live ISO, which may have been an installer.
-	case n.Receipts.Deploy == "":
-		return false
-	}
-	// Version 0.1.0 and other tools leave the erase to Ironic's own cleaning, which leaves no mark. Neither lends a host.
-	sinceInstall, cleaned := n.Receipts.Deploy.Until(n.Receipts.Clean)
-	return n.HostRecord().Lessee != "" || !n.Cleans() || !cleaned || sinceInstall < 0 || n.Receipts.CleaningCutShort
+	// A live ISO leaves no trace of its use, and may have been an installer.
+	mayBeUsed := n.HasBeenUsed() || n.HostRecord().Lessee != "" && (!n.Cleans() || n.LastErase() != nil)
+	return n.HasAgent() && mayBeUsed && n.Disks() < max(DisksWiped, DisksAfter(n.HandOverErase(true)))
 }

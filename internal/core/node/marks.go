@@ -87,8 +87,17 @@ func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPre
 
 // Releasing reports whether a claim has begun to release the host and has not finished.
 func (n *Node) Releasing() bool {
-	_, ok := n.ReleaseMark()
-	return ok
+	_, marked := n.ReleaseMark()
+	return marked || n.ReleaseLocked()
+}
+
+// ReleaseLock is the instance_uuid that a claim takes from its undeploy until the disks are erased. Unlike a trait, it
+// is honoured by other tools, and none of them replaces it.
+func (n *Node) ReleaseLock() string { return spec.DerivedUUID("release", n.UUID) }
+
+// ReleaseLocked reports whether the node has its release lock.
+func (n *Node) ReleaseLocked() bool {
+	return n.InstanceUUID != "" && n.Claim == nil && n.InstanceUUID == n.ReleaseLock()
 }
 
 // HostLock is the instance_uuid that a host takes for work that needs it free.
@@ -105,7 +114,7 @@ func (n *Node) Consumer() string {
 	if claim, _, ok := n.KeptFor(); ok {
 		return claim.String()
 	}
-	if n.HostLocked() {
+	if n.HostLocked() || n.ReleaseLocked() {
 		return ""
 	}
 	return n.InstanceUUID
@@ -162,6 +171,3 @@ var (
 func HoldTrait(key string) string {
 	return HoldTraitPrefix + holdKeyEncoder.Replace(strings.ToUpper(key))
 }
-
-// Abandoned reports marks that a claim left when it could not finish, and that only the operator can lift.
-func (n *Node) Abandoned() bool { return n.InstanceUUID == "" && (n.Releasing() || n.IsKept()) }

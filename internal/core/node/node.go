@@ -65,6 +65,15 @@ type Node struct {
 	HasSoftwareRAID bool `json:"has_software_raid,omitempty"`
 
 	Receipts Receipts `json:"receipts,omitzero"`
+	// CleanWork is that of the cleaning under way, as far as Ironic shows its steps.
+	CleanWork CleanWork `json:"clean_work,omitzero"`
+	// ShredsNothing says that Ironic has told the agent to overwrite a disk no times.
+	ShredsNothing bool `json:"shreds_nothing,omitempty"`
+	// EraseSetup is set while instance_info gives the node the agent's RAID interface for an erase.
+	EraseSetup *EraseSetup `json:"erase_setup,omitempty"`
+	// UnchangedUntil is the last time, by this process's clock, that a poll showed no change before the one that this
+	// sighting shows. It is zero if there was no such poll.
+	UnchangedUntil time.Time `json:"-"`
 	// AgentRuns says that an agent has called Ironic since the machine was last powered off.
 	AgentRuns bool `json:"agent_runs,omitempty"`
 	// Autodetects says that the deploy interface in effect is autodetect. DeployOverride is the one in instance_info.

@@ -88,6 +88,8 @@ func (p Preparation) HandedBack() Preparation {
 const (
 	firmwareTraitPrefix = "CUSTOM_BAREMETAL_FIRMWARE_"
 	SettingsSubject     = "settings"
+	// Drifted stands in the place of the settings' digest once a claim has found them changed.
+	Drifted = "drifted"
 )
 
 // FirmwareTrait says that a reboot has applied this digest to the subject.
@@ -117,7 +119,8 @@ func (n *Node) DueComponents() []spec.Component {
 // SettingsDue reports whether the declared BIOS settings have yet to be applied.
 func (n *Node) SettingsDue() bool {
 	p := n.HostRecord().Preparation
-	return p.SettingsDiffer && n.FirmwareMark(SettingsSubject) != spec.ShortDigest(p.Settings)
+	mark := n.FirmwareMark(SettingsSubject)
+	return p.SettingsDiffer && mark != spec.ShortDigest(p.Settings) || mark == Drifted && len(p.Settings) > 0
 }
 
 // IsFree reports whether the machine is nobody's, so that it may be booted and its disks rearranged.

@@ -9,6 +9,10 @@ import (
 // HostRecord is what a host keeps on its node. Only the host resource writes it.
 type HostRecord struct {
 	Manager string `json:"manager"`
+	// Serial grows with each write, so that a state can tell a record that a backup has brought back.
+	Serial int64 `json:"serial,omitempty"`
+	// LastSeen is what the operator's state knew when it last found Ironic to have lost the node, or gone back in time.
+	LastSeen Witness `json:"last_seen,omitzero"`
 	// TakenFrom is the former manager, until the hand-off is made final.
 	TakenFrom string `json:"taken_from,omitempty"`
 	// Unfinished marks a Create that no state may know of yet, so that the next one resumes it.
@@ -19,8 +23,8 @@ type HostRecord struct {
 	Labels          map[string]string `json:"labels,omitempty"`
 	RootDeviceHints spec.Hints        `json:"root_device_hints,omitzero"`
 	BootMAC         string            `json:"boot_mac,omitempty"`
-	// FullErase is automated_cleaning_mode "full". The node's automated_clean tells the other two modes apart.
-	FullErase bool `json:"full_erase,omitempty"`
+	// Cleaning is automated_cleaning_mode. Read it with Node.CleaningMode, since older records lack it.
+	Cleaning spec.CleaningMode `json:"cleaning,omitempty"`
 	// Ports are the MAC addresses of the ports that inspection left.
 	Ports  []string     `json:"ports,omitempty"`
 	Owned  Owned        `json:"owned,omitzero"`
@@ -33,6 +37,11 @@ type HostRecord struct {
 	CredentialsVersion string `json:"credentials_version,omitempty"`
 	// Unverified is set with new BMC details, and cleared when the BMC has accepted them.
 	Unverified bool `json:"unverified,omitempty"`
+	// System is the UUID by which the BMC knows the machine, if it gives one.
+	System string `json:"system,omitempty"`
+	// Unidentified is set from a change of the BMC's address until the machine behind it is known. It is a digest of the
+	// address before.
+	Unidentified string `json:"unidentified,omitempty"`
 	// Error is a failure that Ironic itself keeps no lasting note of.
 	Error HostError `json:"error,omitzero"`
 
@@ -121,6 +130,10 @@ type ClaimRecord struct {
 	UID        string `json:"uid"`
 	Manager    string `json:"manager"`
 	Unfinished bool   `json:"unfinished,omitempty"`
+	// Serial grows with each write, so that a state can tell a record that a backup has brought back.
+	Serial int64 `json:"serial,omitempty"`
+	// RestoredTo is the time up to which the record was restored from state, after Ironic had gone back in time.
+	RestoredTo Instant `json:"restored_to,omitempty"`
 	// Project goes into the binding. It is empty for a claim that credentials for the system, or version 0.1.0, have made.
 	Project string `json:"project,omitempty"`
 	// Tentative is set until the claim has seen that the host it bound is still eligible.
@@ -138,6 +151,10 @@ type ClaimRecord struct {
 	Intact *Intact `json:"intact,omitempty"`
 	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
 	Dirty bool `json:"dirty,omitempty"`
+	// Reinstalling says that the claim has removed a system of its own, so that the data on the disks is nobody else's.
+	Reinstalling bool `json:"reinstalling,omitempty"`
+	// Suspended says that the claim has turned automated_clean off, and must turn it on again.
+	Suspended bool `json:"suspended,omitempty"`
 	// VIFs are the Neutron ports that the claim has attached, or is about to.
 	VIFs []string `json:"vifs,omitempty"`
 	// Rollout has a readiness check only once the system has passed it.

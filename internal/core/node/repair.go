@@ -6,14 +6,14 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// ReleaseFailedTrait says that a claim could not erase the host. It has the prefix of a release mark, so that version
-// 0.1.0 keeps its claims off the host too. Its spelling is part of the stored format.
+// ReleaseFailedTrait says that a claim could not erase the host. It has the prefix of a release mark, since the
+// release is not over. Its spelling is part of the stored format.
 const ReleaseFailedTrait = releaseTraitPrefix + "FAILED"
 
 // ReleaseFailed reports whether a release has stopped with the claim's data still on the disks. The claim may try
 // again, unless it has abandoned the host or is in no state any more, and Ironic cannot tell the latter.
 func (n *Node) ReleaseFailed() bool {
-	if n.InstanceUUID != "" && n.BoundClaim().UID == "" {
+	if n.InstanceUUID != "" && n.BoundClaim().UID == "" && !n.ReleaseLocked() {
 		return false // another tool has taken the host since
 	}
 	return n.State.AtRest() && n.HasTrait(ReleaseFailedTrait) || n.Releasing() && n.State.In(TeardownFailed, CleanFailed)
@@ -57,6 +57,9 @@ func (n *Node) RepairConditions() []Condition {
 		conditions = append(conditions, ConditionTrue("Cordoned", "Cordoned", "The operator has cordoned host "+n.Label()+
 			", so no new claim takes it. A claim that holds it keeps working, and gets another host when it is replaced."))
 	}
+	if record.Unidentified != "" {
+		conditions = append(conditions, ConditionTrue("MachineInDoubt", "NewBMCAddress", spec.Capitalise(UnidentifiedReason)+". "+UnidentifiedAdvice))
+	}
 	if reason, message := n.staleHardware(); reason != "" {
 		conditions = append(conditions, ConditionTrue("HardwareStale", reason, message))
 	}
@@ -79,3 +82,10 @@ func (n *Node) staleHardware() (reason, message string) {
 	}
 	return "", ""
 }
+
+// These tell of a host whose BMC has a new address, behind which the machine is not known.
+const (
+	UnidentifiedReason = "the host's BMC has a new address, and nothing shows that the same machine is behind it"
+	UnidentifiedAdvice = "Nothing is erased, installed or switched meanwhile. The operator can put the address back or, after " +
+		"checking that it leads to the machine that this host is meant to be, change the host's unpark_trigger."
+)

@@ -22,6 +22,8 @@ const (
 	ServicingTimedOut TroubleKind = "servicing_timed_out"
 	// ConductorLost is work that Ironic gave up because the conductor at it had stopped.
 	ConductorLost TroubleKind = "conductor_lost"
+	// SecureEraseFailed is a disk that would not erase itself, and that the agent was not allowed to overwrite instead.
+	SecureEraseFailed TroubleKind = "secure_erase_failed"
 	// HandlerFailed is an error that Ironic met while it handled another.
 	HandlerFailed TroubleKind = "handler_failed"
 )

@@ -20,6 +20,8 @@ type CleaningMode string
 
 // Cleaning modes.
 const (
+	// CleanAuto is a host's setting, and no kind of erase: it erases in full for a tenant, and wipes metadata for the owner.
+	CleanAuto CleaningMode = "auto"
 	// CleanMetadata wipes partition tables and file system signatures. The data stays readable on the raw disk.
 	CleanMetadata CleaningMode = "metadata"
 	// CleanFull overwrites every disk, or has it erase itself securely.

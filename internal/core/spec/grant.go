@@ -32,9 +32,6 @@ func (p Policy) Selects(hostLabels map[string]string) bool {
 		})
 }
 
-// Restricted reports whether the policy grants less than all hosts of its namespace.
-func (p Policy) Restricted() bool { return p.Hosts != nil || p.MaxHosts != nil }
-
 // Selecting is the registry without the policies whose selector leaves out a host with these labels.
 func (d *Registry) Selecting(hostLabels map[string]string) *Registry {
 	if d == nil {

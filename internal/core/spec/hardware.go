@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 )
 
@@ -16,6 +17,16 @@ type Hardware struct {
 	Firmware     Firmware     `json:"firmware,omitzero"`
 	NICs         []NIC        `json:"nics,omitempty"`
 	Storage      []Disk       `json:"storage,omitempty"`
+	// StorageCut says that the machine has more disks than Storage lists.
+	StorageCut bool `json:"storage_cut,omitempty"`
+}
+
+// AllDisks is the list of disks, or nil unless it is known to be whole.
+func (h *Hardware) AllDisks() []Disk {
+	if h == nil || h.StorageCut {
+		return nil
+	}
+	return h.Storage
 }
 
 // CPU describes the processors together.
@@ -76,6 +87,15 @@ func (d Disk) Gigabytes() int64 { return d.SizeBytes >> 30 }
 
 // SeenByAgent is false for a drive that a BMC listed.
 func (d Disk) SeenByAgent() bool { return strings.HasPrefix(d.Name, "/dev/") }
+
+// OnSAN reports whether the disk is a volume that is reached by Fibre Channel or iSCSI, or through several paths.
+// Other machines may use the same volume.
+func (d Disk) OnSAN() bool {
+	return sanPath.MatchString(d.ByPath) || strings.HasPrefix(d.Name, "/dev/dm-") || strings.HasPrefix(d.Name, "/dev/mapper/")
+}
+
+// sanPath finds the transport in the name that udev gives a disk's path.
+var sanPath = regexp.MustCompile(`[/-](fc|fcoe|iscsi)-`)
 
 func (d Disk) String() string {
 	text := fmt.Sprintf("%s (%d GiB", cmp.Or(d.Name, "unnamed"), d.Gigabytes())

@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -106,19 +108,37 @@ func containsFold(text, part string) bool {
 	return part != "" && strings.Contains(strings.ToLower(text), strings.ToLower(part))
 }
 
-// Fit is false only when the host was inspected and none of its disks can match.
-func (h Hints) Fit(hardware *Hardware) bool {
-	if hardware == nil || len(hardware.Storage) == 0 {
-		return true
-	}
+// Fit is false only when all of the host's disks are known, and none of them can match.
+func (h Hints) Fit(disks []Disk) bool {
+	// An empty drive bay is listed with no size.
+	disks = slices.DeleteFunc(slices.Clone(disks), func(d Disk) bool { return d.SizeBytes == 0 })
 	// A BMC lists drives by size only, and a RAID volume can be as large as all of them together.
 	var drives Disk
-	for _, d := range hardware.Storage {
-		if d.SeenByAgent() && h.CouldMatch(d) || !d.SeenByAgent() && d.SizeBytes == 0 {
-			return true
-		} else if !d.SeenByAgent() {
+	for _, d := range disks {
+		if !d.SeenByAgent() {
 			drives.SizeBytes += d.SizeBytes
+		} else if h.CouldMatch(d) {
+			return true
 		}
 	}
-	return drives.SizeBytes > 0 && drives.Gigabytes() >= h.MinSizeGigabytes
+	return len(disks) == 0 || drives.SizeBytes > 0 && drives.Gigabytes() >= h.MinSizeGigabytes
+}
+
+// HintsOf is the inverse of RootDevice. It is false for hints that another tool has spelled in its own way.
+func HintsOf(rootDevice Settings) (Hints, bool) {
+	text := func(key string) string { _, value, _ := strings.Cut(rootDevice[key], " "); return value }
+	hints := Hints{
+		DeviceName: cmp.Or(text("name"), text("by_path")), HCTL: text("hctl"), Model: text("model"), Vendor: text("vendor"),
+		SerialNumber: text("serial"), WWN: text("wwn"), WWNWithExtension: text("wwn_with_extension"), WWNVendorExtension: text("wwn_vendor_extension"),
+	}
+	hints.MinSizeGigabytes, _ = strconv.ParseInt(text("size"), 10, 64) // absent means any size
+	if rotational, err := strconv.ParseBool(rootDevice["rotational"]); err == nil {
+		hints.Rotational = &rotational
+	}
+	return hints, maps.Equal(hints.RootDevice(), rootDevice)
+}
+
+// ByPosition reports whether the hints go by a name or a SCSI address, which can be another disk's at the next boot.
+func (h Hints) ByPosition() bool {
+	return h.HCTL != "" || h.DeviceName != "" && !strings.HasPrefix(h.DeviceName, byPathFolder)
 }

@@ -19,6 +19,10 @@ func (e Edits) Empty() bool { return len(e.Set) == 0 && len(e.Remove) == 0 }
 const (
 	ArchitectureProperty = "cpu_arch"
 	CapabilitiesProperty = "capabilities"
+	// RootDeviceProperty has the hints that the agent follows when an install gives none, as JSON.
+	RootDeviceProperty = "root_device"
+	// SkipDisksProperty has the hints of the disks that the agent neither erases nor installs on, as JSON.
+	SkipDisksProperty = "skip_block_devices"
 )
 
 // ParseCapabilities reads Ironic's "key:value,key:value".

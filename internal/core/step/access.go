@@ -39,7 +39,13 @@ func (o Observed) WhilePaused(name string) Step {
 
 // SyncDetachment makes Ironic's maintenance follow the two detached flags, which are the truth.
 func (o Observed) SyncDetachment() Step {
-	switch n := o.Node; {
+	n := o.Node
+	if n.Detached() || n.MaintainedBy(node.ForDetachment) {
+		if next := o.DropProof(); next.Action != nil {
+			return next // a detached machine may be used with no trace in Ironic
+		}
+	}
+	switch {
 	case n.Detached() && (!n.Maintenance || n.MaintainedBy(node.ForOneWrite) || n.MaintainedBy(node.ForErase)):
 		return Do("detach", StartMaintenance{For: node.ForDetachment})
 	case !n.Detached() && n.OwnMaintenance():
@@ -79,7 +85,7 @@ func (o Observed) ClearFault(advice string) Step {
 
 // LeaveFailure takes a node from a failed state to manageable, which touches no disk.
 func (o Observed) LeaveFailure() Step {
-	return o.VoidFailedErase().Or(Send("leave state \""+string(o.Node.State)+"\"", node.Manage))
+	return Send("leave state \""+string(o.Node.State)+"\"", node.Manage)
 }
 
 // CheckAccess explains why the machine may not be touched now, whatever the cause, or is zero.

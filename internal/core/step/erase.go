@@ -7,29 +7,176 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// NoteErase is zero once the erase that the node has proof of, if any, is its only note of one.
-func (o Observed) NoteErase() Step {
-	notes := o.Node.EraseNotes()
-	note, erased := o.Node.EraseNote()
-	switch outdated := spec.Without(notes, note); {
-	case !erased:
-	case !slices.Contains(notes, note):
-		return Do("record the erase", AddTrait{Trait: note})
-	case len(outdated) > 0:
-		return Do("forget the erase before", RemoveTrait{Trait: outdated[0]})
+// EraseStep is the name of an erase in messages.
+const EraseStep = "erase the disks"
+
+const (
+	eraseKey    Key = "erase"
+	dissolveKey Key = "dissolve"
+	siteKey     Key = "site's cleaning"
+	restoreKey  Key = "restore root_device"
+
+	// maxEraseTries allows for one erase whose end the run has missed.
+	maxEraseTries = 2
+)
+
+// Erase is an erase of all disks, for a host and for a claim alike. Whoever asks for it keeps others off the node.
+//
+// It asks for its step by name, because the site's automated cleaning may shred for hours or erase nothing.
+type Erase struct {
+	Mode spec.CleaningMode
+	// AfterSite runs the site's automated cleaning first. If that is seen to overwrite the disks, it is the erase.
+	AfterSite bool
+	// Advice follows a failure.
+	Advice string
+}
+
+// OwesErase reports whether the disks are not yet known to be as an erase of this kind leaves them.
+func (o Observed) OwesErase(mode spec.CleaningMode) bool {
+	n, wanted := o.Node, node.DisksAfter(mode)
+	if !n.HasAgent() || wanted == node.DisksUnknown {
+		return false
+	}
+	if o.Run.Refused[noteKey] {
+		return !o.erasedWithNoProof(wanted)
+	}
+	return n.Disks() < wanted || n.LacksArrays()
+}
+
+// erasedWithNoProof is for credentials that may set no traits, whose erase counts for the rest of their run.
+func (o Observed) erasedWithNoProof(wanted node.Disks) bool {
+	n := o.Node
+	if n.Disks() >= wanted || o.Tried(eraseKey) && o.Run.Cleaning.BySite || o.Tried(eraseKey) && n.State == node.Available {
+		return true // the run provides the node only once it has confirmed its erase
+	}
+	work, _ := o.lastCleaning()
+	return node.DisksAfter(work.Erase) >= wanted && !(work.Erase == spec.CleanFull && n.ShredsNothing)
+}
+
+// RequestedErase reports whether Ironic has accepted a request of this run's for an erase.
+func (o Observed) RequestedErase() bool { return o.Tried(eraseKey) || o.Tried(dissolveKey) }
+
+// CheckErase is zero if nothing shows that the erase would fail, leave data behind or hit a volume that others use.
+func (o Observed) CheckErase(mode spec.CleaningMode) Step {
+	const untouched = "Nothing was erased. "
+	switch n := o.Node; {
+	case !n.HasAgent() || node.DisksAfter(mode) == node.DisksUnknown:
+	case n.SANProblem() != "":
+		return Refuse(EraseStep, n.SANProblem(), untouched+node.SANAdvice)
+	case n.TraitProblem() != "":
+		return Refuse(EraseStep, n.TraitProblem(), untouched+"Have the operator remove that many with `baremetal node remove trait`.")
+	case mode != spec.CleanFull:
+	case n.AgentSeesNoDisk():
+		return Refuse(EraseStep, "the deploy ramdisk found no disk at the last inspection, so it would overwrite none",
+			untouched+"Have the operator give the ramdisk a driver for the disks, and change the host's inspect_trigger.")
+	case o.Driver == nil:
+		return Ask("look up the driver", ReadDriver{Name: n.Driver, IfAllowed: true})
+	case !o.Driver.Assumed && n.Driver != "fake-hardware" && !slices.Contains(o.Driver.Enabled["raid"], spec.AgentRAID):
+		return Refuse(EraseStep, "a full erase must first take any software RAID apart, and Ironic lacks the RAID interface \"agent\"",
+			untouched+"Have the operator add it to enabled_raid_interfaces in Ironic's configuration.")
 	}
 	return Step{}
 }
 
-// Check is zero if the write keeps to the goal's plan. A host's own erase has a permit of its own, so that a plan for
-// RAID allows no such erase, and a plan for the erase no change of RAID.
-func (g Goal) Check(name string, w Write, n *node.Node) Step {
-	request, _ := w.(SetState)
-	switch mode := request.Steps.Erase; {
-	case g.Record != HostRecord || mode == "":
-		return g.Permit.Check(name, EffectOf(w, n), n)
-	case mode != g.Permit.Requested || request.Steps.RAID != nil:
-		return Replan(name, "that erases all disks in a way that the plan did not show")
+// NextErase is the next step of the erase, for a node at rest that has no system. It is zero once the erase is proven.
+func (o Observed) NextErase(e Erase) Step {
+	n := o.Node
+	if !n.HasAgent() {
+		return Step{}
+	}
+	if next := o.NoteErase(); next.Action != nil {
+		return next
+	}
+	if _, question := o.lastCleaning(); o.Run.Refused[noteKey] && question.Action != nil {
+		return question
+	}
+	if !o.OwesErase(e.Mode) {
+		return o.EndEraseSetup()
+	}
+	if failure := o.eraseFailure(e); failure.Action != nil {
+		return o.EndEraseSetup().Or(failure)
+	}
+
+	return o.CheckErase(e.Mode).OrElse(func() Step {
+		switch {
+		case n.State == node.Available:
+			return LeavePool()
+		case n.State != node.Manageable:
+			return o.LeaveFailure()
+		case n.MaintainedBy(node.ForErase):
+			return Do("end the maintenance", EndMaintenance{})
+		case n.Disks() >= node.DisksAfter(e.Mode):
+			return o.clean(eraseKey, spec.DriverSteps{DissolveRAID: true, Erase: spec.CleanMetadata, RebuildRAID: true})
+		case e.AfterSite && !o.Run.SiteHasCleaned && !o.Tried(siteKey) && !n.Retired:
+			return o.cleanAsSite()
+		}
+		dissolves := e.Mode == spec.CleanFull || n.LacksArrays()
+		return o.clean(eraseKey, spec.DriverSteps{DissolveRAID: dissolves, Erase: e.Mode, RebuildRAID: dissolves && n.HasSoftwareRAID})
+	})
+}
+
+// eraseFailure is zero unless a cleaning that this run asked for has failed, or cannot be confirmed.
+func (o Observed) eraseFailure(e Erase) Step {
+	n, c := o.Node, o.Run.Cleaning
+	switch {
+	case o.Run.Refused[eraseKey] || o.Run.Refused[dissolveKey]:
+		return Fail(EraseStep, o.Run.LastRefusal, "A full erase first has the agent take any software RAID apart. Have the operator load the "+
+			"provider's current "+spec.PolicyFile+", and check that enabled_raid_interfaces has \"agent\". "+e.Advice)
+	case c.Requested && c.End != nil && c.End.JobProblem() != "" && c.End.Trouble.Kind == node.SecureEraseFailed:
+		return Fail(EraseStep, c.End.JobProblem(), "A disk would not erase itself, as a SATA disk that the firmware has frozen does not, and "+
+			"Ironic does not let the agent overwrite it instead. Have the operator set [deploy] continue_if_disk_secure_erase_fails = true "+
+			"in Ironic's configuration. "+e.Advice)
+	case c.Requested && c.End != nil && c.End.JobProblem() != "":
+		return Fail(EraseStep, c.End.JobProblem(), e.Advice)
+	case e.Mode == spec.CleanFull && n.ShredsNothing && o.RequestedErase():
+		return Fail(EraseStep, "Ironic has the agent overwrite a disk no times, so a full erase may leave all data in place",
+			"Have the operator raise [deploy] shred_random_overwrite_iterations, or turn shred_final_overwrite_with_zeros on, in "+
+				"Ironic's configuration. "+e.Advice)
+	case o.Run.Tried[eraseKey] >= maxEraseTries:
+		return Fail(EraseStep, "Ironic reported no error, but nothing shows that the erase ran to its end", e.Advice)
 	}
 	return Step{}
+}
+
+// cleanAsSite runs the site's automated cleaning. It takes software RAID apart first, which that cleaning does not do,
+// so that the site's overwrite covers every disk and need not be repeated.
+func (o Observed) cleanAsSite() Step {
+	n := o.Node
+	work, question := o.lastCleaning()
+	switch {
+	case question.Action != nil:
+		return question
+	case !work.Dissolves && o.Run.Tried[dissolveKey] >= maxEraseTries:
+		return Fail(EraseStep, "Ironic reported no error, but nothing shows that software RAID was taken apart", "Apply or destroy again to retry.")
+	case !work.Dissolves:
+		return o.clean(dissolveKey, spec.DriverSteps{DissolveRAID: true})
+	case !n.CleansByItself():
+		return o.EndEraseSetup().Or(Do("resume Ironic's automated cleaning", UpdateNode{AutomatedClean: new(true)}))
+	}
+	return o.EndEraseSetup().Or(Send("run the site's automated cleaning", node.Provide).As(siteKey))
+}
+
+// clean requests a cleaning, once the node is set up for it.
+func (o Observed) clean(key Key, steps spec.DriverSteps) Step {
+	n, request := o.Node, Do(EraseStep, SetState{Verb: node.Clean, Steps: steps}).As(key)
+	var setup Step
+	if steps.DissolveRAID && n.EraseSetup == nil {
+		setup = Do("choose the agent's RAID interface", UpdateNode{EraseSetup: &node.EraseSetup{RootDevice: n.Properties[spec.RootDeviceProperty]}})
+	}
+	// Credentials that may not read the driver learn only now whether Ironic has that interface, and must undo the setup.
+	request.Optional = steps.DissolveRAID && o.Driver != nil && o.Driver.Assumed
+	return o.LeaveAutodetect().Or(o.StopOtherSystem()).Or(setup).Or(request)
+}
+
+// EndEraseSetup is zero once the node has its own RAID interface and root device again.
+func (o Observed) EndEraseSetup() Step {
+	n := o.Node
+	switch setup := n.EraseSetup; {
+	case setup == nil:
+		return Step{}
+	case setup.RootDevice != "" && n.Properties[spec.RootDeviceProperty] == "" && !o.Run.Refused[restoreKey]:
+		restored := spec.Edits{Set: spec.Settings{spec.RootDeviceProperty: setup.RootDevice}}
+		return Do("restore the node's root_device", UpdateNode{Properties: restored}).As(restoreKey).IfPermitted()
+	}
+	return Do("restore the RAID interface", UpdateNode{EndEraseSetup: true})
 }

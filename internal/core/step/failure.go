@@ -9,7 +9,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// An Ironic's errors match one of these when trying again can help.
+// An Ironic's errors match one of these when trying again, or in another way, can help.
 var (
 	// ErrBusy means that the write was refused for now: a lock, a transition, or no free worker.
 	ErrBusy = errors.New("busy")
@@ -17,6 +17,8 @@ var (
 	ErrNoAnswer = errors.New("no answer")
 	// ErrConflict means that the node was not as observed.
 	ErrConflict = errors.New("conflict")
+	// ErrForbidden means that Ironic's policy keeps the credentials from the write.
+	ErrForbidden = errors.New("forbidden")
 	// ErrInternal is an error in Ironic, which may have come before the write was carried out or after.
 	ErrInternal = errors.New("internal error")
 )

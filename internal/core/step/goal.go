@@ -31,6 +31,28 @@ type Goal struct {
 	Lock string
 }
 
+// Step is the goal's next step, with those that every goal needs: for its lock, and to be sure of the machine.
+func (g Goal) Step(o Observed) Step {
+	next := g.Next(o)
+	if w, writes := next.Action.(Write); writes && EffectOf(w, o.Node) != NoEffect {
+		next = o.CheckMachine(next.Name).Or(next)
+	}
+	return g.underLock(o, next)
+}
+
+// Check is zero if the write keeps to the goal's plan. A host's own erase has a permit of its own, so that a plan for
+// RAID allows no such erase, and a plan for the erase no change of RAID.
+func (g Goal) Check(name string, w Write, n *node.Node) Step {
+	request, _ := w.(SetState)
+	switch mode := request.Steps.Erase; {
+	case g.Record != HostRecord || mode == "":
+		return g.Permit.Check(name, EffectOf(w, n))
+	case node.DisksAfter(mode) > node.DisksAfter(g.Permit.Requested) || request.Steps.RAID != nil:
+		return Replan(name, "that erases all disks in a way that the plan did not show")
+	}
+	return Step{}
+}
+
 // Record is one of our records on a node.
 type Record int
 
@@ -69,13 +91,13 @@ func EffectOf(w Write, n *node.Node) Effect {
 	}
 	request, ok := w.(SetState)
 	switch verb, steps := request.Verb, request.Steps; {
-	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && (!n.CleansByItself() || n.Erased(spec.CleanMetadata)):
+	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && (!n.CleansByItself() || n.Disks() >= node.DisksWiped):
 		return NoEffect
 	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
 		return NoEffect
 	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
 		return NoEffect
-	case verb == node.Inspect, verb == node.BootRescue, verb == node.Unrescue, (verb == node.Clean || verb == node.Service) && steps.Erase == "" && steps.RAID == nil:
+	case verb == node.Inspect, verb == node.BootRescue, verb == node.Unrescue, (verb == node.Clean || verb == node.Service) && !steps.LosesData():
 		return Reboots
 	case verb == node.Undeploy && !n.CleansByItself() && n.InUse():
 		return RemovesSystem
@@ -95,6 +117,8 @@ type Permit struct {
 	Loss Effect
 	// Erase is the kind of erase that the plan has promised, if it named one.
 	Erase spec.CleaningMode
+	// Skipped is the node's list of disks to leave out, as the plan has shown it beside that erase.
+	Skipped string
 	// Requested is the kind of erase that a host's plan has shown for its erase_trigger.
 	Requested spec.CleaningMode
 }
@@ -103,14 +127,23 @@ type Permit struct {
 var AnyLoss = Permit{Loss: ErasesAllDisks}
 
 // Check is zero if the step, with this effect on the node, keeps to the plan.
-func (p Permit) Check(name string, effect Effect, n *node.Node) Step {
+func (p Permit) Check(name string, effect Effect) Step {
 	switch {
 	case effect.Erases() && !p.Loss.Erases():
 		return Replan(name, "that erases data, and the plan did not say so")
 	case effect.Erases() && effect > p.Loss:
 		return Replan(name, "that erases all disks, and the plan said that only the root disk would be lost")
-	case p.Erase != "" && n != nil && n.CleaningMode() != p.Erase:
-		return Replan("erase the disks", fmt.Sprintf("the plan announced an erase in mode %q, and the host's automated_cleaning_mode is now %q", p.Erase, n.CleaningMode()))
+	}
+	return Step{}
+}
+
+// CheckErase is zero unless the plan has promised another erase of the node than one of this kind.
+func (p Permit) CheckErase(mode spec.CleaningMode, n *node.Node) Step {
+	switch {
+	case p.Erase != "" && p.Erase != mode:
+		return Replan(EraseStep, fmt.Sprintf("the plan announced an erase in mode %q, and the host now calls for %q", p.Erase, mode))
+	case p.Skipped != "" && p.Skipped != n.Properties[spec.SkipDisksProperty]:
+		return Replan(EraseStep, "the host's skip_disks has changed since the plan named the disks that are left out")
 	}
 	return Step{}
 }

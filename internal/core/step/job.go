@@ -7,24 +7,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// DropEraseMark is zero once the node bears no announcement or proof of an erase.
-func (o Observed) DropEraseMark() Step {
-	if mark, marked := o.Node.EraseMark(); marked {
-		return Do("drop the mark of an earlier erase", RemoveTrait{Trait: mark})
-	}
-	return Step{}
-}
-
-// VoidFailedErase drops the announcement of an erase that failed or was aborted. Once the node has left "clean failed",
-// nothing tells it from a proof.
-func (o Observed) VoidFailedErase() Step {
-	const key = "void the erase"
-	if o.Node.State != node.CleanFailed || o.Run.Refused[key] {
-		return Step{}
-	}
-	return o.DropEraseMark().As(key).IfAllowed()
-}
-
 // NewJob describes the steps for a record. It has no intent yet.
 func (o Observed) NewJob(steps spec.DriverSteps, raidID string) *node.Job {
 	job := &node.Job{Step: steps.Name(), Flash: spec.RedactComponents(steps.Flash)}

@@ -19,9 +19,9 @@ const (
 	unlock Key = "unlock"
 )
 
-// Step is the goal's next step, with those that take and free its lock.
-func (g Goal) Step(o Observed) Step {
-	next, n := g.Next(o), o.Node
+// underLock is the next step, or one that takes or frees the goal's lock before it.
+func (g Goal) underLock(o Observed, next Step) Step {
+	n := o.Node
 	if g.Lock == "" || n == nil {
 		return next
 	}
@@ -39,7 +39,7 @@ func (g Goal) Step(o Observed) Step {
 	case taken && o.Run.WroteUnderLock:
 		return next // the rival came later, and waits. Giving way now would show it work that is half done.
 	case !contested:
-		return Do("lock its records", AddTrait{Trait: g.Lock}).As(lock).IfAllowed()
+		return Do("lock its records", AddTrait{Trait: g.Lock}).As(lock).IfPermitted()
 	case taken && rival < g.Lock:
 		return Do("give way to another writer", RemoveTrait{Trait: g.Lock})
 	default:

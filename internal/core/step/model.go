@@ -34,6 +34,9 @@ var abortedStates = map[node.State]node.State{
 	node.ServiceWait: node.ServiceFailed, node.ServiceHold: node.ServiceFailed, node.RescueWait: node.RescueFailed,
 }
 
+// maxSoftwareArrays is as many as Ironic builds, and so is no fewer than any layout has.
+const maxSoftwareArrays = 2
+
 // later is the instant one second after the given one, or after the epoch if that is empty.
 func later(i node.Instant) node.Instant {
 	t, _ := time.Parse(time.RFC3339Nano, string(i)) // the zero time will do
@@ -88,6 +91,9 @@ func Accepted(n *node.Node, w Write) *node.Node {
 		applyUpdate(&after, w)
 	case SetState:
 		after.State, after.TargetState = verbPaths[w.Verb][0], verbPaths[w.Verb][1]
+		if after.CleanWork = node.WorkOf(w.Steps); w.Steps.RAID != nil {
+			after.CleanWork.Rebuilds = w.Steps.RAID.BuildsSoftwareRAID()
+		}
 		if w.Verb == node.Abort {
 			after.State = abortedStates[n.State]
 		}
@@ -138,6 +144,9 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 	if u.ClearInstance {
 		n.Claim, u.DeployInterface = nil, new("")
 	}
+	if n.EraseSetup = cmp.Or(u.EraseSetup, n.EraseSetup); u.EndEraseSetup || u.EmptyInstanceInfo {
+		n.EraseSetup = nil
+	}
 	if u.Deployment != nil {
 		u.DeployInterface, n.Receipts.ConfigDrive, n.InstallFailure = new(u.Deployment.DeployInterface()), false, ""
 	}
@@ -174,6 +183,7 @@ func Finished(n *node.Node) *node.Node {
 	}
 
 	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", later(n.StateChangedAt)
+	after.CleanWork = node.CleanWork{}
 	if !after.State.AtRest() {
 		after.State = node.Manageable
 		if n.BoundClaim().Installed != nil {
@@ -186,11 +196,16 @@ func Finished(n *node.Node) *node.Node {
 	switch n.State {
 	case node.Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
-		after.Receipts.ConfigDrive, after.Rescue = false, nil
+		after.Receipts.ConfigDrive, after.Rescue, after.EraseSetup = false, nil, nil
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {
 			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = node.PowerOff, later(n.Receipts.Clean), false
+		}
+		if n.CleanWork.Rebuilds {
+			after.RAIDVolumes = new(maxSoftwareArrays)
+		} else if n.CleanWork.Dissolves {
+			after.RAIDVolumes = nil
 		}
 	case node.Inspecting, node.InspectWait:
 		if after.InspectedAt = later(n.InspectedAt); n.InspectsByAgent() {

@@ -26,8 +26,10 @@ type Observed struct {
 	MACOwners  MACOwners
 	PortGroups *[]node.PortGroup
 	// VIFs are the ids of the Neutron ports that are attached to the node.
-	VIFs    *[]string
-	Neutron *NeutronCheck
+	VIFs     *[]string
+	Neutron  *NeutronCheck
+	History  *History
+	Identity *Identity
 	// RescueCheck says whether Ironic could boot its rescue ramdisk.
 	RescueCheck *RescueCheck
 	// SearchedBinding is set once FindBinding has been answered.
@@ -63,6 +65,8 @@ type Run struct {
 	// Tried counts the writes that Ironic accepted, and the optional ones that it refused.
 	Tried   map[Key]int
 	Refused map[Key]bool
+	// LastRefusal is Ironic's reason for the last optional write that it refused.
+	LastRefusal string
 	// Setbacks has the errors of the optional errands that failed. Tried counts those too.
 	Setbacks map[Key]error
 	// Unanswered has, for each write that may or may not have been carried out, the node as it was before.
@@ -70,6 +74,10 @@ type Run struct {
 	// Witnessed has the operations that Ironic was seen at, since the last announcement.
 	Witnessed map[node.Operation]bool
 	Waited    map[Key]time.Duration
+	Cleaning  Cleaning
+	// SiteHasCleaned is set once the site's automated cleaning has been seen to end well.
+	SiteHasCleaned bool
+	Vouched        Vouched
 	// Wrote is set once a write may have reached Ironic.
 	Wrote bool
 	// WroteRecord is set once Ironic has accepted a write of the goal's record.

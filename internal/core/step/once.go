@@ -27,10 +27,9 @@ func (o Observed) Announced(w Once) bool { return o.Sent(w.announcement()) }
 // save writes the owner's record.
 func (o Observed) Announce(w Once, save func(node.Intent) Step) Step {
 	intent := o.Node.Intend(w.Operation)
-	if intent.At = w.Intent.At; intent == w.Intent && o.Announced(w) {
+	if intent == w.Intent && o.Announced(w) {
 		return Step{}
 	}
-	intent.At = o.Node.StateChangedAt
 	next := save(intent).As(w.announcement())
 	next.Announces = true
 	return next

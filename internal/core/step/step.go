@@ -8,6 +8,8 @@ type Step struct {
 	Key    Key
 	// Optional lets the run go on when Ironic refuses the write, so that the next step can fall back.
 	Optional bool
+	// Privileged is like Optional, but only for a refusal by Ironic's policy.
+	Privileged bool
 	// Announces says that the write stores an intent.
 	Announces bool
 }
@@ -53,6 +55,12 @@ func (s Step) As(key Key) Step {
 // IfAllowed makes the step optional.
 func (s Step) IfAllowed() Step {
 	s.Optional = true
+	return s
+}
+
+// IfPermitted lets the run go on if the credentials may not make the write. Any other refusal stops it.
+func (s Step) IfPermitted() Step {
+	s.Privileged = true
 	return s
 }
 

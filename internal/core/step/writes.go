@@ -112,6 +112,9 @@ type UpdateNode struct {
 	Deployment *spec.Deployment
 	// DeployInterface overrides the node's own, in instance_info.
 	DeployInterface *string
+	// EraseSetup gives the node the agent's RAID interface, in instance_info. EndEraseSetup takes that back.
+	EraseSetup    *node.EraseSetup
+	EndEraseSetup bool
 	// ClearInstance removes the claim's record and image settings, and the records of a data image and a rescue.
 	ClearInstance  bool
 	DataImage      *node.DataImageRecord
@@ -133,14 +136,27 @@ func (u UpdateNode) MayWrite(record Record) bool {
 }
 
 func (u UpdateNode) writesInstanceInfo() bool {
-	return !u.MayWrite(HostRecord) || u.DeployInterface != nil || u.InstallFailure != ""
+	return !u.MayWrite(HostRecord) || u.DeployInterface != nil || u.InstallFailure != "" || u.EraseSetup != nil || u.EndEraseSetup
 }
 
 // Do is the step that makes a write. Two equal writes have the same key.
 func Do(name string, w Write) Step { return Step{Name: name, Action: w, Key: KeyOf(w)} }
 
-// KeyOf is the key of a write that was given none.
-func KeyOf(w Write) Key { return Key(fmt.Sprintf("%T:%s", w, spec.ShortDigest(w))) }
+// KeyOf is the key of a write that was given none. It leaves out a record's serial, which is new at every write.
+func KeyOf(w Write) Key {
+	if update, ok := w.(UpdateNode); ok {
+		if update.Host != nil {
+			update.Host = new(*update.Host)
+			update.Host.Serial = 0
+		}
+		if update.Claim != nil {
+			update.Claim = new(*update.Claim)
+			update.Claim.Serial = 0
+		}
+		w = update
+	}
+	return Key(fmt.Sprintf("%T:%s", w, spec.ShortDigest(w)))
+}
 
 // Send is the step that sends a verb.
 func Send(name string, verb node.Verb) Step { return Do(name, SetState{Verb: verb}) }

@@ -3,19 +3,12 @@ package node
 import (
 	"cmp"
 	"encoding/json"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// Version 0.1.0 announced work with a timestamp, under another name in each record. This file reads those as
-// intents, and writes them beside each intent, since that version takes work with no timestamp for done.
-
-// MarshalJSON writes pending_since.
-func (r ClaimRecord) MarshalJSON() ([]byte, error) {
-	type plain ClaimRecord
-	return json.Marshal(struct {
-		plain
-		Since Instant `json:"pending_since,omitempty"`
-	}{plain(r), cmp.Or(r.Intent.Since, r.Intent.At)})
-}
+// This file reads the records of earlier versions. Version 0.1.0 announced work with a timestamp, under another name in
+// each record, and those become intents.
 
 // UnmarshalJSON reads pending_since.
 func (r *ClaimRecord) UnmarshalJSON(raw []byte) error {
@@ -29,15 +22,6 @@ func (r *ClaimRecord) UnmarshalJSON(raw []byte) error {
 		r.Intent = Intent{Operation: OpInstall, Since: stored.Since}
 	}
 	return err
-}
-
-// MarshalJSON writes since.
-func (j Job) MarshalJSON() ([]byte, error) {
-	type plain Job
-	return json.Marshal(struct {
-		plain
-		Since Instant `json:"since,omitempty"`
-	}{plain(j), cmp.Or(j.Intent.Since, j.Intent.At)})
 }
 
 // UnmarshalJSON reads since. Whether the job is a cleaning or a servicing makes no difference to such an intent.
@@ -54,15 +38,6 @@ func (j *Job) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// MarshalJSON writes before.
-func (r InspectionRecord) MarshalJSON() ([]byte, error) {
-	type plain InspectionRecord
-	return json.Marshal(struct {
-		plain
-		Before Instant `json:"before,omitempty"`
-	}{plain(r), Instant(r.Intent.Receipt)})
-}
-
 // UnmarshalJSON reads before.
 func (r *InspectionRecord) UnmarshalJSON(raw []byte) error {
 	type plain InspectionRecord
@@ -77,15 +52,6 @@ func (r *InspectionRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// MarshalJSON writes before.
-func (r PowerRecord) MarshalJSON() ([]byte, error) {
-	type plain PowerRecord
-	return json.Marshal(struct {
-		plain
-		Before Instant `json:"before,omitempty"`
-	}{plain(r), r.Intent.Power})
-}
-
 // UnmarshalJSON reads before.
 func (r *PowerRecord) UnmarshalJSON(raw []byte) error {
 	type plain PowerRecord
@@ -96,6 +62,20 @@ func (r *PowerRecord) UnmarshalJSON(raw []byte) error {
 	err := json.Unmarshal(raw, &stored)
 	if r.Phase == Resetting {
 		r.Intent = cmp.Or(r.Intent, Intent{Operation: OpReset, Power: stored.Before})
+	}
+	return err
+}
+
+// UnmarshalJSON reads full_erase, the only cleaning mode that version 0.2.0 stored.
+func (r *HostRecord) UnmarshalJSON(raw []byte) error {
+	type plain HostRecord
+	stored := struct {
+		*plain
+		FullErase bool `json:"full_erase"`
+	}{plain: (*plain)(r)}
+	err := json.Unmarshal(raw, &stored)
+	if stored.FullErase {
+		r.Cleaning = spec.CleanFull
 	}
 	return err
 }

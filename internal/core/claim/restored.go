@@ -1,0 +1,53 @@
+package claim
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// After Ironic's database has been restored from a backup, the claim's state knows more than Ironic does. The claim then
+// believes its state: it takes its host back from whoever had it at the time of the backup, and writes its record again.
+
+// IronicIsBehind reports whether the node is the claim's host as it was before the claim's state last saw it.
+func (c Spec) IronicIsBehind(n *node.Node) bool {
+	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && n.BehindClaim(c.LastSeen)
+}
+
+// CanReturnTo reports whether the node is the claim's former host, with the claim's system still on it.
+func (c Spec) CanReturnTo(n *node.Node) bool {
+	if n == nil || n.UUID != c.HostUUID || n.Unreadable != "" || n.HostRecord().External {
+		return false
+	}
+	record := n.HostRecord()
+	switch {
+	case record.Parked == node.ParkedAfterLoss && !n.HasTrait(node.ReclaimedTrait) && !record.LastSeen.Admits(c.LastSeen, c.UID):
+		return false // the operator has seen the host pass to somebody else since
+	case c.IronicIsBehind(n):
+		return c.RelationTo(n) != Bound
+	case n.InUse():
+		return false
+	case n.Claim != nil && n.Claim.UID == c.UID:
+		return n.State.Deployed() // somebody removed the binding and nothing else
+	}
+	return c.Prior != nil && n.Parked() && record.Parked == node.ParkedAfterLoss
+}
+
+// catchUp is zero unless Ironic is behind the claim's state. Nothing that the node then says of the claim is true.
+func (d decision) catchUp() step.Step {
+	const name = "restore its record from state"
+	n := d.Node
+	if !d.want.IronicIsBehind(n) || d.relation != Bound && !d.want.CanReturnTo(n) {
+		return step.Step{}
+	}
+	if refusal := d.WhilePaused(name); refusal.Action != nil {
+		return refusal
+	}
+	return d.WhenAtRest(func(o step.Observed) step.Step {
+		if next := o.DropOutdatedClaim(d.want.UID).Or(o.DropProof()); next.Action != nil {
+			return next
+		}
+		d.record = d.priorRecord()
+		d.record.RestoredTo = d.want.LastSeen.AsOf
+		return d.save(name)
+	})
+}

@@ -1,0 +1,71 @@
+package node
+
+import "cmp"
+
+// Ironic's database can be lost, or be restored from a backup. A Terraform state then knows more than Ironic does.
+
+// Witness is what a state has last seen of a node, in a form that tells whether Ironic has gone back in time since.
+type Witness struct {
+	// AsOf is when the node's state had last changed, by Ironic's clock.
+	AsOf Instant `json:"as_of,omitempty"`
+	// ClaimUID is the claim that held the host then, if any did.
+	ClaimUID string `json:"claim_uid,omitempty"`
+	// Serial is that of the state's own record.
+	Serial int64 `json:"serial,omitempty"`
+}
+
+// Before reports whether both instants are known, and this one is the earlier.
+func (i Instant) Before(other Instant) bool {
+	gap, known := i.Until(other)
+	return known && gap > 0 && !i.Same(other)
+}
+
+func latest(a, b Instant) Instant {
+	if a == "" || a.Before(b) {
+		return b
+	}
+	return a
+}
+
+// HostWitness is the node as the state of its host sees it.
+func (n *Node) HostWitness() Witness {
+	record := n.HostRecord()
+	seen := Witness{AsOf: latest(n.StateChangedAt, record.LastSeen.AsOf), ClaimUID: n.holderUID(), Serial: record.Serial}
+	if record.Parked == ParkedAfterLoss && n.Parked() {
+		// Registering the node again has moved its state, and shows nothing new of who has the machine.
+		seen.AsOf, seen.ClaimUID = record.LastSeen.AsOf, record.LastSeen.ClaimUID
+	}
+	return seen
+}
+
+// ClaimWitness is the node as the state of its claim sees it.
+func (n *Node) ClaimWitness() Witness {
+	record := n.BoundClaim()
+	return Witness{AsOf: latest(n.StateChangedAt, record.RestoredTo), ClaimUID: n.holderUID(), Serial: record.Serial}
+}
+
+func (n *Node) holderUID() string {
+	_, keeper, _ := n.KeptFor()
+	return cmp.Or(n.BoundClaim().UID, keeper)
+}
+
+// BehindHost reports whether Ironic has an older node than the host's state has seen.
+func (n *Node) BehindHost(seen Witness) bool {
+	record := n.HostRecord()
+	return latest(n.StateChangedAt, record.LastSeen.AsOf).Before(seen.AsOf) || n.Host != nil && record.Serial < seen.Serial
+}
+
+// BehindClaim reports whether Ironic has an older node than the claim's state has seen.
+func (n *Node) BehindClaim(seen Witness) bool {
+	now := n.ClaimWitness()
+	// A clean reinstall begins a new record, but it also moves the node's state.
+	olderRecord := n.Claim != nil && now.ClaimUID == seen.ClaimUID && now.Serial < seen.Serial && !seen.AsOf.Before(now.AsOf)
+	return now.AsOf.Before(seen.AsOf) || olderRecord
+}
+
+// Admits reports whether a claim that has last seen this of the host can still be the one whose system is on it, by what
+// the operator, whose witness this is, had seen before the loss.
+func (w Witness) Admits(claim Witness, uid string) bool {
+	return w.ClaimUID == uid || w.AsOf == "" || claim.AsOf == "" || w.AsOf.Before(claim.AsOf) ||
+		w.ClaimUID == "" && w.AsOf.Same(claim.AsOf)
+}
