@@ -133,6 +133,9 @@ func warnOfFirstErases(diags *diag.Diagnostics, want claim.Spec, candidates []*n
 	var slowest *node.Node
 	var skipped []string
 	for _, n := range candidates {
+		if !n.HasAgent() {
+			continue
+		}
 		if want.UpdateErase(n) == spec.CleanFull && n.Disks() < node.DisksErased &&
 			(slowest == nil || spec.ShredTime(n.ErasedDisks()) > spec.ShredTime(slowest.ErasedDisks())) {
 			slowest = n

@@ -24,9 +24,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, req.State, diags)
 		warnOfDroppedErase(diags, seen.Node)
-		prior := state.saved(r.settings, seen)
-		r.app.ExpectHostRemoval(prior.Spec.ID)
-		r.warnOfRemoval(diags, prior)
+		r.warnOfRemoval(diags, state.saved(r.settings, seen))
 		return
 	}
 	config, reader := readConfig[hostModel](ctx, req.Config, diags)
@@ -43,9 +41,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		config.checkNew(reader, want)
 		reader.checkRamdiskNetworkData(want.NetworkData, nil)
 		plan.null("last_erase")
-		planned := r.app.PlanHost(ctx, atWorst(reader, want), nil, true)
-		r.expectHost(reader, planned, nil)
-		planNewPreparation(plan, reader, planned)
+		planNewPreparation(plan, reader, r.app.PlanHost(ctx, atWorst(reader, want), nil, true))
 		warnOfFirstInspection(diags, want)
 		r.warnOfLessee(diags, want, nil)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -71,7 +67,6 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 	if planned.Acts {
-		r.expectHost(reader, planned, seen.Node)
 		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) {
 			r.offerHost(want)
 		}

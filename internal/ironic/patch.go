@@ -63,6 +63,7 @@ func (p *patch) edit(field string, edits spec.Edits) {
 
 func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 	var p patch
+	p.guardByHolder(node, u)
 	p.text("/name", u.Name)
 	p.text("/description", u.Description)
 	p.text("/driver", u.Driver)
@@ -110,6 +111,7 @@ func nodePatch(node *node.Node, u step.UpdateNode) (patch, error) {
 		p.set("/instance_info", spec.Settings{})
 	}
 	p.records(node, u)
+	p.releaseRevision(node, u)
 	p.eraseSetup(node, u)
 	p.deployment(node, u)
 	return p, nil

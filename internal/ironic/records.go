@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // RecordVersion is the format in which every record is written, and the newest that this provider reads. An earlier
@@ -23,6 +24,8 @@ const (
 	dataImageKey = "baremetal_data_image"
 	rescueKey    = "baremetal_rescue"
 	failureKey   = "baremetal_install_failure"
+	// releaseKey holds only a revision, for as long as the node has its release lock.
+	releaseKey = "baremetal_release"
 	// firstSuffix follows the key of a record that has been written only once.
 	firstSuffix = "_first"
 )
@@ -122,6 +125,7 @@ func decodeRecords(n *node.Node, extra, info object) error {
 	claim, n.Revisions.Claim = inInstanceInfo(info, claimKey)
 	image, n.Revisions.DataImage = inInstanceInfo(info, dataImageKey)
 	rescue, n.Revisions.Rescue = inInstanceInfo(info, rescueKey)
+	n.Revisions.Release = revisionOf(info[releaseKey])
 	n.Host, hostErr = decodeHost(extra[extraKey])
 	n.Claim, claimErr = decodeClaim(claim)
 	n.DataImage, imageErr = decodeDataImage(image)
@@ -140,6 +144,41 @@ func (p *patch) guard(path string, revision node.Revision) {
 	}
 	if revision.ID != "" {
 		p.remove(path + "/revision/" + revision.ID)
+	}
+}
+
+// guardByHolder protects a write that is part of an erase, or drops a lock, and has no record of its own to guard it.
+// Should it arrive once the node has passed on, Ironic refuses it.
+func (p *patch) guardByHolder(n *node.Node, u step.UpdateNode) {
+	ofErase := u.EraseSetup != nil || u.EndEraseSetup || u.AutomatedClean != nil || u.DeployInterface != nil || u.InstanceUUID != nil
+	if !ofErase || u.Host != nil || u.Claim != nil || u.ClearInstance {
+		return
+	}
+	switch {
+	case n.HostLocked():
+		p.expect("/extra/"+extraKey, n.Revisions.Host)
+	case n.ReleaseLocked():
+		p.expect("/instance_info/"+releaseKey, n.Revisions.Release)
+	case n.Claim != nil:
+		p.expect("/instance_info/"+claimKey, n.Revisions.Claim)
+	}
+}
+
+// expect is guard for a patch that leaves the record as it is.
+func (p *patch) expect(path string, revision node.Revision) {
+	if p.guard(path, revision); revision.ID != "" {
+		p.set((*p)[len(*p)-1].Path, true)
+	}
+}
+
+// releaseRevision comes and goes with the release lock.
+func (p *patch) releaseRevision(n *node.Node, u step.UpdateNode) {
+	switch {
+	case u.InstanceUUID == nil || u.EmptyInstanceInfo:
+	case *u.InstanceUUID == n.ReleaseLock():
+		p.set("/instance_info/"+releaseKey, newRevision())
+	case slices.Contains(n.InstanceKeys, releaseKey):
+		p.remove("/instance_info/" + releaseKey)
 	}
 }
 

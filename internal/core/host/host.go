@@ -133,8 +133,9 @@ func decide(want Spec, seen step.Observed) decision {
 }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable,
-		d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment, d.work, d.lend, d.complete)
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine,
+		d.checkBIOS, d.checkErasable, d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
+		d.work, d.lend, d.complete)
 	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {

@@ -51,9 +51,13 @@ func (d decision) rememberMachine() step.Step {
 	return d.save("record which machine it is")
 }
 
-// vouches reports whether the operator's change of unpark_trigger may be about which machine the host is.
+// vouches reports whether the operator's change of unpark_trigger may be about which machine the host is. It is false if
+// the apply will not ask the BMC, or parks the host: the trigger is then only recorded, so that it unparks nothing later.
 func (d decision) vouches() bool {
-	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !d.want.Detached && (d.wantedUnidentified() != "" || d.record.System != "")
+	outOfReach := d.want.Detached || d.Node.BoundClaim().Detached || d.outForRepair()
+	parks := d.record.External && !d.want.External
+	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !outOfReach && !parks &&
+		(d.wantedUnidentified() != "" || d.record.System != "")
 }
 
 // identify is zero once the machine behind the BMC's address is known to be the host's, or only the operator can say.

@@ -81,6 +81,16 @@ func (d decision) vacate() step.Step {
 	return d.DropProof()
 }
 
+// dropSpentReleaseLock frees a host whose release has nothing left to do but drop its lock. A request for that lock can
+// also reach Ironic after the release has ended, and then no claim would come back for it.
+func (d decision) dropSpentReleaseLock() step.Step {
+	n := d.Node
+	if _, marked := n.ReleaseMark(); marked || !n.ReleaseLocked() || n.Disks() < node.DisksWiped {
+		return step.Step{}
+	}
+	return step.Do("drop the lock of a release that has ended", step.UpdateNode{InstanceUUID: new("")})
+}
+
 // recover leaves the failed states that no claim is responsible for, as far as that erases nothing.
 func (d decision) recover() step.Step {
 	switch n := d.Node; {

@@ -102,7 +102,7 @@ type Node struct {
 }
 
 // Revisions guard the records against a write that was decided on an earlier one.
-type Revisions struct{ Host, Claim, DataImage, Rescue Revision }
+type Revisions struct{ Host, Claim, DataImage, Rescue, Release Revision }
 
 // Revision is empty for a record that is absent, or that version 0.1.0 wrote.
 type Revision struct {
