@@ -36,7 +36,8 @@ func (o Observed) MarkErase() Step {
 
 // eraseBy is the kind of erase that the work amounts to. An overwrite covers every disk only if no array is left on them.
 func (o Observed) eraseBy(work node.CleanWork) spec.CleaningMode {
-	if work.Erase == spec.CleanFull && !work.Dissolves && !(o.Run.Cleaning.BySite && o.Tried(siteKey)) {
+	dissolvedBefore := o.Run.Cleaning.BySite && o.Tried(siteKey)
+	if work.Erase == spec.CleanFull && !work.Dissolves && !dissolvedBefore {
 		return spec.CleanMetadata
 	}
 	return work.Erase
