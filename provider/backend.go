@@ -33,9 +33,6 @@ type backend struct {
 	releasedHosts sync.Map
 	// plannedClaims has the spec.ID of each claim that this process has planned.
 	plannedClaims sync.Map
-	// hostsAtStake has, by the id in its configuration, the label of the host that a claim in state would erase if it were
-	// released. A claim that is then planned as new is being replaced.
-	hostsAtStake sync.Map
 	// plannedHosts has the spec.ID of each host in state that this process has planned. A replacement is planned as new next.
 	plannedHosts sync.Map
 	// refreshedMachines has the machine of each host that this process has refreshed.

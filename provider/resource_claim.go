@@ -44,6 +44,7 @@ func claimPermit(plan *configReader) app.ClaimPermit {
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	dropSuccessor(ctx, resp.Private, &resp.Diagnostics)
 	r.apply(ctx, newCreate[claimModel](ctx, req, resp))
 }
 
@@ -113,7 +114,13 @@ func (r *claimResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		return
 	}
 	prior := withReleaseChoice(ctx, req.Private, state.saved(r.settings, seen), diags)
-	if reader.ok() {
-		show(diags, r.app.DestroyClaim(ctx, prior, timeoutOf(state.Timeouts, "delete")).Report)
+	next := r.successorOf(ctx, req.Private, req.State, diags)
+	dropSuccessor(ctx, resp.Private, diags)
+	switch timeout := timeoutOf(state.Timeouts, "delete"); {
+	case !reader.ok():
+	case next != nil:
+		show(diags, r.app.ReleaseForReplacement(ctx, prior, *next, timeout).Report)
+	default:
+		show(diags, r.app.DestroyClaim(ctx, prior, timeout).Report)
 	}
 }

@@ -39,12 +39,14 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		p.state, _ = readConfig[claimModel](ctx, req.State, diags)
 		p.node = seen.Node
 	}
+	dropSuccessor(ctx, resp.Private, diags)
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
 		release := withReleaseChoice(ctx, req.Private, p.state.saved(r.settings, seen), diags).PlanDestroy()
 		p.want = release.Spec
 		r.releasedHosts.Store(p.want.HostUUID, true)
 		r.plannedClaims.Store(p.want.ID, true)
+		r.app.ExpectRelease(release)
 		p.warnOfRelease(release)
 		return
 	}
@@ -76,6 +78,12 @@ func (r *claimResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if plan.Permit.Move {
 		*p.prospect = plan.Prospect
 		r.warnOfBinding(p, plan)
+	}
+	if prior == nil {
+		// With -replace, private state comes from a plan of the same claim as an update.
+		next := successorUnknowns(reader, r.app.PlanReplacement(plan, claimUnknowns(reader), !seen.withheld()))
+		keepSuccessor(ctx, resp.Private, req.Config, next.SuccessorNotes, diags)
+		r.warnOfReplacement(ctx, p, next)
 	}
 }
 

@@ -8,14 +8,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
-// warnOfQuota is for claims that each fit their quota, but not all together, and for a replace that may get no host.
+// warnOfQuota is for claims that each fit their quota, but not all together.
 func (r *claimResource) warnOfQuota(p claimPlan, prospect claim.Prospect) {
 	if r.supplyChanges.Load() {
 		return
-	}
-	if prospect.NoReturn != "" {
-		p.diags.AddWarning(p.subject()+" may get no host once it is replaced", "A replace releases host "+prospect.Namesake.Label()+
-			" first, and the new claim cannot take it back: "+prospect.NoReturn+". To reinstall it in place, change reprovision_trigger instead.")
 	}
 	if detail := r.quotaDemand.Add(p.want.ID, prospect.Room); detail != "" {
 		// One summary for all claims, since any of them may be the one that is left over.

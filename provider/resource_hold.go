@@ -80,7 +80,9 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if req.Plan.Raw.IsNull() {
 		r.supplyChanges.Store(true)
 		state, _ := readConfig[holdModel](ctx, req.State, diags)
-		warnOfLift(diags, state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags)))
+		prior := state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags))
+		r.app.ExpectLift(prior)
+		warnOfLift(diags, prior)
 		return
 	}
 	config, reader := readConfig[holdModel](ctx, req.Config, diags)

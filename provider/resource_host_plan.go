@@ -24,7 +24,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		state, _ := readConfig[hostModel](ctx, req.State, diags)
 		seen := loadPrivate(ctx, req.Private, req.State, diags)
 		warnOfDroppedErase(diags, seen.Node)
-		r.warnOfRemoval(diags, state.saved(r.settings, seen))
+		prior := state.saved(r.settings, seen)
+		r.app.ExpectHostRemoval(prior.Spec.ID)
+		r.warnOfRemoval(diags, prior)
 		return
 	}
 	config, reader := readConfig[hostModel](ctx, req.Config, diags)
@@ -41,7 +43,9 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		config.checkNew(reader, want)
 		reader.checkRamdiskNetworkData(want.NetworkData, nil)
 		plan.null("last_erase")
-		planNewPreparation(plan, reader, r.app.PlanHost(ctx, atWorst(reader, want), nil, true))
+		planned := r.app.PlanHost(ctx, atWorst(reader, want), nil, true)
+		r.expectHost(reader, planned, nil)
+		planNewPreparation(plan, reader, planned)
 		warnOfFirstInspection(diags, want)
 		r.warnOfLessee(diags, want, nil)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -67,6 +71,7 @@ func (r *hostResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		return
 	}
 	if planned.Acts {
+		r.expectHost(reader, planned, seen.Node)
 		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) {
 			r.offerHost(want)
 		}

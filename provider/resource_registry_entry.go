@@ -41,7 +41,12 @@ func (r *entryResource[M]) ValidateConfig(ctx context.Context, req resource.Vali
 }
 
 func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	var priorID string
+	if !req.State.Raw.IsNull() {
+		priorID = value(textAt(ctx, req.State, "id", &resp.Diagnostics))
+	}
 	if req.Plan.Raw.IsNull() {
+		r.app.ExpectEntryRemoval(r.kind, priorID)
 		return
 	}
 	config, reader := readConfig[M](ctx, req.Config, &resp.Diagnostics)
@@ -55,12 +60,12 @@ func (r *entryResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	if plan.changes() {
 		r.supplyChanges.Store(true)
-	}
-	var priorID string
-	if !req.State.Raw.IsNull() {
-		priorID = value(textAt(ctx, req.State, "id", &resp.Diagnostics))
+		if r.app.ExpectEntry(entry); r.kind != registry.Manager && !req.Config.Raw.IsFullyKnown() {
+			r.app.ExpectUnknown()
+		}
 	}
 	if r.app.PlanEntry(r.kind, entry.ID, priorID) {
+		r.app.ExpectEntryRemoval(r.kind, priorID)
 		resp.RequiresReplace.Append(path.Root("id"))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/probe"
@@ -48,6 +49,10 @@ type App struct {
 
 	// managerArrives is set once this process has planned a new manager, for the hosts that depend on it.
 	managerArrives atomic.Bool
+	// planned has what this process has planned for hosts and policies.
+	planned plannedChanges
+	// successors shares out the hosts among the replacements that this process has begun.
+	successors claim.Supply
 	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
 	driveLocks sync.Map
 

@@ -126,6 +126,7 @@ func (a *App) ApplyClaim(ctx context.Context, config claim.Spec, prior *Claim, p
 	}
 	want = permit.Grant(want, before, a.config.NewID())
 	r.Spec = want
+	defer a.successors.Withdraw(want.ID.String()) // from then on Ironic shows which host it has
 	limit := MachineLimit().plus(want.Rollout).Unless(timeout)
 	if want.MayMove && mayAbandonFirst(want, before) {
 		unfinished := want

@@ -150,15 +150,21 @@ func (a *App) Precheck(ctx context.Context, want claim.Spec, n *node.Node) (seen
 	ctx, cancel := context.WithTimeout(ctx, planReadTime)
 	defer cancel()
 	seen.Node = n
+	refusal, err := a.answerAll(ctx, want.Precheck, &seen)
+	return seen, refusal, err == nil
+}
+
+// answerAll answers a check's questions until it has none left, and returns its refusal if it has one.
+func (a *App) answerAll(ctx context.Context, check func(step.Observed) step.Step, seen *step.Observed) (*step.Failure, error) {
 	for {
-		next := want.Precheck(seen)
+		next := check(*seen)
 		question, asks := next.Action.(step.Question)
 		if !asks {
-			refusal, _ = next.Action.(*step.Failure)
-			return seen, refusal, true
+			refusal, _ := next.Action.(*step.Failure)
+			return refusal, nil
 		}
-		if a.client.Answer(ctx, question, &seen) != nil {
-			return seen, nil, false
+		if err := a.client.Answer(ctx, question, seen); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -46,6 +46,7 @@ func (a *App) DestroyClaim(ctx context.Context, prior Claim, timeout time.Durati
 	if want.Permit = want.ReleasePermit(n); prior.MemoryWithheld {
 		want.Permit = claim.PermitToRelease(prior.ReleaseErase)
 	}
+	defer a.planned.beginRelease(want.HostUUID)()
 	r.Abandoned = a.release(ctx, want, MachineLimit().plus(want.Rollout).Unless(timeout), &r.Report)
 	return r
 }

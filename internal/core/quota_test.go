@@ -194,7 +194,6 @@ func TestAbandonedHostLeavesRoomForItsSuccessor(t *testing.T) {
 func TestLowerQuotaEvictsNobody(t *testing.T) {
 	pool := newQuotaPool(3, 2)
 	one, two := pool.create(t, quotaClaim("batch", "one")), pool.create(t, quotaClaim("batch", "two"))
-	assert.Empty(t, one.Prospect(pool.nodes, pool.registry).NoReturn)
 	pool.registry.Policies[0].MaxHosts = new(int64(1))
 	one.Workload, two.ID.Name = testImage("1"), "renamed"
 	pool.create(t, one)
@@ -202,7 +201,6 @@ func TestLowerQuotaEvictsNobody(t *testing.T) {
 	_, failure := pool.run(quotaClaim("batch", "three").Goal(), func() {})
 	require.NotNil(t, failure)
 	assert.Contains(t, failure.Reason, "1 over the quota of policy infra/batch (namespace batch holds 2, and max_hosts is 1)")
-	assert.Contains(t, one.Prospect(pool.nodes, pool.registry).NoReturn, "holds 1, and max_hosts is 1", "the plan of a replace")
 	pool.create(t, quotaClaim("web", "other")) // each namespace has the quota to itself
 }
 

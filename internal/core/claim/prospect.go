@@ -12,8 +12,6 @@ import (
 type Prospect struct {
 	// Namesake is the host that a finished claim of the same name is bound to.
 	Namesake *node.Node
-	// NoReturn says why the policies would not let a new claim have that host after its release, if they would not.
-	NoReturn string
 	// Unfinished is the host that a create of the same name has bound and not finished with.
 	Unfinished *node.Node
 	// Only is the host that the claim will take, if its selector leaves no choice.
@@ -40,7 +38,7 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 		if nodes[i].BoundClaim().Unfinished {
 			return Prospect{Unfinished: nodes[i]}
 		}
-		return Prospect{Namesake: nodes[i], NoReturn: d.noReturn(nodes[i])}
+		return Prospect{Namesake: nodes[i]}
 	}
 	s := d.survey()
 	prospect := Prospect{Strays: slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool {

@@ -48,20 +48,6 @@ func (d decision) room(suitable []*node.Node) Room {
 	return room
 }
 
-// noReturn is for a claim that holds its host only because a change of policy evicts nobody.
-func (d decision) noReturn(n *node.Node) string {
-	if !d.needsPolicy(n) {
-		return ""
-	}
-	if !d.rights(n).Bind {
-		return "no deploy policy grants it to namespace " + d.want.ID.Namespace + " any more"
-	}
-	if full := d.grants().full(n); len(full) > 0 {
-		return "even without it, the namespace has used up " + full.describe(n)
-	}
-	return ""
-}
-
 // QuotaDemand counts the new claims of one plan against their quotas. It is safe for concurrent use.
 type QuotaDemand struct {
 	mu     sync.Mutex

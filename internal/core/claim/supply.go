@@ -48,6 +48,15 @@ func (s *Supply) Demand(claim string, free []string) (total int, met bool) {
 	return len(s.suitable[claim]), met
 }
 
+// Withdraw frees the host that is set aside for the claim, if there is one.
+func (s *Supply) Withdraw(claim string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.suitable, claim)
+	maps.DeleteFunc(s.takenBy, func(_, taker string) bool { return taker == claim })
+	clear(s.exhausted)
+}
+
 // place moves earlier claims to other hosts where that makes room, so that the order of planning does not matter.
 func (s *Supply) place(claim string, tried map[string]bool) bool {
 	for _, host := range s.suitable[claim] {
