@@ -143,7 +143,7 @@ func afterRAID(r node.HostRecord, job node.RAIDJob, succeeded bool) node.HostRec
 func (d decision) prepare() step.Step {
 	n, p, steps := d.Node, &d.record.Preparation, d.nextSteps()
 	if steps.Empty() || !n.IsFree() || d.want.takingOver() {
-		return step.FirstOf(d.endPreparation, d.restoreRAIDTarget)
+		return step.FirstOf(d.stopForcingBoot, d.endPreparation, d.restoreRAIDTarget)
 	}
 	job := d.NewJob(steps, d.want.RAIDID)
 	work := step.JobOnce(node.OpClean, job, p.Job)
@@ -173,7 +173,7 @@ func (d decision) prepare() step.Step {
 		job.Intent, p.JobStatus = intent, node.JobStatus{Job: job}
 		return d.save("record the intent to " + job.Step)
 	}
-	return d.LeaveAutodetect().Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).
+	return d.LeaveAutodetect().Or(d.keepToRamdisk(steps, work.Key)).Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).
 		Or(d.Request(work, job.Step, step.SetState{Verb: node.Clean, Steps: steps}))
 }
 

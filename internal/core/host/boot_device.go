@@ -1,0 +1,50 @@
+package host
+
+import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// Ironic sets a machine to boot the deploy ramdisk once. The reboot with which it applies a flash does not set that
+// again, and nor does a BIOS that restarts by itself to take new settings. Both would boot whatever the disk holds. So
+// while a free host's firmware changes, Ironic is told to make its choice of boot device last.
+
+const (
+	forceBootKey = "force_persistent_boot_device"
+	// forcedByUsKey is beside forceBootKey in driver_info, and tells our entry from the operator's.
+	forcedByUsKey = "baremetal_forces_boot_device"
+)
+
+// keepToRamdisk is zero once every reboot of the job will boot the ramdisk. It leaves an entry of the operator's as it
+// is, since "Never" is there for a BMC that cannot keep a boot device.
+func (d decision) keepToRamdisk(steps spec.DriverSteps, job step.Key) step.Step {
+	n := d.Node
+	if len(steps.Flash)+len(steps.Settings) == 0 || !n.HasAgent() {
+		return step.Step{}
+	}
+	if _, set := n.DriverInfo[forceBootKey]; !set {
+		return step.Do("keep the machine from booting its disk", step.UpdateNode{
+			DriverInfo: spec.Edits{Set: spec.Settings{forceBootKey: "Always", forcedByUsKey: "yes"}},
+		})
+	}
+	if len(steps.Flash) == 0 || n.Power != node.PowerOn || n.DisablePowerOff {
+		return step.Step{}
+	}
+	// With fast track, Ironic would flash under a ramdisk that runs already, and not set the boot device at all.
+	off := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).As("power off for " + job)
+	return d.NoRetry(off, step.PowerAdvice).RecordedAs(node.PowerError)
+}
+
+// stopForcingBoot removes what keepToRamdisk has set. An install sets the boot device itself.
+func (d decision) stopForcingBoot() step.Step {
+	if _, ours := d.Node.DriverInfo[forcedByUsKey]; !ours {
+		return step.Step{}
+	}
+	edits := spec.Edits{Remove: []string{forcedByUsKey}}
+	_, set := d.Node.DriverInfo[forceBootKey]
+	if _, declared := d.want.Access.DriverInfo[forceBootKey]; set && !declared {
+		edits.Remove = append(edits.Remove, forceBootKey)
+	}
+	return step.Do("stop forcing the boot device", step.UpdateNode{DriverInfo: edits})
+}
