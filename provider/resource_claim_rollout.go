@@ -38,7 +38,8 @@ type readyWhenModel struct {
 }
 
 type drainModel struct {
-	Timeout *string `tfsdk:"timeout"`
+	SkipPods *string `tfsdk:"skip_pods"`
+	Timeout  *string `tfsdk:"timeout"`
 }
 
 const (
@@ -70,6 +71,8 @@ func rolloutAttributes() attributes {
 		}),
 		"drain": optionalObject("Cordons the host's Node in the provider's `kubernetes` cluster, and evicts its pods, before the machine "+
 			"goes down or is released. The Node is uncordoned once the claim is ready. `{}` takes the defaults.", attributes{
+			"skip_pods": optionalString("A label selector, such as `\"app=agent\"`. Matching pods are neither evicted nor waited for. Any " +
+				"other pod with no controller stops the drain before it evicts anything. Defaults to none. A change reboots nothing."),
 			"timeout": optionalString("How long the pods may take to leave. After that the apply fails, with the machine untouched. Defaults to 10 minutes."),
 		}),
 	}
@@ -79,6 +82,7 @@ func (m rolloutModel) rollout(reader *configReader, metaData spec.Document) spec
 	rollout := spec.Rollout{Group: m.Group.group(reader), Ready: m.ReadyWhen.check(reader)}
 	if m.Drain != nil {
 		rollout.Drain.Timeout = reader.timeout(path.Root("drain").AtName("timeout"), m.Drain.Timeout, defaultDrainTimeout)
+		rollout.Drain.SkipPods = parse(reader, path.Root("drain").AtName("skip_pods"), m.Drain.SkipPods, spec.ParsePodSelector)
 	}
 	for _, key := range []string{"hostname", "local-hostname", "local_hostname"} {
 		if !rollout.IsZero() && rollout.Hostname == "" {
@@ -161,7 +165,7 @@ func describeRollout(r spec.Rollout) (m rolloutModel) {
 		m.ReadyWhen = &readyWhenModel{orNull(c.TCP), orNull(c.HTTP), orNull(c.KubernetesNode), text(c.Timeout, defaultReadyTimeout), text(c.StableFor, 0)}
 	}
 	if !r.Drain.IsZero() {
-		m.Drain = &drainModel{text(r.Drain.Timeout, defaultDrainTimeout)}
+		m.Drain = &drainModel{SkipPods: orNull(r.Drain.SkipPods), Timeout: text(r.Drain.Timeout, defaultDrainTimeout)}
 	}
 	return m
 }

@@ -13,9 +13,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // kubectl's drain package needs client-go's typed client, which would nearly double the provider's size.
@@ -83,16 +85,25 @@ func (c *Cluster) setCordon(ctx context.Context, node labelsync.KubeNode, unsche
 type pod struct {
 	namespace, name, uid string
 	leaving              bool
-	obstacle             string
+	// bare says that the pod has no controller, so nothing would create it again.
+	bare     bool
+	obstacle string
 }
 
-// Evict returns once the Node has only pods that belong to it: mirror pods and those of DaemonSets. It goes through the
-// eviction API, which keeps to disruption budgets.
-func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, patience time.Duration) error {
-	for deadline := time.Now().Add(patience); ; {
+// Evict returns once the Node has only pods that stay: mirror pods, those of DaemonSets, and those that the drain skips.
+// It goes through the eviction API, which keeps to disruption budgets.
+//
+// A pod with no controller would be lost for good, so it stops the drain before any eviction, as it stops kubectl's.
+// Unlike kubectl, it does evict pods with emptyDir volumes. Kubernetes drops that data whenever it moves a pod, and so
+// many pods have one that they would all end up skipped, and be cut off with no regard to their budgets.
+func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, drain spec.Drain) error {
+	for deadline := time.Now().Add(drain.Timeout); ; {
 		// Only a listing from after the deadline shows that a pod has stayed too long.
 		late := time.Now().After(deadline)
-		pods, err := c.podsToEvict(ctx, node)
+		pods, err := c.podsToEvict(ctx, node, drain.Skipped())
+		if refusal := checkControllers(node, pods); refusal != nil {
+			return refusal
+		}
 		if err == nil {
 			err = c.evictAll(ctx, pods)
 		}
@@ -103,8 +114,9 @@ func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, patience t
 			return nil
 		case late:
 			return &Error{
-				reason: fmt.Sprintf("after %s, Node %s still has these pods:\n\n%s", patience, node.Name, listPods(pods)),
-				advice: "Make room for them elsewhere, or loosen their disruption budgets, or raise drain.timeout. Then apply again.",
+				reason: fmt.Sprintf("after %s, Node %s still has these pods:\n\n%s", drain.Timeout, node.Name, listPods(pods)),
+				advice: "Make room for them elsewhere, or loosen their disruption budgets, or raise drain.timeout. To leave a pod " +
+					"where it is, match it with drain.skip_pods. Then apply again.",
 			}
 		}
 		select {
@@ -115,7 +127,25 @@ func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, patience t
 	}
 }
 
-func (c *Cluster) podsToEvict(ctx context.Context, node labelsync.KubeNode) ([]*pod, error) {
+// checkControllers is nil if no eviction would lose a pod for good.
+func checkControllers(node labelsync.KubeNode, pods []*pod) *Error {
+	var bare []*pod
+	for _, p := range pods {
+		if p.bare && !p.leaving {
+			bare = append(bare, &pod{namespace: p.namespace, name: p.name, obstacle: "has no controller"})
+		}
+	}
+	if len(bare) == 0 {
+		return nil
+	}
+	return &Error{
+		reason: fmt.Sprintf("an eviction would lose these pods of Node %s for good, since nothing would create them again:\n\n%s", node.Name, listPods(bare)),
+		advice: "Delete them, or give them a controller. To leave them on the Node while its machine goes down, match them with " +
+			"drain.skip_pods; before a destroy or a replacement, apply that first. Then apply again.",
+	}
+}
+
+func (c *Cluster) podsToEvict(ctx context.Context, node labelsync.KubeNode, skipped labels.Selector) ([]*pod, error) {
 	list, err := c.pods.List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.nodeName", node.Name).String()})
 	if err != nil {
 		return nil, err
@@ -125,11 +155,15 @@ func (c *Cluster) podsToEvict(ctx context.Context, node labelsync.KubeNode) ([]*
 		phase, _, _ := unstructured.NestedString(item.Object, "status", "phase")
 		owner, leaving := metav1.GetControllerOf(&item), item.GetDeletionTimestamp() != nil
 		_, mirror := item.GetAnnotations()[mirrorAnnotation]
+		stays := mirror || owner != nil && owner.Kind == "DaemonSet" || skipped.Matches(labels.Set(item.GetLabels()))
 		// Only the kubelet can confirm that a pod has ended, so on a Node that is not Ready that would never come.
-		if mirror || owner != nil && owner.Kind == "DaemonSet" || phase == "Succeeded" || phase == "Failed" || leaving && !node.Ready {
+		if stays || phase == "Succeeded" || phase == "Failed" || leaving && !node.Ready {
 			continue
 		}
-		pods = append(pods, &pod{item.GetNamespace(), item.GetName(), string(item.GetUID()), leaving, "is still shutting down"})
+		pods = append(pods, &pod{
+			namespace: item.GetNamespace(), name: item.GetName(), uid: string(item.GetUID()),
+			leaving: leaving, bare: owner == nil, obstacle: "is still shutting down",
+		})
 	}
 	return pods, nil
 }

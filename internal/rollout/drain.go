@@ -77,7 +77,7 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 	if err := look.cluster.Cordon(ctx, *found, e.ID.String()); err != nil {
 		return err
 	}
-	return look.cluster.Evict(ctx, *found, e.Drain.Timeout)
+	return look.cluster.Evict(ctx, *found, e.Drain)
 }
 
 func (x *runner) uncordon(ctx context.Context, e step.Uncordon, n *node.Node) error {

@@ -41,7 +41,7 @@ func (k *oneNode) Uncordon(context.Context, labelsync.KubeNode) error {
 	return nil
 }
 
-func (k *oneNode) Evict(ctx context.Context, _ labelsync.KubeNode, _ time.Duration) error {
+func (k *oneNode) Evict(ctx context.Context, _ labelsync.KubeNode, _ spec.Drain) error {
 	return k.evict(ctx)
 }
 

@@ -25,7 +25,7 @@ type Fleet interface {
 type Cluster interface {
 	Nodes(ctx context.Context, patience time.Duration) ([]labelsync.KubeNode, error)
 	Cordon(ctx context.Context, node labelsync.KubeNode, claim string) error
-	Evict(ctx context.Context, node labelsync.KubeNode, patience time.Duration) error
+	Evict(ctx context.Context, node labelsync.KubeNode, drain spec.Drain) error
 	Uncordon(ctx context.Context, node labelsync.KubeNode) error
 }
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // Rollout says how a claim's machine is taken out of service and brought back. The claim's record keeps it, so the JSON
@@ -51,6 +53,25 @@ func (c ReadyCheck) IsZero() bool { return c == ReadyCheck{} }
 // Drain asks for a Kubernetes Node's pods to be evicted before its machine goes down.
 type Drain struct {
 	Timeout time.Duration `json:"timeout"`
+	// SkipPods is a label selector. The drain leaves the pods that match it alone. Empty matches none.
+	SkipPods string `json:"skip_pods,omitempty"`
+}
+
+// Skipped is SkipPods as a selector. Text that cannot be parsed matches no pod.
+func (d Drain) Skipped() labels.Selector {
+	if selector, err := labels.Parse(d.SkipPods); err == nil && !selector.Empty() {
+		return selector
+	}
+	return labels.Nothing()
+}
+
+// ParsePodSelector checks a label selector. It refuses an empty one, which to Kubernetes means every pod.
+func ParsePodSelector(text string) (string, error) {
+	selector, err := labels.Parse(text)
+	if err != nil || selector.Empty() {
+		return "", errors.New(`expected a label selector, such as "app=agent" or "app in (agent, debug)"`)
+	}
+	return text, nil
 }
 
 // IsZero is true for no drain.
