@@ -54,7 +54,7 @@ func (*holdResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 			"key":        requiredString("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
 			"mode":       rebootModeAttribute(),
 			"host_uuid":  computedString("The UUID of the host's node in Ironic."),
-			"powered_on": computedBool("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off."),
+			"powered_on": computedBool("The power that Ironic last saw. If somebody turns the host on, the next apply turns it off. Null while Ironic lacks the hold, which the next apply places again."),
 			"timeouts":   timeoutsAttribute(ctx, app.MachineLimit()),
 		},
 	}
@@ -92,7 +92,8 @@ func (r *holdResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		editor := newPlanEditor(req, resp)
 		defer editor.finish()
 		editor.keep("id", "host_uuid", "powered_on")
-		plan := app.PlanHold(new(state.saved(r.settings, privateState{})), app.Diff{Changed: editor.changes(), Host: editor.changes("host")})
+		prior := state.saved(r.settings, loadPrivate(ctx, req.Private, req.State, diags))
+		plan := app.PlanHold(&prior, app.Diff{Changed: editor.changes(), Host: editor.changes("host")})
 		if editor.changes("key") {
 			editor.unknown("id")
 		}
@@ -151,10 +152,11 @@ func (m holdModel) saved(s settings, private privateState) app.Hold {
 func (r *holdResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := readConfig[holdModel](ctx, req.State, diags)
+	before := loadPrivate(ctx, req.Private, req.State, diags)
 	if !reader.ok() || r.client == nil {
 		return
 	}
-	switch result := r.app.RefreshHold(ctx, model.saved(r.settings, privateState{}), timeoutOf(model.Timeouts, "read")); {
+	switch result := r.app.RefreshHold(ctx, model.saved(r.settings, before), timeoutOf(model.Timeouts, "read")); {
 	case !show(diags, result.Report):
 	case result.Gone:
 		resp.State.RemoveResource(ctx)
@@ -182,4 +184,5 @@ func (r *holdResource) ImportState(ctx context.Context, req resource.ImportState
 	} {
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
 	}
+	privateState{Memory: result.State.Memory}.store(ctx, resp.Private, &resp.Diagnostics)
 }

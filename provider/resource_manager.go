@@ -12,11 +12,15 @@ func newManagerResource() resource.Resource {
 		MarkdownDescription: "Says that the provider's `manager` is present. Only a manager that is present takes hosts over with " +
 			"`take_over_from`, and those hosts should depend on this resource. Destroying it lets their former manager take " +
 			"them back at its next apply. It touches no machine.",
-		Attributes: attributes{"id": computedString("The provider's `manager`. A change of that replaces the resource.")},
+		Attributes: attributes{
+			"id":     computedString("The provider's `manager`. A change of that replaces the resource."),
+			"exists": existsAttribute(),
+		},
 	}}
 }
 
 type managerModel struct {
+	entryStatusModel
 	ID *string `tfsdk:"id"`
 }
 

@@ -15,6 +15,7 @@ func newNamespaceResource() resource.Resource {
 			"resource otherwise. Changing or destroying it touches no host and evicts no claim.",
 		Attributes: attributes{
 			"id":     computedString("The name."),
+			"exists": existsAttribute(),
 			"name":   requiredString("A lower-case DNS label. A change replaces the resource."),
 			"labels": optionalMap("Labels for policies to match, by Kubernetes' rules. Defaults to none. A change never evicts a claim."),
 		},
@@ -22,6 +23,7 @@ func newNamespaceResource() resource.Resource {
 }
 
 type namespaceModel struct {
+	entryStatusModel
 	ID     *string   `tfsdk:"id"`
 	Name   *string   `tfsdk:"name"`
 	Labels stringMap `tfsdk:"labels"`

@@ -25,6 +25,7 @@ func newPolicyResource() resource.Resource {
 			"enforces it, not Ironic: it stops mistakes, not somebody who holds Ironic credentials.",
 		Attributes: attributes{
 			"id":        idAttribute(),
+			"exists":    existsAttribute(),
 			"name":      requiredString("A lower-case DNS name. " + replaces),
 			"namespace": namespaceAttribute("It is the namespace of the hosts. " + replaces),
 			"host_claim_namespaces": optionalObject("The namespaces whose claims are admitted. All parts that are given must hold, so "+
@@ -46,6 +47,7 @@ func newPolicyResource() resource.Resource {
 }
 
 type policyModel struct {
+	entryStatusModel
 	ID             *string         `tfsdk:"id"`
 	Name           *string         `tfsdk:"name"`
 	Namespace      *string         `tfsdk:"namespace"`

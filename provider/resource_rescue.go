@@ -145,13 +145,13 @@ func (r *rescueResource) apply(ctx context.Context, c *change[rescueModel]) {
 	if c.diags.HasError() {
 		return
 	}
-	permit := app.RescuePermit{Boot: c.plan.unknown("active")}
+	permit := app.RescuePermit{Boot: c.plan.unknown("active"), Move: c.plan.unknown("host_uuid")}
 	result := r.app.ApplyRescue(ctx, config, priorOf(c, rescueModel.saved, r.settings), permit, c.timeout(model.Timeouts))
 	if show(c.diags, result.Report); result.Save == app.SaveNothing {
 		return
 	}
 	next := result.State
-	if c.creates {
+	if c.creates || permit.Move && !result.Failed() {
 		model.ID, model.UID, model.HostUUID = new(config.Host.String()), &next.UID, &next.HostUUID
 	} else if result.Failed() {
 		model = c.prior // so that the next plan shows the same changes

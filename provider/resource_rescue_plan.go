@@ -51,6 +51,9 @@ func (r *rescueResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if plan.Permit.Boot {
 		editor.unknown("active")
 	}
+	if plan.Permit.Move {
+		editor.unknown("id", "uid", "host_uuid")
+	}
 	editor.finish()
 	if plan.Forecast == nil {
 		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That depends on values that are known only during apply. "+noDiskWritten)

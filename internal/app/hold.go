@@ -15,7 +15,7 @@ type Hold struct {
 	// Spec is the configuration as last applied.
 	Spec     hold.Spec
 	HostUUID string
-	// PoweredOn is nil if the power is not known, or the hold is partly lifted.
+	// PoweredOn is nil if the power is not known, or the hold is not wholly in place.
 	PoweredOn *bool
 	Memory    Memory
 }
@@ -25,7 +25,11 @@ func (h Hold) existing() hold.Spec {
 	return h.Spec
 }
 
-// RefreshHold reads the held host. A hold that is no longer on it is gone.
+// hostIsMissing reports whether the last refresh found no node. The host may be back under another UUID.
+func (h Hold) hostIsMissing() bool { return h.PoweredOn == nil && h.Memory.Node == nil }
+
+// RefreshHold reads the held host. A hold that Ironic lacks stays in state, and the next apply places it again. If it
+// were dropped for a wrong endpoint, the right Ironic would have a hold that no state knows of.
 func (a *App) RefreshHold(ctx context.Context, prior Hold, timeout time.Duration) (r Refreshed[Hold]) {
 	want := prior.existing()
 	ctx, cancel, ok := a.Begin(ctx, want.Goal().Object, ReadLimit().Unless(timeout), &r.Report)
@@ -36,11 +40,11 @@ func (a *App) RefreshHold(ctx context.Context, prior Hold, timeout time.Duration
 	switch n, err := a.client.Refresh(ctx, want.HostUUID); {
 	case err != nil:
 		r.Explain(ctx, want.Goal().Object, "refresh", err)
-	case !want.On(n) && !want.BeingLifted(n):
+	case prior.Memory.JustImported() && !want.On(n) && !want.BeingLifted(n):
 		r.Gone = true
 	default:
 		r.Seen.Node, r.State = n, Hold{Spec: prior.Spec, HostUUID: prior.HostUUID, Memory: Memory{Node: n.TenantView()}}
-		// A hold that is partly lifted shows as drift: a destroy finishes lifting it, and an apply places it again.
+		// A hold that is missing or partly lifted shows as drift: a destroy finishes lifting it, and an apply places it again.
 		if want.On(n) {
 			r.State.PoweredOn = PoweredOn(n)
 		}
@@ -62,7 +66,7 @@ type HoldPlan struct {
 
 // PlanHold plans a create if prior is nil, and else an update.
 func PlanHold(prior *Hold, diff Diff) (p HoldPlan) {
-	if p.Permit.Move = prior == nil || diff.Host; !p.Permit.Move {
+	if p.Permit.Move = prior == nil || diff.Host || prior.hostIsMissing(); !p.Permit.Move {
 		p.HostUUID = prior.HostUUID
 	}
 	if p.Permit.Move || prior.PoweredOn == nil || *prior.PoweredOn {
@@ -81,6 +85,8 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 	}
 	if prior != nil && prior.Spec.Key == want.Key {
 		want.PlacedOn = prior.HostUUID
+		// State may name a node of another Ironic, while the host of that name has had this hold all along.
+		want.AdoptExisting = want.AdoptExisting || prior.hostIsMissing() && prior.Spec.Host == want.Host
 	}
 	// Lifting the old hold has a time limit of its own, so this uses the outer context.
 	a.drive(ctx, want.Goal(), limit, &r.Report, func(_ context.Context, seen step.Observed, failure *step.Failure) {
@@ -134,7 +140,7 @@ func (a *App) ImportHold(ctx context.Context, id string) (r Imported[Hold]) {
 		return r
 	}
 	if r.Node = a.findHost(ctx, id[:slash], &r.Report); r.Node != nil {
-		r.State.HostUUID = r.Node.UUID
+		r.State.HostUUID, r.State.Memory.ImportAge = r.Node.UUID, 1
 		r.State.Spec = hold.Spec{Host: ImportedID(r.Node, a.config.Namespace), Key: id[slash+1:], Mode: spec.Soft, Manager: a.config.Manager}
 	}
 	return r

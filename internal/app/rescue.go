@@ -53,6 +53,8 @@ func (a *App) RefreshRescue(ctx context.Context, prior Rescue, timeout time.Dura
 type RescuePermit struct {
 	// Boot lets the update work on the host. Otherwise it only saves the configuration.
 	Boot bool
+	// Move lets the update begin the rescue on another host, if the configuration turns out to name one.
+	Move bool
 }
 
 // RescuePlan is the plan of a rescue's create or update.
@@ -72,6 +74,10 @@ func (a *App) PlanRescue(ctx context.Context, config rescue.Spec, prior *Rescue,
 	switch {
 	case prior == nil:
 		a.checkRescueVersion(ctx, config, &p.Report)
+	case config.Host != prior.Spec.Host && diff.Host && prior.Memory.Node == nil && config.Kind == prior.Spec.Kind:
+		// A claim whose host is missing has an unknown host, and most often gets the same one back. A replacement would
+		// then forget this rescue, which the right Ironic still has if the endpoint is wrong.
+		p.Permit = RescuePermit{Boot: true, Move: true}
 	case config.Host != prior.Spec.Host && diff.Host || config.Kind != prior.Spec.Kind:
 		p.Replaces = true
 	case diff.Unknown:
@@ -97,6 +103,13 @@ func (a *App) ApplyRescue(ctx context.Context, config rescue.Spec, prior *Rescue
 	limit := MachineLimit().Unless(timeout)
 	if prior == nil {
 		return a.createRescue(ctx, config, limit)
+	}
+	if permit.Move && config.Host != prior.Spec.Host {
+		// The former host is missing, so there is no rescue to end. After a failure, the next apply resumes the new one.
+		if r = a.createRescue(ctx, config, limit); r.Failed() {
+			r.Save = SaveNothing
+		}
+		return r
 	}
 	if r.State = *prior; !permit.Boot {
 		r.Save, r.State.Spec = SaveKept, config // the plan showed no work, so there must be no reboot
