@@ -205,10 +205,10 @@ func (d decision) power() step.Step {
 	if d.record.Installed == nil {
 		return step.Step{} // a host that is only reserved would boot whatever it held before
 	}
-	return d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
+	return d.stayOffAfterReturn().Or(d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
 		d.record.Power = power
 		return d.save(name)
-	})
+	}))
 }
 
 // protect is two stages: protection is lifted before a reinstall, and set after one.
