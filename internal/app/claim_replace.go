@@ -138,13 +138,12 @@ func (a *App) destination(ctx context.Context, r claim.Replacement, unknown Clai
 		return claim.Destination{}, err
 	}
 	to := r.Destination(nodes, policies)
-	if to.AtStake == nil || to.Refusal != nil || r.New.Workload.IsZero() {
-		return to, nil
+	if to.AtStake != nil && to.Refusal == nil && !r.New.Workload.IsZero() {
+		seen := step.Observed{Node: to.Best}
+		if unknown.Hints {
+			seen.Node = nil // the hints decide which host the successor prefers
+		}
+		to.Refusal, err = a.answerAll(ctx, r.Precheck, &seen)
 	}
-	seen := step.Observed{Node: to.Best}
-	if unknown.Hints {
-		seen.Node = nil // the hints decide which host the successor prefers
-	}
-	to.Refusal, err = a.answerAll(ctx, r.Precheck, &seen)
 	return to, err
 }
