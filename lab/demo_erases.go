@@ -111,16 +111,21 @@ func (s snapshot) overwrittenSince(before snapshot) bool {
 	return !s.holdsData && slices.EqualFunc(s.overwrites, before.overwrites, func(now, then int) bool { return now > then })
 }
 
-// keptBetween judges by what happened to the disks. One announced erase may take several cleanings.
+// overwrittenOnceAtMost reports whether no disk has had more than one overwrite, which takes hours on a real server.
+func (s snapshot) overwrittenOnceAtMost(before snapshot) bool {
+	return slices.EqualFunc(s.overwrites, before.overwrites, func(now, then int) bool { return now <= then+1 })
+}
+
+// keptBetween judges by what happened to the disks. One announced erase may take several cleanings, but only one overwrite.
 func (a announcement) keptBetween(before, after snapshot) bool {
 	erased, noneOverwritten := after.erases > before.erases, slices.Equal(after.overwrites, before.overwrites)
 	switch a {
 	case eraseUnlessBlank:
-		return erased || !before.holdsData
+		return (erased || !before.holdsData) && after.overwrittenOnceAtMost(before)
 	case metadataErase:
 		return erased && noneOverwritten
 	case fullErase:
-		return after.overwrittenSince(before)
+		return after.overwrittenSince(before) && after.overwrittenOnceAtMost(before)
 	default:
 		return !erased && noneOverwritten
 	}

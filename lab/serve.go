@@ -64,7 +64,7 @@ func populate(lab *site.Site, count int) (manifest, map[string]*sim.Server) {
 	contents.FirmwareURL = lab.AddFirmware("bios", "2.0")
 	servers := map[string]*sim.Server{}
 	for i := range count {
-		server := lab.AddServer(fmt.Sprintf("server%d", i+1))
+		server := lab.AddServerWith(fmt.Sprintf("server%d", i+1), sim.Hardware{OverwriteTime: sim.VisibleOverwrite})
 		servers[server.Name] = server
 		contents.Servers = append(contents.Servers, manifestServer{
 			Name: server.Name, BMCAddress: server.BMCAddress(), Username: server.Username, Password: server.Password, MAC: server.MAC,

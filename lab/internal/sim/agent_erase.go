@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 )
 
 const (
@@ -76,6 +77,12 @@ func (s *Server) erase(ctx context.Context, step string, target node) error {
 		return unexpectedIn("clean", step, err)
 	}
 	planned := planErasure(step, devices, skip, target.Cleaning)
+	if len(planned.overwritten) > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(s.options.Hardware.OverwriteTime):
+		}
+	}
 	err = s.changeDisks(ctx, func() {
 		for _, device := range planned.wiped {
 			s.wipeLocked(device)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The hardware that every server has.
@@ -22,6 +23,9 @@ const (
 	manyDisksCount = 90
 	nicCount       = 2
 )
+
+// VisibleOverwrite is an OverwriteTime that outlasts the provider's wait between two polls.
+const VisibleOverwrite = 5 * time.Second
 
 // Hardware is what can differ between servers.
 type Hardware struct {
@@ -43,6 +47,8 @@ type Hardware struct {
 	NoBIOS bool
 	// NoIndicatorLED leaves the LED out of what the BMC says of the system. Ironic then lists no indicator.
 	NoIndicatorLED bool
+	// OverwriteTime is how long the agent takes to overwrite the disks. With none, the step can end between two polls.
+	OverwriteTime time.Duration
 	// Machine, if set, is what the BMC powers and boots, in place of the simulated disks and agent.
 	Machine Machine
 }
