@@ -31,6 +31,12 @@ variable "new_hosts" {
   default     = []
 }
 
+variable "root_disks" {
+  description = "By host id, the serial number of the disk that its system is on. A rebuild needs it if Metal3's hints name no serial number or WWN."
+  type        = map(string)
+  default     = {}
+}
+
 variable "detached" {
   description = "True on the way back to Metal3, so that a destroy leaves every machine as it is."
   type        = bool
@@ -92,7 +98,7 @@ resource "baremetal_host" "host" {
   architecture            = try(each.value.spec.architecture, null)
   online                  = each.value.spec.online
   disable_power_off       = try(each.value.spec.disablePowerOff, null)
-  automated_cleaning_mode = try(each.value.spec.automatedCleaningMode, null)
+  automated_cleaning_mode = try(each.value.spec.automatedCleaningMode, "") == "disabled" ? "disabled" : null # else a tenant gets a full erase
   inspection_mode = (
     try(each.value.metadata.annotations["inspect.metal3.io"], "") == "disabled" ? "disabled" : try(each.value.spec.inspectionMode, null)
   )
@@ -152,7 +158,8 @@ resource "baremetal_host_claim" "system" {
     checksum_type = try(each.value.spec.image.checksumType, null)
     format        = try(each.value.spec.image.format, null)
   }
-  custom_deploy = try({ method = each.value.spec.customDeploy.method }, null)
+  custom_deploy     = try({ method = each.value.spec.customDeploy.method }, null)
+  root_device_hints = try({ serial_number = var.root_disks[each.key] }, null)
 
   # These are for the next install.
   user_data_wo = sensitive(lookup(local.drive_text[each.key], "userData", null))

@@ -14,6 +14,8 @@ variable "servers" {
     bmc_address  = string
     bmc_username = string
     image        = optional(object({ url = string, checksum = string }))
+    # The serial number of the disk that its system is on. A rebuild is refused while that disk cannot be told.
+    root_disk = optional(string)
   }))
 }
 
@@ -46,4 +48,6 @@ resource "baremetal_host_claim" "system" {
   name          = each.key
   host_selector = { name = baremetal_host.server[each.key].id }
   image         = each.value.image
+
+  root_device_hints = each.value.root_disk == null ? null : { serial_number = each.value.root_disk }
 }

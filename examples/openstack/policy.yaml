@@ -40,6 +40,7 @@
 "baremetal:node:update_extra": "rule:node_operator"
 
 # Keep tenants from naming a step that changes the hardware. Ironic 29 has no such rules, and ignores these.
+# Ironic 39 refuses a step that has a rule to the operator too, with "has not been registered".
 "baremetal:step:execute:bios.apply_configuration": "rule:node_operator"
 "baremetal:step:execute:bios.factory_reset": "rule:node_operator"
 "baremetal:step:execute:firmware.update": "rule:node_operator"
@@ -56,6 +57,5 @@
 # tenants to erase for themselves, this rule lets a claim suspend it:
 # "baremetal:node:disable_cleaning": "(role:admin and system_scope:all) or (role:member and project_id:%(node.lessee)s)"
 
-# A full erase has the agent take software RAID apart first, and build the declared arrays again.
-"baremetal:step:execute:raid.create_configuration": "rule:node_tenant"
-"baremetal:step:execute:raid.delete_configuration": "rule:node_tenant"
+# Give raid.delete_configuration and raid.create_configuration no rule. A tenant's full erase needs both, to take
+# software RAID apart and to build the declared arrays again.

@@ -16,7 +16,9 @@ variable "servers" {
     bmc_address = string
     username    = string
     mac         = string
-    switch      = optional(object({ id = string, port = string }))
+    # The serial number of the disk that systems go on.
+    root_disk = optional(string)
+    switch    = optional(object({ id = string, port = string }))
     # The project that gets the server, and a Neutron network that it owns.
     project = optional(object({ id = string, network_id = string }))
   }))
@@ -38,8 +40,9 @@ resource "baremetal_host" "server" {
     password_wo_version = "1"
   }
   boot_mac_address = each.value.mac
-  # A stock Ironic inspects through the BMC only.
-  inspection_mode = "fast"
+  # A stock Ironic inspects through the BMC only. That does not tell which disk gets the system, so a rebuild needs a hint.
+  inspection_mode   = "fast"
+  root_device_hints = each.value.root_disk == null ? null : { serial_number = each.value.root_disk }
 
   ports = {
     (each.value.mac) = { physical_network = "physnet1", switch = each.value.switch }

@@ -31,7 +31,6 @@ resource "baremetal_host" "server" {
     password_wo_version = "1"
   }
   boot_mac_address = each.value.mac
-  inspection_mode  = "fast"
   labels           = { "example.com/rack" = each.value.rack }
 }
 
