@@ -25,7 +25,6 @@ func TestFreeHostFromCleanFailed(t *testing.T) {
 	recoverFreeHost(t, func(n node, _ *sim.Server) { n.move("clean", "clean failed", steps("clean", unknownStep)) })
 }
 
-// Ironic tries a dead BMC for minutes. As a subtest this would start last, and keep the whole run waiting.
 func TestFreeHostFromInspectFailed(t *testing.T) {
 	recoverFreeHost(t, func(n node, server *sim.Server) {
 		server.SetFaults(sim.Faults{BMCDown: true})

@@ -38,10 +38,10 @@ func TestReinstallKeepsTheHost(t *testing.T) {
 	assert.NotEqual(t, first, s.state("host_claim.web").text("install_id"))
 
 	output = s.converge(w.claim("web", newer, `reprovision_mode = "clean"`, image(w.ImageURL, w.ImageChecksum)))
-	assert.Regexp(t, "will erase all disks of host "+w.id("a")+" .* Everything on all of its disks is lost", output)
+	assert.Regexp(t, "will wipe the metadata of all disks of host "+w.id("a")+" .* the machine loses every file", output)
 	assert.Equal(t, []string{w.ImageURL, ""}, []string{server.Disks()[0].Content, server.Disks()[1].Content})
 
-	assert.Contains(t, s.converge(w.claim("web", "image = null")), "will erase all disks of host "+w.id("a"))
+	assert.Contains(t, s.converge(w.claim("web", "image = null")), "will wipe the metadata of all disks of host "+w.id("a"))
 	assert.Empty(t, server.Disks()[0].Content)
 	assert.Equal(t, w.id("a"), s.state("host_claim.web").text("host"))
 	assert.Nil(t, s.state("host_claim.web").at("install_id"))
@@ -52,7 +52,7 @@ func TestReinstallKeepsTheHost(t *testing.T) {
 func TestLiveISOAndCustomDeploy(t *testing.T) {
 	w := sharedOn(t, setup{CustomDeploy: true})
 	server, s := w.server("a"), w.workspace()
-	w.workspace().apply(host("a", server, noCleaning))
+	w.workspace().apply(host("a", server, noCleaning, onFirstDisk(server)))
 	s.converge(w.claim("web", fmt.Sprintf(`image = { url = %q, format = "live-iso" }`, w.ISOURL)))
 	assert.Equal(t, []sim.Boot{{Source: sim.BootLiveISO, Image: w.ISOURL}}, server.Record().Boots)
 	assert.Empty(t, server.Record().Writes)

@@ -91,7 +91,7 @@ func TestCSVFleetExample(t *testing.T) {
 func TestOpenTofuPipelineExample(t *testing.T) {
 	w := shared(t)
 	server := w.server("a")
-	w.workspace().apply(host("a", server, `automated_cleaning_mode = "disabled"`))
+	w.workspace().apply(host("a", server, noCleaning, onFirstDisk(server)))
 	s := w.example("opentofu-pipeline", "TF_VAR_namespace="+w.namespace, `TF_VAR_servers=["web"]`, "TF_VAR_join_token=sesame",
 		imageVariable(w.ImageURL, w.ImageChecksum))
 	jq, err := tools.Path(t.Context(), "jq")
@@ -141,7 +141,7 @@ func TestMovingFromIronicProvidersExample(t *testing.T) {
 	s := w.example("moving-from-ironic-providers", "TF_VAR_servers={"+variable+"}")
 	s.inNamespace(w.namespace)
 
-	assert.NotRegexp(t, "erase the|erase all|rebooted|powered o[nf]", s.expect(0, "apply", "-auto-approve"))
+	assert.NotRegexp(t, "erase the|erase all|wipe the|rebooted|powered o[nf]", s.expect(0, "apply", "-auto-approve"))
 	s.planExpecting(0)
 	assert.Empty(t, s.verbs())
 	for name, server := range servers {

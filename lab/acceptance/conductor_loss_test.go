@@ -73,9 +73,8 @@ func TestAnInstallOutlivesItsConductor(t *testing.T) {
 			}
 			server.SetFaults(sim.Faults{})
 
-			first, erases := run.wait(), 1
+			first := run.wait()
 			if loss.atWork {
-				erases++ // the failed claim is replaced, and nothing tells its release that no disk was written
 				assert.Equal(t, 1, first.code, first.raw)
 				assert.Contains(t, first.text, "conductor", "the error gives Ironic's reason")
 				assert.Empty(t, server.Record().Writes)
@@ -84,7 +83,8 @@ func TestAnInstallOutlivesItsConductor(t *testing.T) {
 			assert.Equal(t, "provisioned", s.state("host_claim.web").text("provisioning_state"))
 			record := server.Record()
 			assert.Len(t, record.Writes, 1, first.raw)
-			assert.Equal(t, erases, record.Erases, first.raw)
+			// A failed claim is replaced. Its install never started the machine, so the proof of the first erase still holds.
+			assert.Equal(t, 1, record.Erases, first.raw)
 			assert.Equal(t, sim.BootDisk, record.Boots[len(record.Boots)-1].Source)
 		})
 	}

@@ -154,7 +154,7 @@ func TestDataImageEjectedByARebuildIsDrift(t *testing.T) {
 	iso := w.AddISO(w.namespace)
 	cfg := dataImage("cfg", "${baremetal_host_claim.web.host}", iso)
 	s.apply(w.claim("web"), importing("host_claim.web", w.id("a")), cfg)
-	s.apply(w.claim("web", `reprovision_trigger = "1"`), cfg)
+	s.apply(w.claim("web", `reprovision_trigger = "1"`, onFirstDisk(server)), cfg)
 	assert.Empty(t, server.InsertedMedia())
 	assert.Contains(t, s.apply(), "attached = false -> (known after apply)")
 	assert.Equal(t, iso, server.InsertedMedia())

@@ -43,7 +43,7 @@ func TestLossOfIronicsDatabase(t *testing.T) {
 	operator.converge()
 	assert.Equal(t, "parked", operator.state("host.lent").text("provisioning_state"))
 	assert.Contains(t, w.workspace().applyFails(w.claim("newcomer")), "3 hosts: 2 parked, 1 claimed")
-	assert.NotRegexp(t, `\berase`, tenant.converge())
+	assert.NotRegexp(t, `\b(erase|wipe)`, tenant.converge())
 
 	for name, now := range survey() {
 		assert.Equal(t, before[name].uuid, now.uuid, name)

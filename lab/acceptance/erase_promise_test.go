@@ -71,7 +71,7 @@ func (l *eraseLedger) leftInOrder(step string) {
 	assert.Equal(l.t, "true", found.text("automated_clean"), step)
 	assert.Equal(l.t, "false", found.text("maintenance"), step)
 	assert.Equal(l.t, "false", found.text("retired"), step)
-	assert.NotRegexp(l.t, "CUSTOM_BAREMETAL_(CLEANING_SUSPENDED|RELEASE)", found.text("traits"), step)
+	assert.NotRegexp(l.t, "CUSTOM_BAREMETAL_(ERASING|RELEASE)", found.text("traits"), step)
 }
 
 func (w *world) liveISOClaim() string {
@@ -93,9 +93,10 @@ func TestEveryAnnouncedEraseHappens(t *testing.T) {
 		disks := w.ledger(server)
 		release := func(step string) {
 			t.Helper()
-			assert.Contains(t, s.destroy(), "will release host "+w.id("a")+" and erase all its disks", step)
+			assert.Contains(t, s.destroy(), "will release host "+w.id("a")+" and wipe the metadata of all its disks", step)
 			disks.erased(step, "", sim.EraseMetadata)
-			assert.Equal(t, "available", w.node("a").field("provision_state"), step)
+			assert.Equal(t, "manageable", w.node("a").field("provision_state"), step)
+			assert.Empty(t, w.node("a").field("instance_uuid"), step)
 		}
 		operator := w.workspace()
 		operator.apply(host("a", server))
@@ -103,7 +104,7 @@ func TestEveryAnnouncedEraseHappens(t *testing.T) {
 		assert.Contains(t, s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(1))), "New claims erase the hosts that they take")
 		disks.erased("first claim", w.ImageURL, sim.EraseMetadata)
 
-		assert.Contains(t, s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(2))), "will erase all disks of host "+w.id("a"))
+		assert.Contains(t, s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(2))), "will wipe the metadata of all disks of host "+w.id("a"))
 		disks.erased("clean reinstall", w.ImageURL, sim.EraseMetadata)
 		release("release of an image")
 
@@ -141,11 +142,12 @@ func TestFullErase(t *testing.T) {
 	disks := w.ledger(server)
 	w.workspace().converge(host("a", server, `automated_cleaning_mode = "full"`))
 	s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(1)))
-	disks.erased("first claim", w.ImageURL, sim.EraseMetadata)
+	disks.erased("first claim", w.ImageURL, sim.EraseFull)
 	s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(2)))
 	disks.erased("clean reinstall", w.ImageURL, sim.EraseFull)
 	s.destroy()
 	disks.erased("release", "", sim.EraseFull)
+	assert.Equal(t, "available", disks.node.field("provision_state"))
 }
 
 func TestAvailableIsNoProofOfAnErase(t *testing.T) {
@@ -165,10 +167,11 @@ func TestAvailableIsNoProofOfAnErase(t *testing.T) {
 		disks.erased("release", "", sim.EraseMetadata)
 
 		// Another tool uses the host and leaves its data. The proof of our release is still on the node.
+		withoutCleaning("provide")
 		n.set("/instance_info", document{"image_source": w.ImageURL, "image_checksum": w.ImageChecksum})
 		n.move("active", "active")
 		withoutCleaning("deleted")
-		require.Contains(w.t, n.field("traits"), "CUSTOM_BAREMETAL_ERASE_METADATA")
+		require.Regexp(w.t, `CUSTOM_BAREMETAL_LAST_ERASE_\w+_METADATA_P`, n.field("traits"))
 		s.apply(w.claim("web"))
 		disks.erased("claim after another tool's install", w.ImageURL, sim.EraseMetadata)
 	})
@@ -177,7 +180,7 @@ func TestAvailableIsNoProofOfAnErase(t *testing.T) {
 // By default only an administrator may turn automated_clean off, so a member gets the site's cleaning as well.
 func TestAKeystoneMemberStillGetsItsErase(t *testing.T) {
 	w := private(t, site.Options{Keystone: true})
-	admin, server := w.user("admin", ""), w.server("a")
+	admin, server := w.user("admin", ""), w.slowServer("a")
 	w.workspace().connecting(w.openrc(admin)).apply(host("a", server))
 	s := w.workspace().connecting(w.openrc(w.user("member", "")))
 	disks := w.as(admin).ledger(server)
@@ -185,8 +188,8 @@ func TestAKeystoneMemberStillGetsItsErase(t *testing.T) {
 	s.converge(w.claim("web"))
 	disks.erased("first claim", w.ImageURL, sim.EraseMetadata, sim.EraseFull)
 	s.destroy()
-	disks.erased("release", "", sim.EraseFull, sim.EraseMetadata)
-	assert.Equal(t, "manageable", disks.node.field("provision_state"), "a provide would run the site's cleaning again")
+	disks.erased("release", "", sim.EraseFull)
+	assert.Equal(t, "available", disks.node.field("provision_state"), "the site's cleaning was seen to erase, so none of ours follows")
 
 	// A project's member may set no traits either.
 	project, err := w.Keystone.AddProject(t.Context(), w.namespace)

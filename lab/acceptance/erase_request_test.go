@@ -34,7 +34,7 @@ func TestEraseTrigger(t *testing.T) {
 
 	began := time.Now().Add(-time.Second)
 	output := s.converge()
-	assert.Contains(t, output, "Host "+w.id("a")+" will have all its disks erased")
+	assert.Contains(t, output, "Host "+w.id("a")+" will have all its disks erased in full")
 	assert.Contains(t, output, "last_erase = (known after apply)")
 	disks.erased("the second try", "", sim.EraseFull)
 	assert.Equal(t, "full", s.state("host.a").text("last_erase.mode"))
@@ -50,12 +50,12 @@ func TestAnEraseWaitsForTheClaimAndForAPlanThatShowsIt(t *testing.T) {
 	disks := w.ledger(server)
 	const fully, ofMetadata = `automated_cleaning_mode = "full"`, `erase_mode = "metadata"`
 	s.apply(host("a", server, fully), w.claim("web", after("a")))
-	disks.erased("first claim", w.ImageURL, sim.EraseMetadata)
+	disks.erased("first claim", w.ImageURL, sim.EraseFull)
 
 	assert.Contains(t, s.apply(host("a", server, fully, ofMetadata, cordoned, eraseTrigger(1))), "Host "+w.id("a")+" is not erased yet")
 	disks.erased("the release in the same apply", "", sim.EraseFull)
 
-	assert.Contains(t, s.plan(), "Host "+w.id("a")+" will have all its disks erased")
+	assert.Contains(t, s.plan(), "Host "+w.id("a")+" will have the metadata of all its disks wiped")
 	assertPipelinesStopAt(s, "baremetal_host.a")
 	require.Zero(t, s.applySaved().code)
 	disks.erased("the next apply", "", sim.EraseMetadata)

@@ -30,7 +30,7 @@ func TestReplacingAClaimShowsTheErase(t *testing.T) {
 			w := shared(t)
 			s := w.workspaceWith(program)
 			s.apply(fakeHost("a"), w.claim("web", after("a")))
-			loss := `on_release = "all disks of host ` + w.id("a") + ` are erased (metadata only: the data stays readable)"`
+			loss := setting("on_release", fmt.Sprintf(wipedOnRelease, w.id("a")))
 			assert.Contains(t, s.expect(0, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"), loss)
 
 			s.expect(0, "taint", "baremetal_host_claim.web")
@@ -53,7 +53,7 @@ func TestPlanAllowsForAnImageThatIsNotKnownYet(t *testing.T) {
 	assert.Empty(t, s.verbs(), "the digest turned out the same")
 
 	lateChoice := fmt.Sprintf("image = terraform_data.late.output ? { url = %q, checksum = %q } : null", w.ImageURL, w.ImageChecksum)
-	assert.Contains(t, s.plan(config("false", lateChoice)...), "may erase all disks of host "+w.id("a"))
+	assert.Contains(t, s.plan(config("false", lateChoice)...), "may wipe the metadata of all disks of host "+w.id("a"))
 	assert.Zero(t, s.applySaved().code)
 	assert.Equal(t, []string{"deleted"}, s.verbs())
 }
@@ -63,8 +63,11 @@ func TestANewBMCAddressGetsAWarning(t *testing.T) {
 	server, s, reserved := w.server("a"), w.workspace(), w.claim("web", after("a"), "image = null")
 	s.apply(host("a", server), reserved)
 	plan := s.plan(host("a", server, loginTo(w.server("b")).String()), reserved)
-	assert.Contains(t, plan, "check that it is the same machine")
-	assert.Contains(t, plan, "releasing or reinstalling "+w.id("web")+" erases that machine")
+	assert.Contains(t, plan, "Host "+w.id("a")+" gets a new BMC address")
+	assert.Contains(t, plan, "Apply asks the BMC which machine it controls, and fails if that is another")
+
+	plan = s.plan(host("a", server, loginTo(w.server("c")).String(), `unpark_trigger = "1"`), reserved)
+	assert.Contains(t, plan, "a claim of this host erases that machine")
 }
 
 func TestALateImageOnAReservedHostErasesAllDisks(t *testing.T) {
@@ -73,7 +76,7 @@ func TestALateImageOnAReservedHostErasesAllDisks(t *testing.T) {
 	s.apply(fakeHost("a"), w.claim("web", after("a"), "image = null"))
 	plan := s.plan(fakeHost("a"), fmt.Sprintf(`resource "terraform_data" "late" { input = %q }`, w.ImageURL),
 		w.claim("web", after("a"), fmt.Sprintf("image = { url = terraform_data.late.output, checksum = %q }", w.ImageChecksum)))
-	assert.Regexp(t, "may reinstall host "+w.id("a")+" .* Everything on all of its disks is lost", plan)
+	assert.Regexp(t, "may reinstall host "+w.id("a")+" .* wiped on all of its disks, so the machine loses every file", plan)
 }
 
 func TestCleaningThatWasEnabledAfterThePlanIsRefused(t *testing.T) {
@@ -92,7 +95,7 @@ func TestCleaningThatWasEnabledAfterThePlanIsRefused(t *testing.T) {
 		assert.Contains(t, s.expect(1, "apply", plan), "the plan said that only the root disk would be lost")
 	}
 	assert.Empty(t, s.proxy.Writes())
-	assert.Contains(t, s.converge(), "will erase all disks of host "+w.id("a"))
+	assert.Contains(t, s.converge(), "will wipe the metadata of all disks of host "+w.id("a"))
 }
 
 func TestAKilledCreateIsResumedWithoutItsImage(t *testing.T) {

@@ -11,27 +11,32 @@ import (
 )
 
 const (
-	metadataWiped    = "Only the disks' metadata is wiped"
-	disksOverwritten = "Every disk is overwritten"
+	metadataWiped    = "Nothing is overwritten: the data stays readable on the raw disks"
+	disksOverwritten = "each is overwritten, or erases itself securely"
+	// anyLoss matches a plan's announcement of each kind of erase.
+	anyLoss = "will (erase|fully erase|wipe)"
 )
+
+// wipedOnRelease is on_release for a metadata erase. It takes the host's id.
+const wipedOnRelease = "the metadata of all disks of host %s is wiped (the data stays readable on the raw disks)"
 
 func TestPlansSayWhichKindOfErase(t *testing.T) {
 	t.Parallel()
 	for mode, wording := range map[string]struct{ onRelease, warning, other string }{
-		"metadata": {"(metadata only: the data stays readable)", metadataWiped, disksOverwritten},
-		"full":     {"(in full)", disksOverwritten, metadataWiped},
+		"auto":     {wipedOnRelease, metadataWiped, disksOverwritten},
+		"metadata": {wipedOnRelease, metadataWiped, disksOverwritten},
+		"full":     {"all disks of host %s are erased (in full)", disksOverwritten, metadataWiped},
 	} {
 		t.Run(mode, func(t *testing.T) {
 			w := sharedOn(t, setup{Profile: site.Metal3})
 			s := w.workspace()
 			w.workspace().apply(host("a", w.server("a"), setting("automated_cleaning_mode", mode)))
-			firstClaim := s.apply(w.claim("web", cleanReinstall, reprovisionTrigger(1)))
-			assert.Contains(t, firstClaim, metadataWiped, "a first claim only wipes metadata, in either mode")
-			assert.NotContains(t, firstClaim, disksOverwritten)
-			assert.Equal(t, "all disks of host "+w.id("a")+" are erased "+wording.onRelease, s.state("host_claim.web").text("on_release"))
+			firstClaim := s.apply(w.claim("web", w.onHost("a"), cleanReinstall, reprovisionTrigger(1)))
+			assert.Equal(t, fmt.Sprintf(wording.onRelease, w.id("a")), s.state("host_claim.web").text("on_release"))
 
 			for step, plan := range map[string]string{
-				"clean reinstall": s.plan(w.claim("web", cleanReinstall, reprovisionTrigger(2))),
+				"first claim":     firstClaim,
+				"clean reinstall": s.plan(w.claim("web", w.onHost("a"), cleanReinstall, reprovisionTrigger(2))),
 				"release":         s.planExpecting(2, "-destroy"),
 			} {
 				assert.Contains(t, plan, wording.warning, step)

@@ -124,7 +124,7 @@ func TestABadImageCostsOneMemberOfFive(t *testing.T) {
 	members := func(lines ...string) (blocks []string) {
 		for i, server := range servers {
 			name, address := fmt.Sprint("m", i), fmt.Sprint(subnet, ".", i+2)
-			blocks = append(blocks, host(name, server, noCleaning), w.pinned(name, append(lines, `group = { name = "g" }`,
+			blocks = append(blocks, host(name, server, noCleaning, onFirstDisk(server)), w.pinned(name, append(lines, `group = { name = "g" }`,
 				fmt.Sprintf(`ready_when = { tcp = %q, timeout = "2s" }`, sim.SystemAddress(address)),
 				fmt.Sprintf(`network_data = provider::baremetal::network_data({ links = [{ name = "a", host_interface = "boot", addresses = ["%s/24"] }] })`, address))...))
 		}

@@ -50,6 +50,9 @@ func host(name string, server *sim.Server, lines ...string) string {
 	}, lines...)...)
 }
 
+// onFirstDisk names the root disk. Without that or an inspection by the agent, a rebuild is refused.
+func onFirstDisk(server *sim.Server) string { return serialHint(server.Disks()[0].Serial) }
+
 // fakeHost costs Ironic far less than a simulated server. Use it where the machine's record does not matter.
 func fakeHost(name string, lines ...string) string {
 	return block("host", name, append([]string{`ironic = { driver = "fake-hardware" }`, `inspection_mode = "disabled"`}, lines...)...)

@@ -98,7 +98,6 @@ func TestWrongAddressCanBeCorrectedOrDestroyed(t *testing.T) {
 	assert.False(t, w.node("a").exists())
 }
 
-// Ironic tries a dead BMC for minutes. As a subtest this would start last, and keep the whole run waiting.
 func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) { recoverFromBMCOutage(t, site.IronicNewest) }
 
 func TestHostRecoversFromAnOutageOfItsBMCOn29(t *testing.T) { recoverFromBMCOutage(t, site.Ironic29) }

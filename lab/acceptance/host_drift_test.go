@@ -52,7 +52,7 @@ func TestRemovedRecordsComeBackFromState(t *testing.T) {
 	node.unset("/instance_info/baremetal_claim")
 
 	s.proxy.Reset()
-	assert.NotContains(t, s.converge(), "will erase")
+	assert.NotRegexp(t, anyLoss, s.converge())
 	assert.Empty(t, s.verbs())
 	assert.Equal(t, install, s.state("host_claim.web").text("install_id"))
 	assert.Equal(t, "r1", node.field("extra.baremetal.labels.rack"))

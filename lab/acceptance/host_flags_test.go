@@ -69,11 +69,11 @@ func TestDetachThenDestroyInOneState(t *testing.T) {
 	s, claim := w.workspace(), w.claim("web", after("a"))
 	s.apply(fakeHost("a"), claim)
 	s.configure(fakeHost("a", "detached = true"), claim)
-	assert.Contains(t, s.planExpecting(2, "-destroy"), "will release host "+w.id("a")+" and erase all its disks", "a destroy sees only state")
+	assert.Contains(t, s.planExpecting(2, "-destroy"), "will release host "+w.id("a")+" and wipe the metadata of all its disks", "a destroy sees only state")
 
 	s.proxy.Reset()
 	s.apply()
-	assert.NotContains(t, s.destroy(), "erase all its disks")
+	assert.NotContains(t, s.destroy(), "all its disks")
 	assert.False(t, w.node("a").exists())
 	assert.Empty(t, s.verbs())
 }

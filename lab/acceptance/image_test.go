@@ -51,7 +51,7 @@ func TestACleanReinstallKeepsTheDisksIfItsImageCannotWork(t *testing.T) {
 func TestTheConductorsCacheNeverStandsInForANewImage(t *testing.T) {
 	onEach(t, newestAnd29, func(w *world, _ setup) {
 		server, s := w.server("a"), w.workspace()
-		enrolled := host("a", server, noCleaning, `ironic = { driver_info = { image_download_source = "local" } }`)
+		enrolled := host("a", server, noCleaning, onFirstDisk(server), `ironic = { driver_info = { image_download_source = "local" } }`)
 		name := w.namespace + ".raw"
 		for round, viaList := range []bool{false, true} {
 			content := site.DiskImage(fmt.Sprint(name, round))

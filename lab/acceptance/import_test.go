@@ -37,7 +37,7 @@ func TestImportGeneratesAConfigurationThatTouchesNothing(t *testing.T) {
 				importing("host.metal3", w.id("metal3")), importing("host_claim.web", w.id("metal3")),
 				importing("host.manual", "Rack_1."+w.namespace), importing("host.free", unnamed.ref),
 			)
-			assert.NotContains(t, s.planExpecting(2, "-generate-config-out=generated.tf"), "will erase")
+			assert.NotRegexp(t, anyLoss, s.planExpecting(2, "-generate-config-out=generated.tf"))
 			s.converge()
 
 			assert.Empty(t, s.verbs())
@@ -59,10 +59,11 @@ func TestImportOfADeployedNodeUnderAWrittenConfiguration(t *testing.T) {
 	w.adopted(w.namespace+"~a", server, document{})
 	before := server.Record()
 	otherURL, otherChecksum := w.AddImage(w.namespace)
-	config := func(trigger string) []string {
+	config := func(trigger string, lines ...string) []string {
 		return []string{
 			host("a", server, `inspection_mode = "agent"`, `inspect_trigger = "7"`, `reboot_trigger = "7"`),
-			w.claim("web", after("a"), image(otherURL, otherChecksum), `user_data_wo = "hello"`, `reboot_trigger = "7"`, `reprovision_trigger = "`+trigger+`"`),
+			w.claim("web", append(lines, after("a"), image(otherURL, otherChecksum), `user_data_wo = "hello"`, `reboot_trigger = "7"`,
+				`reprovision_trigger = "`+trigger+`"`)...),
 		}
 	}
 
@@ -73,7 +74,8 @@ func TestImportOfADeployedNodeUnderAWrittenConfiguration(t *testing.T) {
 	assert.Empty(t, s.verbs())
 	assert.Equal(t, before, server.Record())
 
-	assert.Contains(t, s.converge(config("8")...), "will erase a disk of host "+w.id("a"))
+	assert.Contains(t, s.planFails(config("8")...), diskNotKnown)
+	assert.Contains(t, s.converge(config("8", onFirstDisk(server))...), "will erase the root disk of host "+w.id("a"))
 	assert.Equal(t, otherURL, server.Disks()[0].Content)
 }
 

@@ -43,7 +43,7 @@ func mainPath(w *world, s *workspace, inspection string) string {
 	assert.Equal(t, sim.BootDisk, record.Boots[len(record.Boots)-1].Source)
 	assert.Equal(t, "manageable", w.node("b").field("provision_state"))
 
-	assert.Contains(t, s.destroy(), "will release host "+w.id("a")+" and erase all its disks")
+	assert.Contains(t, s.destroy(), "will release host "+w.id("a")+" and wipe the metadata of all its disks")
 	assert.Equal(t, 2, chosen.Record().Erases)
 	assert.Empty(t, chosen.Disks()[0].Content)
 	assert.Equal(t, sim.Record{}, spare.Record(), "nothing is done to a host that nobody claims")

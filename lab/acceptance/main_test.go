@@ -73,4 +73,9 @@ func (w *world) sub(t *testing.T) *world { return newWorld(t, w.Site) }
 // id is the id of an object in the test's namespace.
 func (w *world) id(name string) string { return w.namespace + "/" + name }
 
+// slowServer takes long enough over an overwrite for a poll to see that step, as any real server does.
+func (w *world) slowServer(name string) *sim.Server {
+	return w.AddServerWith(w.namespace+"-"+name, sim.Hardware{OverwriteTime: sim.VisibleOverwrite})
+}
+
 func (w *world) server(name string) *sim.Server { return w.AddServer(w.namespace + "-" + name) }

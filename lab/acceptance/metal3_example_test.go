@@ -64,7 +64,7 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	s.writeFile("hosts.yaml", strings.Replace(manifests, "worker-user-data", "gone", 1))
 	assert.Contains(t, s.planExpecting(1, "-var=claims=true"), "lacks the userData of "+w.id("worker"))
 	s.writeFile("hosts.yaml", manifests)
-	assert.NotContains(t, apply("-var=claims=true"), "will erase")
+	assert.NotRegexp(t, anyLoss, apply("-var=claims=true"))
 	s.planExpecting(0, "-var=claims=true")
 	assert.Contains(t, s.planExpecting(1, "-var=claims=false"), "prevent_destroy")
 	assert.Equal(t, before, []sim.Record{worker.Record(), spare.Record()})
@@ -72,6 +72,8 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	assert.Equal(t, "manageable", w.node("spare").field("provision_state"))
 
 	s.writeFile("reinstall_override.tf", "resource \"baremetal_host_claim\" \"system\" {\n  reprovision_trigger = \"1\"\n}\n")
+	assert.Contains(t, s.planExpecting(1, "-var=claims=true"), diskNotKnown, "Metal3's hint is a device name")
+	s.writeFile("terraform.tfvars", fmt.Sprintf("root_disks = { %q = %q }\n", w.id("worker"), worker.Disks()[1].Serial))
 	apply("-var=claims=true")
 	writes := worker.Record().Writes
 	require.Len(t, writes, 1)

@@ -22,15 +22,15 @@ func TestAnApplyWaitsForAConductorThatIsDown(t *testing.T) {
 	s.apply(claimWithImage(w, 1)...)
 	conductor := w.node("a").field("conductor")
 	require.NoError(t, w.KillConductor(conductor))
-	refused := func() bool {
-		return slices.ContainsFunc(s.proxy.Writes(), func(r faultproxy.Request) bool { return r.Status >= http.StatusInternalServerError })
+	refusals := func() int {
+		return len(slices.DeleteFunc(s.proxy.Writes(), func(r faultproxy.Request) bool { return r.Status < http.StatusInternalServerError }))
 	}
 
 	var failure string
 	w.eventually("an apply to meet a refusal before its time is up", func() bool {
 		s.proxy.Reset()
 		_, failure, _ = strings.Cut(s.applyFails(claimWithImage(w, 2, `timeouts = { update = "8s" }`)...), "Error:")
-		return refused()
+		return refusals() > 0
 	})
 	assert.Contains(t, failure, "conductor")
 	assert.Contains(t, failure, conductor)
@@ -38,8 +38,7 @@ func TestAnApplyWaitsForAConductorThatIsDown(t *testing.T) {
 
 	s.proxy.Reset()
 	run := s.startApply(claimWithImage(w, 2)...)
-	w.eventually("the first refusal", refused)
-	time.Sleep(15 * time.Second) // longer than the few quick tries that any other server error gets
+	w.eventually("more tries than the few that any other server error gets", func() bool { return refusals() > 6 })
 	require.NoError(t, w.StartConductor(t.Context(), conductor))
 	got := run.wait()
 	require.Zero(t, got.code, got.raw)

@@ -3,6 +3,8 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -114,6 +116,24 @@ func waitForAll(runs []running) (results []result) {
 		results = append(results, run.wait())
 	}
 	return results
+}
+
+// logSteps has the provider log each step of the workspace's later runs. It returns whether one has been logged so far.
+func (s *workspace) logSteps() (logged func(step string) bool) {
+	path := filepath.Join(s.t.TempDir(), "steps.log")
+	s.env = append(s.env, "TF_LOG_PROVIDER=INFO", "TF_LOG_PATH="+path)
+	return func(step string) bool {
+		log, _ := os.ReadFile(path) // the CLI may not have made it yet
+		return strings.Contains(string(log), ": "+step)
+	}
+}
+
+// awaitReads waits until a run has read Ironic that many more times. It has then decided anew on all but the last answer.
+func (w *world) awaitReads(s *workspace, count int) {
+	w.t.Helper()
+	reads := func() int { return len(slices.DeleteFunc(s.proxy.Requests(), anyWrite)) }
+	before := reads()
+	w.eventually("the run to poll", func() bool { return reads() >= before+count })
 }
 
 // timesAccepted counts the provision or power requests for a target that Ironic has acted on.

@@ -13,8 +13,8 @@ import (
 
 const (
 	smallPool = 4
-	// rebuildNotice is the plan's warning for a host whose disks no inspection has seen.
-	rebuildNotice = "will erase a disk of host"
+	// rebuildNotice is the plan's warning of a rebuild.
+	rebuildNotice = "will erase the root disk of host"
 )
 
 // fillWorkerPool keeps every worker busy until Ironic is restarted, with inspections that never end.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,9 +13,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
-
-// linger gives a run the time to do what it should not. One that rightly waits for another shows no sign of that.
-const linger = 3 * time.Second
 
 // onlyWinner is the index of the one of two runs that succeeded. The other must give the reason.
 func onlyWinner(t *testing.T, results []result, reason string) int {
@@ -62,12 +58,14 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 		first := rivals[0].startApply()
 		w.node("a").await("wait call-back")
 		recording := rivals[0].gateAt(anyWrite)
+		logged := rivals[1].logSteps()
 		second := rivals[1].start("apply", "saved.plan")
 		w.eventually("the second to reach Ironic", func() bool { return len(rivals[1].proxy.Requests()) > 1 })
 		server.SetFaults(sim.Faults{})
 		// The first is slow to record its install, which leaves the second an idle host with an unfinished create.
 		w.eventually("the install to end", recording.reached)
-		time.Sleep(linger)
+		w.eventually("the second to wait for the first", func() bool { return logged("wait for another apply that creates it") })
+		w.awaitReads(rivals[1], 2)
 		recording.open()
 
 		winner := onlyWinner(t, waitForAll([]running{first, second}), "already holds host")
@@ -121,9 +119,10 @@ func TestAClaimAndADataImageTakeTurnsToWrite(t *testing.T) {
 		inFlight := slow.gateAt(patchesInstanceInfo)
 		first := slow.start("apply", "saved.plan")
 		w.eventually("a patch of instance_info", inFlight.reached)
+		logged := other.logSteps()
 		second := other.start("apply", "saved.plan")
-		w.eventually("the other to reach Ironic", func() bool { return len(other.proxy.Requests()) > 1 })
-		time.Sleep(linger)
+		w.eventually("the other to wait for the lock", func() bool { return logged("wait for another writer") })
+		w.awaitReads(other, 2)
 		assert.False(t, slices.ContainsFunc(other.proxy.Writes(), patchesInstanceInfo), "round %d: two patches were in flight together", round)
 		inFlight.open()
 		for _, got := range waitForAll([]running{first, second}) {

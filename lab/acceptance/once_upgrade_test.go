@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"flag"
@@ -46,8 +47,8 @@ type recordedWrite struct {
 func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 	base := shared(t)
 	base.serveImagesAt(rebuildImages)
-	base.AddImage("old")
-	base.AddImage("new")
+	base.addRecordedImage("old")
+	base.addRecordedImage("new")
 	const newImage = "http://" + rebuildImages + "/images/new.raw"
 	// run gives each case the same names, which are in the records.
 	run := func(name string, test func(*world, *sim.Server)) {
@@ -68,6 +69,10 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 		w.replay(writes[:len(writes)-1])
 		require.Len(w.t, server.Record().Writes, 1)
 
+		// That version did not record the root disk, so the claim must name it.
+		assert.Contains(w.t, s.applyFails(), diskNotKnown)
+		s.writeFile("disk_override.tf", "resource \"baremetal_host_claim\" \"web\" {\n"+onFirstDisk(server)+"\n}\n")
+		s.writeFile("main.tf", strings.Replace(s.readFile("main.tf"), "checksum =", "precheck = false, checksum =", 1))
 		assert.Contains(w.t, s.converge(), rebuildNotice)
 		assert.Equal(w.t, []string{"rebuild"}, acceptedVerbs(s.proxy))
 		assert.Len(w.t, server.Record().Writes, 2)
@@ -76,7 +81,7 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 
 	run("requested", func(w *world, server *sim.Server) {
 		s, writes := w.interruptedRebuild(server)
-		const reinstall = `will erase|may reinstall|install_id = \S+ -> \(known after apply\)`
+		const reinstall = anyLoss + `|may reinstall|install_id = \S+ -> \(known after apply\)`
 		request := writes[len(writes)-1]
 		w.replay(writes[:len(writes)-1])
 		server.SetFaults(sim.Faults{StallAgent: true})
@@ -93,6 +98,14 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 		assert.Equal(w.t, before, server.Record())
 		assert.Equal(w.t, newImage, s.state("host_claim.web").text("image.url"))
 	})
+}
+
+// addRecordedImage serves the bytes whose digest the recording has. They hold no partition table, so the precheck refuses them.
+func (w *world) addRecordedImage(name string) (checksum string) {
+	content := make([]byte, 64<<10)
+	copy(content, "lab file "+name+".raw\n")
+	w.AddFile(name+".raw", content)
+	return fmt.Sprintf("%x", sha256.Sum256(content))
 }
 
 func (w *world) serveImagesAt(address string) {
@@ -162,7 +175,7 @@ func (w *world) workspaceOfBuild(folder string, providerLines ...string) *worksp
 func (w *world) recordInterruptedRebuild(server *sim.Server) {
 	operator, s := w.workspaceOfBuild(*recordRebuildWith), w.workspaceOfBuild(*recordRebuildWith)
 	claim := func(name string) string {
-		_, checksum := w.AddImage(name)
+		checksum := w.addRecordedImage(name)
 		return w.claim("web", image("http://"+rebuildImages+"/images/"+name+".raw", checksum))
 	}
 	operator.apply(host("a", server, noCleaning))

@@ -43,7 +43,9 @@ func TestAPlanNamesAHostOnlyWhenItIsCertain(t *testing.T) {
 	infra, lab := w.namespace+"-infra/"+name, w.namespace+"-lab/"+name
 	selecting := func(host string) string { return w.claim("web", fmt.Sprintf("host_selector = { name = %q }", host)) }
 
-	plan := tenant.plan(selecting(name))
+	// The estimate of a full erase comes last, and names the slowest candidate as no more than that.
+	plan, estimate, _ := strings.Cut(tenant.plan(selecting(name)), "New claims may have to wait for a full erase")
+	assert.NotContains(t, estimate, "will erase")
 	assert.Contains(t, plan, "New claims erase the hosts that they take")
 	assert.NotContains(t, plan, infra)
 	assert.NotContains(t, plan, lab)

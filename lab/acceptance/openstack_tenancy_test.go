@@ -132,7 +132,7 @@ func lifeOfALease(w *world, release site.Release) {
 	t, admin, web, server := w.t, w.user("admin", ""), w.project("web"), w.server("a")
 	port, n := w.addNeutronPort(web), w.as(admin).node("a")
 	operator := w.through("tofu", w.openrc(admin))
-	operator.apply(host("a", server, lentTo(web), cleanedOn(web.network)))
+	operator.apply(host("a", server, onFirstDisk(server), lentTo(web), cleanedOn(web.network)))
 	tenant := w.through("tofu", web.env, `namespace = "web"`)
 	claim := func(lines ...string) string {
 		return w.claim("web", append([]string{vifs(port), `group = { name = "web" }`}, lines...)...)
@@ -152,7 +152,7 @@ func lifeOfALease(w *world, release site.Release) {
 	binding := n.field("instance_uuid")
 
 	// Ironic takes no service steps from a lessee, so the flash must not spoil the reboot.
-	operator.apply(host("a", server, lentTo(web), cleanedOn(web.network), components("bios", w.AddFirmware("bios", "2")), onReboot))
+	operator.apply(host("a", server, onFirstDisk(server), lentTo(web), cleanedOn(web.network), components("bios", w.AddFirmware("bios", "2")), onReboot))
 	boots := len(server.Record().Boots)
 	tenant.apply(claim(`reboot_trigger = "1"`))
 	assert.Len(t, server.Record().Boots, boots+1)

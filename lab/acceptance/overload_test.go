@@ -150,7 +150,7 @@ func TestMaxConcurrentOperations(t *testing.T) {
 	})
 	run := s.startApply(w.claimOf("a"), w.claimOf("b"), w.claimOf("c"))
 	w.eventually("both other claims to be ready to clean", func() bool { return len(acceptedWrites(s.proxy)) >= 4 })
-	time.Sleep(2 * time.Second)
+	w.awaitReads(s, 4)
 	assert.Empty(t, acceptedVerbs(s.proxy))
 
 	server.SetFaults(sim.Faults{})

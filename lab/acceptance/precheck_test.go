@@ -35,7 +35,7 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 		if on.Release != "" {
 			s = w.workspaceWith("terraform")
 		}
-		w.workspace().apply(host("a", server, noCleaning), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
+		w.workspace().apply(host("a", server, noCleaning, onFirstDisk(server)), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", theirs)))
 		tagged := w.AddFile(w.namespace+".sums", []byte("# default.raw\nSHA256 (default.raw) = "+w.ImageChecksum+"\n"))
 		both := func(line string, more ...string) []string {
 			return []string{w.claim("web", append(more, w.onHost("a"), line)...), w.claim("db", w.onHost("b"), line, cleanReinstall)}

@@ -24,7 +24,7 @@ func TestQuotaHoldsWhenStatesRace(t *testing.T) {
 	}
 	operator.converge(pool, w.admittingWeb("max_hosts = 2", `host_selector = { match_expressions = [{ key = "pool", operator = "in", values = ["batch"] }] }`))
 	stored := w.call("GET", "/chassis/"+spec.DerivedUUID("policy", w.id("web")), nil)
-	assert.Equal(t, "3", stored.text("extra.baremetal.version"), "version 0.1.0 reads format 1, and would grant every host")
+	assert.Equal(t, "4", stored.text("extra.baremetal.version"), "an earlier version must refuse the policy")
 
 	// No binding goes through until all three states have chosen, so each has seen room in the quota.
 	var chosen sync.WaitGroup
@@ -71,8 +71,8 @@ data "baremetal_hosts" "free" {
 	}
 	assert.Equal(t, append(slices.Insert([]string{"false claimed default", "false claimed default"}, losers[0], "false "+quota), "false not allowed by policy"), standings)
 
-	// The operator's own namespace needs no policy, and a policy without limits is one that every version reads.
+	// The operator's own namespace needs no policy.
 	operator.apply(pool, w.admittingWeb(), hosts)
 	assert.Equal(t, 2, operator.state("data.hosts.free").count("hosts"))
-	assert.Equal(t, "1", w.call("GET", "/chassis/"+stored.text("uuid"), nil).text("extra.baremetal.version"))
+	assert.Equal(t, "4", w.call("GET", "/chassis/"+stored.text("uuid"), nil).text("extra.baremetal.version"))
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	otherDisksKept = "Its other disks are kept"
-	diskNotKnown   = "cannot tell which of its disks"
+	diskNotKnown   = "cannot tell which disk its system is on"
 )
 
 // twinDisks is a server whose two disks differ only in their identifiers. Their names swap at every boot of the ramdisk.

@@ -27,7 +27,7 @@ func TestFastTrackOnAMachineThatRunsAnotherSystem(t *testing.T) {
 	disks := w.ledger(server)
 	server.SetDiskContent(0, "their system")
 	server.SetPower(true)
-	enrolled := host("a", server, byBMC, networkBoot(server))
+	enrolled := host("a", server, byBMC, networkBoot(server), onFirstDisk(server))
 	s.apply(enrolled)
 	require.True(t, server.PoweredOn())
 
@@ -49,7 +49,7 @@ func TestFastTrackRebuildsSoonAfterAnInspection(t *testing.T) {
 		switch {
 		case strings.HasSuffix(request.Path, "/inventory"):
 			server.SetFaults(sim.Faults{StallAgent: true})
-		case strings.Contains(request.Path, "/traits/CUSTOM_BAREMETAL_ERASE_"):
+		case patchesInstanceInfo(request):
 			time.AfterFunc(3*time.Second, func() { server.SetFaults(sim.Faults{}) })
 		}
 		return faultproxy.Pass()

@@ -24,7 +24,7 @@ func (n node) forgetRootDisk() {
 	n.unset("/instance_info/root_device")
 }
 
-func TestARebuildSaysWhenItCannotTellTheDisk(t *testing.T) {
+func TestARebuildIsRefusedWhenItsDiskCannotBeTold(t *testing.T) {
 	t.Parallel()
 	for name, inspected := range map[string]bool{"uninspected host": false, "record of 0.1.0": true} {
 		t.Run(name, func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestARebuildSaysWhenItCannotTellTheDisk(t *testing.T) {
 			}
 			server.SetDiskContent(1, tenantData)
 
-			output := s.plan(enrolled, w.claim("web", after("a"), reprovisionTrigger(2)))
+			output := s.planFails(enrolled, w.claim("web", after("a"), reprovisionTrigger(2)))
 			assert.Contains(t, output, diskNotKnown)
 			assert.NotContains(t, output, otherDisksKept)
 

@@ -25,7 +25,7 @@ func TestAClaimLeavesACordonedHost(t *testing.T) {
 	tenant.apply(w.claim("web"))
 
 	operator.converge(fakeHost("a", cordoned), fakeHost("b"))
-	assert.Equal(t, "2", w.node("a").field("extra.baremetal.version"), "version 0.1.0 must not read the host as free")
+	assert.Equal(t, "4", w.node("a").field("extra.baremetal.version"), "an earlier version must not read the host as free")
 	tenant.apply(w.claim("web", `reboot_trigger = "1"`))
 	assert.Equal(t, "True Cordoned", tenant.state("host_claim.web").condition("Cordoned"))
 
@@ -35,7 +35,7 @@ func TestAClaimLeavesACordonedHost(t *testing.T) {
 
 	operator.apply(fakeHost("a"), fakeHost("b"))
 	assert.Equal(t, "True Available", operator.state("host.a").condition("Available"))
-	assert.Equal(t, "1", w.node("a").field("extra.baremetal.version"))
+	assert.Equal(t, "4", w.node("a").field("extra.baremetal.version"))
 }
 
 func TestTheHardwareOfAClaimedHostIsRefreshedOrShownAsStale(t *testing.T) {
@@ -85,7 +85,6 @@ func TestADeadServerIsAbandonedAndThenErased(t *testing.T) {
 }
 
 // The host and the claim are in one state, so neither may fail on the BMC, and the choice has no apply of its own.
-// Later releases take minutes to give up on a BMC.
 func TestOneApplyReplacesAClaimWhoseBMCIronicHasLost(t *testing.T) {
 	w := private(t, site.Options{Release: site.Ironic29, Config: site.Config{"conductor": {
 		"sync_power_state_interval": "1", "power_state_sync_max_retries": "1", "power_failure_recovery_interval": "0",

@@ -50,13 +50,13 @@ func TestHostsThatAlreadyShareABMCLeaveTheMachineAlone(t *testing.T) {
 	running := host("a", server, "externally_provisioned = true")
 	own := w.server("b")
 	s.apply(running, second(own))
-	tenant.apply(w.claim("web"))
+	tenant.apply(w.claim("web", onFirstDisk(own)))
 	pointAt := func(at *sim.Server) { w.node("b").set("/driver_info/redfish_address", at.RedfishURL()) } // as version 0.1.0 allowed
 	pointAt(server)
 	before := server.Record()
 
 	const refusal = "has the same BMC and system as host "
-	assert.Contains(t, tenant.applyFails(w.claim("web", `reprovision_trigger = "1"`)), refusal+w.id("a"))
+	assert.Contains(t, tenant.applyFails(w.claim("web", onFirstDisk(own), `reprovision_trigger = "1"`)), refusal+w.id("a"))
 	assert.Contains(t, tenant.destroyFails(), refusal+w.id("a")+", whose system an erase would destroy")
 	pointAt(own)
 	tenant.destroy()

@@ -39,8 +39,8 @@ type announcement struct {
 }
 
 var (
-	certainLoss   = regexp.MustCompile(`will (erase (a disk|the root disk|all disks) of|release host \S+ and erase)`)
-	lossOfOneDisk = regexp.MustCompile(`erase (a|the root) disk`)
+	certainLoss   = regexp.MustCompile(`will (erase the root disk of|(fully erase|wipe the metadata of) all disks of|release host \S+ and (erase|wipe))`)
+	lossOfOneDisk = regexp.MustCompile(`erase the root disk`)
 	namedHost     = regexp.MustCompile(`host \S+/(h\d)`)
 )
 
@@ -71,7 +71,7 @@ func (a *soakActor) notePlan(plan result) {
 		}
 		summary := event.Diagnostic.Summary
 		a.note("  %s. %s", summary, event.Diagnostic.Detail)
-		if strings.Contains(summary, "erase") {
+		if strings.Contains(summary, "erase") || strings.Contains(summary, "wipe") {
 			said := announcement{rootDiskOnly: lossOfOneDisk.MatchString(summary), certain: certainLoss.MatchString(summary)}
 			if host := namedHost.FindStringSubmatch(summary); host != nil {
 				said.host = host[1]

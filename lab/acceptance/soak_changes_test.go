@@ -29,7 +29,7 @@ func (s *soak) changeOperator() (description string) {
 
 func (s *soak) operatorConfig() (blocks []string) {
 	for _, machine := range s.machines {
-		lines := []string{soakTimeouts, fmt.Sprintf("labels = { revision = \"r%d\" }", s.operator.labels[machine.name])}
+		lines := []string{soakTimeouts, onFirstDisk(machine.server), fmt.Sprintf("labels = { revision = \"r%d\" }", s.operator.labels[machine.name])}
 		if machine.name == s.operator.frozenHost {
 			lines = append(lines, s.operator.frozenBy+" = true")
 		}

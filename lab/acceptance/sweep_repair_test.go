@@ -48,7 +48,7 @@ var sweptRepairs = []sweptOperation{
 		meanwhile: func(w *sweptWorld) {
 			if w.round == 0 {
 				w.call(http.MethodPut, w.node("a").path()+"/traits", document{"traits": []string{
-					"CUSTOM_BAREMETAL_ERASE_FULL_0_0", "CUSTOM_BAREMETAL_LAST_ERASE_20200101T000000Z_FULL_0",
+					"CUSTOM_BAREMETAL_LAST_ERASE_20200101T000000Z_FULL_P0",
 				}})
 			}
 		},

@@ -53,7 +53,7 @@ func (h sweptHost) want(p *process, saved savedResource) corehost.Spec {
 	want := corehost.Spec{
 		ID: spec.ID{Namespace: p.w.namespace, Name: h.name}, Manager: p.manager, AdoptExisting: p.adoptExisting,
 		Access:   corehost.Access{Driver: "fake-hardware", DriverInfo: spec.Settings{}},
-		BootMode: spec.UEFI, Cleaning: spec.CleanMetadata, Inspection: spec.InspectDisabled, Power: spec.Power{RebootMode: spec.Soft},
+		BootMode: spec.UEFI, Cleaning: spec.CleanAuto, Inspection: spec.InspectDisabled, Power: spec.Power{RebootMode: spec.Soft},
 	}
 	if h.server != nil {
 		bmc, err := ironic.ParseBMC(h.server.BMCAddress())

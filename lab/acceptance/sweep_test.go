@@ -141,7 +141,7 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	if s.world == nil || !s.repeatable {
 		s.world = &sweptWorld{world: s.base.sub(t)}
 		if s.machine != nil {
-			s.world.machine = s.world.server("a")
+			s.world.machine = s.world.slowServer("a")
 		}
 		if s.given != nil {
 			s.given(s.world)
@@ -257,7 +257,7 @@ func (w *world) boundHost() (names string) {
 }
 
 // roundDigest is what stands for one round: the digest of a firmware image or an erase, its time, or a trigger.
-var roundDigest = regexp.MustCompile(`(_[0-9A-F]{16})+\b|_\d{8}T\d{6}Z|trigger:\d+`)
+var roundDigest = regexp.MustCompile(`(_P?[0-9A-F]{16})+\b|_\d{8}T\d{6}Z|trigger:\d+`)
 
 // describeNodes leaves out what differs between worlds, and which of two equal hosts was chosen. It can then delete
 // the nodes, which would slow down other tests' listings.

@@ -19,7 +19,7 @@ func TestTakeOverShowsWhatTheSuccessorsSettingsDo(t *testing.T) {
 	plan := s.plan(taking(loginTo(w.server("b")).String(), "raid = { hardware_volumes = [] }")...)
 	assert.Contains(t, plan, "keeps its RAID and firmware as they are")
 	assert.Contains(t, plan, "Host "+w.id("a")+" will be parked")
-	assert.Contains(t, plan, "check that it is the same machine")
+	assert.Contains(t, plan, "Apply asks the BMC which machine it controls")
 
 	wrong := loginTo(server)
 	wrong.password = "not the password"

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	coreclaim "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	corehost "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
@@ -22,7 +24,7 @@ func (w *world) absentImage() (url, checksum string) {
 func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 	onEach(t, []setup{{}, {Release: site.Ironic29}, {Profile: site.Metal3}}, func(w *world, on setup) {
 		server, s := w.server("a"), w.workspace()
-		enrolled, old := host("a", server, noCleaning), w.claim("web", after("a"))
+		enrolled, old := host("a", server, noCleaning, onFirstDisk(server)), w.claim("web", after("a"))
 		s.apply(enrolled, old)
 		installID, before := s.state("host_claim.web").text("install_id"), server.Record()
 
@@ -40,7 +42,7 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 
 		output := s.converge(enrolled, old)
 		assert.Contains(w.t, output, "boot the old system")
-		assert.NotRegexp(w.t, "will erase|may reinstall|install_id +=", output)
+		assert.NotRegexp(w.t, anyLoss+"|may reinstall|install_id +=", output)
 		assert.Equal(w.t, installID, s.state("host_claim.web").text("install_id"))
 		boots := []sim.Boot{{Source: sim.BootRamdisk}, {Source: sim.BootDisk, Image: w.ImageURL}}
 		if on.Profile == site.Metal3 {
@@ -61,7 +63,7 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 func TestNoUndoOnceAnAttemptHasReachedTheAgent(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
-	enrolled := host("a", server, noCleaning)
+	enrolled := host("a", server, noCleaning, onFirstDisk(server))
 	s.apply(enrolled, w.claim("web", after("a")))
 
 	server.SetFaults(sim.Faults{FailWrite: true})
@@ -71,6 +73,12 @@ func TestNoUndoOnceAnAttemptHasReachedTheAgent(t *testing.T) {
 	assert.Contains(t, s.plan(enrolled, w.claim("web", after("a"))), "will erase")
 }
 
+func rebuildableHost(w *sweptWorld) sweptHost {
+	return sweptHost{name: "a", server: w.machine, lines: []string{onFirstDisk(w.machine)}, set: func(h *corehost.Spec) {
+		h.RootDeviceHints = spec.Hints{SerialNumber: w.machine.Disks()[0].Serial}
+	}}
+}
+
 var sweptUndo = sweptOperation{
 	name: "undo", repeatable: true, costly: true, verbs: []string{"active"}, machine: &machineCounts{boots: 2, media: 2},
 	change: func(w *sweptWorld) (before, after sweptConfig) {
@@ -78,12 +86,12 @@ var sweptUndo = sweptOperation{
 		claimIn := func(round int) sweptClaim {
 			return sweptClaim{lines: []string{fmt.Sprintf(`user_data_wo_version = "%d"`, round)}}
 		}
-		a := sweptHost{name: "a", server: w.machine}
+		a := rebuildableHost(w)
 		return sweptConfig{a, claimIn(w.round)}, sweptConfig{a, claimIn(w.round + 1)}
 	},
 	mishap: func(w *sweptWorld) sweptConfig {
 		url, checksum := w.absentImage()
-		return sweptConfig{sweptHost{name: "a", server: w.machine}, sweptClaim{
+		return sweptConfig{rebuildableHost(w), sweptClaim{
 			lines: []string{uncheckedImage(url, checksum)},
 			set:   func(c *coreclaim.Spec) { c.Workload.URL, c.Workload.Checksum, c.SkipImageCheck = url, checksum, true },
 		}}
