@@ -2,7 +2,7 @@
 
 LAB := go run ./lab
 # Tests mostly wait for Ironic, so more of them run at once than there are cores.
-TEST_FLAGS ?= -timeout 45m -parallel 10
+TEST_FLAGS ?= -timeout 60m -parallel 10
 
 VERSION ?= 0.3.0
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
@@ -11,7 +11,7 @@ PLATFORMS ?= $(PLATFORM)
 GORELEASER ?= $$($(LAB) tool goreleaser)
 PLUGINS = $(HOME)/.terraform.d/plugins
 
-.PHONY: build install dist demo unit test lint lab-up lab-down
+.PHONY: build install dist demo unit test test-all lint lab-up lab-down
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
@@ -33,13 +33,22 @@ demo:
 
 # With -short, the property tests try a fifth of their cases. `make test` tries them all.
 UNIT_FLAGS ?= -short
+# A test whose name ends in _Long runs only in `make test-all`.
+WITHOUT_LONG := -skip '_Long$$'
 
+# The simulator's histories take a minute, so they are left to `make test`.
 unit:
-	go test $(UNIT_FLAGS) ./internal/... ./provider
+	go test $(UNIT_FLAGS) $(WITHOUT_LONG) $(filter-out %/simulate,$(shell go list ./internal/...)) ./provider
 
 test:
 	$(LAB) prepare
+	go test $(TEST_FLAGS) $(WITHOUT_LONG) ./...
+
+test-all:
+	$(LAB) prepare
 	go test $(TEST_FLAGS) ./...
+
+-include simulate.mk
 
 .PHONY: test-faults test-real bench
 

@@ -25,7 +25,7 @@ func TestFreeHostFromCleanFailed(t *testing.T) {
 	recoverFreeHost(t, func(n node, _ *sim.Server) { n.move("clean", "clean failed", steps("clean", unknownStep)) })
 }
 
-func TestFreeHostFromInspectFailed(t *testing.T) {
+func TestFreeHostFromInspectFailed_Long(t *testing.T) {
 	recoverFreeHost(t, func(n node, server *sim.Server) {
 		server.SetFaults(sim.Faults{BMCDown: true})
 		n.move("inspect", "inspect failed")
@@ -55,7 +55,7 @@ func recoverFreeHost(t *testing.T, fail func(node, *sim.Server)) {
 	s.legal()
 }
 
-func TestClaimedHostFromOtherStates(t *testing.T) {
+func TestClaimedHostFromOtherStates_Long(t *testing.T) {
 	t.Parallel()
 	forced := func(state, target string) func(node) {
 		return func(n node) {

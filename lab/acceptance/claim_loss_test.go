@@ -22,7 +22,7 @@ func TestHostUndeployedByHand(t *testing.T) {
 	assert.Equal(t, "True Bound", s.state("host_claim.web").condition("Associated"))
 }
 
-func TestSavedPlanLeavesAnothersHostAlone(t *testing.T) {
+func TestSavedPlanLeavesAnothersHostAlone_Long(t *testing.T) {
 	t.Parallel()
 	for name, plan := range map[string]func(*world, *workspace){
 		"reinstall": func(w *world, s *workspace) { s.plan(w.claim("web", `reprovision_trigger = "2"`)) },

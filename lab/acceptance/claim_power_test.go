@@ -13,7 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
-func TestClaimRebootsOnceWhereverItIsKilled(t *testing.T) {
+func TestClaimRebootsOnceWhereverItIsKilled_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	w.workspace().apply(host("a", server, noCleaning))

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestFourStatesRaceForFifteenHosts(t *testing.T) {
+func TestFourStatesRaceForFifteenHosts_Long(t *testing.T) {
 	t.Parallel()
 	// A round costs more with two conductors behind JSON-RPC.
 	for database, rounds := range map[site.Database]int{site.SQLite: 10, site.MariaDB: 3} {
@@ -67,7 +67,7 @@ func raceForHosts(w *world, rounds int) {
 	}
 }
 
-func TestNoHostIsStolenDuringACleanReinstall(t *testing.T) {
+func TestNoHostIsStolenDuringACleanReinstall_Long(t *testing.T) {
 	t.Parallel()
 	for _, cleaning := range []string{"metadata", "disabled"} {
 		t.Run(cleaning, func(t *testing.T) {

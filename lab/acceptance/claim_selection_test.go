@@ -102,7 +102,7 @@ func TestWhenNothingFitsTheHostsAreCounted(t *testing.T) {
 	assert.Empty(t, s.proxy.Writes())
 }
 
-func TestAHostThatFailsToInstallIsChosenLast(t *testing.T) {
+func TestAHostThatFailsToInstallIsChosenLast_Long(t *testing.T) {
 	w := shared(t)
 	bad, operator, s := w.server("bad"), w.workspace(), w.workspace()
 	bad.SetFaults(sim.Faults{FailWrite: true})
@@ -117,7 +117,7 @@ func TestAHostThatFailsToInstallIsChosenLast(t *testing.T) {
 	assert.Contains(t, operator.state("host.bad").text("error_message"), "write_image")
 }
 
-func TestClaimsThatDoNotDependOnTheirHosts(t *testing.T) {
+func TestClaimsThatDoNotDependOnTheirHosts_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	first := s.configure(

@@ -36,7 +36,7 @@ func imageThatStalls(n node) (imageURL string, stalled *atomic.Bool) {
 	return server.URL + source.Path, stalled
 }
 
-func TestAnInstallOutlivesItsConductor(t *testing.T) {
+func TestAnInstallOutlivesItsConductor_Long(t *testing.T) {
 	lab := private(t, site.Options{Database: site.MariaDB})
 	// The cases take turns, since each needs the other conductor alive.
 	for _, loss := range []struct {

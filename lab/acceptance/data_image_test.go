@@ -84,7 +84,7 @@ func TestDataImageOnARunningHost(t *testing.T) {
 	assert.Empty(t, append(a.Record().PowerOffs, b.Record().PowerOffs...))
 }
 
-func TestDataImageRebootsOnceThoughKilled(t *testing.T) {
+func TestDataImageRebootsOnceThoughKilled_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.inService("a"), w.workspace()
 	s.env = []string{"TF_LOG_PROVIDER=trace"}
@@ -114,7 +114,7 @@ func TestDataImageRebootsOnceThoughKilled(t *testing.T) {
 	assert.True(t, server.PoweredOn())
 }
 
-func TestDataImageFollowsItsClaimAndNoOther(t *testing.T) {
+func TestDataImageFollowsItsClaimAndNoOther_Long(t *testing.T) {
 	w := shared(t)
 	server, s, literal := w.server("a"), w.workspace(), w.workspace()
 	// With network boot, Ironic itself never ejects a medium.
@@ -160,7 +160,7 @@ func TestDataImageEjectedByARebuildIsDrift(t *testing.T) {
 	assert.Equal(t, iso, server.InsertedMedia())
 }
 
-func TestDataImageDestroyIsNeverStuck(t *testing.T) {
+func TestDataImageDestroyIsNeverStuck_Long(t *testing.T) {
 	w := shared(t)
 	operator, s := w.workspace(), w.workspace()
 	detached, lost, destroyed := w.inService("detached"), w.inService("lost"), w.inService("destroyed")

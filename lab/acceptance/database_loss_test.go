@@ -64,7 +64,7 @@ func TestLossOfIronicsDatabase(t *testing.T) {
 	assert.Empty(t, servers["lent"].Disks()[0].Content)
 }
 
-func TestClaimWaitsForItsLostHostRatherThanGuess(t *testing.T) {
+func TestClaimWaitsForItsLostHostRatherThanGuess_Long(t *testing.T) {
 	w := shared(t)
 	operator, tenant := w.workspace(), w.workspace()
 	operator.apply(fakeHost("a"))

@@ -80,47 +80,44 @@ func (n newcomer) enrols(w *world, version string) {
 	}
 }
 
-func TestDistribution(t *testing.T) {
+func TestInstallFromAClone(t *testing.T) {
+	w := shared(t)
+	clone, user := newNewcomer(t).clone(), newNewcomer(t)
+	user.run(clone, "make", "install", "VERSION=1.2.3")
+	user.enrols(w, "1.2.3")
+}
+
+func TestInstallFromAZip_Long(t *testing.T) {
 	w := shared(t)
 	goreleaser, err := tools.Path(t.Context(), "goreleaser")
 	require.NoError(t, err)
-	clone := newNewcomer(t).clone()
-
-	t.Run("Clone", func(t *testing.T) {
-		user := newNewcomer(t)
-		user.run(clone, "make", "install", "VERSION=1.2.3")
-		user.enrols(w.sub(t), "1.2.3")
-	})
-
-	t.Run("Zip", func(t *testing.T) {
-		user := newNewcomer(t)
-		user.run(clone, "make", "dist", "VERSION=1.2.3", "QUICK=1", "GORELEASER="+goreleaser)
-		assert.Empty(t, user.run(clone, "git", "status", "--porcelain"))
-		const prefix = "terraform-provider-baremetal_1.2.3_"
-		name := prefix + runtime.GOOS + "_" + runtime.GOARCH + ".zip"
-		read := func(path ...string) []byte {
-			content, err := os.ReadFile(filepath.Join(append([]string{clone}, path...)...))
-			require.NoError(t, err)
-			return content
-		}
-		assert.ElementsMatch(t, []string{
-			fmt.Sprintf("%x  %s", sha256.Sum256(read("dist", name)), name),
-			fmt.Sprintf("%x  %smanifest.json", sha256.Sum256(read("terraform-registry-manifest.json")), prefix),
-		}, strings.Split(strings.TrimSpace(string(read("dist", prefix+"SHA256SUMS"))), "\n"))
-		archive, err := zip.OpenReader(filepath.Join(clone, "dist", name))
+	clone, user := newNewcomer(t).clone(), newNewcomer(t)
+	user.run(clone, "make", "dist", "VERSION=1.2.3", "QUICK=1", "GORELEASER="+goreleaser)
+	assert.Empty(t, user.run(clone, "git", "status", "--porcelain"))
+	const prefix = "terraform-provider-baremetal_1.2.3_"
+	name := prefix + runtime.GOOS + "_" + runtime.GOARCH + ".zip"
+	read := func(path ...string) []byte {
+		content, err := os.ReadFile(filepath.Join(append([]string{clone}, path...)...))
 		require.NoError(t, err)
-		var files []string
-		for _, file := range archive.File {
-			files = append(files, file.Name)
-		}
-		require.NoError(t, archive.Close())
-		assert.ElementsMatch(t, []string{"terraform-provider-baremetal_v1.2.3", "LICENSE", "README.md"}, files)
+		return content
+	}
+	assert.ElementsMatch(t, []string{
+		fmt.Sprintf("%x  %s", sha256.Sum256(read("dist", name)), name),
+		fmt.Sprintf("%x  %smanifest.json", sha256.Sum256(read("terraform-registry-manifest.json")), prefix),
+	}, strings.Split(strings.TrimSpace(string(read("dist", prefix+"SHA256SUMS"))), "\n"))
+	archive, err := zip.OpenReader(filepath.Join(clone, "dist", name))
+	require.NoError(t, err)
+	var files []string
+	for _, file := range archive.File {
+		files = append(files, file.Name)
+	}
+	require.NoError(t, archive.Close())
+	assert.ElementsMatch(t, []string{"terraform-provider-baremetal_v1.2.3", "LICENSE", "README.md"}, files)
 
-		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-			mirror := filepath.Join(user.home, ".terraform.d", "plugins", registry, "terraformproviderbaremetal", "baremetal")
-			require.NoError(t, os.MkdirAll(mirror, 0o755))
-			require.NoError(t, os.WriteFile(filepath.Join(mirror, name), read("dist", name), 0o644))
-		}
-		user.enrols(w.sub(t), "1.2.3")
-	})
+	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+		mirror := filepath.Join(user.home, ".terraform.d", "plugins", registry, "terraformproviderbaremetal", "baremetal")
+		require.NoError(t, os.MkdirAll(mirror, 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(mirror, name), read("dist", name), 0o644))
+	}
+	user.enrols(w, "1.2.3")
 }

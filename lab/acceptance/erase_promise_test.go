@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,7 +85,16 @@ func (w *world) customDeployClaim() string {
 
 // Left to itself, a stock Ironic would shred the disks, and Ironic 38 would not touch them.
 func TestEveryAnnouncedEraseHappens(t *testing.T) {
-	setups := everySetup()
+	checkAnnouncedErases(t, slices.Clone(trickySetups))
+}
+
+func TestEveryAnnouncedEraseHappensOnOtherSetups_Long(t *testing.T) {
+	checkAnnouncedErases(t, slices.DeleteFunc(everySetup(), func(s setup) bool { return slices.Contains(trickySetups, s) }))
+}
+
+var trickySetups = []setup{{Release: site.IronicNewest, Profile: site.Stock}, {Release: site.Ironic38, Profile: site.Stock}}
+
+func checkAnnouncedErases(t *testing.T, setups []setup) {
 	for i := range setups {
 		setups[i].CustomDeploy = true
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestMembersSpreadOverRacks(t *testing.T) {
+func TestMembersSpreadOverRacks_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	var hosts []string
 	for i := range 12 {

@@ -71,7 +71,7 @@ func (f *fakeSystems) watch(request faultproxy.Request) faultproxy.Action {
 	return faultproxy.Pass()
 }
 
-func TestTwelveMembersKeepToTheirBudgetAcrossAKill(t *testing.T) {
+func TestTwelveMembersKeepToTheirBudgetAcrossAKill_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	systems := &fakeSystems{nameOf: map[string]string{}, members: 12}
 	server := httptest.NewServer(systems)
@@ -193,7 +193,7 @@ func TestAFirstInstallThatIsNotReadyIsKeptAndResumed(t *testing.T) {
 	assert.Equal(t, before, probes, "a refresh probes nothing")
 }
 
-func TestADataImagesRebootWaitsForItsTurn(t *testing.T) {
+func TestADataImagesRebootWaitsForItsTurn_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	blocks := []string{host("a", server, noCleaning), fakeHost("b", noCleaning), w.pinned("a", `group = { name = "g" }`), w.pinned("b", `group = { name = "g" }`)}

@@ -81,7 +81,7 @@ func TestBMCDetailsChangeUnderARunningSystem(t *testing.T) {
 	}
 }
 
-func TestWrongAddressCanBeCorrectedOrDestroyed(t *testing.T) {
+func TestWrongAddressCanBeCorrectedOrDestroyed_Long(t *testing.T) {
 	w := shared(t)
 	a, b, s := w.server("a"), w.server("b"), w.workspace()
 	dead := w.deadBMC().String()
@@ -98,7 +98,9 @@ func TestWrongAddressCanBeCorrectedOrDestroyed(t *testing.T) {
 	assert.False(t, w.node("a").exists())
 }
 
-func TestHostRecoversFromAnOutageOfItsBMC(t *testing.T) { recoverFromBMCOutage(t, site.IronicNewest) }
+func TestHostRecoversFromAnOutageOfItsBMC_Long(t *testing.T) {
+	recoverFromBMCOutage(t, site.IronicNewest)
+}
 
 func TestHostRecoversFromAnOutageOfItsBMCOn29(t *testing.T) { recoverFromBMCOutage(t, site.Ironic29) }
 

@@ -58,7 +58,7 @@ func TestRemovedRecordsComeBackFromState(t *testing.T) {
 	assert.Equal(t, "r1", node.field("extra.baremetal.labels.rack"))
 }
 
-func TestAddingAHostWritesNoOther(t *testing.T) {
+func TestAddingAHostWritesNoOther_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	s := w.workspace()
 	fleet := func(size int) string {

@@ -48,7 +48,7 @@ func TestACleanReinstallKeepsTheDisksIfItsImageCannotWork(t *testing.T) {
 }
 
 // The lab's file server gives every file the same time, so Ironic takes its cached copy for current.
-func TestTheConductorsCacheNeverStandsInForANewImage(t *testing.T) {
+func TestTheConductorsCacheNeverStandsInForANewImage_Long(t *testing.T) {
 	onEach(t, newestAnd29, func(w *world, _ setup) {
 		server, s := w.server("a"), w.workspace()
 		enrolled := host("a", server, noCleaning, onFirstDisk(server), `ironic = { driver_info = { image_download_source = "local" } }`)

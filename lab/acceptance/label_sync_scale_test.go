@@ -13,7 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestLabelSyncOfAThousandNodes(t *testing.T) {
+func TestLabelSyncOfAThousandNodes_Long(t *testing.T) {
 	k := private(t, site.Options{Config: site.Config{"api": {"max_limit": "400"}}}).on(startCluster(t), documentedRole)
 	var nodeNames, differing []string
 	for i := range 1000 {

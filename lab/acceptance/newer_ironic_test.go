@@ -53,7 +53,7 @@ func TestASizeHintThatOnlyARAIDVolumeMeets(t *testing.T) {
 }
 
 // The agent matches these, though its inventory has other forms.
-func TestHintsInUdevsForms(t *testing.T) {
+func TestHintsInUdevsForms_Long(t *testing.T) {
 	t.Parallel()
 	for name, hint := range map[string]func(sim.Disk) string{
 		"serial": func(disk sim.Disk) string { return serialHint(disk.UdevSerial) },

@@ -15,7 +15,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestAnApplyWaitsForAConductorThatIsDown(t *testing.T) {
+func TestAnApplyWaitsForAConductorThatIsDown_Long(t *testing.T) {
 	// The dead conductor must keep its nodes for as long as the test takes, however slow the machine is.
 	w := private(t, site.Options{Database: site.MariaDB, Config: site.Config{"conductor": {"heartbeat_timeout": "600"}}})
 	s := w.workspace()
@@ -47,7 +47,7 @@ func TestAnApplyWaitsForAConductorThatIsDown(t *testing.T) {
 }
 
 // MariaDB keeps whole seconds, and fake hardware can go through an install in less than one.
-func TestReinstallsNeedNoFineClock(t *testing.T) {
+func TestReinstallsNeedNoFineClock_Long(t *testing.T) {
 	w := sharedOn(t, setup{Database: site.MariaDB})
 	s := w.workspace()
 	s.apply(fakeHost("a"), w.claim("web", after("a"), "reprovision_trigger = 0"))

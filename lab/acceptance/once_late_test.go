@@ -23,7 +23,7 @@ func withholdEachPatchOnce() func(faultproxy.Request) faultproxy.Action {
 	}
 }
 
-func TestARecordThatLandsLateRepeatsNothing(t *testing.T) {
+func TestARecordThatLandsLateRepeatsNothing_Long(t *testing.T) {
 	t.Parallel()
 	claimWith := func(format string, lines ...string) func(*world, int) string {
 		return func(w *world, round int) string { return w.claim("web", append(lines, fmt.Sprintf(format, round))...) }

@@ -59,7 +59,7 @@ var runningHosts = map[string]struct {
 	"host with online unset": {func(*world) []string { return []string{fakeHost("a", "externally_provisioned = true")} }, `host = "a"`},
 }
 
-func TestAMachineLeftOffByAKillIsPoweredOn(t *testing.T) {
+func TestAMachineLeftOffByAKillIsPoweredOn_Long(t *testing.T) {
 	t.Parallel()
 	for name, owned := range runningHosts {
 		t.Run(name, func(t *testing.T) {

@@ -53,7 +53,7 @@ func claimWithImage(w *world, round int, lines ...string) []string {
 
 // Ironic steps into the working state and back when it has no free worker. That moves the node's time, and the next
 // power request clears the error, after which the node looks as if the work had been done.
-func TestWorkThatAFullPoolRefusedIsDoneOnce(t *testing.T) {
+func TestWorkThatAFullPoolRefusedIsDoneOnce_Long(t *testing.T) {
 	// Later releases refuse to start with so few workers.
 	base := private(t, site.Options{Release: site.Ironic29, Config: site.Config{
 		"conductor": {"workers_pool_size": fmt.Sprint(smallPool)},

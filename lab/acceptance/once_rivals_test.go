@@ -33,7 +33,7 @@ func (w *world) namesakes() (rivals []*workspace, imageURLs []string) {
 	return rivals, imageURLs
 }
 
-func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
+func TestOneOfTwoCreatesOfAClaimWins_Long(t *testing.T) {
 	t.Parallel()
 	t.Run("both bind at once", func(t *testing.T) {
 		w := shared(t)
@@ -86,7 +86,7 @@ func TestOneOfTwoCreatesOfAClaimWins(t *testing.T) {
 	})
 }
 
-func TestOneOfTwoDataImagesWins(t *testing.T) {
+func TestOneOfTwoDataImagesWins_Long(t *testing.T) {
 	w := shared(t)
 	server := w.inService("a")
 	w.workspace().apply(externalHost("a", server))
@@ -104,7 +104,7 @@ func patchesInstanceInfo(request faultproxy.Request) bool {
 }
 
 // Ironic answers 200 to two patches of one field that overlap, and keeps only one of them.
-func TestAClaimAndADataImageTakeTurnsToWrite(t *testing.T) {
+func TestAClaimAndADataImageTakeTurnsToWrite_Long(t *testing.T) {
 	w := shared(t)
 	server, claim, medium := w.inService("a"), w.workspace(), w.workspace()
 	w.adopted(w.namespace+"~a", server, document{})

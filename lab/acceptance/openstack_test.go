@@ -10,22 +10,21 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-// TestOpenStack has one site of each release for all its parts, since that costs a Keystone and a Neutron too.
-func TestOpenStack(t *testing.T) {
-	t.Parallel()
-	for _, release := range []site.Release{site.IronicNewest, site.Ironic29} {
-		t.Run(string(release), func(t *testing.T) {
-			w := private(t, site.Options{Release: release, Keystone: true, Neutron: true, PolicyFile: examplesFolder + "/openstack/policy.yaml"})
-			parts := map[string]func(*world, site.Release){"Two tenants": twoTenants, "Life of a lease": lifeOfALease}
-			if release == site.IronicNewest {
-				parts["Neutron ports"] = neutronPorts
-			}
-			for name, part := range parts {
-				t.Run(name, func(t *testing.T) {
-					t.Parallel()
-					part(w.sub(t), release)
-				})
-			}
+func TestOpenStack(t *testing.T) { checkOpenStack(t, site.IronicNewest) }
+
+func TestOpenStackOn29_Long(t *testing.T) { checkOpenStack(t, site.Ironic29) }
+
+// checkOpenStack has one site for all its parts, since that costs a Keystone and a Neutron too.
+func checkOpenStack(t *testing.T, release site.Release) {
+	w := private(t, site.Options{Release: release, Keystone: true, Neutron: true, PolicyFile: examplesFolder + "/openstack/policy.yaml"})
+	parts := map[string]func(*world, site.Release){"Two tenants": twoTenants, "Life of a lease": lifeOfALease}
+	if release == site.IronicNewest {
+		parts["Neutron ports"] = neutronPorts
+	}
+	for name, part := range parts {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			part(w.sub(t), release)
 		})
 	}
 }

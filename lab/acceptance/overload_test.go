@@ -30,7 +30,7 @@ func (s *workspace) refusedAsOverloaded() int {
 	return len(slices.DeleteFunc(s.proxy.Writes(), func(r faultproxy.Request) bool { return r.Status != http.StatusServiceUnavailable }))
 }
 
-func TestApplyOutlastsATroubledIronic(t *testing.T) {
+func TestApplyOutlastsATroubledIronic_Long(t *testing.T) {
 	const workers = 4
 	// Later releases refuse to start with so few workers.
 	base := private(t, site.Options{Release: site.Ironic29, Config: site.Config{
@@ -105,7 +105,7 @@ func TestApplyOutlastsATroubledIronic(t *testing.T) {
 	})
 }
 
-func TestApplyOutlastsAnOutage(t *testing.T) {
+func TestApplyOutlastsAnOutage_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	var down time.Time

@@ -185,7 +185,7 @@ func TestBIOSSettings(t *testing.T) {
 	assert.Zero(t, server.Record().Erases)
 }
 
-func TestFirmwareIsFlashedOnce(t *testing.T) {
+func TestFirmwareIsFlashedOnce_Long(t *testing.T) {
 	onEach(t, []setup{{}, {Release: site.Ironic29}}, func(w *world, on setup) {
 		t, server, s := w.t, w.server("a"), w.workspace()
 		bios, bmc := w.AddFirmware("bios", "2.0"), w.AddFirmware("bmc", "3.0")

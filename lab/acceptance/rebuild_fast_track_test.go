@@ -40,7 +40,7 @@ func TestFastTrackOnAMachineThatRunsAnotherSystem(t *testing.T) {
 	disks.erased("release", "", sim.EraseMetadata)
 }
 
-func TestFastTrackRebuildsSoonAfterAnInspection(t *testing.T) {
+func TestFastTrackRebuildsSoonAfterAnInspection_Long(t *testing.T) {
 	w := sharedOn(t, setup{Profile: site.Metal3})
 	server, s := w.server("a"), w.workspace()
 	enrolled := host("a", server, byAgent)

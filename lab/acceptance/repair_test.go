@@ -85,7 +85,7 @@ func TestADeadServerIsAbandonedAndThenErased(t *testing.T) {
 }
 
 // The host and the claim are in one state, so neither may fail on the BMC, and the choice has no apply of its own.
-func TestOneApplyReplacesAClaimWhoseBMCIronicHasLost(t *testing.T) {
+func TestOneApplyReplacesAClaimWhoseBMCIronicHasLost_Long(t *testing.T) {
 	w := private(t, site.Options{Release: site.Ironic29, Config: site.Config{"conductor": {
 		"sync_power_state_interval": "1", "power_state_sync_max_retries": "1", "power_failure_recovery_interval": "0",
 	}}})
@@ -137,7 +137,7 @@ func TestAClaimWhosePodsCannotBeEvictedAbandonsItsHost(t *testing.T) {
 	assert.Equal(t, []any{"CUSTOM_BAREMETAL_RELEASE_FAILED"}, k.node("a").get().at("traits"))
 }
 
-func TestAHostWhoseClaimLeftStateDuringAFailedReleaseIsParked(t *testing.T) {
+func TestAHostWhoseClaimLeftStateDuringAFailedReleaseIsParked_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
 	disks := w.ledger(server)

@@ -106,7 +106,7 @@ func (s *workspace) savedPlan() (content string) {
 	return content
 }
 
-func TestMemberInRescueHoldsUpItsGroup(t *testing.T) {
+func TestMemberInRescueHoldsUpItsGroup_Long(t *testing.T) {
 	const password = "open-sesame-4711"
 	w := shared(t)
 	tenant, operator := w.workspace(), w.workspace(`manager = "operator"`)

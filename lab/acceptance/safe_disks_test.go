@@ -30,7 +30,7 @@ func TestASANVolumeIsSafeUntilSkipDisksIsSet(t *testing.T) {
 	assert.Contains(t, operator.state("host.a").text("last_erase.skipped"), volume.Serial)
 }
 
-func TestADiskThatIsNoLongerSkippedIsErasedBeforeTheNextClaim(t *testing.T) {
+func TestADiskThatIsNoLongerSkippedIsErasedBeforeTheNextClaim_Long(t *testing.T) {
 	w := shared(t)
 	server := w.server("a")
 	operator, owner := w.withData(server, alwaysInFull, fmt.Sprintf("skip_disks = [{ serial_number = %q }]", server.Disks()[1].Serial))
@@ -42,7 +42,7 @@ func TestADiskThatIsNoLongerSkippedIsErasedBeforeTheNextClaim(t *testing.T) {
 	assert.NotContains(t, server.Data(), tenantData)
 }
 
-func TestTheRootDiskIsChosenFromAllDisks(t *testing.T) {
+func TestTheRootDiskIsChosenFromAllDisks_Long(t *testing.T) {
 	w := shared(t)
 	server := w.AddServerWith(w.namespace, sim.Hardware{ManyDisks: true})
 	w.workspace().converge(host("a", server, byAgent), w.claim("web", after("a")))
@@ -50,7 +50,7 @@ func TestTheRootDiskIsChosenFromAllDisks(t *testing.T) {
 	assert.Equal(t, 90, server.Record().Writes[0].Disk, "the NVMe disk comes after 90 larger ones")
 }
 
-func TestARebuildTellsVolumesWithOneWWNApart(t *testing.T) {
+func TestARebuildTellsVolumesWithOneWWNApart_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.AddServerWith(w.namespace, sim.Hardware{VolumesShareWWN: true}), w.workspace()
 	server.BuildHardwareRAID("0", 500, 1)

@@ -136,7 +136,7 @@ func TestAnAbortedEraseIsDoneAgain(t *testing.T) {
 	})
 }
 
-func TestAnEraseThatEndsUnwatchedCountsOnlyByTheHistory(t *testing.T) {
+func TestAnEraseThatEndsUnwatchedCountsOnlyByTheHistory_Long(t *testing.T) {
 	onEach(t, []setup{{}, {Profile: site.Metal3}}, func(w *world, on setup) {
 		t, server, n := w.t, w.server("a"), w.node("a")
 		_, owner := w.withData(server, alwaysInFull)
@@ -160,7 +160,7 @@ func TestAnEraseThatEndsUnwatchedCountsOnlyByTheHistory(t *testing.T) {
 	})
 }
 
-func TestAReleaseThatLosesAllTraitsStillErases(t *testing.T) {
+func TestAReleaseThatLosesAllTraitsStillErases_Long(t *testing.T) {
 	w := shared(t)
 	server, n := w.server("a"), w.node("a")
 	_, owner := w.withData(server, alwaysInFull)
@@ -210,7 +210,7 @@ func TestAProofLapsesWhileAHostIsDetached(t *testing.T) {
 	assert.NotContains(t, server.Data(), "written elsewhere")
 }
 
-func TestAReleaseIsNoReasonToUnparkAHost(t *testing.T) {
+func TestAReleaseIsNoReasonToUnparkAHost_Long(t *testing.T) {
 	w := shared(t)
 	server, n := w.server("a"), w.node("a")
 	operator, owner := w.withData(server, alwaysInFull, "unpark_trigger = 1")
@@ -253,7 +253,7 @@ func TestAFullEraseThatCannotBeOneFailsAndSaysWhy(t *testing.T) {
 	})
 }
 
-func TestARequestedEraseOutlastsAHandOff(t *testing.T) {
+func TestARequestedEraseOutlastsAHandOff_Long(t *testing.T) {
 	w := shared(t)
 	server, owner := w.server("a"), w.workspace()
 	first, formerManager := w.manager("first")
@@ -269,7 +269,7 @@ func TestARequestedEraseOutlastsAHandOff(t *testing.T) {
 	assert.Empty(t, server.Data())
 }
 
-func TestARAIDChangeOnAHostThatWasClaimedSinceThePlanAsksForANewPlan(t *testing.T) {
+func TestARAIDChangeOnAHostThatWasClaimedSinceThePlanAsksForANewPlan_Long(t *testing.T) {
 	w := shared(t)
 	server, operator := w.AddServerWith(w.namespace, sim.Hardware{EqualDisks: true}), w.workspace()
 	operator.apply(host("a", server))
@@ -297,7 +297,7 @@ func TestABIOSSettingThatATenantChangedIsPutBackBeforeTheNextClaim(t *testing.T)
 	assert.JSONEq(t, `"Disabled"`, server.BIOSSetting("Hyperthreading"))
 }
 
-func TestALateWriteOfAReleaseLeavesTheNextClaimAlone(t *testing.T) {
+func TestALateWriteOfAReleaseLeavesTheNextClaimAlone_Long(t *testing.T) {
 	w := shared(t)
 	server := w.server("a")
 	operator, owner := w.withData(server, alwaysInFull)

@@ -94,7 +94,7 @@ func TestAReplacementCountsOnTheRestOfItsPlan(t *testing.T) {
 	assert.Len(t, server.Record().Writes, 2)
 }
 
-func TestTwoReplacementsDoNotCountOnOneNewHost(t *testing.T) {
+func TestTwoReplacementsDoNotCountOnOneNewHost_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	s.apply(fakeHost("a"), fakeHost("b"), w.claim("web", after("a", "b")), w.claim("db", after("a", "b")))

@@ -34,7 +34,7 @@ func TestARestoredBackupIsNotTakenForTheTruth(t *testing.T) {
 	assert.Equal(t, []string{"", ""}, diskContents(server))
 }
 
-func TestAClaimTakesItsHostBackFromTheClaimInABackup(t *testing.T) {
+func TestAClaimTakesItsHostBackFromTheClaimInABackup_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	server, earlier, later := w.server("a"), w.workspace(), w.workspace()
 	w.workspace().apply(host("a", server))
@@ -50,7 +50,7 @@ func TestAClaimTakesItsHostBackFromTheClaimInABackup(t *testing.T) {
 	assert.Contains(t, w.node("a").field("instance_info"), "later")
 }
 
-func TestAfterANodesLossOnlyItsLastClaimReturnsToIt(t *testing.T) {
+func TestAfterANodesLossOnlyItsLastClaimReturnsToIt_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, earlier, later := w.server("a"), w.workspace(), w.workspace(), w.workspace()
 	operator.apply(host("a", server))

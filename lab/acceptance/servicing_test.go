@@ -65,7 +65,7 @@ func TestAClaimsRebootServicesItsHost(t *testing.T) {
 	assert.Equal(t, []string{"bios 2.0"}, server.Record().Flashes, "what a claim has flashed outlasts it")
 }
 
-func TestAnExternalHostIsServicedAtItsOwnReboot(t *testing.T) {
+func TestAnExternalHostIsServicedAtItsOwnReboot_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	server.SetDiskContent(0, "their system")

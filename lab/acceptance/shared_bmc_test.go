@@ -41,7 +41,7 @@ func TestASecondHostCannotHaveTheSameBMC(t *testing.T) {
 	assert.Equal(t, before, server.Record())
 }
 
-func TestHostsThatAlreadyShareABMCLeaveTheMachineAlone(t *testing.T) {
+func TestHostsThatAlreadyShareABMCLeaveTheMachineAlone_Long(t *testing.T) {
 	w := shared(t)
 	server, s, tenant := w.inService("a"), w.workspace(), w.workspace()
 	second := func(at *sim.Server, lines ...string) string {

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestSharedPoolExample(t *testing.T) {
+func TestSharedPoolExample_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	servers, inventory, passwords := map[string]*sim.Server{"r1": w.server("r1"), "r2": w.server("r2")}, "", ""
 	for rack, server := range servers {

@@ -36,9 +36,9 @@ type soakMachine struct {
 	atRoundStart, lastChecked sim.Record
 }
 
-// TestSoak has everybody make a random change at once, under kills and faults of the network, and then apply again in
+// TestSoak_Long has everybody make a random change at once, under kills and faults of the network, and then apply again in
 // peace. The seed fixes the changes and the faults, but not the order in which the runs reach Ironic.
-func TestSoak(t *testing.T) {
+func TestSoak_Long(t *testing.T) {
 	seed := *soakSeed
 	if seed == 0 {
 		seed = rand.Uint64()

@@ -78,9 +78,9 @@ const (
 	replyDropped   sweptFault = "reply dropped at"
 )
 
-// TestFaultSweep breaks each operation at each of its writes in three ways, and applies again. Every run must end as
+// TestFaultSweep_Long breaks each operation at each of its writes in three ways, and applies again. Every run must end as
 // an undisturbed one does, having sent the same verbs.
-func TestFaultSweep(t *testing.T) {
+func TestFaultSweep_Long(t *testing.T) {
 	t.Parallel()
 	for _, operation := range sweptOperations {
 		t.Run(operation.name, func(t *testing.T) {

@@ -239,7 +239,7 @@ func ipmi(t *testing.T, c ironic) {
 	}
 }
 
-func TestIronic21(t *testing.T) {
+func TestIronic21_Long(t *testing.T) {
 	t.Parallel()
 	c := ironic{t: t, lab: start(t, site.Options{Release: site.Ironic21})}
 	fakeHardware(t, c)
@@ -252,7 +252,7 @@ func TestIronic21(t *testing.T) {
 	assert.Equal(t, "hello", server.Record().Writes[0].UserData)
 }
 
-func TestUncorrectedWithLoginAndRestarts(t *testing.T) {
+func TestUncorrectedWithLoginAndRestarts_Long(t *testing.T) {
 	t.Parallel()
 	login := &site.Credentials{Username: "operator", Password: "secret"}
 	lab := start(t, site.Options{Uncorrected: true, BasicAuth: login})
