@@ -180,18 +180,32 @@ func (s *sweep) run(fault sweptFault, write int) sweptEnd {
 	if s.traceless && fault != noFault {
 		verbs = slices.Compact(verbs)
 	}
-	require.Equal(t, s.verbs, verbs, "%s\n%s", title, describeWrites(proxy))
+	wantedVerbs, wantedCounts := s.expectedWork(fault, verbs)
+	require.Equal(t, wantedVerbs, verbs, "%s\n%s", title, describeWrites(proxy))
 	if now := w.boundHost(); holder != "" && now != "" {
 		assert.Equal(t, holder, now, "%s: the claim has moved", title)
 	}
 	if s.machine != nil {
-		assert.Equal(t, *s.machine, w.machineSince(counts), title)
+		assert.Equal(t, wantedCounts, w.machineSince(counts), title)
 	}
 	if s.check != nil {
 		s.check(w)
 	}
 	end.nodes = w.describeNodes(!s.repeatable)
 	return end
+}
+
+// expectedWork allows for a second erase after a run was ended, since the next one may find no proof of the first.
+// An install is never done twice.
+func (s *sweep) expectedWork(fault sweptFault, accepted []string) (verbs []string, counts machineCounts) {
+	if s.machine != nil {
+		counts = *s.machine
+	}
+	onlyErases := counts.erases > 0 && counts.writes == 0
+	if onlyErases && (fault == killed || fault == interrupted) && len(accepted) > len(s.verbs) {
+		return slices.Repeat(s.verbs, 2), machineCounts{boots: 2 * counts.boots, erases: 2 * counts.erases, media: 2 * counts.media}
+	}
+	return s.verbs, counts
 }
 
 // applyWithFault counts only the writes that Ironic accepts, since a lock may refuse any of them once or twice.
