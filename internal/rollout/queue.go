@@ -3,7 +3,7 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
+	"math/rand" // a simulation can seed this source, and cannot seed that of math/rand/v2
 	"slices"
 	"time"
 
@@ -146,7 +146,7 @@ func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
 		return err
 	}
 	// Both processes give their turns back. Waiting for different times keeps them from meeting again.
-	if err := pause(ctx, rand.N(pollInterval), nil); err != nil {
+	if err := pause(ctx, time.Duration(rand.Int63n(int64(pollInterval))), nil); err != nil {
 		return err
 	}
 	return step.ErrBusy
