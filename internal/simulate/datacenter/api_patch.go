@@ -60,7 +60,7 @@ func (c *call) admitPatch(n *node, patch []operation) error {
 	disablesCleaning := slices.ContainsFunc(patch, func(op operation) bool { return op.Path == "/automated_clean" && op.Value == false })
 	onlyUnbinds := len(patch) == 1 && patch[0].Op == "remove" && patch[0].Path == "/instance_uuid"
 	switch {
-	case disablesCleaning && c.config.ForbidDisablingCleaning:
+	case disablesCleaning && c.config.ForbidDisablingCleaning && !c.isAdministrator():
 		return refuse(http.StatusForbidden, `"baremetal:node:disable_cleaning": "role:admin and system_scope:all" is disallowed by policy`)
 	case n.maintenance && onlyUnbinds:
 	case n.state == inspecting.working:
@@ -147,4 +147,8 @@ func (c *call) writePatch(n *node, delta changes) error {
 		n.forget(originalDeploy)
 	}
 	return nil
+}
+
+func (c *call) isAdministrator() bool {
+	return c.config.IsAdministrator != nil && c.config.IsAdministrator(c.caller)
 }

@@ -17,6 +17,8 @@ type Config struct {
 	// ForbidDisablingCleaning answers 403 to a PATCH that sets automated_clean to false, as Ironic's default policy
 	// does for all but administrators.
 	ForbidDisablingCleaning bool
+	// IsAdministrator, if set, names the callers to whom that does not apply.
+	IsAdministrator func(caller string) bool
 }
 
 // Profile is the settings that change what Ironic does to a node. The zero value is Stock.

@@ -1,0 +1,305 @@
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
+)
+
+// maxRounds is how often every actor may apply at the end. Each piece of advice takes a round, and some depend on others.
+const maxRounds = 8
+
+// ending brings a history to rest. The faults stop, each actor withdraws what cannot work, and then all apply, and follow
+// the advice that they are given, until every plan is empty.
+type ending struct {
+	*player
+	judge *judge
+	model *model
+	// problem is why another round is needed, and culprit the resource that it is about.
+	problem *Violation
+	culprit *operation
+}
+
+func (e *ending) converge(ctx context.Context) {
+	e.trace.note("# The faults stop.")
+	e.mendWorld(ctx)
+	e.withdrawObstacles(ctx)
+	for round := range maxRounds {
+		e.problem = nil
+		for _, name := range actorOrder {
+			if a := e.actors[name]; len(a.declared)+len(a.currentState().Objects)+len(a.strays) > 0 && !e.judge.stopped() {
+				e.applyAndHeed(ctx, a, round)
+			}
+		}
+		if e.problem == nil || e.judge.stopped() {
+			break
+		}
+	}
+	e.judge.enter()
+	defer e.judge.leave()
+	if e.problem != nil {
+		e.judge.broken(e.culprit, Converges, e.problem.Rule, "%s", e.problem.Detail)
+	}
+	e.checkClaims()
+}
+
+func (e *ending) do(ctx context.Context, who, verb string, target terraform.Address, arguments Arguments) {
+	_ = e.take(ctx, Step{Who: who, Verb: verb, Target: string(target), Arguments: arguments}) // only a real site fails a step
+}
+
+// mendWorld repairs the machines, and has the person undo what the person has begun.
+func (e *ending) mendWorld(ctx context.Context) {
+	e.model.mend()
+	e.judge.enter()
+	e.judge.noteAddresses()
+	e.judge.leave()
+	time.Sleep(durations.Timeout + durations.PowerSync)
+	e.judge.stopped() // judges what has happened meanwhile
+	for _, machine := range e.machines {
+		target := terraform.Address(machine)
+		n := e.hand(ctx, Step{Target: machine}).node()
+		if n.MaintenanceReason == handReason {
+			e.do(ctx, person, "end-maintenance", target, nil)
+		}
+		if slices.ContainsFunc(n.Traits, isFilledTrait) {
+			e.do(ctx, person, "remove-filled-traits", target, nil)
+		}
+		if n.busy() {
+			e.do(ctx, person, "abort", target, nil) // an agent that hangs never ends by itself
+		}
+		if strings.HasPrefix(n.InstanceUUID, handBinding) {
+			e.do(ctx, person, "undeploy", target, nil)
+		}
+	}
+}
+
+// withdrawObstacles takes out of the configurations what is meant to fail, or to stop others.
+func (e *ending) withdrawObstacles(ctx context.Context) {
+	free := len(e.machines)
+	for _, name := range actorOrder {
+		a := e.actors[name]
+		for _, address := range sortedAddresses(a.declared) {
+			attributes, changes, kind := a.declared[address], Arguments{}, kindOf(address)
+			for _, key := range []string{"protected", "paused", "detached", "cordoned", "quota", "timeout", "host", "create-first"} {
+				if attributes[key] != "" {
+					changes[key] = ""
+				}
+			}
+			if slices.Contains([]string{MissingImage, CorruptImage, CorruptQCOW2, HangingImage}, attributes["image"]) {
+				changes["image"] = "mended"
+			}
+			if kind == "claim" && name != copycat {
+				free--
+			}
+			if name == copycat || kind == "image" && !e.hasDiskSystem(a, attributes) || kind == "claim" && free < 0 || kind == "hold" || kind == "rescue" {
+				e.do(ctx, name, "remove", address, nil)
+			} else if len(changes) > 0 {
+				e.do(ctx, name, "set", address, changes)
+			}
+		}
+	}
+	for _, address := range e.actors[operator].removed.addresses("host") {
+		if e.actors[operator].declared[address] == nil {
+			e.do(ctx, operator, "set", address, e.actors[operator].removed[address].with(Arguments{"paused": "", "detached": "", "cordoned": ""}))
+		}
+	}
+	e.actors[operator].set("policy.all", nil)
+}
+
+// hasDiskSystem reports whether the claim that an attachment refers to is declared, and installs a system on a disk.
+func (e *ending) hasDiskSystem(a *actor, attachment Arguments) bool {
+	if a.name == tools {
+		a = e.actors["alice"]
+	}
+	claim := a.declared[terraform.Address("claim."+cmp.Or(attachment["on"], "a"))]
+	return claim != nil && claim["image"] != "none" && claim["image"] != LiveImage
+}
+
+func (e *ending) applyAndHeed(ctx context.Context, a *actor, round int) {
+	var outcome result
+	e.trace.note("%s apply", a.name)
+	e.start(ctx, a, Step{Who: a.name, Verb: "apply"}, func(ctx context.Context, r *process) {
+		e.importStrays(ctx, r)
+		outcome = r.planAndApply(ctx, e.configuration(a, false))
+	})
+	for _, address := range sortedAddresses(outcome.failures) {
+		for _, message := range outcome.failures[address] {
+			address := cmp.Or(address, a.addressIn(message))
+			e.noteProblem(a, address, "applying keeps failing to "+failedStep(message), message.Summary+": "+message.Detail)
+			e.heed(ctx, a, address, message, round)
+		}
+	}
+	for _, change := range outcome.plan.Changes {
+		e.noteProblem(a, change.Address, "the plan never comes out empty", a.name+" plans to "+describe(change))
+	}
+}
+
+// noteProblem keeps the first problem of a round, which is the likeliest cause of the others.
+func (e *ending) noteProblem(a *actor, address terraform.Address, rule, detail string) {
+	if e.problem == nil {
+		e.problem, e.culprit = &Violation{Converges, rule, detail}, a.subject(address)
+	}
+}
+
+// subject stands for a resource in a check that is about no one operation.
+func (a *actor) subject(address terraform.Address) *operation {
+	return &operation{Change: &terraform.Change{Address: address}, process: &process{actor: a}}
+}
+
+// addressIn is the claim that an error of a plan names, or empty.
+func (a *actor) addressIn(message app.Message) terraform.Address {
+	state := a.currentState()
+	for _, objects := range []map[terraform.Address]terraform.Object{state.Objects, state.Deposed} {
+		for _, address := range sortedAddresses(objects) {
+			claim, isClaim := objects[address].Instance.(terraform.ClaimState)
+			if isClaim && (strings.HasPrefix(message.Summary, "Claim "+claim.Spec.ID.String()+" ") || strings.HasPrefix(message.Summary, "Claim "+a.idOf(address).String()+" ")) {
+				return address
+			}
+		}
+	}
+	return ""
+}
+
+func failedStep(message app.Message) string {
+	if message.Failure == nil {
+		return "plan"
+	}
+	words, _, _ := strings.Cut(message.Failure.Step, " http") // an install's step names its image
+	return words
+}
+
+// importStrays imports what a create may have left in Ironic, if the configuration no longer has it, so that it is destroyed.
+func (e *ending) importStrays(ctx context.Context, r *process) {
+	a := r.actor
+	for _, address := range sortedAddresses(a.strays) {
+		config := a.strays[address]
+		if claim, isClaim := config.(terraform.Claim); a.declared[address] == nil && (!isClaim || !e.isInAnyState(claim)) {
+			e.trace.note("%s import %s", a.name, address)
+			r.importAs(ctx, address, config)
+			delete(a.strays, address)
+		}
+	}
+}
+
+func (e *ending) isInAnyState(claim terraform.Claim) bool {
+	for _, a := range e.actors {
+		for _, object := range a.currentState().Objects {
+			if state, isClaim := object.Instance.(terraform.ClaimState); isClaim && state.Spec.ID == claim.ID {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// heed does what an error advises, where that is more than to apply again.
+func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, message app.Message, round int) {
+	says := func(words string) bool { return strings.Contains(message.Detail, words) }
+	switch {
+	case message.Failure != nil && message.Failure.Kind == step.Exists && says("import {"):
+		e.do(ctx, a.name, "import", address, nil)
+	case says("from state and import it"):
+		e.forget(a, address)
+		e.do(ctx, a.name, "import", address, nil)
+	case says(`reprovision_mode = "clean"`):
+		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
+	case says("so its release does not begin") && says("release a claim") && round > 1:
+		attributes := a.declared[address]
+		e.do(ctx, a.name, "remove", address, nil)
+		e.do(ctx, a.name, "apply", "", nil)
+		e.do(ctx, a.name, "set", address, attributes)
+	case says("protected = false"), says("paused = false"), says("detached = false"):
+		e.liftFlags(ctx, a)
+	case says("remove it from state"), says("remove the claim from state"):
+		e.forget(a, address)
+	case says("remove take_over_from"):
+		e.do(ctx, a.name, "remove", address, nil)
+	}
+	// The former claims have had the first round to take their hosts back.
+	if (says("unpark_trigger") || says("parked")) && round > 0 {
+		e.unparkHosts(ctx, round)
+	}
+}
+
+func (e *ending) forget(a *actor, address terraform.Address) {
+	e.trace.note("%s forget %s", a.name, address)
+	state := a.currentState().Clone()
+	state.Forget(address)
+	a.save(state)
+}
+
+// liftFlags applies protected, paused and detached = false to each claim that is to be destroyed.
+func (e *ending) liftFlags(ctx context.Context, a *actor) {
+	for _, address := range sortedAddresses(a.currentState().Objects) {
+		object := a.currentState().Objects[address]
+		state, isClaim := object.Instance.(terraform.ClaimState)
+		if !isClaim || a.declared[address] != nil && !object.Tainted {
+			continue
+		}
+		want := state.Spec
+		want.Protected, want.Paused, want.Detached = false, false, false
+		untainted := a.currentState().Clone()
+		object.Tainted = false
+		untainted.Objects[address] = object
+		a.save(untainted)
+		lifted := Step{Who: a.name, Verb: "apply", Arguments: Arguments{"target": string(address)}}
+		e.trace.note("%s, with its flags lifted", lifted)
+		e.start(ctx, a, lifted, func(ctx context.Context, r *process) {
+			r.planAndApply(ctx, terraform.Configuration{address: {Config: terraform.Claim{Spec: want}, Timeout: e.site.Patience()}})
+		})
+	}
+}
+
+// unparkHosts changes the unpark_trigger of each host that its operator's state shows as parked.
+func (e *ending) unparkHosts(ctx context.Context, round int) {
+	for _, name := range []string{operator, successor} {
+		a := e.actors[name]
+		for _, address := range a.declared.addresses("host") {
+			state, _ := a.currentState().Objects[address].Instance.(terraform.HostState)
+			if n := state.Memory.Node; n != nil && (n.LeftWithData() || n.HostRecord().Unidentified != "") {
+				e.do(ctx, name, "set", address, Arguments{"unpark": "round" + strconv.Itoa(round)})
+			}
+		}
+	}
+}
+
+// checkClaims holds every declared claim to a machine of its own, with the system and the power that it asks for.
+func (e *ending) checkClaims() {
+	j, taken := e.judge, map[string]bool{}
+	for _, name := range actorOrder {
+		a := e.actors[name]
+		for _, address := range a.declared.addresses("claim") {
+			op := a.subject(address)
+			state, _ := a.currentState().Objects[address].Instance.(terraform.ClaimState)
+			m := j.machine(state.Host.Name)
+			if m == nil || !state.Associated || taken[m.Name] {
+				j.broken(op, OneHostOneClaim, "a claim ends with no machine of its own", "%s of %s reports host %q", address, name, state.Host)
+				return
+			}
+			taken[m.Name] = true
+			machine, want := m.State(), state.Spec
+			running := machine.Running.System
+			switch {
+			case want.Workload.IsZero():
+			case machine.On == *want.Power.Online && (!machine.On || running != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
+				imageName(running.ImageURL) == imageName(want.Workload.URL)):
+			case m.tenure != nil && m.tenure.meddledWith && m.tenure.system == nil && j.excuses(byHand), j.excuses(m.blindness(op)):
+			default:
+				j.broken(op, Converges, "a claim ends without the system or the power that it asks for",
+					"%s of %s has %s, which is on: %t, and runs %+v", address, name, m.Name, machine.On, running)
+			}
+		}
+	}
+}
+
+func sortedAddresses[M ~map[terraform.Address]V, V any](m M) []terraform.Address {
+	return slices.Sorted(maps.Keys(m))
+}

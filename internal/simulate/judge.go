@@ -1,0 +1,190 @@
+package simulate
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
+)
+
+// judge checks the promises while a scenario is played on the model.
+//
+// Its evidence is what has physically happened to the machines, what the plans announced, and what the actors asked for.
+// It reads the provider's state only as a report to be checked, and never reads the provider's records in Ironic.
+type judge struct {
+	model *model
+	trace *trace
+
+	mu      sync.Mutex
+	verdict Verdict
+	// over is set once a promise is broken, or nothing more can be judged.
+	over bool
+	// machines is in the order of their names.
+	machines []*machineFacts
+	// operations has every operation by its label, and active those that have not ended.
+	operations map[string]*operation
+	active     []*operation
+	// events counts those that have been judged.
+	events int
+	// marks has the mark of the data that each system writes.
+	marks map[*datacenter.System]string
+	// exposed has the exception that lets others read the data with this mark.
+	exposed map[string]Exception
+	// stirred is, for each actor, when it last wrote to Ironic. The person and the world count as actors.
+	stirred map[string]time.Time
+	// rewound says that Ironic's database has been restored or lost.
+	rewound  bool
+	backupAt time.Time
+	// open has the open fault that each claim's name has run into.
+	open map[string]OpenFault
+}
+
+func newJudge(m *model, t *trace) *judge {
+	j := &judge{
+		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
+		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, open: map[string]OpenFault{},
+	}
+	for _, machine := range m.Machines() {
+		j.machines = append(j.machines, &machineFacts{Machine: machine, node: hostNamespace + "~" + machine.Name, seenAt: map[string]time.Time{}})
+	}
+	return j
+}
+
+// enter takes the mutex, and judges the events that have happened since the last call.
+func (j *judge) enter() {
+	j.mu.Lock()
+	for _, event := range j.model.Events(j.events) {
+		j.events++
+		j.trace.note("    * %s", event)
+		j.judgeEvent(event)
+	}
+}
+
+func (j *judge) leave() { j.mu.Unlock() }
+
+// broken ends the history with a violation, unless the operation's claim has run into an open fault. op may be nil.
+func (j *judge) broken(op *operation, promise Promise, rule, format string, args ...any) {
+	if fault := j.open[claimName(op)]; fault != "" {
+		j.setAside(fault)
+	} else if !j.over {
+		j.over, j.verdict.Violation = true, &Violation{promise, rule, fmt.Sprintf(format, args...)}
+		j.trace.note("BROKEN: %s", j.verdict.Violation)
+	}
+}
+
+func (j *judge) setAside(fault OpenFault) {
+	if !j.over {
+		j.over, j.verdict.SetAside = true, fault
+		j.trace.note("SET ASIDE: %s", fault)
+	}
+}
+
+// excuses reports whether there is an exception, and notes that it was needed.
+func (j *judge) excuses(exception Exception) bool {
+	if exception != "" && !slices.Contains(j.verdict.Excused, exception) {
+		j.verdict.Excused = append(j.verdict.Excused, exception)
+		j.trace.note("EXCUSED: %s", exception)
+	}
+	return exception != ""
+}
+
+func (j *judge) stopped() bool {
+	j.enter()
+	defer j.leave()
+	return j.over
+}
+
+func (j *judge) machine(name string) *machineFacts {
+	for _, m := range j.machines {
+		if m.Name == name || m.node == name {
+			return m
+		}
+	}
+	return nil
+}
+
+// undisturbedSince reports whether nobody but this actor has done anything since that time, or is at work now.
+func (j *judge) undisturbedSince(at time.Time, a *actor) bool {
+	for who, last := range j.stirred {
+		if who != a.name && !last.Before(at) {
+			return false
+		}
+	}
+	return !j.model.Busy() && !slices.ContainsFunc(j.active, func(op *operation) bool { return op.process.actor != a })
+}
+
+func (j *judge) requested(r *process, op *operation, request *http.Request) {
+	j.enter()
+	defer j.leave()
+	j.verdict.Requests++
+	j.checkPool()
+	if request.Method == http.MethodGet || request.Method == http.MethodHead {
+		return
+	}
+	j.stirred[r.actor.name] = time.Now()
+	if op == nil {
+		j.broken(nil, PlanOnlyReads, "a plan or an import writes", "%s sent %s %s", r.actor.name, request.Method, request.URL.Path)
+	} else if op.ended {
+		j.stirred[world] = time.Now() // the network has delivered it late
+	}
+}
+
+func (j *judge) logged(r *process, object, step string) {
+	if j.trace.tells(Story) {
+		j.trace.note("    %s: %s: %s", r.actor.name, object, step)
+	}
+	j.enter()
+	defer j.leave()
+	j.checkSecrets("the log", []byte(object+step))
+}
+
+func (j *judge) checkSecrets(where string, text []byte) {
+	for _, secret := range []string{secretWord, datacenter.Password} {
+		if bytes.Contains(text, []byte(secret)) {
+			j.broken(nil, SecretsStayOut, "a secret is in "+where, "%s", text)
+		}
+	}
+}
+
+func (j *judge) reported(_ *process, report app.Report) {
+	j.enter()
+	defer j.leave()
+	for _, message := range slices.Concat(report.Errors, report.Warnings) {
+		j.checkSecrets("a message", []byte(message.Summary+message.Detail))
+	}
+	for _, message := range report.Errors {
+		failure := message.Failure
+		if failure == nil {
+			failure = &step.Failure{Object: message.Summary, Step: message.Summary, Reason: message.Detail, Advice: message.Detail}
+		}
+		lacksReason := failure.Reason == "" && failure.Kind != step.Interrupted
+		if failure.Object == "" || failure.Step == "" || lacksReason || strings.TrimSpace(failure.Advice) == "" {
+			j.broken(nil, ErrorsExplain, "an error lacks its object, step, reason or advice", "%s: %q", message.Summary, message.Detail)
+		}
+	}
+}
+
+func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan) {
+	j.enter()
+	defer j.leave()
+	if len(again.Changes) == 0 || applied.facts.busy || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
+		return
+	}
+	for _, change := range again.Changes {
+		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",
+			"%s plans to %s", r.actor.name, describe(change))
+	}
+}
+
+// machinesMisbehave reports whether Ironic may learn something new of a machine at any moment, with nobody acting.
+func (j *judge) machinesMisbehave() bool {
+	return len(j.model.swapped) > 0 || slices.ContainsFunc(j.machines, func(m *machineFacts) bool { return m.buttonPressed || m.State().BMCDead })
+}

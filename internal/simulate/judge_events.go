@@ -1,0 +1,273 @@
+package simulate
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
+)
+
+// This file judges each thing that happens to a machine, against the plan of the operation that caused it.
+
+func (j *judge) judgeEvent(event datacenter.Event) {
+	m, op := j.machine(event.Machine), j.operations[event.Caller]
+	switch event.Kind {
+	case datacenter.ErasedMetadata, datacenter.ErasedFully, datacenter.WroteImage, datacenter.Damaged, datacenter.BuiltRAID, datacenter.DeletedRAID:
+		if op != nil && j.isRightMachine(m, op, event) {
+			j.checkLoss(m, op, event)
+		}
+		j.noteLoss(m, op, event)
+	case datacenter.PoweredOff:
+		j.checkReplacement(m, op, event)
+		if op != nil && j.isRightMachine(m, op, event) && m.tenure.matters() && m.running == m.tenure.system {
+			j.checkShutdown(m, op, event)
+		} else if op == nil && m.tenure != nil {
+			m.tenure.mayRepeat = true
+		}
+		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand
+	case datacenter.PoweredOn:
+		if m.buttonPressed = event.Caller == datacenter.ByHand; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
+			j.broken(op, ReportsAreTrue, "a machine is powered on under a power hold", "%s", event)
+		}
+	case datacenter.Booted:
+		m.running, m.runningSince = event.System, event.At
+		if event.System != nil {
+			j.judgeBoot(m, op, event)
+		}
+	}
+}
+
+// isRightMachine fails an operation that reaches a machine through another machine's node. Work that began before the
+// swap cannot, since addresses are swapped only while Ironic is idle.
+func (j *judge) isRightMachine(m *machineFacts, op *operation, event datacenter.Event) bool {
+	if m.misaddressed {
+		j.broken(op, NoSurpriseWipe, "a machine is worked on through another machine's host", "%s", event)
+	}
+	return !m.misaddressed
+}
+
+// announces reports whether the operation's plan has shown this loss on this machine.
+func (op *operation) announces(m *machineFacts, loss step.Effect) bool {
+	if kindOf(op.Address) == "host" {
+		return nameOf(op.Address) == m.Name && op.Effect >= loss
+	}
+	return op.ErasesNewHost || op.plan.facts.machineOf[op.HostUUID] == m && op.Effect >= loss
+}
+
+func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event) {
+	loss, t := step.ErasesAllDisks, m.tenure
+	if event.Kind == datacenter.WroteImage || event.Kind == datacenter.Damaged && len(event.Disks) == 1 {
+		loss = step.ErasesRootDisk
+	}
+	hadContent := slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System != nil || len(disk.Owners) > 0 })
+	hitsTenure := t.matters() && slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System == t.system })
+	claim, isClaim := op.claim()
+	switch {
+	case hadContent && !op.announces(m, loss):
+		j.broken(op, NoSurpriseWipe, "disks are erased or written, and the plan did not say so", "%s, after a plan to %s", event, describe(op.Change))
+	case slices.ContainsFunc(event.Disks, m.spares) && event.Kind != datacenter.BuiltRAID && event.Kind != datacenter.DeletedRAID:
+		j.broken(op, NoSurpriseWipe, "a disk in skip_disks is erased or written", "%s", event)
+	case hitsTenure && !t.owns(op):
+		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
+	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder):
+		j.setAside(liveNamesake)
+	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
+		j.broken(op, CheckFirst, "a system is destroyed for an image that is not there", "%s", event)
+	case event.Kind != datacenter.WroteImage || !isClaim:
+	case m.cordoned && !t.owns(op):
+		j.broken(op, OneHostOneClaim, "a claim takes a host that was cordoned while it was free", "%s", event)
+	case m.eraseWaits && t != nil && t.released && t.holder != op.holder():
+		j.broken(op, AnnouncedEraseHappens, "a claim takes a host whose erase_trigger still waits", "%s", event)
+	case m.assetTag != "" && t != nil && t.released && t.holder != op.holder() && m.State().BIOS["AssetTag"] == tenantsTag && !m.leavesData:
+		j.broken(op, ReportsAreTrue, "a claim takes a host with the BIOS settings of the claim before", "%s", event)
+	case event.Disks[0].GiB > m.Disks()[0].GiB:
+		j.broken(op, NoSurpriseWipe, "a system is written to a data disk", "%s", event)
+	case !t.owns(op) || op.Action != terraform.Update || t.leaving || op.TakesHost:
+	case op.Effect == step.ErasesRootDisk && t.disk != "" && t.disk != event.Disks[0].Serial:
+		j.broken(op, NoSurpriseWipe, "a rebuild writes another disk than the system's", "%s", event)
+	}
+	if hitsTenure && t.holder == op.holder() && op.Action == terraform.Update && t.install == installOf(claim) && t.finished && !t.mayRepeat {
+		j.broken(op, Converges, "an install is done twice", "%s", event)
+	}
+}
+
+// trespass fails an operation that harms a system which is not its own, unless it could not know.
+func (j *judge) trespass(m *machineFacts, op *operation, event datacenter.Event, rule string) {
+	if j.excuses(m.blindness(op)) {
+		m.tenure.givenUp = true
+	} else if kindOf(op.Address) == "host" {
+		j.broken(op, NoSurpriseWipe, rule, "%s, which %v holds", event, m.tenure.holder)
+	} else {
+		j.broken(op, OneHostOneClaim, rule, "%s, which %v holds", event, m.tenure.holder)
+	}
+}
+
+func (j *judge) isAtWork(h holder) bool {
+	return slices.ContainsFunc(j.active, func(op *operation) bool { return op.holder() == h })
+}
+
+func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event) {
+	if t := m.tenure; t != nil && slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System == t.system }) {
+		t.system = nil
+	}
+	if op != nil && kindOf(op.Address) == "host" {
+		m.eraseWaits = false
+	}
+	switch event.Kind {
+	case datacenter.ErasedFully:
+		m.fullErases++
+	case datacenter.WroteImage:
+		if t := m.tenure; op == nil && t != nil && t.holder != (holder{}) && !t.leaving {
+			j.open[t.claim.Namespace+"/"+string(t.address)] = rebuiltByHand
+		}
+		j.noteInstall(m, op, event)
+		m.tenure.disk = event.Disks[0].Serial
+	}
+}
+
+// noteInstall begins a tenure, or continues one with a new system.
+func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Event) {
+	if op == nil {
+		view, _ := j.model.Node(m.node)
+		m.tenure, m.installedAt = &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == ""}, event.At
+		return
+	}
+	if exception := m.blindness(op); exception != "" {
+		j.expose(m.Disks(), exception)
+	}
+	if t := m.tenure; t == nil || t.holder != op.holder() || op.Action == terraform.Create || t.leaving || t.givenUp {
+		m.tenure = &tenure{holder: op.holder(), finished: op.Action == terraform.Update}
+	}
+	claim, _ := op.claim()
+	t := m.tenure
+	t.claim, t.system, t.disk = claim.ID, event.System, ""
+	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && j.isAtWork(t.holder)
+	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
+}
+
+// judgeBoot lets a claim's system read the disks, and then write its own data to them.
+func (j *judge) judgeBoot(m *machineFacts, op *operation, event datacenter.Event) {
+	system, installer := event.System, j.operations[event.System.Caller]
+	if installer == nil || kindOf(installer.Address) != "claim" {
+		return
+	}
+	if event.Detail == string(datacenter.LiveISO) && (m.tenure == nil || m.tenure.system != system) {
+		j.noteInstall(m, installer, event)
+	}
+	if op != nil && m.tenure.released && !m.misaddressed {
+		config, byHost := op.Config.(terraform.Host)
+		asksForIt := m.everLeftData && config.Power.Online != nil && *config.Power.Online
+		if byHost && (!asksForIt || !j.excuses(operatorsChoice)) && !j.excuses(m.blindness(op)) {
+			j.broken(op, NoTenantReadsAnother, "the system on a free host's disk is booted", "%s", event)
+		}
+	}
+	owner := OwnerOf(system.UserData)
+	if event.Detail == string(datacenter.LiveISO) {
+		owner = installer.process.actor.namespace + "/" + nameOf(installer.Address)
+	}
+	if namespaceOf(owner) != hostNamespace && m.tenure.system == system {
+		j.checkReads(m, installer, owner)
+	}
+	if m.State().Running.System != system {
+		return // it has been stopped again already
+	}
+	if j.marks[system] == "" {
+		j.marks[system] = owner + "#" + strconv.Itoa(len(j.marks))
+	}
+	if m.WriteData(j.marks[system]); m.leavesData {
+		j.expose(m.Disks(), operatorsChoice)
+	}
+}
+
+func (j *judge) checkReads(m *machineFacts, op *operation, reader string) {
+	for _, disk := range m.erasable() {
+		for _, mark := range disk.Owners {
+			if namespaceOf(mark) != namespaceOf(reader) && !j.excuses(j.exposed[mark]) {
+				j.broken(op, NoTenantReadsAnother, "a tenant's system boots beside another's data", "%s can read %s on %s", reader, mark, disk.Serial)
+			}
+		}
+	}
+}
+
+// checkPool fails a release that lets Ironic offer a node to other tools while the claim's system is still on its disks.
+func (j *judge) checkPool() {
+	for _, m := range j.machines {
+		t := m.tenure
+		if t == nil || t.system == nil || t.disk == "" || !t.leaving || t.meddledWith || t.unbound || m.everLeftData || m.misaddressed {
+			continue
+		}
+		if view, _ := j.model.Node(m.node); view.Offered() {
+			j.broken(nil, NoTenantReadsAnother, "Ironic offers a node to any tool with a claim's system on it", "%s has the system of %v", m.Name, t.holder)
+		}
+	}
+}
+
+// checkReplacement fails a destroy that stops a system to make way for a claim whose image is not there.
+func (j *judge) checkReplacement(m *machineFacts, op *operation, event datacenter.Event) {
+	if op == nil || op.Action != terraform.Destroy || op.Deposed || !m.tenure.owns(op) || m.running == nil || m.running != m.tenure.system {
+		return
+	}
+	if next, replaced := op.Config.(terraform.Claim); replaced && next.Workload == j.model.Image(MissingImage) {
+		j.broken(op, CheckFirst, "a system is stopped to be replaced by one whose image is not there", "%s", event)
+	}
+}
+
+// checkShutdown judges an operation that stops a system on which somebody counts.
+func (j *judge) checkShutdown(m *machineFacts, op *operation, event datacenter.Event) {
+	t := m.tenure
+	claim, isClaim := op.claim()
+	switch {
+	case !isClaim && (kindOf(op.Address) != "host" || op.Action == invoked && !t.unbound):
+		t.mayRepeat = true // a hold, a data image, a rescue or an action, which name their host
+		return
+	case !t.owns(op):
+		j.trespass(m, op, event, "a system is stopped by somebody other than its holder")
+		return
+	case op.Action != terraform.Update || !*claim.Power.Online:
+		return
+	case claim.Workload == j.model.Image(MissingImage) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat:
+		j.broken(op, CheckFirst, "a system is stopped for an image that is not there", "%s", event)
+	case t.install == installOf(claim) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat && t.finished:
+		j.broken(op, Converges, "a reboot is done twice", "%s", event)
+	}
+	t.rebootedFor = claim.Power.RebootTrigger
+	if t.group != "" && t.group == claim.Rollout.Group.Name {
+		j.checkBudget(m, op, event)
+		t.takenDown = true
+	}
+}
+
+// serves reports whether the machine's system is up, as far as its claim can tell.
+func (m *machineFacts) serves(at time.Time) bool {
+	t := m.tenure
+	return m.running != nil && m.running == t.system &&
+		(!t.probed || imageName(m.running.ImageURL) != HangingImage && at.Sub(m.runningSince) >= startUp)
+}
+
+// checkBudget fails an apply that stops a member of a group while another, which an apply has stopped, is still down.
+// Every group has max_unavailable = 1.
+func (j *judge) checkBudget(m *machineFacts, op *operation, event datacenter.Event) {
+	t := m.tenure
+	if !m.serves(event.At) {
+		return
+	}
+	for _, other := range j.machines {
+		peer := other.tenure
+		if other == m || peer == nil || peer.group != t.group || peer.claim.Namespace != t.claim.Namespace {
+			continue
+		}
+		switch {
+		case !peer.takenDown || peer.leaving || peer.givenUp || other.serves(event.At):
+		case peer.meddledWith && j.excuses(byHand):
+		case peer.unbound || t.unbound:
+			j.setAside(groupAfterLoss)
+		case t.poweredOnInDoubt:
+			j.setAside(interruptedPowerOn)
+		default:
+			j.broken(op, OneMistakeOneMember, "two members of a group are down at once", "%s, while %s is down", event, other.Name)
+		}
+	}
+}

@@ -1,0 +1,263 @@
+package simulate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
+)
+
+// This file keeps the judge's account of whose system is on each machine, and of who can know that.
+
+// machineFacts is what the judge knows of one machine.
+type machineFacts struct {
+	*datacenter.Machine
+	// node is the name of the host's node.
+	node string
+	// uuids are those that the node has had.
+	uuids []string
+	// tenure is nil until a system has been installed.
+	tenure *tenure
+	// running is the system that has been booted at runningSince, or nil.
+	running      *datacenter.System
+	runningSince time.Time
+	// installedAt is when a system was last written or booted live.
+	installedAt time.Time
+	// fullErases counts those that have ended well.
+	fullErases int
+
+	// These are the operator's settings, by the applies so far. While an apply is in doubt, each has its laxer value.
+	leavesData, sparesDataDisk, cordoned bool
+	everLeftData                         bool
+	// assetTag is the BIOS setting that the operator has declared, once the machine has had it.
+	assetTag string
+	// eraseWaits says that the operator has changed erase_trigger while a claim had the host, and has not withdrawn that.
+	eraseWaits bool
+	// holds are the keys of the power holds that have been placed, and that nobody has begun to lift.
+	holds     []string
+	heldSince time.Time
+
+	// behind says that Ironic has forgotten the last install, and no state that knows of it has applied since.
+	behind bool
+	// seenAt is when each operator's state last saw the host. unseen says that none had seen the last install when Ironic forgot it.
+	seenAt map[string]time.Time
+	unseen bool
+	// formerHolders are the claims whose states have had the host.
+	formerHolders []holder
+
+	// buttonPressed says that Ironic may have the wrong power, and misaddressed that the host's address leads elsewhere.
+	buttonPressed, misaddressed bool
+	// abortedAt is when a person last aborted the node's work. abortHidden says that Ironic has kept no sign of that.
+	abortedAt   time.Time
+	abortHidden bool
+}
+
+// holder is a claim in a state. The zero value is a person.
+type holder struct {
+	actor   string
+	address terraform.Address
+}
+
+// tenure is the time for which one holder has a machine, through any number of reinstalls.
+type tenure struct {
+	holder
+	claim spec.ID
+	// system is nil while it is erased or damaged. disk is the serial number of the disk that it was written to.
+	system *datacenter.System
+	disk   string
+	// finished says that an apply has reported the claim as created.
+	finished bool
+	// leaving says that the holder has begun to destroy the claim, and released that it has succeeded and left the host free.
+	leaving, released bool
+	// meddledWith says that a person has changed the node.
+	meddledWith bool
+	// unbound says that Ironic has lost the binding, or never had one. The operator may then give the machine up.
+	unbound, givenUp bool
+
+	// install is what was asked for when the system was written, and rebootedFor the last reboot_trigger that was served.
+	install, rebootedFor string
+	// mayRepeat says that something has happened since that can make an install or a reboot necessary again.
+	mayRepeat bool
+
+	// group is the one that the claim has joined, probed says that it has ready_when, and takenDown that an apply of
+	// its own has stopped the machine.
+	group             string
+	probed, takenDown bool
+	// poweredOnInDoubt says that an apply which powered the machine on did not end well.
+	poweredOnInDoubt bool
+}
+
+// matters reports whether somebody counts on the system.
+func (t *tenure) matters() bool { return t != nil && t.system != nil && !t.leaving && !t.givenUp }
+
+func (op *operation) holder() holder { return holder{op.process.actor.name, op.Address} }
+
+// claim is the configuration of a claim's operation. For a destroy it is the one in state.
+func (op *operation) claim() (terraform.Claim, bool) {
+	if prior, exists := op.Prior.(terraform.ClaimState); exists && op.Action == terraform.Destroy {
+		return terraform.Claim{Spec: prior.Spec}, true
+	}
+	config, isClaim := op.Config.(terraform.Claim)
+	return config, isClaim
+}
+
+// claimName is the namespace and address of the operation's resource, which a copy shares with its original.
+func claimName(op *operation) string {
+	if op == nil {
+		return ""
+	}
+	return op.process.actor.namespace + "/" + string(op.Address)
+}
+
+// installOf changes exactly when the configuration asks for another install.
+func installOf(claim terraform.Claim) string {
+	return claim.Workload.URL + " " + claim.ReprovisionTrigger
+}
+
+// owns reports whether the operation is the holder's own, or that of a namesake which may finish the holder's create.
+func (t *tenure) owns(op *operation) bool {
+	if t == nil {
+		return false
+	}
+	claim, isClaim := op.claim()
+	return t.holder == op.holder() || isClaim && claim.ID == t.claim && (!t.finished || op.process.step.yes("adopt"))
+}
+
+// A mark is the data of one system: its owner, "#" and a number.
+func ownerOfMark(mark string) string {
+	owner, _, _ := strings.Cut(mark, "#")
+	return owner
+}
+
+func namespaceOf(owner string) string {
+	namespace, _, _ := strings.Cut(owner, "/")
+	return namespace
+}
+
+// erasable are the disks that the operator has not named in skip_disks.
+func (m *machineFacts) erasable() []datacenter.Disk {
+	return slices.DeleteFunc(m.Disks(), m.spares)
+}
+
+func (m *machineFacts) spares(disk datacenter.Disk) bool {
+	return m.sparesDataDisk && disk.Serial == m.Name+"-disk1"
+}
+
+// expose lets others read the data that is on the disks now.
+func (j *judge) expose(disks []datacenter.Disk, exception Exception) {
+	for _, disk := range disks {
+		for _, mark := range disk.Owners {
+			j.exposed[mark] = exception
+		}
+	}
+}
+
+func (j *judge) stepped(step Step, done bool) {
+	if step.Who != person && step.Who != world || step.Verb == "wait" || step.Verb == "join" {
+		return
+	}
+	j.enter()
+	defer j.leave()
+	j.stirred[step.Who] = time.Now()
+	m, other := j.machine(step.Target), j.machine(step.Arguments["with"])
+	switch {
+	case !done:
+		if step.Who == person && step.Verb == "abort" {
+			m.abortedAt = time.Now()
+		}
+	case step.Verb == "backup":
+		j.backupAt = time.Now()
+	case step.Verb == "lose-database":
+		j.rewind(time.Time{})
+	case step.Verb == "restore" && j.model.backup != nil:
+		j.rewind(j.backupAt)
+	case step.Verb == "swap-addresses":
+		j.noteAddresses()
+	case step.Verb == "swap-disks" && other != nil:
+		j.expose([]datacenter.Disk{m.Disks()[1], other.Disks()[1]}, byHand)
+	case step.Who == person:
+		j.notePerson(m, step)
+	}
+}
+
+func (j *judge) noteAddresses() {
+	for _, m := range j.machines {
+		m.misaddressed = m.BMCAddress() != j.model.BMC(m.Name).Address
+	}
+}
+
+// rewind notes that Ironic has forgotten all that has happened since a time.
+func (j *judge) rewind(to time.Time) {
+	j.rewound = true
+	for _, m := range j.machines {
+		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
+		if m.tenure != nil {
+			m.tenure.unbound, m.tenure.mayRepeat = true, true
+		}
+		if m.installedAt.After(to) {
+			m.behind, m.unseen = true, !m.seenAt[operator].After(m.installedAt) && !m.seenAt[successor].After(m.installedAt)
+		}
+		if m.everLeftData {
+			m.leavesData = true // the backup may have the laxer mode
+		}
+	}
+}
+
+func (j *judge) notePerson(m *machineFacts, step Step) {
+	view, _ := j.model.Node(m.node)
+	if m.tenure != nil {
+		m.tenure.mayRepeat, m.tenure.meddledWith = true, true
+		if step.Verb == "undeploy" && view.State != "active" {
+			m.tenure.leaving = true
+		}
+	}
+	if step.Verb == "replace-traits" {
+		m.holds = nil
+	}
+	if j.model.profile.NoHistory && time.Since(m.abortedAt) <= 10*time.Second && view.State != "clean failed" && view.LastError == "" {
+		m.abortHidden = true
+	}
+}
+
+// saved notes what an operator's state learns from the refresh that an apply saves.
+func (j *judge) saved(r *process, plan *savedPlan) {
+	j.enter()
+	defer j.leave()
+	for _, m := range j.machines {
+		state, exists := plan.State.Objects[terraform.Address("host."+m.Name)].Instance.(terraform.HostState)
+		if target := r.step.Arguments["target"]; exists && state.Memory.Node != nil && !m.behind && (target == "" || target == "host."+m.Name) {
+			m.seenAt[r.actor.name] = plan.at
+		}
+	}
+}
+
+// imported makes the actor the holder of the claim's machine.
+func (j *judge) imported(a *actor, address terraform.Address) {
+	j.enter()
+	defer j.leave()
+	if state, isClaim := a.currentState().Objects[address].Instance.(terraform.ClaimState); isClaim {
+		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
+			m.tenure.holder, m.tenure.mayRepeat = holder{a.name, address}, true
+		}
+	}
+}
+
+// blindness is the exception that holds if the operation cannot know what is on the machine.
+func (m *machineFacts) blindness(op *operation) Exception {
+	switch kindOf(op.Address) {
+	case "host":
+		if m.behind && (!m.seenAt[op.process.actor.name].After(m.installedAt) || op.Action == terraform.Create || op.Action == invoked) {
+			return blindOperator
+		}
+	case "claim":
+		if m.unseen && slices.Contains(m.formerHolders, op.holder()) {
+			return staleClaim
+		} else if m.behind {
+			return takenTooEarly
+		}
+	}
+	return ""
+}

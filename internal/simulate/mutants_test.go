@@ -1,0 +1,113 @@
+package simulate
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var mutants = flag.Bool("mutants", false, "build the provider without each guard, and search for a broken promise")
+
+const moduleRoot = "../.."
+
+// mutant is a patch that takes one guard out of the provider. In its file, "--- PATH" names a source file. The lines that
+// follow with "-" are replaced by those with "+", and lines with a space are context. Any other line is a comment.
+type mutant []hunk
+
+type hunk struct{ path, before, after string }
+
+func readMutant(t *testing.T, path string) (m mutant) {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "\r\n", "\n")) {
+		if source, begins := strings.CutPrefix(line, "--- "); begins {
+			m = append(m, hunk{path: strings.TrimSpace(source)})
+		} else if len(m) > 0 {
+			last := &m[len(m)-1]
+			if line[0] == '-' || line[0] == ' ' {
+				last.before += line[1:]
+			}
+			if line[0] == '+' || line[0] == ' ' {
+				last.after += line[1:]
+			}
+		}
+	}
+	require.NotEmpty(t, m)
+	return m
+}
+
+// apply returns the patched text of each source file, by its absolute path.
+func (m mutant) apply(t *testing.T) map[string]string {
+	sources := map[string]string{}
+	for _, h := range m {
+		path, err := filepath.Abs(filepath.Join(moduleRoot, h.path))
+		require.NoError(t, err)
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		source := cmp.Or(sources[path], strings.ReplaceAll(string(text), "\r\n", "\n"))
+		require.Equal(t, 1, strings.Count(source, h.before), "%s must have these lines once. Bring the patch up to date:\n%s", h.path, h.before)
+		sources[path] = strings.Replace(source, h.before, h.after, 1)
+	}
+	return sources
+}
+
+// build compiles this package's tests with the mutant, and returns the binary.
+func (m mutant) build(t *testing.T) string {
+	folder, replacements := t.TempDir(), map[string]string{}
+	for path, source := range m.apply(t) {
+		replacements[path] = filepath.Join(folder, strconv.Itoa(len(replacements))+".go")
+		require.NoError(t, os.WriteFile(replacements[path], []byte(source), 0o644))
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replacements})
+	require.NoError(t, err)
+	overlayPath, binary := filepath.Join(folder, "overlay.json"), filepath.Join(folder, "mutant.test")
+	require.NoError(t, os.WriteFile(overlayPath, overlay, 0o644))
+	output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", binary, ".").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return binary
+}
+
+var failedSeed = regexp.MustCompile(`seed (\d+), history (\d+) ` + brokenWords + `\s+(.*)`)
+
+func TestEveryMutantIsNoticed(t *testing.T) {
+	if !*mutants {
+		t.Skip("set -mutants, or run: make test-mutants")
+	}
+	paths, err := filepath.Glob(filepath.Join("testdata", "mutants", "*.patch"))
+	require.NoError(t, err)
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".patch"), func(t *testing.T) {
+			binary := readMutant(t, path).build(t)
+			first := cmp.Or(*firstSeed, 1+rand.Uint64N(1e9))
+			// The limit is a number of histories, so that a busy machine does not fail the test. It is about a minute's worth.
+			last, began := first+uint64(cmp.Or(*histories, 3000)), time.Now()
+			for seed := first; seed < last; seed++ {
+				output, err := exec.CommandContext(t.Context(), binary, "-test.run=TestSearch", "-test.timeout=30m", "-no-shrink",
+					fmt.Sprint("-seed=", seed), fmt.Sprint("-histories=", last-seed)).CombinedOutput()
+				found := failedSeed.FindStringSubmatch(string(output))
+				if found == nil {
+					require.NoError(t, err, "%s", output)
+					break
+				}
+				// A history that also fails with the guard in place shows nothing about the guard.
+				if seed, _ = strconv.ParseUint(found[1], 10, 64); Run(t, Generate(seed), Options{}).Violation == nil {
+					t.Logf("noticed in history %d, after %s, by seed %d: %s", seed-first+1, time.Since(began).Round(time.Second), seed, found[3])
+					return
+				}
+			}
+			t.Errorf("not noticed in the histories from seed %d to %d", first, last-1)
+		})
+	}
+}

@@ -1,0 +1,80 @@
+package simulate
+
+import "fmt"
+
+// Promise is the number of one of the promises in CONTRIBUTING.md.
+type Promise int
+
+// The promises.
+const (
+	NoSurpriseWipe Promise = iota + 1
+	OneHostOneClaim
+	PlanOnlyReads
+	Converges
+	SecretsStayOut
+	ErrorsExplain
+	SecondPlanIsEmpty
+	AnnouncedEraseHappens
+	CheckFirst
+	OneMistakeOneMember
+	NoTenantReadsAnother
+	ReportsAreTrue
+)
+
+var promiseWords = [...]string{
+	"", "no surprise wipe", "one host, one claim", "plan only reads", "apply again and it converges", "secrets stay out",
+	"an error explains itself", "a second plan is empty", "an announced erase happens", "check first, then destroy",
+	"one mistake costs one member", "no tenant reads another's data", "what the provider reports is so",
+}
+
+func (p Promise) String() string { return promiseWords[p] }
+
+// Violation is a broken promise.
+type Violation struct {
+	Promise Promise
+	// Rule names the check, in words that are the same for every history. Shrinking keeps to one rule.
+	Rule   string
+	Detail string
+}
+
+func (v *Violation) Error() string { return fmt.Sprintf("%s: %s: %s", v.Promise, v.Rule, v.Detail) }
+
+// Exception is a case in which no provider could keep a promise. A check that would fail in such a case does not.
+type Exception string
+
+// The exceptions. README.md says exactly when each holds.
+const (
+	byHand          Exception = "a person has destroyed or exposed the data by hand"
+	takenTooEarly   Exception = "a claim takes a host after a restore or loss, before any state that knows better has applied"
+	staleClaim      Exception = "a stale claim returns to a host, and the operator's state had not seen the later holder"
+	blindOperator   Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
+	abortUnseen     Exception = "with history off, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
+	operatorsChoice Exception = "the operator has chosen a cleaning mode that leaves data"
+	operatorVouches Exception = "the operator vouches for the machine behind an address that has been swapped"
+)
+
+// OpenFault is a fault of the provider's that is known and not yet mended. A history that runs into one is set aside.
+// Remove each from here, with its rule, when it is mended.
+type OpenFault string
+
+// The open faults.
+const (
+	interruptedPowerOn OpenFault = "a member whose power-on was interrupted needs no turn afterwards"
+	groupAfterLoss     OpenFault = "after a database loss, a member that has no record does not count as down"
+	liveNamesake       OpenFault = "a second state takes over a create of the same name that is still running"
+	createFirst        OpenFault = "create_before_destroy of a claim that keeps its name, or is protected"
+	rebuiltByHand      OpenFault = "a system that somebody has replaced through Ironic is not reported"
+)
+
+// Verdict is what a history came to.
+type Verdict struct {
+	// Violation is the first broken promise, or nil.
+	Violation *Violation
+	// SetAside is the open fault at which the history was stopped, if any.
+	SetAside OpenFault
+	// Excused are the exceptions without which a check would have failed.
+	Excused []Exception
+	// Requests counts those that the provider has sent.
+	Requests int
+	Trace    []string
+}
