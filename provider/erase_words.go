@@ -56,7 +56,7 @@ func eraseMeaning(mode spec.CleaningMode, n *node.Node) string {
 		meaning = wipeMeaning + "."
 	}
 	if skipped := skippedDisks(n); skipped != "" {
-		meaning += " These disks are left out, and keep their data: " + skipped + "."
+		meaning += " These disks are left out, and keep their data unless it lies in a software RAID: " + skipped + "."
 	}
 	return meaning
 }
@@ -115,16 +115,22 @@ func lossOf(mode spec.CleaningMode, n *node.Node) string {
 // firstErase says what a new claim does to the disks of the host that it takes.
 func firstErase(want claim.Spec, n *node.Node) string {
 	mode := want.UpdateErase(n)
+	var known string
 	switch disks := n.Disks(); {
 	case mode == spec.CleanDisabled:
 		return "Whatever is on its root disk now is lost. The host has cleaning disabled, so its other disks are not erased."
 	case disks == node.DisksErased:
-		return "Its disks have been erased in full since they were last used, so only the root disk is written."
+		known = "Its disks have been erased in full since they were last used, so only the root disk is written."
 	case disks >= node.DisksAfter(mode):
-		return "The metadata of its disks has been wiped since they were last used, so only the root disk is written. Earlier data " +
+		known = "The metadata of its disks has been wiped since they were last used, so only the root disk is written. Earlier data " +
 			"stays readable on the raw disks."
+	default:
+		return eraseMeaning(mode, n)
 	}
-	return eraseMeaning(mode, n)
+	if skipped := skippedDisks(n); skipped != "" {
+		known += " These disks were left out, and keep their data: " + skipped + "."
+	}
+	return known + " Should the machine have been used by the time of the apply, the claim will first " + eraseOfItsDisks(mode) + "."
 }
 
 // warnOfFirstErases is for a new claim that will take one of the candidates, or a host that the plan cannot see yet.

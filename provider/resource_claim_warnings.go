@@ -25,7 +25,7 @@ func (p claimPlan) warnOfUpdate(plan app.ClaimPlan) {
 	}
 	switch turn := turnNote(want.Rollout, p.node); {
 	case undecided && p.config.mayBeNull("image") && p.config.mayBeNull("custom_deploy"):
-		p.diags.AddWarning(p.subject()+" may erase all disks of host "+host, "Whether it has an image is known only during apply. "+
+		p.diags.AddWarning(p.subject()+" may "+p.erasure(step.ErasesAllDisks)+" host "+host, "Whether it has an image is known only during apply. "+
 			"If it has none, its system is removed. "+p.loss(step.ErasesAllDisks)+turn)
 	case undecided:
 		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Part of its configuration is known only during apply. "+
@@ -39,6 +39,10 @@ func (p claimPlan) warnOfUpdate(plan app.ClaimPlan) {
 	}
 	if !effect.Erases() {
 		p.warnOfDisconnection(want)
+	}
+	if want.MovesToTenant(p.node) {
+		p.diags.AddWarning(p.subject()+" takes the disks of host "+host+" to a tenant as they are", "A change of namespace erases nothing, so "+
+			"whatever the host's earlier claims have left on its raw disks stays readable. To hand over an erased host, replace the claim.")
 	}
 	if forecast.Failure != nil {
 		warnOfFailure(p.diags, forecast.Failure, plan.Refused)

@@ -101,6 +101,9 @@ func newLastEraseModel(n *node.Node) *lastEraseModel {
 		return nil
 	}
 	model := &lastEraseModel{Mode: string(erasure.Mode), Time: erasure.Time.Format(time.RFC3339)}
+	if n.IsOfFormerMachine(node.Instant(model.Time)) {
+		return nil
+	}
 	if skipped, known := n.SkippedBy(*erasure); known {
 		model.Skipped = skipped
 	}
@@ -115,6 +118,9 @@ func (m *eraseModel) observeErase(n *node.Node) {
 	found, known := newLastEraseModel(n), m.LastErase
 	if found != nil && (known == nil || found.Time > known.Time || found.Time == known.Time && found.Skipped != nil) {
 		m.LastErase = found
+	}
+	if m.LastErase != nil && n.IsOfFormerMachine(node.Instant(m.LastErase.Time)) {
+		m.LastErase = nil
 	}
 }
 

@@ -72,7 +72,8 @@ func planPreparation(plan *planEditor, reader *configReader, planned app.HostPla
 			"everything on all of its disks is lost.")
 	case erases:
 		plan.unknown("raid_id")
-		reader.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost.")
+		reader.diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost, "+
+			"also on any in skip_disks. Nothing is overwritten, so this does not count as a full erase.")
 	case n != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
 		plan.set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
 	}

@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,7 +60,8 @@ func TestARequestedEraseHappensOnceUnderAnyFaults(t *testing.T) {
 			}
 		}
 		require.Nil(t, s.persist(plannedOn(want, n).Goal()))
-		require.Equal(t, []spec.CleaningMode{want.EraseMode}, s.erased)
+		require.LessOrEqual(t, len(s.erased), 1+s.kills, "only a kill can cost an erase its proof")
+		require.Equal(t, []spec.CleaningMode{want.EraseMode}, slices.Compact(s.erased))
 		require.Equal(t, want.EraseMode, s.Node.LastErase().Mode)
 		require.Len(t, s.Node.EraseNotes(), 1)
 		require.Empty(t, s.Node.Availability().Reason)

@@ -26,6 +26,7 @@ type saboteur struct {
 	t      *rapid.T
 	faults int
 	kill   context.CancelFunc
+	kills  int
 	calls  int
 	// erasures are the accepted verbs that lose data, and loss is the gravest of them. Neither relies on step.EffectOf.
 	erasures []node.Verb
@@ -126,6 +127,7 @@ func (s *saboteur) Write(ctx context.Context, seen *node.Node, w step.Write) (*n
 	case s.strikes("reply lost"):
 		return nil, step.ErrNoAnswer
 	case s.strikes("killed"):
+		s.kills++
 		s.kill()
 		return nil, ctx.Err()
 	}

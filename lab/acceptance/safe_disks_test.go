@@ -82,3 +82,26 @@ func TestAnEmptyBayDoesNotTurnTheCheckOfHintsOff(t *testing.T) {
 	assert.Contains(t, w.workspace().applyFails(w.claim("web", `root_device_hints = { min_size_gigabytes = 100000 }`)), "root_device_hints")
 	assert.Zero(t, server.Record().Erases)
 }
+
+func TestARAIDChangeSparesASANVolume(t *testing.T) {
+	w := shared(t)
+	server, operator := w.AddServerWith(w.namespace, sim.Hardware{SANVolume: sim.ISCSI, EqualDisks: true}), w.workspace()
+	server.SetDiskContent(2, "shared data")
+
+	assert.Contains(t, operator.applyFails(host("a", server, byAgent, `raid = { software_volumes = [{ level = "1" }] }`)), "skip_disks")
+	assert.Equal(t, "shared data", server.Disks()[2].Content)
+}
+
+func TestAReleaseLeavesOutOnlyTheDisksThatItsPlanNamed(t *testing.T) {
+	w := shared(t)
+	server := w.server("a")
+	operator, owner := w.withData(server)
+	owner.expect(0, "plan", "-destroy", "-out=saved.plan")
+	operator.apply(host("a", server, fmt.Sprintf(`ironic = { properties = { skip_block_devices = jsonencode([{ serial = %q }]) } }`, server.Disks()[1].Serial)))
+
+	assert.Contains(t, owner.applySaved().text, "Plan again")
+	assert.True(t, server.PoweredOn())
+	server.SetDiskContent(1, tenantData)
+	owner.destroy()
+	assert.Equal(t, []string{"", tenantData}, diskContents(server))
+}

@@ -324,3 +324,32 @@ func TestALateWriteOfAReleaseLeavesTheNextClaimAlone_Long(t *testing.T) {
 	next.planIsEmpty()
 	operator.planIsEmpty()
 }
+
+func TestAnOwnerThatRemovesItsImageLeavesTheHostOutOfOtherToolsReach(t *testing.T) {
+	w := shared(t)
+	_, owner := w.withData(w.server("a"))
+	owner.apply(w.claim("web", "image = null"))
+	owner.destroy()
+
+	assert.Equal(t, "manageable", w.node("a").field("provision_state"))
+}
+
+func TestATenantThatImportsAReservationGetsAnErasedHost(t *testing.T) {
+	w := shared(t)
+	server := w.server("a")
+	w.workspace().apply(host("a", server), w.admittingWeb())
+	server.WriteData(tenantData)
+	w.node("a").set("/instance_uuid", "0b0e6c1c-1111-4222-8333-444455556666")
+
+	w.tenantWorkspace().apply(w.claim("first"), importing("host_claim.first", w.id("a")))
+	assert.Equal(t, []string{w.ImageURL}, server.Data())
+}
+
+func TestAClaimThatMovesToATenantIsToldWhatItTakesAlong(t *testing.T) {
+	w := shared(t)
+	server := w.server("a")
+	operator, owner := w.withData(server)
+	operator.apply(host("a", server), w.admittingWeb())
+
+	assert.Contains(t, owner.plan(w.claim("web", fmt.Sprintf("namespace = %q", w.namespace+"-web"))), "to a tenant as they are")
+}

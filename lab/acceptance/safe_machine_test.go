@@ -71,3 +71,15 @@ func TestANewAddressOfABMCThatNamesNoMachineNeedsTheOperatorsWord(t *testing.T) 
 	owner.destroy()
 	require.Equal(t, []string{"", ""}, diskContents(server))
 }
+
+func TestTheLastEraseOfAnotherMachineIsNotReported(t *testing.T) {
+	w := shared(t)
+	server, other, operator := w.server("a"), w.server("b"), w.workspace()
+	operator.apply(host("a", server, "erase_trigger = 1", "unpark_trigger = 1"))
+	operator.apply(host("a", server, "erase_trigger = 2", "unpark_trigger = 1"))
+	require.Equal(t, "full", operator.state("host.a").text("last_erase.mode"))
+
+	operator.converge(host("a", server, loginTo(other).String(), "erase_trigger = 2", "unpark_trigger = 2"))
+	operator.refresh()
+	assert.Empty(t, operator.state("host.a").text("last_erase.mode"))
+}

@@ -48,13 +48,17 @@ func (d decision) returnToFormerHost() step.Step {
 	return d.save(name)
 }
 
-// priorRecord restores a lost record from state. An unfinished first install counts as done, so that the host is
-// installed again only if a plan shows it.
+// priorRecord restores a lost record from state. A first install that state has not seen succeed is done again, which
+// the plan shows, unless the node still has the claim's binding and a running system.
 func (d decision) priorRecord() node.ClaimRecord {
 	record := *d.want.Prior
 	record.Tentative, record.Renaming, record.Power.Phase = false, false, ""
-	if record.Installed == nil {
-		record.Installed = record.Pending
+	if record.Installed == nil && record.Pending != nil {
+		if d.relation == Bound && d.Node.State.Running() && !d.want.IronicIsBehind(d.Node) {
+			record.Installed = record.Pending
+		} else {
+			record.Dirty = true
+		}
 	}
 	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
 	record.Servicing.Job, record.Intact, record.Suspended = nil, nil, false

@@ -216,6 +216,10 @@ func (s survey) advice(d decision) string {
 	if s.withheld {
 		advice += " Only its operator can return a cordoned or parked host to the pool."
 	}
+	if slices.ContainsFunc(s.coming, (*node.Node).Releasing) {
+		advice += " A release that was interrupted ends when its claim is destroyed again. If that claim's state is gone, the operator " +
+			"parks the host by giving its node the trait " + node.ReleaseFailedTrait + "."
+	}
 	if s.overQuota {
 		advice = quotaAdvice + " Otherwise: " + advice
 	}

@@ -33,10 +33,12 @@ func (d decision) installErase() spec.CleaningMode {
 // hasOwnData reports whether the claim has had a system on the host, so that what the disks hold is nobody else's.
 func (d decision) hasOwnData() bool {
 	record := d.record
-	if d.Node.Claim == nil && d.want.Prior != nil && d.Node.UUID == d.want.HostUUID && d.want.Owns(d.Node) {
-		record = *d.want.Prior // an undeploy has erased the record
+	undeployed := d.Node.Claim == nil && d.Node.UUID == d.want.HostUUID && d.want.Owns(d.Node)
+	if d.want.Prior != nil && (undeployed || d.want.IronicIsBehind(d.Node) || d.want.CanReturnTo(d.Node)) {
+		record = *d.want.Prior // Ironic lacks the record, or has an older one
 	}
-	return record.Installed != nil || record.Reinstalling || d.want.Imported != nil && d.want.Owns(d.Node)
+	importedSystem := d.want.Imported != nil && d.want.Imported.InstallID != "" && d.want.Owns(d.Node)
+	return record.Installed != nil || record.Reinstalling || importedSystem
 }
 
 // eraseForInstall takes a node that has no system to manageable, with its disks erased. It is zero if no erase is owed.
@@ -91,14 +93,6 @@ func (d decision) suspendCleaning() step.Step {
 	}
 	update.AutomatedClean = new(false)
 	return step.Do("suspend Ironic's automated cleaning", update).As(suspendKey).IfPermitted()
-}
-
-// keepOutOfPool is for an undeploy that Ironic ends in available at once, with the data still on the disks.
-func (d decision) keepOutOfPool() step.Step {
-	if n := d.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
-		return step.Do("keep other tools off the host", step.StartMaintenance{For: node.ForErase})
-	}
-	return step.Step{}
 }
 
 // endErase undoes what an erase has set up, whether or not that took place. The marks of a suspension go last, since

@@ -27,16 +27,15 @@ func (c Spec) Foresee(n *node.Node) Forecast {
 // UpdatePermit is what a plan that may erase, made from the given node, has said of the disks.
 func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 	switch forecast := c.Foresee(n); {
-	case !c.Owns(n) || forecast.NeedsHost:
+	case !c.Owns(n) && !c.CanReturnTo(n) || forecast.NeedsHost:
 		return step.AnyLoss
 	case !n.Cleans() || forecast.Effect() == step.ErasesRootDisk:
 		return step.Permit{Loss: step.ErasesRootDisk}
 	case forecast.Effect() == step.ErasesAllDisks:
-		return step.Permit{Loss: step.ErasesAllDisks, Erase: c.UpdateErase(n), Skipped: n.Properties[spec.SkipDisksProperty]}
-	case forecast.Failure == nil:
+		return step.Permit{Loss: step.ErasesAllDisks, Erase: c.UpdateErase(n), Skipped: new(n.SkipDigest())}
+	default:
 		return step.Permit{Loss: forecast.Effect()}
 	}
-	return step.AnyLoss
 }
 
 // ReleasePermit is what the plan of a destroy, made from the given node, has said of the disks.
@@ -45,7 +44,7 @@ func (c Spec) ReleasePermit(n *node.Node) step.Permit {
 		return step.Permit{Loss: effect}
 	}
 	permit := PermitToRelease(c.KindOfRelease(n))
-	permit.Skipped = n.Properties[spec.SkipDisksProperty]
+	permit.Skipped = new(n.SkipDigest())
 	return permit
 }
 
@@ -87,7 +86,7 @@ func (c Spec) ForeseeRelease(n *node.Node) Forecast {
 // claim has nothing on the host to lose.
 func (c Spec) ReleaseErase(n *node.Node) spec.CleaningMode {
 	d := decide(c, step.Observed{Node: n})
-	if c.IronicIsBehind(n) && c.Prior.Installed != nil && (c.Owns(n) || c.CanReturnTo(n)) {
+	if c.IronicIsBehind(n) && (c.Prior.Installed != nil || c.Prior.Pending != nil) && (c.Owns(n) || c.CanReturnTo(n)) {
 		return d.releaseErase()
 	}
 	if d.relation == Unrelated || d.relation == Namesake || !d.hasData() && d.record.Pending == nil {

@@ -11,7 +11,8 @@ func (d decision) stayOffAfterReturn() step.Step {
 	n, found, online := d.Node, d.Run.Found, d.want.Power.Online
 	returned := d.want.Prior != nil && n.UUID == d.want.HostUUID && (found == nil || found.Parked()) && !d.Sent(installKey)
 	onlyDrift := online != nil && *online && d.record.Power.Phase == "" && !step.AsksForPower(d.want.Power, d.record.Power, n)
-	if !returned || !onlyDrift || n.Power != node.PowerOff || len(n.PowerHolds()) > 0 {
+	// A backup has the power of its time. Ironic would switch a running machine off to match that, unless it is told otherwise.
+	if !returned || d.want.IronicIsBehind(found) || !onlyDrift || n.Power != node.PowerOff || len(n.PowerHolds()) > 0 {
 		return step.Step{}
 	}
 	return step.Done("Host " + n.Label() + " is off, and Ironic may have lost a power hold on it. The next apply powers it on, unless a hold is back by then.")

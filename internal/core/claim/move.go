@@ -35,6 +35,16 @@ func (d decision) admitMove() step.Step {
 	return d.save("request its host for the new namespace")
 }
 
+// MovesToTenant reports whether the owner's claim becomes a tenant's, on a host that has had no full erase before its system.
+func (c Spec) MovesToTenant(n *node.Node) bool {
+	if c.RelationTo(n) != Bound || n.Installed() == nil || !n.HasAgent() || n.HandOverErase(true) != spec.CleanFull {
+		return false
+	}
+	last := n.LastErase()
+	erased := last != nil && last.CanProve() && last.Mode == spec.CleanFull
+	return !erased && n.IsTenant(c.ID.Namespace) && !n.IsTenant(n.BoundClaim().ID.Namespace)
+}
+
 func (d decision) checkMove() step.Step {
 	n := d.Node
 	if host, _ := n.ID(); !d.rights(n).Bind {

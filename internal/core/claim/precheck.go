@@ -102,7 +102,7 @@ func (d decision) checkHints() step.Step {
 
 // checkRebuildDisk refuses a rebuild that could write over a data disk. A node with no agent has no disk to lose.
 func (d decision) checkRebuildDisk() step.Step {
-	if !d.rebuilding() || !d.Node.HasAgent() || d.want.Workload.Format == spec.LiveISO || d.want.KnowsRootDisk(d.Node) {
+	if !d.rebuilding() || !d.Node.HasAgent() || !d.writesDisk() || d.want.KnowsRootDisk(d.Node) {
 		return step.Step{}
 	}
 	return step.Stop(step.Invalid, "be rebuilt", "the provider cannot tell which disk its system is on, and device names change between "+

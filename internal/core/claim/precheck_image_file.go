@@ -113,12 +113,12 @@ func (d decision) exceedsDisks() (reason, advice string) {
 	if file.Format == spec.RawImage {
 		needed = uint64(d.Image.Image.Size)
 	}
-	for _, disk := range hardware.Storage {
+	for _, disk := range d.possibleRootDisks() {
 		largest = max(largest, uint64(disk.SizeBytes))
 	}
 	if largest == 0 || needed <= largest {
 		return "", ""
 	}
-	return fmt.Sprintf("the image needs a disk of %d MiB, and the host's largest has %d MiB", needed>>20, largest>>20),
-		"Give a smaller image, or have the host inspected again if its disks have changed."
+	return fmt.Sprintf("the image needs a disk of %d MiB, and the host's root disk has at most %d MiB", needed>>20, largest>>20),
+		"Give a smaller image, choose a larger disk with root_device_hints, or have the host inspected again if its disks have changed."
 }

@@ -57,7 +57,7 @@ func (d decision) undeploy() step.Step {
 	if d.Tried(undeployKey) {
 		return d.NoRetry(request, operatorAdvice)
 	}
-	return d.EjectData(operatorAdvice).OrElse(d.LeaveAutodetect, d.suspendCleaning, d.keepOutOfPool).Or(request)
+	return d.EjectData(operatorAdvice).OrElse(d.LeaveAutodetect, d.suspendCleaning, d.KeepOutOfPool).Or(request)
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -149,9 +150,9 @@ func (d decision) finishRelease() step.Step {
 		return refusal
 	}
 	owesErase := d.OwesErase(d.releaseErase())
-	switch taken := d.relation != Bound && n.InstanceUUID != "" && !n.ReleaseLocked() && (n.Claim == nil || !n.Claim.Tentative); {
+	switch taken := d.takenByAnother(); {
 	case taken && owesErase && !d.Sent(letGoKey):
-		return step.Refuse(step.EraseStep, n.Consumer()+" has taken the host, with this claim's data still on it",
+		return step.Refuse(step.EraseStep, cmp.Or(n.Consumer(), "another tool")+" has taken the host, which may still hold this claim's data",
 			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
 	case taken:
 		return d.letGo() // another tool took the host the moment it was available
@@ -182,6 +183,15 @@ func (d decision) finishRelease() step.Step {
 	return next.OrElse(d.letGo)
 }
 
+// takenByAnother reports whether somebody has bound or deployed the host since the release's undeploy. That undeploy
+// removed the claim's record, so a system with no record is not the claim's.
+func (d decision) takenByAnother() bool {
+	n := d.Node
+	bound := n.InstanceUUID != "" && !n.ReleaseLocked() && (n.Claim == nil || !n.Claim.Tentative)
+	deployed := n.Claim == nil && n.State.Deployed() && n.State != node.TeardownFailed
+	return d.relation != Bound && (bound || deployed)
+}
+
 // owesProvide reports whether a released host is to end in available, where any tool can take it. With the mode auto,
 // disks that are only wiped stay in manageable, so that another tool gets them only through the site's cleaning.
 func (d decision) owesProvide() bool {
@@ -200,7 +210,9 @@ func (d decision) owesProvide() bool {
 // letGo leaves nothing of the claim on the host but the proof of its erase.
 func (d decision) letGo() step.Step {
 	n, mark := d.Node, node.ReleaseTrait(d.want.UID)
-	stages := []func() step.Step{d.unplug, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease}
+	stages := []func() step.Step{
+		d.unplug, d.withhold, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease,
+	}
 	return step.FirstOf(stages...).OrElse(func() step.Step {
 		switch {
 		case d.relation == Bound:
@@ -210,6 +222,16 @@ func (d decision) letGo() step.Step {
 		}
 		return step.Do("let go of its host", step.UpdateNode{InstanceUUID: new("")}).As(letGoKey)
 	})
+}
+
+// withhold takes a host out of available if the claim has left it there with its disks only wiped, as one does that has
+// removed its system, or was stopped just before its install.
+func (d decision) withhold() step.Step {
+	n := d.Node
+	if d.relation != Bound || n.State != node.Available || n.CleaningMode() != spec.CleanAuto || !n.HasAgent() || n.Disks() == node.DisksErased {
+		return step.Step{}
+	}
+	return step.LeavePool()
 }
 
 // noteFailure keeps the reason for a failed install, which the undeploy has cleared and not every Ironic has in its history.

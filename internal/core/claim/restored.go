@@ -10,7 +10,14 @@ import (
 
 // IronicIsBehind reports whether the node is the claim's host as it was before the claim's state last saw it.
 func (c Spec) IronicIsBehind(n *node.Node) bool {
-	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && n.BehindClaim(c.LastSeen)
+	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && (n.BehindClaim(c.LastSeen) || c.hasEarlierCreate(n))
+}
+
+// hasEarlierCreate reports whether the node has the record of the unfinished create that this claim has since resumed.
+func (c Spec) hasEarlierCreate(n *node.Node) bool {
+	r := n.Claim
+	return r != nil && r.Unfinished && r.ID == c.Prior.ID && r.UID != c.UID && r.Serial < c.LastSeen.Serial &&
+		n.StateChangedAt.Same(c.LastSeen.AsOf)
 }
 
 // CanReturnTo reports whether the node is the claim's former host, with the claim's system still on it.
@@ -48,6 +55,10 @@ func (d decision) catchUp() step.Step {
 		}
 		d.record = d.priorRecord()
 		d.record.RestoredTo = d.want.LastSeen.AsOf
-		return d.save(name)
+		update := d.update()
+		if n.Claim != nil && n.Claim.Protected && n.Protected && !d.record.Protected {
+			update.Protected = new(false) // the protection was that of the outdated record
+		}
+		return step.Do(name, update)
 	})
 }

@@ -118,3 +118,18 @@ func (c Spec) HintsSettleRootDisk(n *node.Node) bool {
 	c.RootDeviceHints = spec.Hints{}
 	return replaced || known && !c.KnowsRootDisk(n)
 }
+
+// possibleRootDisks are the inspected disks that the claim's next install could write.
+func (d decision) possibleRootDisks() []spec.Disk {
+	n := d.Node
+	hints, known := d.hints(n), true
+	if d.rebuilding() {
+		rootDevice, certain := rebuildDisk(n, *d.record.Installed, d.want.RootDeviceHints)
+		hints, known = spec.HintsOf(rootDevice)
+		known = known && certain
+	}
+	if found := choices(hints, disks(n, hints)); known && len(found) > 0 {
+		return found
+	}
+	return n.HostRecord().Hardware.AllDisks()
+}

@@ -109,6 +109,7 @@ func (d decision) checkNobodysMachine(name string) step.Step {
 // acceptMachine takes the operator's word. Nothing that was known of a free host's disks and hardware is kept.
 func (d decision) acceptMachine() step.Step {
 	d.record.System, d.record.Unidentified, d.record.UnparkTrigger = d.Identity.System, "", d.want.UnparkTrigger
+	d.record.MachineSince = d.Node.LastKnownChange()
 	if !d.Node.Occupied() {
 		d.record.Hardware, d.record.Inspection.Due = nil, d.want.Inspection != spec.InspectDisabled
 	}

@@ -152,6 +152,8 @@ func (d decision) prepare() step.Step {
 		return refusal.As(raidKey)
 	case refusal.Failed():
 		return refusal
+	case steps.RAID != nil && n.SANProblem() != "":
+		return step.Refuse(job.Step, n.SANProblem(), "Nothing was erased. "+node.SANAdvice).As(raidKey)
 	case d.Tried(work.Key):
 		return step.Fail(job.Step, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
 	case steps.RAID != nil && !d.want.Permit.Loss.Erases() && p.Failed != nil:

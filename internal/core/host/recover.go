@@ -66,17 +66,17 @@ func (d decision) vacate() step.Step {
 		return step.Do("drop an unfinished release", step.RemoveTrait{Trait: trait})
 	case n.LastInstallFailed():
 		return step.Do("forget the failed install", step.RemoveTrait{Trait: node.FailedTrait})
-	case n.MaintainedBy(node.ForErase):
-		return step.Do("end the maintenance", step.EndMaintenance{})
 	case n.State.Deployed() && n.CleansByItself():
 		return step.Refuse("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
 	case n.State.Deployed():
-		return d.EjectData(step.DriveAdvice).OrElse(d.LeaveAutodetect,
+		return d.EjectData(step.DriveAdvice).OrElse(d.LeaveAutodetect, d.KeepOutOfPool,
 			func() step.Step {
 				return d.NoRetry(step.Send("shut down the parked system", node.Undeploy), step.PowerAdvice)
 			})
 	case n.State != node.Manageable:
 		return d.LeaveFailure()
+	case n.MaintainedBy(node.ForErase):
+		return step.Do("end the maintenance", step.EndMaintenance{})
 	}
 	return d.DropProof()
 }

@@ -26,13 +26,16 @@ func TestNothingIsKnownOfTheDisksOfANewNode(t *testing.T) {
 func TestAProofLapsesWhenTheMachineMayHaveBeenUsed(t *testing.T) {
 	require.Equal(t, DisksErased, erasedNode().Disks())
 	for name, change := range map[string]func(*Node){
-		"installed":          func(n *Node) { n.Receipts.Deploy = later },
-		"powered on":         func(n *Node) { n.PowerChangedAt = later },
-		"adopted":            func(n *Node) { n.State = Active },
-		"detached":           func(n *Node) { n.Host.Detached = true },
-		"another machine":    func(n *Node) { n.Host.Unidentified = "digest" },
-		"another RAID":       func(n *Node) { n.Host.Preparation.RAIDID = "new" },
-		"another disk":       func(n *Node) { n.Host.Hardware = &spec.Hardware{Storage: []spec.Disk{{SerialNumber: "new", SizeBytes: 1}}} },
+		"installed":       func(n *Node) { n.Receipts.Deploy = later },
+		"powered on":      func(n *Node) { n.PowerChangedAt = later },
+		"found running":   func(n *Node) { n.Power = PowerOn },
+		"adopted":         func(n *Node) { n.State = Active },
+		"detached":        func(n *Node) { n.Host.Detached = true },
+		"another machine": func(n *Node) { n.Host.Unidentified = "digest" },
+		"another RAID":    func(n *Node) { n.Host.Preparation.RAIDID = "new" },
+		"another disk": func(n *Node) {
+			n.Host.Hardware = &spec.Hardware{Storage: []spec.Disk{{SerialNumber: "new", SizeBytes: 1}}}
+		},
 		"other disks spared": func(n *Node) { n.Properties[spec.SkipDisksProperty] = `[{"serial":"s== A"}]` },
 		"traits replaced":    func(n *Node) { n.Traits = nil },
 	} {

@@ -76,19 +76,25 @@ func (n *Node) LastErase() *EraseNote {
 	return nil
 }
 
+// IsOfFormerMachine reports whether an erase that ended then was of the machine that the host had before its present one.
+func (n *Node) IsOfFormerMachine(ended Instant) bool {
+	since := n.HostRecord().MachineSince
+	return since != "" && !since.Before(ended)
+}
+
 // SkippedBy describes the disks that the noted erase left out. It is false if they are not known, as after a change
 // of skip_disks.
 func (n *Node) SkippedBy(note EraseNote) ([]string, bool) {
 	if note.skipped == "" {
 		return []string{}, note.CanProve() || note.stamp == noStamp // version 0.2.0 did not note them
 	}
-	return n.SkippedDisks(), note.skipped == n.skipDigest()
+	return n.SkippedDisks(), note.skipped == n.SkipDigest()
 }
 
 // NoteOfErase is the note for an erase that has just ended.
 func (n *Node) NoteOfErase(mode spec.CleaningMode) EraseNote {
 	ended, _ := time.Parse(time.RFC3339Nano, string(n.StateChangedAt)) // a node that has been cleaned has changed its state
-	return n.Stamped(EraseNote{Mode: mode, Time: ended.Truncate(time.Second), skipped: n.skipDigest()})
+	return n.Stamped(EraseNote{Mode: mode, Time: ended.Truncate(time.Second), skipped: n.SkipDigest()})
 }
 
 // Stamped is the note as a proof for the node as it is now.
@@ -113,10 +119,10 @@ func (n *Node) Proof() (EraseNote, bool) {
 	return EraseNote{}, false
 }
 
-// Stamp changes whenever the disks may have been written to. It covers the last change of power, because a live ISO
-// leaves no other trace.
+// Stamp changes whenever the disks may have been written to. It covers the power, because a live ISO leaves no other
+// trace. Ironic notes the time of its own changes only, and learns just the state of one made at the machine.
 func (n *Node) Stamp() string {
-	return stampPrefix + strings.ToUpper(spec.ShortDigest([]string{n.DiskBasis(), string(n.PowerChangedAt)}))
+	return stampPrefix + strings.ToUpper(spec.ShortDigest([]string{n.DiskBasis(), string(n.PowerChangedAt), string(n.Power)}))
 }
 
 // DiskBasis changes with an install, with a change of RAID, and when the machine has, or skips, other disks.
@@ -127,10 +133,11 @@ func (n *Node) DiskBasis() string {
 		disks = append(disks, fmt.Sprint(disk.SerialNumber, disk.WWNWithExtension, disk.SizeBytes))
 	}
 	slices.Sort(disks)
-	return spec.ShortDigest(append(disks, string(n.Receipts.Deploy), record.Preparation.RAIDID, n.skipDigest()))
+	return spec.ShortDigest(append(disks, string(n.Receipts.Deploy), record.Preparation.RAIDID, n.SkipDigest()))
 }
 
-func (n *Node) skipDigest() string {
+// SkipDigest stands for the list of disks to leave out. It is empty if that has no entry.
+func (n *Node) SkipDigest() string {
 	if property := n.Properties[spec.SkipDisksProperty]; property != "" && property != "[]" {
 		return strings.ToUpper(spec.ShortDigest(property))
 	}

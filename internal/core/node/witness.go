@@ -27,6 +27,11 @@ func latest(a, b Instant) Instant {
 	return a
 }
 
+// LastKnownChange is when the node's state last changed, also in a past that a restored backup has lost.
+func (n *Node) LastKnownChange() Instant {
+	return latest(n.ClaimWitness().AsOf, n.HostRecord().LastSeen.AsOf)
+}
+
 // HostWitness is the node as the state of its host sees it.
 func (n *Node) HostWitness() Witness {
 	record := n.HostRecord()

@@ -56,6 +56,14 @@ func (o Observed) erasedWithNoProof(wanted node.Disks) bool {
 // RequestedErase reports whether Ironic has accepted a request of this run's for an erase.
 func (o Observed) RequestedErase() bool { return o.Tried(eraseKey) || o.Tried(dissolveKey) }
 
+// KeepOutOfPool comes before an undeploy that Ironic ends in available at once, with the data still on the disks.
+func (o Observed) KeepOutOfPool() Step {
+	if n := o.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
+		return Do("keep other tools off the host", StartMaintenance{For: node.ForErase})
+	}
+	return Step{}
+}
+
 // CheckErase is zero if nothing shows that the erase would fail, leave data behind or hit a volume that others use.
 func (o Observed) CheckErase(mode spec.CleaningMode) Step {
 	const untouched = "Nothing was erased. "

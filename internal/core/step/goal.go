@@ -117,8 +117,8 @@ type Permit struct {
 	Loss Effect
 	// Erase is the kind of erase that the plan has promised, if it named one.
 	Erase spec.CleaningMode
-	// Skipped is the node's list of disks to leave out, as the plan has shown it beside that erase.
-	Skipped string
+	// Skipped is the node's list of disks to leave out, as the plan has shown it beside that erase. It is nil if the plan saw no node.
+	Skipped *string
 	// Requested is the kind of erase that a host's plan has shown for its erase_trigger.
 	Requested spec.CleaningMode
 }
@@ -142,7 +142,7 @@ func (p Permit) CheckErase(mode spec.CleaningMode, n *node.Node) Step {
 	switch {
 	case p.Erase != "" && p.Erase != mode:
 		return Replan(EraseStep, fmt.Sprintf("the plan announced an erase in mode %q, and the host now calls for %q", p.Erase, mode))
-	case p.Skipped != "" && p.Skipped != n.Properties[spec.SkipDisksProperty]:
+	case p.Skipped != nil && *p.Skipped != n.SkipDigest():
 		return Replan(EraseStep, "the host's skip_disks has changed since the plan named the disks that are left out")
 	}
 	return Step{}

@@ -97,7 +97,7 @@ func Accepted(n *node.Node, w Write) *node.Node {
 		if w.Verb == node.Abort {
 			after.State = abortedStates[n.State]
 		}
-		after.StateChangedAt, after.LastError, after.Trouble = later(n.StateChangedAt), "", node.Trouble{}
+		after.StateChangedAt, after.LastError, after.Trouble = later(n.LastKnownChange()), "", node.Trouble{}
 	case SetPower:
 		after.TargetPower, after.PowerChangedAt, after.LastError, after.Trouble = w.Target, later(n.PowerChangedAt), "", node.Trouble{}
 	case InsertMedium, EjectMedium:

@@ -8,6 +8,8 @@ func (o Observed) DropOutdatedClaim(uid string) Step {
 	release, releasing := n.ReleaseMark()
 	holder := n.BoundClaim().UID
 	switch {
+	case holder != uid && n.BoundClaim().Protected && n.Protected:
+		return Do(name, UpdateNode{Protected: new(false)})
 	case n.HostLocked(), n.ReleaseLocked(), n.InstanceUUID != "" && holder != "" && holder != uid:
 		return Do(name, UpdateNode{InstanceUUID: new("")})
 	case n.IsKept():
