@@ -59,7 +59,7 @@ func (r Replacement) Destination(nodes []*node.Node, registry *spec.Registry) De
 	d := decision{want: r.New, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: r.Outlook.registryAfter(registry)}}
 	s := d.survey()
 	// A host that lies idle until its operator applies again does not come by itself, so only the others count.
-	coming := slices.DeleteFunc(s.coming, func(n *node.Node) bool { return !arriving[n.UUID] && n.State.AtRest() })
+	coming := slices.DeleteFunc(slices.Clone(s.coming), func(n *node.Node) bool { return !arriving[n.UUID] && n.State.AtRest() })
 	if s.best == nil && len(coming) == 0 {
 		to.Refusal = &step.Failure{Step: "find a host", Reason: s.String(), Advice: s.advice(d)}
 		return to
