@@ -13,6 +13,7 @@ func (t *task) offer(boot medium, persistent bool) error {
 	if err != nil {
 		return err
 	}
+	persistent = persistent || t.n.driverInfo["force_persistent_boot_device"] == "Always"
 	if t.n.uses("boot") != "redfish-virtual-media" {
 		m.netboot = boot
 		m.setBootDevice(networkDevice, persistent)
