@@ -130,6 +130,9 @@ func (p *player) host(id spec.ID, attributes Arguments) host.Spec {
 	if attributes.yes("skip") {
 		want.SkipDisks = spec.SkipDisks{{SerialNumber: login.Disks[1]}}
 	}
+	if attributes["disks"] == "many" {
+		want.SkipDisks = spec.SkipDisks{} // a host whose list of disks is cut short takes no claim until this is set
+	}
 	if level := attributes["raid"]; level != "" {
 		want.RAID = &spec.RAID{Kind: spec.HardwareRAID, Volumes: []spec.Volume{{Level: level, SizeGibibytes: 100, Controller: "1", Disks: []string{"0", "1"}}}}
 	}

@@ -5,12 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
 )
 
@@ -75,6 +73,10 @@ func (e *ending) mendWorld(ctx context.Context) {
 		if n.busy() {
 			e.do(ctx, person, "abort", target, nil) // an agent that hangs never ends by itself
 		}
+		if e.hand(ctx, Step{Target: machine}).node().busy() {
+			e.do(ctx, world, "power-off", target, nil) // Ironic cannot abort the write of an image
+			time.Sleep(durations.Timeout + durations.PowerSync)
+		}
 		if strings.HasPrefix(n.InstanceUUID, handBinding) {
 			e.do(ctx, person, "undeploy", target, nil)
 		}
@@ -99,7 +101,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 			if kind == "claim" && name != copycat {
 				free--
 			}
-			if name == copycat || kind == "image" && !e.hasDiskSystem(a, attributes) || kind == "claim" && free < 0 || kind == "hold" || kind == "rescue" {
+			if name == copycat || kind == "image" && !e.canAttach(a, attributes) || kind == "claim" && free < 0 || kind == "hold" || kind == "rescue" {
 				e.do(ctx, name, "remove", address, nil)
 			} else if len(changes) > 0 {
 				e.do(ctx, name, "set", address, changes)
@@ -114,10 +116,13 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 	e.actors[operator].set("policy.all", nil)
 }
 
-// hasDiskSystem reports whether the claim that an attachment refers to is declared, and installs a system on a disk.
-func (e *ending) hasDiskSystem(a *actor, attachment Arguments) bool {
+// canAttach reports whether the claim that a data image refers to is declared, installs a system on a disk, and leaves
+// the one drive to this state.
+func (e *ending) canAttach(a *actor, attachment Arguments) bool {
 	if a.name == tools {
-		a = e.actors["alice"]
+		if a = e.actors["alice"]; len(a.declared.addresses("image")) > 0 {
+			return false
+		}
 	}
 	claim := a.declared[terraform.Address("claim."+cmp.Or(attachment["on"], "a"))]
 	return claim != nil && claim["image"] != "none" && claim["image"] != LiveImage
@@ -200,77 +205,6 @@ func (e *ending) isInAnyState(claim terraform.Claim) bool {
 	return false
 }
 
-// heed does what an error advises, where that is more than to apply again.
-func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, message app.Message, round int) {
-	says := func(words string) bool { return strings.Contains(message.Detail, words) }
-	switch {
-	case message.Failure != nil && message.Failure.Kind == step.Exists && says("import {"):
-		e.do(ctx, a.name, "import", address, nil)
-	case says("from state and import it"):
-		e.forget(a, address)
-		e.do(ctx, a.name, "import", address, nil)
-	case says(`reprovision_mode = "clean"`):
-		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
-	case says("so its release does not begin") && says("release a claim") && round > 1:
-		attributes := a.declared[address]
-		e.do(ctx, a.name, "remove", address, nil)
-		e.do(ctx, a.name, "apply", "", nil)
-		e.do(ctx, a.name, "set", address, attributes)
-	case says("protected = false"), says("paused = false"), says("detached = false"):
-		e.liftFlags(ctx, a)
-	case says("remove it from state"), says("remove the claim from state"):
-		e.forget(a, address)
-	case says("remove take_over_from"):
-		e.do(ctx, a.name, "remove", address, nil)
-	}
-	// The former claims have had the first round to take their hosts back.
-	if (says("unpark_trigger") || says("parked")) && round > 0 {
-		e.unparkHosts(ctx, round)
-	}
-}
-
-func (e *ending) forget(a *actor, address terraform.Address) {
-	e.trace.note("%s forget %s", a.name, address)
-	state := a.currentState().Clone()
-	state.Forget(address)
-	a.save(state)
-}
-
-// liftFlags applies protected, paused and detached = false to each claim that is to be destroyed.
-func (e *ending) liftFlags(ctx context.Context, a *actor) {
-	for _, address := range sortedAddresses(a.currentState().Objects) {
-		object := a.currentState().Objects[address]
-		state, isClaim := object.Instance.(terraform.ClaimState)
-		if !isClaim || a.declared[address] != nil && !object.Tainted {
-			continue
-		}
-		want := state.Spec
-		want.Protected, want.Paused, want.Detached = false, false, false
-		untainted := a.currentState().Clone()
-		object.Tainted = false
-		untainted.Objects[address] = object
-		a.save(untainted)
-		lifted := Step{Who: a.name, Verb: "apply", Arguments: Arguments{"target": string(address)}}
-		e.trace.note("%s, with its flags lifted", lifted)
-		e.start(ctx, a, lifted, func(ctx context.Context, r *process) {
-			r.planAndApply(ctx, terraform.Configuration{address: {Config: terraform.Claim{Spec: want}, Timeout: e.site.Patience()}})
-		})
-	}
-}
-
-// unparkHosts changes the unpark_trigger of each host that its operator's state shows as parked.
-func (e *ending) unparkHosts(ctx context.Context, round int) {
-	for _, name := range []string{operator, successor} {
-		a := e.actors[name]
-		for _, address := range a.declared.addresses("host") {
-			state, _ := a.currentState().Objects[address].Instance.(terraform.HostState)
-			if n := state.Memory.Node; n != nil && (n.LeftWithData() || n.HostRecord().Unidentified != "") {
-				e.do(ctx, name, "set", address, Arguments{"unpark": "round" + strconv.Itoa(round)})
-			}
-		}
-	}
-}
-
 // checkClaims holds every declared claim to a machine of its own, with the system and the power that it asks for.
 func (e *ending) checkClaims() {
 	j, taken := e.judge, map[string]bool{}
@@ -289,7 +223,7 @@ func (e *ending) checkClaims() {
 			running := machine.Running.System
 			switch {
 			case want.Workload.IsZero():
-			case machine.On == *want.Power.Online && (!machine.On || running != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
+			case machine.On == *want.Power.Online && (!machine.On || running != nil && m.tenure != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
 				imageName(running.ImageURL) == imageName(want.Workload.URL)):
 			case m.tenure != nil && m.tenure.meddledWith && m.tenure.system == nil && j.excuses(byHand), j.excuses(m.blindness(op)):
 			default:

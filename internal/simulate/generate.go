@@ -94,7 +94,7 @@ func (g *generator) chooseSite(seed uint64) {
 	line += g.oneOf("", "", "", " profile=metal3", " history=no", " fast-track=yes")
 	line += g.oneOf("", " inspection=disabled hints=yes", " inspection=disabled hints=yes", " inspection=fast hints=yes")
 	if g.chance(12) {
-		line += " hints= disks=" + g.oneOf("equal", "equal", "equal", "equal", "equal", "many")
+		line += " hints= disks=" + g.oneOf("equal", "equal", "equal", "many inspection=")
 	}
 	line += g.maybe(20, "cleaning="+g.oneOf("full", "metadata", "disabled")) + g.maybe(10, "forbid-disabling=yes")
 	line += g.maybe(10, "accepts-power=yes") + g.maybe(8, "skip=yes") + g.maybe(5, "enrolled=no")

@@ -161,6 +161,9 @@ func (j *judge) reported(_ *process, report app.Report) {
 		j.checkSecrets("a message", []byte(message.Summary+message.Detail))
 	}
 	for _, message := range report.Errors {
+		if message.Summary == terraform.Crashed {
+			j.broken(nil, ErrorsExplain, "the provider panics", "%s", message.Detail)
+		}
 		failure := message.Failure
 		if failure == nil {
 			failure = &step.Failure{Object: message.Summary, Step: message.Summary, Reason: message.Detail, Advice: message.Detail}

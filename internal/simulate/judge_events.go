@@ -114,7 +114,7 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 		t.system = nil
 	}
 	if op != nil && kindOf(op.Address) == "host" {
-		m.eraseWaits = false
+		m.eraseWaits, m.erasedByHostAt = false, event.At
 	}
 	switch event.Kind {
 	case datacenter.ErasedFully:

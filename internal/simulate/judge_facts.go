@@ -26,6 +26,8 @@ type machineFacts struct {
 	runningSince time.Time
 	// installedAt is when a system was last written or booted live.
 	installedAt time.Time
+	// erasedByHostAt is when an operation on the host last erased its disks or changed their RAID.
+	erasedByHostAt time.Time
 	// fullErases counts those that have ended well.
 	fullErases int
 

@@ -18,6 +18,8 @@ type planFacts struct {
 	// machineOf finds a machine by the UUID of its host's node.
 	machineOf map[string]*machineFacts
 	disks     map[*machineFacts][]datacenter.Disk
+	// erasedByHost says that the last thing done to the disks was the work of their host, which an apply may only record.
+	erasedByHost map[*machineFacts]bool
 	// busy says that Ironic was at work when the plan began or ended, so the plan may be out of date.
 	busy bool
 }
@@ -27,9 +29,9 @@ func (j *judge) planning(plan *savedPlan) { plan.facts.busy = j.model.Busy() }
 func (j *judge) planned(r *process, plan *savedPlan) {
 	j.enter()
 	defer j.leave()
-	plan.facts = planFacts{map[string]*machineFacts{}, map[*machineFacts][]datacenter.Disk{}, plan.facts.busy || j.model.Busy()}
+	plan.facts = planFacts{map[string]*machineFacts{}, map[*machineFacts][]datacenter.Disk{}, map[*machineFacts]bool{}, plan.facts.busy || j.model.Busy()}
 	for _, m := range j.machines {
-		plan.facts.disks[m] = m.Disks()
+		plan.facts.disks[m], plan.facts.erasedByHost[m] = m.Disks(), m.erasedByHostAt.After(m.installedAt)
 		if view, found := j.model.Node(m.node); found {
 			m.uuids = append(slices.DeleteFunc(m.uuids, func(id string) bool { return id == view.UUID }), view.UUID)
 		}
@@ -208,8 +210,11 @@ func (j *judge) isCalm(m *machineFacts, op *operation) bool {
 // checkErase holds an operation that has succeeded to the erase that its plan announced.
 func (j *judge) checkErase(op *operation, outcome terraform.Outcome) {
 	m := op.plan.facts.machineOf[op.HostUUID]
-	if m == nil || op.Effect != step.ErasesAllDisks || node.DisksAfter(op.Erase) == node.DisksUnknown {
+	if m == nil || op.Effect != step.ErasesAllDisks {
 		return
+	}
+	if takenSince := m.installedAt.After(op.plan.at); kindOf(op.Address) == "host" && takenSince && m.erasedByHostAt.Before(op.plan.at) && !op.plan.facts.erasedByHost[m] {
+		j.broken(op, AnnouncedEraseHappens, "a host's apply succeeds, and a claim has taken the host in place of its erase", "%s", op.label)
 	}
 	left := j.leftOn(m, op.plan.facts.disks[m], node.DisksAfter(op.Erase))
 	switch {

@@ -74,7 +74,7 @@ func disksOf(layout string) []datacenter.Disk {
 	case "equal":
 		return []datacenter.Disk{{GiB: 240}, {GiB: 240}}
 	case "many":
-		// The system disk is listed after more data disks than a host's record has room for.
+		// That is more than a host's record has room for, and the system disk may be among those that are left out.
 		return append([]datacenter.Disk{{GiB: 240}}, slices.Repeat([]datacenter.Disk{{GiB: 2000, Rotational: true}}, 90)...)
 	}
 	return nil

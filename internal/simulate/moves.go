@@ -27,6 +27,7 @@ func init() {
 		{3, (*generator).meddle}, {4, (*generator).meddleWithRelease}, {3, (*generator).breakMachine}, {2, (*generator).swap},
 		{3, (*generator).restore}, {2, (*generator).loseDatabase}, {1, (*generator).useWrongEndpoint},
 		{1, (*generator).lendOutside}, {1, (*generator).changeBIOSAsTenant}, {1, (*generator).eraseAfterClaim},
+		{1, (*generator).buildSoftwareRAID}, {1, (*generator).loseHostTwice}, {1, (*generator).prepareUsedHost},
 	}
 }
 
@@ -131,7 +132,11 @@ func (g *generator) attachFromAnotherState() {
 	g.add("tools set %s %s", address, attributes)
 	g.add("alice set claim.a %s", g.oneOf("reboot="+g.next(), "protected=yes", "protected=", "online=no", "online="))
 	both := some(g, []string{"alice", tools}, 2)
-	g.add("%s apply meanwhile=r%d", both[0], 1+g.IntN(4))
+	if position := 1 + g.IntN(5); g.chance(50) {
+		g.add("%s apply meanwhile=r%d", both[0], position)
+	} else {
+		g.add("%s apply meanwhile=w%d linger=w%[2]d", both[0], position)
+	}
 	g.apply(both[1])
 }
 
@@ -215,7 +220,7 @@ func (g *generator) raceForHost() {
 	if len(g.claims) >= len(g.Machines()) {
 		g.add("%s apply", g.removeClaim().actor)
 	}
-	g.add("ops set host.%s %s", g.machine(), g.oneOf("cordoned=yes", "cordoned=yes", g.trigger(), g.preparation()))
+	g.add("ops set host.%s %s", g.machine(), g.oneOf("cordoned=yes", "cordoned=yes", "erase="+g.next(), g.trigger(), g.preparation()))
 	both, position := some(g, []string{operator, g.rival().actor}, 2), "w"+strconv.Itoa(1+g.IntN(2))
 	g.add("%s apply meanwhile=%s slow=%[2]s", both[0], position)
 	g.apply(both[1])
@@ -341,4 +346,26 @@ func (g *generator) eraseAfterClaim() {
 		g.takeOver()
 	}
 	g.handOver()
+}
+
+func (g *generator) buildSoftwareRAID() {
+	g.claim()
+	g.add("world software-raid %s", g.machine())
+	g.handOver()
+}
+
+// loseHostTwice has a claim lose its host to a rival without noticing, and then apply first after a database loss.
+func (g *generator) loseHostTwice() {
+	stale := g.claim()
+	g.add("person undeploy %s", g.machine())
+	g.apply(g.rival().actor)
+	g.add("ops apply\nworld lose-database\nops apply")
+	g.apply(stale.actor)
+}
+
+// prepareUsedHost changes a free host that still has a system on its disk.
+func (g *generator) prepareUsedHost() {
+	g.Site["cleaning"] = "disabled"
+	g.release()
+	g.prepareHost()
 }

@@ -24,7 +24,12 @@ const moduleRoot = "../.."
 
 // mutant is a patch that takes one guard out of the provider. In its file, "--- PATH" names a source file. The lines that
 // follow with "-" are replaced by those with "+", and lines with a space are context. Any other line is a comment.
-type mutant []hunk
+type mutant struct {
+	hunks []hunk
+	// only is from a line "Only: REGEXP". It saves time by skipping the seeds that cannot show the fault, which still
+	// count towards the limit.
+	only string
+}
 
 type hunk struct{ path, before, after string }
 
@@ -33,9 +38,11 @@ func readMutant(t *testing.T, path string) (m mutant) {
 	require.NoError(t, err)
 	for line := range strings.Lines(strings.ReplaceAll(string(text), "\r\n", "\n")) {
 		if source, begins := strings.CutPrefix(line, "--- "); begins {
-			m = append(m, hunk{path: strings.TrimSpace(source)})
-		} else if len(m) > 0 {
-			last := &m[len(m)-1]
+			m.hunks = append(m.hunks, hunk{path: strings.TrimSpace(source)})
+		} else if pattern, narrows := strings.CutPrefix(line, "Only: "); narrows {
+			m.only = strings.TrimSpace(pattern)
+		} else if len(m.hunks) > 0 {
+			last := &m.hunks[len(m.hunks)-1]
 			if line[0] == '-' || line[0] == ' ' {
 				last.before += line[1:]
 			}
@@ -44,14 +51,14 @@ func readMutant(t *testing.T, path string) (m mutant) {
 			}
 		}
 	}
-	require.NotEmpty(t, m)
+	require.NotEmpty(t, m.hunks)
 	return m
 }
 
 // apply returns the patched text of each source file, by its absolute path.
 func (m mutant) apply(t *testing.T) map[string]string {
 	sources := map[string]string{}
-	for _, h := range m {
+	for _, h := range m.hunks {
 		path, err := filepath.Abs(filepath.Join(moduleRoot, h.path))
 		require.NoError(t, err)
 		text, err := os.ReadFile(path)
@@ -89,12 +96,13 @@ func TestEveryMutantIsNoticed(t *testing.T) {
 	require.NoError(t, err)
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".patch"), func(t *testing.T) {
-			binary := readMutant(t, path).build(t)
+			m := readMutant(t, path)
+			binary := m.build(t)
 			first := cmp.Or(*firstSeed, 1+rand.Uint64N(1e9))
 			// The limit is a number of histories, so that a busy machine does not fail the test. It is about a minute's worth.
 			last, began := first+uint64(cmp.Or(*histories, 3000)), time.Now()
 			for seed := first; seed < last; seed++ {
-				output, err := exec.CommandContext(t.Context(), binary, "-test.run=TestSearch", "-test.timeout=30m", "-no-shrink",
+				output, err := exec.CommandContext(t.Context(), binary, "-test.run=TestSearch", "-test.timeout=30m", "-no-shrink", "-only="+m.only,
 					fmt.Sprint("-seed=", seed), fmt.Sprint("-histories=", last-seed)).CombinedOutput()
 				found := failedSeed.FindStringSubmatch(string(output))
 				if found == nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -38,6 +39,8 @@ var personVerbs = map[string]func(h hand){
 	"end-maintenance": func(h hand) { h.send(http.MethodDelete, "/maintenance", nil, nil) },
 	// replace-traits is a tool that knows only its own traits.
 	"replace-traits": func(h hand) { h.send(http.MethodPut, "/traits", document{"traits": []string{"CUSTOM_RACK_1"}}, nil) },
+	// park is what an operator is advised to do about a release that no state will finish.
+	"park": func(h hand) { h.send(http.MethodPut, "/traits/"+node.ReleaseFailedTrait, nil, nil) },
 	// fill-traits adds traits until the node has room for only two more.
 	"fill-traits": func(h hand) {
 		var found struct{ Traits []string }

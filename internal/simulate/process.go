@@ -30,6 +30,8 @@ const (
 	refuse = "refuse"
 	// slow holds the request or its reply back for slowDelay.
 	slow = "slow"
+	// linger holds a PATCH back for slowDelay between Ironic's read and its write.
+	linger = "linger"
 	// late fails the request at once. If it writes one of the provider's records, it still arrives lateDelay afterwards.
 	late = "late"
 	// stray is late for any request. Ironic takes no precondition on most, so Generate does not use it.
@@ -38,7 +40,7 @@ const (
 	meanwhile = "meanwhile"
 )
 
-var mishaps = []string{meanwhile, slow, ctrlC, die, lose, refuse, late, stray}
+var mishaps = []string{meanwhile, slow, linger, ctrlC, die, lose, refuse, late, stray}
 
 const (
 	slowDelay = 8 * time.Second
@@ -128,7 +130,11 @@ func (r *process) RoundTrip(request *http.Request) (*http.Response, error) {
 		time.Sleep(idleLatency)
 	}
 	deliver := func(request *http.Request) (*http.Response, error) {
-		return r.player.deliver(r, op, request, func() { r.pause(key) })
+		return r.player.deliver(r, op, request, func() {
+			if r.pause(key); place.is(r.step.Arguments[linger], "") {
+				time.Sleep(slowDelay)
+			}
+		})
 	}
 
 	switch mishap := r.befall(place, ""); {
@@ -196,6 +202,7 @@ func (r *process) befall(at place, suffix string) string {
 		switch mishap {
 		case meanwhile:
 			r.release()
+		case linger: // it comes when the request is half served
 		case slow:
 			time.Sleep(slowDelay)
 		case die:

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -24,6 +25,7 @@ var (
 	histories = flag.Int("histories", 0, "how many histories TestSearch plays")
 	budget    = flag.Duration("for", 0, "how long TestSearch goes on")
 	keepGoing = flag.Bool("keep-going", false, "TestSearch goes on after a failure, and reports one for each rule")
+	only      = flag.String("only", "", "a regular expression: a search skips each seed whose scenario does not match")
 	noShrink  = flag.Bool("no-shrink", false, "report a failure as it was generated")
 	file      = flag.String("scenario", "", "the file that TestReplay plays")
 	detail    = flag.Int("detail", int(Story), "what TestReplay prints: 1 for writes, 2 for the log too, 3 for reads too")
@@ -38,7 +40,7 @@ func TestMain(m *testing.M) {
 
 // TestFixedSeeds plays the same histories every time.
 func TestFixedSeeds(t *testing.T) {
-	count := 400
+	count := 1000
 	if testing.Short() {
 		count = 60
 	}
@@ -96,9 +98,14 @@ func search(t *testing.T, first uint64, count int, limit time.Duration, overlook
 	began, played, requests := time.Now(), 0, 0
 	var shrinking time.Duration
 	tally := map[string]int{}
+	wanted, err := regexp.Compile("(?s)" + *only)
+	require.NoError(t, err)
 	for ; (count == 0 || played < count) && (limit == 0 || time.Since(began)-shrinking < limit); played++ {
 		seed := first + uint64(played)
 		scenario := Generate(seed)
+		if !wanted.MatchString(scenario.String()) {
+			continue
+		}
 		verdict := Run(t, scenario, Options{})
 		requests += verdict.Requests
 		for _, exception := range verdict.Excused {

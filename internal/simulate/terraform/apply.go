@@ -2,6 +2,8 @@ package terraform
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -94,10 +96,25 @@ func (r *applying) perform(ctx context.Context, t *task) {
 	}
 	change := r.resolve(ctx, t.Change)
 	ctx = r.hooks.Begin(ctx, change)
-	outcome := change.apply(ctx, r.app, change.resource.Timeout)
+	outcome := r.run(ctx, change)
 	if r.hooks.End(ctx, change, outcome) {
 		r.record(change, outcome)
 		t.report, t.succeeded = outcome.Report, !outcome.Failed() && ctx.Err() == nil
+	}
+}
+
+// Crashed is the summary of the error for a change that has panicked. Its detail is the stack.
+const Crashed = "The provider crashed"
+
+func (r *applying) run(ctx context.Context, change *Change) (outcome Outcome) {
+	defer recoverInto(&outcome.Report)
+	return change.apply(ctx, r.app, change.resource.Timeout)
+}
+
+// recoverInto turns a panic into an error, so that the caller can tell which history has caused it.
+func recoverInto(report *app.Report) {
+	if cause := recover(); cause != nil {
+		*report = refusal(Crashed, fmt.Sprintf("%v\n%s", cause, debug.Stack()))
 	}
 }
 

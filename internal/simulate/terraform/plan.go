@@ -82,8 +82,10 @@ type planned struct {
 }
 
 // MakePlan refreshes the state and plans the configuration. The plan must not be applied if it has an error.
-func MakePlan(ctx context.Context, a *app.App, configuration Configuration, state State, options Options) *Plan {
-	p := planner{Plan: &Plan{State: state.Clone()}, app: a, configuration: configuration, options: options, done: map[Address]bool{}}
+func MakePlan(ctx context.Context, a *app.App, configuration Configuration, state State, options Options) (plan *Plan) {
+	plan = &Plan{State: state.Clone()}
+	defer recoverInto(&plan.Report)
+	p := planner{Plan: plan, app: a, configuration: configuration, options: options, done: map[Address]bool{}}
 	p.refresh(ctx, p.State.Objects)
 	if p.refresh(ctx, p.State.Deposed); p.Failed() {
 		return p.Plan

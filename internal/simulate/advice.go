@@ -1,0 +1,114 @@
+package simulate
+
+import (
+	"context"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
+)
+
+// This file is what users do when an error tells them to.
+
+// heed does what an error advises, where that is more than to apply again.
+func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, message app.Message, round int) {
+	says := func(words string) bool { return strings.Contains(message.Detail, words) }
+	switch {
+	case message.Failure != nil && message.Failure.Kind == step.Exists && says("import {"):
+		e.do(ctx, a.name, "import", address, nil)
+	case says("If no state has that rescue") && round > 0:
+		e.importRescue(message.Detail)
+	case says("from state and import it"):
+		e.forget(a, address)
+		e.do(ctx, a.name, "import", address, nil)
+	case says(`reprovision_mode = "clean"`):
+		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
+	case says("so its release does not begin") && says("release a claim") && round > 1:
+		attributes := a.declared[address]
+		e.do(ctx, a.name, "remove", address, nil)
+		e.do(ctx, a.name, "apply", "", nil)
+		e.do(ctx, a.name, "set", address, attributes)
+	case says("protected = false"), says("paused = false"), says("detached = false"):
+		e.liftFlags(ctx, a)
+	case says("remove it from state"), says("remove the claim from state"):
+		e.forget(a, address)
+	case says("destroy the baremetal_manager"):
+		e.do(ctx, successor, "destroy", "", nil)
+	case says("parks the host by giving its node the trait") && round > 1:
+		e.parkUnfinishedReleases(ctx)
+	case says("remove take_over_from"):
+		e.do(ctx, a.name, "remove", address, nil)
+	}
+	// The former claims have had the first round to take their hosts back.
+	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {
+		e.unparkHosts(ctx, round)
+	}
+}
+
+var rescueInTheWay = regexp.MustCompile(`Host \S+/(\S+) is in rescue, for manager "(\w+)"`)
+
+// importRescue has the manager that an error names import the rescue at its next apply, which then destroys it.
+func (e *ending) importRescue(detail string) {
+	if found := rescueInTheWay.FindStringSubmatch(detail); found != nil {
+		a := e.actors[found[2]]
+		a.noteStray("rescue.stray", terraform.Rescue{Spec: rescue.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}}})
+	}
+}
+
+func (e *ending) forget(a *actor, address terraform.Address) {
+	e.trace.note("%s forget %s", a.name, address)
+	state := a.currentState().Clone()
+	state.Forget(address)
+	a.save(state)
+}
+
+// liftFlags applies protected, paused and detached = false to each claim, in an apply of its own.
+func (e *ending) liftFlags(ctx context.Context, a *actor) {
+	for _, address := range sortedAddresses(a.currentState().Objects) {
+		object := a.currentState().Objects[address]
+		state, isClaim := object.Instance.(terraform.ClaimState)
+		if want := state.Spec; !isClaim || a.declared[address] != nil && !object.Tainted && !want.Paused && !want.Detached {
+			continue
+		}
+		want := state.Spec
+		want.Protected, want.Paused, want.Detached = false, false, false
+		untainted := a.currentState().Clone()
+		object.Tainted = false
+		untainted.Objects[address] = object
+		a.save(untainted)
+		lifted := Step{Who: a.name, Verb: "apply", Arguments: Arguments{"target": string(address)}}
+		e.trace.note("%s, with its flags lifted", lifted)
+		e.start(ctx, a, lifted, func(ctx context.Context, r *process) {
+			r.planAndApply(ctx, terraform.Configuration{address: {Config: terraform.Claim{Spec: want}, Timeout: e.site.Patience()}})
+		})
+	}
+}
+
+// parkUnfinishedReleases parks each host that its operator's state shows as being released. By now, every claim that is
+// still in a state has been destroyed again.
+func (e *ending) parkUnfinishedReleases(ctx context.Context) {
+	for _, machine := range e.machines {
+		state, _ := e.actors[operator].currentState().Objects[terraform.Address("host."+machine)].Instance.(terraform.HostState)
+		if n := state.Memory.Node; n != nil && n.Releasing() && !n.LeftWithData() {
+			e.do(ctx, person, "park", terraform.Address(machine), nil)
+		}
+	}
+}
+
+// unparkHosts changes the unpark_trigger of each host that its operator's state shows as parked.
+func (e *ending) unparkHosts(ctx context.Context, round int) {
+	for _, name := range []string{operator, successor} {
+		a := e.actors[name]
+		for _, address := range a.declared.addresses("host") {
+			state, _ := a.currentState().Objects[address].Instance.(terraform.HostState)
+			if n := state.Memory.Node; n != nil && (n.LeftWithData() || n.HostRecord().Unidentified != "") {
+				e.do(ctx, name, "set", address, Arguments{"unpark": "round" + strconv.Itoa(round)})
+			}
+		}
+	}
+}
