@@ -48,7 +48,7 @@ test-all:
 	$(LAB) prepare
 	go test $(TEST_FLAGS) ./...
 
--include simulate.mk
+include simulate.mk
 
 .PHONY: test-faults test-real bench
 
