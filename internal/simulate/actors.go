@@ -79,6 +79,11 @@ func (a *actor) save(state terraform.State) {
 func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	// A create under another name leaves the earlier one's object where it is.
+	earlier, wasClaim := a.strays[address].(terraform.Claim)
+	if next, _ := config.(terraform.Claim); wasClaim && next.ID != earlier.ID {
+		a.strays[address+terraform.Address("-"+earlier.ID.Name)] = earlier
+	}
 	a.strays[address] = config
 }
 

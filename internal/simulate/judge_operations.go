@@ -221,7 +221,7 @@ func (j *judge) checkErase(op *operation, outcome terraform.Outcome) {
 	case left == "":
 	case outcome.Abandoned && !op.MayAbandon:
 		j.broken(op, AnnouncedEraseHappens, "a claim abandons its host, and the plan did not say that it may", "%s", op.label)
-	case outcome.Abandoned, j.excusesAbort(m):
+	case outcome.Abandoned, j.excusesAbort(m), kindOf(op.Address) == "host" && j.excuses(m.blindness(op)):
 	default:
 		j.broken(op, AnnouncedEraseHappens, "an apply succeeds without the erase that its plan announced",
 			"after a plan to %s, %s still has %s", describe(op.Change), m.Name, left)

@@ -249,6 +249,9 @@ func (h *applyHooks) Begin(ctx context.Context, change *terraform.Change) contex
 		Change: change, process: h.process, plan: h.plan,
 		label: fmt.Sprintf("%s#%d %s %s", h.actor.name, h.number, change.Action, change.Address),
 	}
+	if change.Deposed {
+		op.label += " (deposed)"
+	}
 	if change.Action == terraform.Create && !change.Deposes {
 		h.actor.noteStray(change.Address, change.Config)
 	}
