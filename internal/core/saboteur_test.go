@@ -26,8 +26,9 @@ type saboteur struct {
 	t      *rapid.T
 	faults int
 	kill   context.CancelFunc
-	kills  int
-	calls  int
+	// blinded counts the faults that can keep a run from seeing how its work ends.
+	blinded int
+	calls   int
 	// erasures are the accepted verbs that lose data, and loss is the gravest of them. Neither relies on step.EffectOf.
 	erasures []node.Verb
 	loss     step.Effect
@@ -125,9 +126,10 @@ func (s *saboteur) Write(ctx context.Context, seen *node.Node, w step.Write) (*n
 	}
 	switch {
 	case s.strikes("reply lost"):
+		s.blinded++
 		return nil, step.ErrNoAnswer
 	case s.strikes("killed"):
-		s.kills++
+		s.blinded++
 		s.kill()
 		return nil, ctx.Err()
 	}

@@ -59,6 +59,8 @@ type actor struct {
 	state terraform.State
 	// strays are the creates that have begun and left nothing in state, though Ironic may have their objects.
 	strays map[terraform.Address]terraform.Config
+	// created has the last create at each address, whatever has become of it.
+	created map[terraform.Address]terraform.Config
 }
 
 func (a *actor) currentState() terraform.State {
@@ -84,7 +86,21 @@ func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	if next, _ := config.(terraform.Claim); wasClaim && next.ID != earlier.ID {
 		a.strays[address+terraform.Address("-"+earlier.ID.Name)] = earlier
 	}
-	a.strays[address] = config
+	if a.strays[address] = config; a.created == nil {
+		a.created = map[terraform.Address]terraform.Config{}
+	}
+	a.created[address] = config
+}
+
+// suspectDestroyed takes all that the actor has destroyed for a stray, since a backup may have brought it back.
+func (a *actor) suspectDestroyed() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for address, config := range a.created {
+		if a.state.Objects[address].Instance == nil {
+			a.strays[address] = config
+		}
+	}
 }
 
 // awaitRun returns once the actor has no run under way.

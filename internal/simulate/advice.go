@@ -28,7 +28,9 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.do(ctx, a.name, "import", address, nil)
 	case says(`reprovision_mode = "clean"`):
 		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
-	case says("so its release does not begin") && says("release a claim") && round > 1:
+	case says("Name the system's disk in the claim"):
+		e.enableCleaning(ctx)
+	case says("so its release does not begin") && says("release a claim") && round > 1, says("destroy it by itself first") && round > 0:
 		attributes := a.declared[address]
 		e.do(ctx, a.name, "remove", address, nil)
 		e.do(ctx, a.name, "apply", "", nil)
@@ -47,6 +49,15 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	// The former claims have had the first round to take their hosts back.
 	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {
 		e.unparkHosts(ctx, round)
+	}
+}
+
+// enableCleaning has the operators turn cleaning on, so that a clean reinstall needs no name for its disk.
+func (e *ending) enableCleaning(ctx context.Context) {
+	for _, name := range []string{operator, successor} {
+		for _, address := range e.actors[name].declared.addresses("host") {
+			e.do(ctx, name, "set", address, Arguments{"cleaning": "auto"})
+		}
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
 )
 
@@ -31,8 +33,13 @@ func (e *ending) converge(ctx context.Context) {
 	e.mendWorld(ctx)
 	e.withdrawObstacles(ctx)
 	for round := range maxRounds {
-		e.problem = nil
+		if e.problem = nil; round == maxRounds/2 {
+			time.Sleep(datacenter.FastTrackWindow) // until then Ironic may wait for an agent that has died
+		}
 		for _, name := range actorOrder {
+			if round == 2 && e.judge.rewound {
+				e.actors[name].suspectDestroyed() // by now, every claim that is in a state has taken its host back
+			}
 			if a := e.actors[name]; len(a.declared)+len(a.currentState().Objects)+len(a.strays) > 0 && !e.judge.stopped() {
 				e.applyAndHeed(ctx, a, round)
 			}
@@ -186,6 +193,9 @@ func (e *ending) importStrays(ctx context.Context, r *process) {
 	a := r.actor
 	for _, address := range sortedAddresses(a.strays) {
 		config := a.strays[address]
+		if kindOf(address) == "host" && e.actors[operator].declared[address] != nil {
+			continue // whoever has begun to take it over leaves it to the operator
+		}
 		if claim, isClaim := config.(terraform.Claim); a.declared[address] == nil && (!isClaim || !e.isInAnyState(claim)) {
 			e.trace.note("%s import %s", a.name, address)
 			r.importAs(ctx, address, config)
@@ -223,9 +233,9 @@ func (e *ending) checkClaims() {
 			running := machine.Running.System
 			switch {
 			case want.Workload.IsZero():
-			case machine.On == *want.Power.Online && (!machine.On || running != nil && m.tenure != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
+			case machine.On == isOnline(want.Power) && (!machine.On || running != nil && m.tenure != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
 				imageName(running.ImageURL) == imageName(want.Workload.URL)):
-			case m.tenure != nil && m.tenure.meddledWith && m.tenure.system == nil && j.excuses(byHand), j.excuses(m.blindness(op)):
+			case m.tenure != nil && m.tenure.meddledWith && (m.tenure.system == nil || machine.On && running == nil) && j.excuses(byHand), j.excuses(m.blindness(op)):
 			default:
 				j.broken(op, Converges, "a claim ends without the system or the power that it asks for",
 					"%s of %s has %s, which is on: %t, and runs %+v", address, name, m.Name, machine.On, running)
@@ -237,3 +247,6 @@ func (e *ending) checkClaims() {
 func sortedAddresses[M ~map[terraform.Address]V, V any](m M) []terraform.Address {
 	return slices.Sorted(maps.Keys(m))
 }
+
+// isOnline is true for a claim that has only been imported, and so does not say.
+func isOnline(power spec.Power) bool { return power.Online == nil || *power.Online }

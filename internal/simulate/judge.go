@@ -182,6 +182,9 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 		return
 	}
 	for _, change := range again.Changes {
+		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {
+			continue // a take-over leaves a waiting erase to the next plan, which can show it
+		}
 		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",
 			"%s plans to %s", r.actor.name, describe(change))
 	}

@@ -143,7 +143,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	}
 	claim, _ := op.claim()
 	t := m.tenure
-	t.claim, t.system, t.disk = claim.ID, event.System, ""
+	t.claim, t.system, t.disk, t.erasedUnseen = claim.ID, event.System, "", false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && j.isAtWork(t.holder)
 	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
 }

@@ -74,6 +74,8 @@ type tenure struct {
 	finished bool
 	// leaving says that the holder has begun to destroy the claim, and released that it has succeeded and left the host free.
 	leaving, released bool
+	// erasedUnseen says that Ironic has forgotten a run of the holder's that destroys the system, and saved nothing of that.
+	erasedUnseen bool
 	// meddledWith says that a person has changed the node.
 	meddledWith bool
 	// unbound says that Ironic has lost the binding, or never had one. The operator may then give the machine up.
@@ -198,6 +200,7 @@ func (j *judge) rewind(to time.Time) {
 		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
 		if m.tenure != nil {
 			m.tenure.unbound, m.tenure.mayRepeat = true, true
+			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 		}
 		if m.installedAt.After(to) {
 			m.behind, m.unseen = true, !m.seenAt[operator].After(m.installedAt) && !m.seenAt[successor].After(m.installedAt)
@@ -257,6 +260,8 @@ func (m *machineFacts) blindness(op *operation) Exception {
 	case "claim":
 		if m.unseen && slices.Contains(m.formerHolders, op.holder()) {
 			return staleClaim
+		} else if m.tenure.owns(op) && m.tenure.erasedUnseen && (m.tenure.system == nil || m.running == nil) {
+			return erasureForgotten
 		} else if m.behind {
 			return takenTooEarly
 		}

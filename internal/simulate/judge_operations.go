@@ -180,6 +180,9 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 			m.formerHolders = append(m.formerHolders, op.holder())
 		}
 	}
+	if op.Deposes && op.cutShort {
+		j.open[claimName(op)] = createFirst
+	}
 	if outcome.Failed() || op.cutShort || op.Action == invoked {
 		return
 	}

@@ -44,13 +44,14 @@ type Exception string
 
 // The exceptions. README.md says exactly when each holds.
 const (
-	byHand          Exception = "a person has destroyed or exposed the data by hand"
-	takenTooEarly   Exception = "a claim takes a host after a restore or loss, before any state that knows better has applied"
-	staleClaim      Exception = "a stale claim returns to a host, and the operator's state had not seen the later holder"
-	blindOperator   Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
-	abortUnseen     Exception = "with history off, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
-	operatorsChoice Exception = "the operator has chosen a cleaning mode that leaves data"
-	operatorVouches Exception = "the operator vouches for the machine behind an address that has been swapped"
+	byHand           Exception = "a person has destroyed or exposed the data by hand"
+	takenTooEarly    Exception = "a claim takes a host after a restore or loss, before any state that knows better has applied"
+	staleClaim       Exception = "a stale claim returns to a host, and the operator's state had not seen the later holder"
+	blindOperator    Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
+	abortUnseen      Exception = "with history off, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
+	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
+	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
+	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"
 )
 
 // OpenFault is a fault of the provider's that is known and not yet mended. A history that runs into one is set aside.
@@ -62,7 +63,7 @@ const (
 	interruptedPowerOn OpenFault = "a member whose power-on was interrupted needs no turn afterwards"
 	groupAfterLoss     OpenFault = "after a database loss, a member that has no record does not count as down"
 	liveNamesake       OpenFault = "a second state takes over a create of the same name that is still running"
-	createFirst        OpenFault = "create_before_destroy of a claim that keeps its name, or is protected"
+	createFirst        OpenFault = "create_before_destroy of a claim that keeps its name, is protected, or is cut short"
 	rebuiltByHand      OpenFault = "a system that somebody has replaced through Ironic is not reported"
 )
 

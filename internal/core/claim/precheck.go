@@ -100,15 +100,22 @@ func (d decision) checkHints() step.Step {
 		"Nothing was erased. Correct root_device_hints on the claim or the host, or inspect the host again if its disks have changed.")
 }
 
-// checkRebuildDisk refuses a rebuild that could write over a data disk. A node with no agent has no disk to lose.
+// checkRebuildDisk refuses a reinstall that keeps the other disks and could write over one of them. A node with no agent
+// has no disk to lose.
 func (d decision) checkRebuildDisk() step.Step {
-	if !d.rebuilding() || !d.Node.HasAgent() || !d.writesDisk() || d.want.KnowsRootDisk(d.Node) {
+	n := d.Node
+	advice := "Nothing was erased. Name the system's disk in the claim, as in root_device_hints = { serial_number = \"...\" }. On the " +
+		"machine, `lsblk -o NAME,SERIAL,WWN,MOUNTPOINT` shows it."
+	switch {
+	case d.record.Installed == nil || !n.HasAgent() || !d.writesDisk():
 		return step.Step{}
+	case d.rebuilding() && d.want.KnowsRootDisk(n), !d.rebuilding() && (n.Cleans() || picksOneDisk(n, d.hints(n))):
+		return step.Step{}
+	case n.Cleans():
+		advice += " Or set reprovision_mode = \"clean\", which erases every disk."
 	}
 	return step.Stop(step.Invalid, "be rebuilt", "the provider cannot tell which disk its system is on, and device names change between "+
-		"boots, so the image could overwrite a data disk",
-		"Nothing was erased. Name the system's disk in the claim, as in root_device_hints = { serial_number = \"...\" }. On the "+
-			"machine, `lsblk -o NAME,SERIAL,WWN,MOUNTPOINT` shows it. Or set reprovision_mode = \"clean\", which erases every disk.")
+		"boots, so the image could overwrite a data disk", advice)
 }
 
 // diskDoubts tells of a root disk that the configuration does not choose, or that no inspection has seen.

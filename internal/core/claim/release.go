@@ -46,7 +46,7 @@ func (d decision) checkStillOurs() step.Step {
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
 	case d.want.Permit.Erase != "" && (n == nil || !n.InUse() && n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
-		return step.Replan(step.EraseStep, "its host is no longer its own, and has not been erased as the plan announced")
+		return d.stopForLostHost()
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
 	case n.Parked() || n.GivenUp():
@@ -55,6 +55,16 @@ func (d decision) checkStillOurs() step.Step {
 	default:
 		return step.Done(fmt.Sprintf("Host %s is no longer this claim's, so it was left alone.", n.Label()))
 	}
+}
+
+// stopForLostHost fails a destroy that cannot make the erase which its plan announced.
+func (d decision) stopForLostHost() step.Step {
+	stop := step.Replan(step.EraseStep, "its host is no longer its own, and has not been erased as the plan announced")
+	if d.want.Prior == nil {
+		// Terraform withholds the memory of a tainted claim from its replacement, which then cannot tell that Ironic is behind.
+		stop.Action.(*step.Failure).Advice += " If the claim is tainted and Ironic has been restored from a backup, destroy it by itself first, with -target."
+	}
+	return stop
 }
 
 func (d decision) checkReleasable() step.Step {

@@ -46,8 +46,8 @@ func (d decision) catchUp() step.Step {
 	if !d.want.IronicIsBehind(n) || d.relation != Bound && !d.want.CanReturnTo(n) {
 		return step.Step{}
 	}
-	if refusal := d.WhilePaused(name); refusal.Action != nil {
-		return refusal
+	if n.HostRecord().Paused {
+		return d.WhilePaused(name) // a claim's pause is as outdated as the rest of its record
 	}
 	return d.WhenAtRest(func(o step.Observed) step.Step {
 		if next := o.DropOutdatedClaim(d.want.UID).Or(o.DropProof()); next.Action != nil {

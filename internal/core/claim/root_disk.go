@@ -72,6 +72,11 @@ func installDisk(n *node.Node, hints spec.Hints) spec.Settings {
 	return hints.RootDevice()
 }
 
+// picksOneDisk reports whether a first install with these hints writes the same disk at every boot.
+func picksOneDisk(n *node.Node, hints spec.Hints) bool {
+	return namesOneDisk(installDisk(n, hints)) || !hints.ByPosition() && len(choices(hints, disks(n, hints))) == 1
+}
+
 // namesNewDisk reports whether the hints name a disk that the agent's inspection did not see. That can be no data disk
 // that was there at the install, so it is taken for the replacement of the root disk.
 func namesNewDisk(n *node.Node, hints spec.Hints) bool {

@@ -112,10 +112,11 @@ func (m *Machine) usableDisks(n *node) ([]Disk, error) {
 	return usable, nil
 }
 
-// erase silently skips a disk that has a member of a software RAID on it, as the real agent does.
+// erase overwrites no disk that has a member of a software RAID on it, and says nothing of that, as the real agent does.
+// A wipe reaches such a disk's file systems all the same, through its other partitions and the array.
 func (t *task) erase(m *Machine, full bool) *command {
 	usable, err := m.usableDisks(t.n)
-	serials := serialsOf(usable, func(disk Disk) bool { return !disk.SoftwareRAID })
+	serials := serialsOf(usable, func(disk Disk) bool { return !disk.SoftwareRAID || !full })
 	c := &command{work: Erase, takes: t.takes.Step}
 	event, change := Event{Kind: ErasedMetadata}, dropSystem
 	if full {

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-const fastTrackWindow = 5 * time.Minute
+// FastTrackWindow is how long Ironic believes in an agent that has stopped calling.
+const FastTrackWindow = 5 * time.Minute
 
 // offer makes the machine boot a medium, by virtual CD or over the network as the node's boot interface does.
 func (t *task) offer(boot medium, persistent bool) error {
@@ -85,7 +86,7 @@ func (t *task) fastTrack() bool {
 	if !t.profile.FastTrack || n.lastError != "" || t.flow == servicing {
 		return false
 	}
-	recent := func(at time.Time) bool { return t.now.Sub(at) < fastTrackWindow }
+	recent := func(at time.Time) bool { return t.now.Sub(at) < FastTrackWindow }
 	inspected := n.power == powerOn && recent(n.inspectedAt)
 	heard := n.internal[agentURL] != nil && (n.agent.alive() || recent(n.agent.stoppedAt))
 	m, err := t.reach(n)
