@@ -32,19 +32,23 @@ func (e *ending) converge(ctx context.Context) {
 	e.trace.note("# The faults stop.")
 	e.mendWorld(ctx)
 	e.withdrawObstacles(ctx)
+	outdated := e.judge.rewound && e.model.backup != nil
 	for round := range maxRounds {
 		if e.problem = nil; round == maxRounds/2 {
 			time.Sleep(datacenter.FastTrackWindow) // until then Ironic may wait for an agent that has died
 		}
 		for _, name := range actorOrder {
-			if round == 2 && e.judge.rewound {
-				e.actors[name].suspectDestroyed() // by now, every claim that is in a state has taken its host back
-			}
 			if a := e.actors[name]; len(a.declared)+len(a.currentState().Objects)+len(a.strays) > 0 && !e.judge.stopped() {
 				e.applyAndHeed(ctx, a, round)
 			}
 		}
-		if e.problem == nil || e.judge.stopped() {
+		// Once every claim that is in a state has had its chance to take its host back, the rest is cleared away.
+		if outdated && (e.problem == nil || round == 1) {
+			for _, a := range e.actors {
+				a.suspectDestroyed()
+			}
+			outdated = false
+		} else if e.problem == nil || e.judge.stopped() {
 			break
 		}
 	}

@@ -116,6 +116,9 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	if op != nil && kindOf(op.Address) == "host" {
 		m.eraseWaits, m.erasedByHostAt = false, event.At
 	}
+	if t := m.tenure; t != nil && (event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully) {
+		t.disk = "" // there is no data disk left to spare
+	}
 	switch event.Kind {
 	case datacenter.ErasedFully:
 		m.fullErases++
