@@ -60,7 +60,7 @@ func TestARequestedEraseHappensOnceUnderAnyFaults(t *testing.T) {
 			}
 		}
 		require.Nil(t, s.persist(plannedOn(want, n).Goal()))
-		require.LessOrEqual(t, len(s.erased), 1+s.blinded, "only a kill or a lost reply can cost an erase its proof")
+		require.LessOrEqual(t, len(s.erased), 1+s.blinded, "an erase that was watched to its end is not repeated")
 		require.Equal(t, []spec.CleaningMode{want.EraseMode}, slices.Compact(s.erased))
 		require.Equal(t, want.EraseMode, s.Node.LastErase().Mode)
 		require.Len(t, s.Node.EraseNotes(), 1)

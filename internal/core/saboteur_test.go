@@ -26,7 +26,7 @@ type saboteur struct {
 	t      *rapid.T
 	faults int
 	kill   context.CancelFunc
-	// blinded counts the faults that can keep a run from seeing how its work ends.
+	// blinded counts the lost replies and the runs that stopped early, after which the end of some work may be unknown.
 	blinded int
 	calls   int
 	// erasures are the accepted verbs that lose data, and loss is the gravest of them. Neither relies on step.EffectOf.
@@ -129,7 +129,6 @@ func (s *saboteur) Write(ctx context.Context, seen *node.Node, w step.Write) (*n
 		s.blinded++
 		return nil, step.ErrNoAnswer
 	case s.strikes("killed"):
-		s.blinded++
 		s.kill()
 		return nil, ctx.Err()
 	}
@@ -176,6 +175,7 @@ func (s *saboteur) persist(goal step.Goal) (failure *step.Failure) {
 		if kill(); failure == nil {
 			break
 		}
+		s.blinded++
 		require.NotContains(s.t, failure.Reason, "times and is still needed", failure.Step)
 	}
 	return failure
