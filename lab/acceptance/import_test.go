@@ -74,7 +74,7 @@ func TestImportOfADeployedNodeUnderAWrittenConfiguration(t *testing.T) {
 	assert.Empty(t, s.verbs())
 	assert.Equal(t, before, server.Record())
 
-	assert.Contains(t, s.planFails(config("8")...), diskNotKnown)
+	assert.Contains(t, s.applyFails(config("8")...), diskNotKnown)
 	assert.Contains(t, s.converge(config("8", onFirstDisk(server))...), "will erase the root disk of host "+w.id("a"))
 	assert.Equal(t, otherURL, server.Disks()[0].Content)
 }

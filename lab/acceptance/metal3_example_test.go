@@ -72,7 +72,7 @@ func TestMetal3ExampleThereAndBack(t *testing.T) {
 	assert.Equal(t, "manageable", w.node("spare").field("provision_state"))
 
 	s.writeFile("reinstall_override.tf", "resource \"baremetal_host_claim\" \"system\" {\n  reprovision_trigger = \"1\"\n}\n")
-	assert.Contains(t, s.planExpecting(1, "-var=claims=true"), diskNotKnown, "Metal3's hint is a device name")
+	assert.Contains(t, s.planExpecting(2, "-var=claims=true"), diskNotKnown, "Metal3's hint is a device name")
 	s.writeFile("terraform.tfvars", fmt.Sprintf("root_disks = { %q = %q }\n", w.id("worker"), worker.Disks()[1].Serial))
 	apply("-var=claims=true")
 	writes := worker.Record().Writes

@@ -41,7 +41,7 @@ func TestARebuildIsRefusedWhenItsDiskCannotBeTold(t *testing.T) {
 			}
 			server.SetDiskContent(1, tenantData)
 
-			output := s.planFails(enrolled, w.claim("web", after("a"), reprovisionTrigger(2)))
+			output := s.applyFails(enrolled, w.claim("web", after("a"), reprovisionTrigger(2)))
 			assert.Contains(t, output, diskNotKnown)
 			assert.NotContains(t, output, otherDisksKept)
 

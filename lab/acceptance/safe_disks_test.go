@@ -105,3 +105,14 @@ func TestAReleaseLeavesOutOnlyTheDisksThatItsPlanNamed(t *testing.T) {
 	owner.destroy()
 	assert.Equal(t, []string{"", tenantData}, diskContents(server))
 }
+
+func TestAClaimThatCannotBeRebuiltCanBeReplaced(t *testing.T) {
+	w := shared(t)
+	server := w.server("a")
+	_, owner := w.withData(server)
+
+	assert.Contains(t, owner.applyFails(w.claim("web", reprovisionTrigger(1))), diskNotKnown)
+	require.Len(t, server.Record().Writes, 1)
+	owner.expect(0, "apply", "-auto-approve", "-replace=baremetal_host_claim.web")
+	assert.Len(t, server.Record().Writes, 2)
+}

@@ -114,7 +114,8 @@ func (d decision) checkRebuildDisk() step.Step {
 	case n.Cleans():
 		advice += " Or set reprovision_mode = \"clean\", which erases every disk."
 	}
-	return step.Stop(step.Invalid, "be rebuilt", "the provider cannot tell which disk its system is on, and device names change between "+
+	// The plan only warns, since Terraform plans this update also before it replaces or destroys the claim.
+	return step.Refuse("be rebuilt", "the provider cannot tell which disk its system is on, and device names change between "+
 		"boots, so the image could overwrite a data disk", advice)
 }
 
