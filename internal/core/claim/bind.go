@@ -72,7 +72,7 @@ func (d decision) firstRecord() node.ClaimRecord {
 	}
 	record.Rollout = d.want.Rollout
 	record.Rollout.Ready = spec.ReadyCheck{}
-	record.Project = d.Node.SeenBy
+	record.Project, record.Began = d.Node.SeenBy, d.Node.LastKnownChange()
 	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
 		record.Project, record.Power.LastReboot = d.want.Prior.Project, d.want.Prior.Power.LastReboot
 	}

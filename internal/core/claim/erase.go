@@ -38,7 +38,7 @@ func (d decision) hasOwnData() bool {
 		record = *d.want.Prior // Ironic lacks the record, or has an older one
 	}
 	importedSystem := d.want.Imported != nil && d.want.Imported.InstallID != "" && d.want.Owns(d.Node)
-	return record.Installed != nil || record.Reinstalling || importedSystem
+	return record.Installed != nil || d.relation == Bound && d.Node.PendingDone() || record.Reinstalling || importedSystem
 }
 
 // eraseForInstall takes a node that has no system to manageable, with its disks erased. It is zero if no erase is owed.

@@ -70,9 +70,14 @@ func (d decision) checkErase() step.Step {
 	return d.CheckErase(mode)
 }
 
+// isProtected also goes by the claim's record, since a node that was lost or restored gets its protection back only later.
+func (d decision) isProtected() bool {
+	return d.Node.Protected || d.record.Protected && d.want.Protected
+}
+
 func (d decision) checkProtection() step.Step {
 	switch {
-	case !d.Node.Protected:
+	case !d.isProtected():
 		return step.Step{}
 	case d.want.Protected:
 		return step.Stop(step.Invalid, "be reinstalled", "it is protected", "Set protected = false in the same change, or undo the change.")

@@ -45,7 +45,7 @@ func (d decision) checkStillOurs() step.Step {
 		return step.Done("")
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
-	case d.want.Permit.Erase != "" && (n == nil || !n.InUse() && n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
+	case d.want.Permit.Erase != "" && (n == nil || n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
 		return d.stopForLostHost()
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
@@ -82,7 +82,7 @@ func (d decision) checkReleasable() step.Step {
 			"again, import the claim:\n\n%s", n.Label(), step.ImportBlock(claimType, d.want.ID.Name, d.want.ID.String())))
 	case host.Detached || n.ForeignMaintenance():
 		return d.HandsOff(releaseStep)
-	case n.Protected:
+	case d.isProtected():
 		return step.Stop(step.Invalid, releaseStep, "it is protected", "Set protected = false and apply that first.")
 	case n.CurrentRescue() != nil:
 		return d.awaitEndOfRescue(releaseStep)

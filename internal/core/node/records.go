@@ -134,6 +134,8 @@ type ClaimRecord struct {
 	Unfinished bool   `json:"unfinished,omitempty"`
 	// Serial grows with each write, so that a state can tell a record that a backup has brought back.
 	Serial int64 `json:"serial,omitempty"`
+	// Began is when the node's state had last changed as the record was begun. A clean reinstall begins a new one.
+	Began Instant `json:"began,omitempty"`
 	// RestoredTo is the time up to which the record was restored from state, after Ironic had gone back in time.
 	RestoredTo Instant `json:"restored_to,omitempty"`
 	// Project goes into the binding. It is empty for a claim that credentials for the system, or version 0.1.0, have made.

@@ -12,6 +12,8 @@ type Witness struct {
 	ClaimUID string `json:"claim_uid,omitempty"`
 	// Serial is that of the state's own record.
 	Serial int64 `json:"serial,omitempty"`
+	// Began tells a claim's record from the one before it, whose serial may be higher.
+	Began Instant `json:"began,omitempty"`
 }
 
 // Before reports whether both instants are known, and this one is the earlier.
@@ -46,7 +48,7 @@ func (n *Node) HostWitness() Witness {
 // ClaimWitness is the node as the state of its claim sees it.
 func (n *Node) ClaimWitness() Witness {
 	record := n.BoundClaim()
-	return Witness{AsOf: latest(n.StateChangedAt, record.RestoredTo), ClaimUID: n.holderUID(), Serial: record.Serial}
+	return Witness{AsOf: latest(n.StateChangedAt, record.RestoredTo), ClaimUID: n.holderUID(), Serial: record.Serial, Began: record.Began}
 }
 
 func (n *Node) holderUID() string {
@@ -63,9 +65,9 @@ func (n *Node) BehindHost(seen Witness) bool {
 // BehindClaim reports whether Ironic has an older node than the claim's state has seen.
 func (n *Node) BehindClaim(seen Witness) bool {
 	now := n.ClaimWitness()
-	// A clean reinstall begins a new record, but it also moves the node's state.
-	olderRecord := n.Claim != nil && now.ClaimUID == seen.ClaimUID && now.Serial < seen.Serial && !seen.AsOf.Before(now.AsOf)
-	return now.AsOf.Before(seen.AsOf) || olderRecord
+	// The record tells even where Ironic has moved the node on since the restore, as it does with one that was busy.
+	olderRecord := now.Began == seen.Began && now.Serial < seen.Serial || now.Began.Before(seen.Began)
+	return now.AsOf.Before(seen.AsOf) || n.BoundClaim().UID != "" && now.ClaimUID == seen.ClaimUID && olderRecord
 }
 
 // Admits reports whether a claim that has last seen this of the host can still be the one whose system is on it, by what

@@ -52,7 +52,9 @@ func (d decision) inForce() bool {
 	case d.want.On(n):
 		return true
 	case d.record.Kind == node.RescueByISO:
-		return d.Drive != nil && d.Drive.Medium == step.DataMedium && n.DataImage == nil
+		// Adopting a lost host ejects the ISO, and the system that was booted from it runs on.
+		adoptedSince := d.record.Phase == "" && n.HostRecord().Parked == node.ParkedAfterLoss && n.Receipts.Deploy == ""
+		return adoptedSince || d.Drive != nil && d.Drive.Medium == step.DataMedium && n.DataImage == nil
 	default:
 		return n.State.Rescued()
 	}
