@@ -35,6 +35,8 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.do(ctx, a.name, "remove", address, nil)
 		e.do(ctx, a.name, "apply", "", nil)
 		e.do(ctx, a.name, "set", address, attributes)
+	case says("paused = false on the baremetal_host") && kindOf(address) == "host":
+		e.do(ctx, a.name, "set", address, a.removed[address].with(a.declared[address]).with(Arguments{"paused": ""}))
 	case says("protected = false"), says("paused = false"), says("detached = false"):
 		e.liftFlags(ctx, a)
 	case says("remove it from state"), says("remove the claim from state"):
@@ -45,6 +47,9 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.parkUnfinishedReleases(ctx)
 	case says("remove take_over_from"):
 		e.do(ctx, a.name, "remove", address, nil)
+		if _, exists := e.model.Node(hostNamespace + "~" + nameOf(address)); !exists {
+			e.forget(e.actors[operator], address) // its state takes the host for the successor's, and so does not register it again
+		}
 	}
 	// The former claims have had the first round to take their hosts back.
 	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {

@@ -43,6 +43,10 @@ type judge struct {
 	// rewound says that Ironic's database has been restored or lost.
 	rewound  bool
 	backupAt time.Time
+	// deliveredLate says that a write may reach Ironic late, and undo one that Ironic handles at the same time.
+	deliveredLate bool
+	// robbed has the exception under which each holder has had its system destroyed by another.
+	robbed map[holder]Exception
 	// open has the open fault that each claim's name has run into.
 	open map[string]OpenFault
 }
@@ -51,6 +55,7 @@ func newJudge(m *model, t *trace) *judge {
 	j := &judge{
 		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
 		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, open: map[string]OpenFault{},
+		robbed: map[holder]Exception{},
 	}
 	for _, machine := range m.Machines() {
 		j.machines = append(j.machines, &machineFacts{Machine: machine, node: hostNamespace + "~" + machine.Name, seenAt: map[string]time.Time{}})
@@ -72,7 +77,8 @@ func (j *judge) leave() { j.mu.Unlock() }
 
 // broken ends the history with a violation, unless the operation's claim has run into an open fault. op may be nil.
 func (j *judge) broken(op *operation, promise Promise, rule, format string, args ...any) {
-	if fault := j.open[claimName(op)]; fault != "" {
+	neverExcused := slices.Contains([]Promise{PlanOnlyReads, SecretsStayOut, ErrorsExplain, NoTenantReadsAnother}, promise)
+	if fault := j.open[claimName(op)]; fault != "" && !neverExcused {
 		j.setAside(fault)
 	} else if !j.over {
 		j.over, j.verdict.Violation = true, &Violation{promise, rule, fmt.Sprintf(format, args...)}
@@ -130,6 +136,7 @@ func (j *judge) requested(r *process, op *operation, request *http.Request) {
 		return
 	}
 	j.stirred[r.actor.name] = time.Now()
+	j.deliveredLate = j.deliveredLate || r.step.Arguments["late"] != ""
 	if op == nil {
 		j.broken(nil, PlanOnlyReads, "a plan or an import writes", "%s sent %s %s", r.actor.name, request.Method, request.URL.Path)
 	} else if op.ended {
@@ -178,8 +185,11 @@ func (j *judge) reported(_ *process, report app.Report) {
 func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan) {
 	j.enter()
 	defer j.leave()
-	if len(again.Changes) == 0 || applied.facts.busy || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
+	if applied.facts.busy || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
 		return
+	}
+	if again.Failed() {
+		j.broken(nil, SecondPlanIsEmpty, "a plan straight after an apply fails", "%s: %s", r.actor.name, again.Errors[0].Summary)
 	}
 	for _, change := range again.Changes {
 		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {

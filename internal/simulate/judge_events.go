@@ -70,6 +70,8 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 		j.broken(op, NoSurpriseWipe, "disks are erased or written, and the plan did not say so", "%s, after a plan to %s", event, describe(op.Change))
 	case slices.ContainsFunc(event.Disks, m.spares) && event.Kind != datacenter.BuiltRAID && event.Kind != datacenter.DeletedRAID:
 		j.broken(op, NoSurpriseWipe, "a disk in skip_disks is erased or written", "%s", event)
+	case t.owns(op) && t.protected && t.system != nil && !t.meddledWith && !t.givenUp && !j.excuses(m.blindness(op)):
+		j.broken(op, NoSurpriseWipe, "a protected claim's disks are erased or written", "%s", event)
 	case hitsTenure && !t.owns(op):
 		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
 	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder):
@@ -85,7 +87,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 		j.broken(op, ReportsAreTrue, "a claim takes a host with the BIOS settings of the claim before", "%s", event)
 	case event.Disks[0].GiB > m.Disks()[0].GiB:
 		j.broken(op, NoSurpriseWipe, "a system is written to a data disk", "%s", event)
-	case !t.owns(op) || op.Action != terraform.Update || t.leaving || op.TakesHost:
+	case !t.owns(op) || op.Action != terraform.Update || t.leaving || op.TakesHost || !t.finished:
 	case op.Effect == step.ErasesRootDisk && t.disk != "" && t.disk != event.Disks[0].Serial:
 		j.broken(op, NoSurpriseWipe, "a rebuild writes another disk than the system's", "%s", event)
 	}
@@ -97,7 +99,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 // trespass fails an operation that harms a system which is not its own, unless it could not know.
 func (j *judge) trespass(m *machineFacts, op *operation, event datacenter.Event, rule string) {
 	if j.excuses(m.blindness(op)) {
-		m.tenure.givenUp = true
+		m.tenure.givenUp, j.robbed[m.tenure.holder] = true, m.blindness(op)
 	} else if kindOf(op.Address) == "host" {
 		j.broken(op, NoSurpriseWipe, rule, "%s, which %v holds", event, m.tenure.holder)
 	} else {
@@ -123,7 +125,7 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	case datacenter.ErasedFully:
 		m.fullErases++
 	case datacenter.WroteImage:
-		if t := m.tenure; op == nil && t != nil && t.holder != (holder{}) && !t.leaving {
+		if t := m.tenure; op == nil && t != nil && t.holder != (holder{}) && !t.released {
 			j.open[t.claim.Namespace+"/"+string(t.address)] = rebuiltByHand
 		}
 		j.noteInstall(m, op, event)
@@ -146,8 +148,8 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	}
 	claim, _ := op.claim()
 	t := m.tenure
-	t.claim, t.system, t.disk, t.erasedUnseen = claim.ID, event.System, "", false
-	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && j.isAtWork(t.holder)
+	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
+	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && j.isAtWork(t.holder) || m.State().BMCDead
 	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
 }
 

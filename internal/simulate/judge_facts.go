@@ -72,11 +72,17 @@ type tenure struct {
 	disk   string
 	// finished says that an apply has reported the claim as created.
 	finished bool
+	// reported says that the holder's state has seen the last install succeed.
+	reported bool
+	// protected says that an apply has protected the claim, and none has begun to lift that.
+	protected bool
+	// shared says that a second state has imported the claim.
+	shared bool
 	// leaving says that the holder has begun to destroy the claim, and released that it has succeeded and left the host free.
 	leaving, released bool
 	// erasedUnseen says that Ironic has forgotten a run of the holder's that destroys the system, and saved nothing of that.
 	erasedUnseen bool
-	// meddledWith says that a person has changed the node.
+	// meddledWith says that a person has changed the node's state or its machine.
 	meddledWith bool
 	// unbound says that Ironic has lost the binding, or never had one. The operator may then give the machine up.
 	unbound, givenUp bool
@@ -127,7 +133,7 @@ func (t *tenure) owns(op *operation) bool {
 		return false
 	}
 	claim, isClaim := op.claim()
-	return t.holder == op.holder() || isClaim && claim.ID == t.claim && (!t.finished || op.process.step.yes("adopt"))
+	return t.holder == op.holder() || isClaim && claim.ID == t.claim && (!t.finished || t.shared || op.process.step.yes("adopt"))
 }
 
 // A mark is the data of one system: its owner, "#" and a number.
@@ -178,6 +184,11 @@ func (j *judge) stepped(step Step, done bool) {
 		j.rewind(time.Time{})
 	case step.Verb == "restore" && j.model.backup != nil:
 		j.rewind(j.backupAt)
+	case step.Verb == "use-elsewhere" && m.tenure.matters():
+		j.expose(m.Disks(), byHand) // the machine was a claim's, and was lent out with that claim's system on it
+		m.tenure.meddledWith = true
+	case step.Verb == "kill-bmc" && m.tenure != nil:
+		m.tenure.mayRepeat = m.tenure.mayRepeat || !m.tenure.reported
 	case step.Verb == "swap-addresses":
 		j.noteAddresses()
 	case step.Verb == "swap-disks" && other != nil:
@@ -199,7 +210,9 @@ func (j *judge) rewind(to time.Time) {
 	for _, m := range j.machines {
 		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
 		if m.tenure != nil {
-			m.tenure.unbound, m.tenure.mayRepeat = true, true
+			view, _ := j.model.Node(m.node)
+			forgotten := m.installedAt.After(to) || view.InstanceUUID != m.tenure.claim.Binding()
+			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 		}
 		if m.installedAt.After(to) {
@@ -211,10 +224,14 @@ func (j *judge) rewind(to time.Time) {
 	}
 }
 
+// harmlessVerbs are those of a person's that change neither a node's state nor its machine.
+var harmlessVerbs = []string{"maintain", "end-maintenance", "replace-traits", "fill-traits", "remove-filled-traits"}
+
 func (j *judge) notePerson(m *machineFacts, step Step) {
 	view, _ := j.model.Node(m.node)
 	if m.tenure != nil {
-		m.tenure.mayRepeat, m.tenure.meddledWith = true, true
+		m.tenure.mayRepeat = true
+		m.tenure.meddledWith = m.tenure.meddledWith || !slices.Contains(harmlessVerbs, step.Verb)
 		if step.Verb == "undeploy" && view.State != "active" {
 			m.tenure.leaving = true
 		}
@@ -243,8 +260,13 @@ func (j *judge) saved(r *process, plan *savedPlan) {
 func (j *judge) imported(a *actor, address terraform.Address) {
 	j.enter()
 	defer j.leave()
+	if m := j.machine(nameOf(address)); m != nil {
+		delete(m.seenAt, a.name) // an import knows only what Ironic does
+	}
 	if state, isClaim := a.currentState().Objects[address].Instance.(terraform.ClaimState); isClaim {
 		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
+			m.tenure.reported = m.tenure.reported && !m.behind
+			m.tenure.shared = m.tenure.shared || m.tenure.holder.actor != a.name
 			m.tenure.holder, m.tenure.mayRepeat = holder{a.name, address}, true
 		}
 	}
@@ -262,7 +284,7 @@ func (m *machineFacts) blindness(op *operation) Exception {
 			return staleClaim
 		} else if m.tenure.owns(op) && m.tenure.erasedUnseen && (m.tenure.system == nil || m.running == nil) {
 			return erasureForgotten
-		} else if m.behind {
+		} else if knows := m.tenure != nil && m.tenure.holder == op.holder() && m.tenure.reported && op.Action != terraform.Create; m.behind && !knows {
 			return takenTooEarly
 		}
 	}

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -60,7 +61,7 @@ func (j *judge) planned(r *process, plan *savedPlan) {
 
 // checkNotRestored fails a report that Ironic has gone back in time when it has not. A lost write looks like that.
 func (j *judge) checkNotRestored(op *operation, reportsRestore bool) {
-	if reportsRestore && !j.rewound {
+	if reportsRestore && !j.rewound && !j.deliveredLate {
 		j.broken(op, ReportsAreTrue, "a plan reports a restore that has not happened", "%s of %s", op.Address, op.process.actor.name)
 	}
 }
@@ -118,11 +119,14 @@ func (j *judge) began(op *operation) {
 }
 
 func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
-	if prior, exists := op.process.actor.currentState().Objects[op.Address].Instance.(terraform.ClaimState); exists && op.Deposes && (prior.Spec.ID == claim.ID || prior.Spec.Protected) {
+	if prior, exists := op.process.actor.currentState().Objects[op.Address].Instance.(terraform.ClaimState); exists && op.Deposes && (prior.Spec.ID == claim.ID || prior.Spec.Protected || prior.Spec.Paused || prior.Spec.Detached) {
 		j.open[claimName(op)] = createFirst
 	}
 	for _, m := range j.machines {
 		t := m.tenure
+		if t.owns(op) && !claim.Protected {
+			t.protected = false
+		}
 		switch {
 		case !t.owns(op):
 		case op.Action == terraform.Destroy:
@@ -199,6 +203,9 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 			j.broken(op, ReportsAreTrue, "a data image is reported as attached, and is not", "%s has %q", m.Name, m.State().CD)
 		}
 	case nil:
+		if j.open[claimName(op)] == rebuiltByHand {
+			delete(j.open, claimName(op))
+		}
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure.owns(op) && m.tenure.leaving {
 			m.tenure.released = op.Effect.Erases() && !outcome.Abandoned && !m.tenure.unbound && !m.tenure.meddledWith
 		}
@@ -266,7 +273,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	t := m.tenure
 	switch {
 	case t == nil || !t.owns(op) || t.system == nil || imageName(t.system.ImageURL) != imageName(config.Workload.URL):
-		if j.excuses(m.blindness(op)) {
+		if j.excuses(cmp.Or(m.blindness(op), j.robbed[op.holder()])) {
 			j.over = true // the claim now reports another's system as its own, and nothing will tell it so
 		} else if t != nil && (t.meddledWith || t.givenUp || t.holder == holder{}) && j.excuses(byHand) {
 			j.over = true
@@ -281,7 +288,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 		t.unbound, t.givenUp, t.leaving, m.behind, m.unseen = false, false, false, false, false
 		t.mayRepeat, t.rebootedFor, t.install = false, config.Power.RebootTrigger, installOf(terraform.Claim{Spec: config})
 	}
-	t.holder, t.claim, t.finished = op.holder(), config.ID, true
+	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
 	t.group, t.probed, t.takenDown, t.poweredOnInDoubt = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false, false
 	if !*config.Power.Online {
 		t.mayRepeat = true

@@ -175,7 +175,7 @@ func (r *process) planAndApply(ctx context.Context, configuration terraform.Conf
 	outcome := r.apply(ctx, plan)
 	if outcome.succeeded && r.step.yes("replan") {
 		r.step.Arguments = r.step.with(Arguments{"replace": ""})
-		if again := r.plan(ctx, configuration); again != nil {
+		if again := r.makePlan(ctx, configuration); ctx.Err() == nil {
 			r.player.watcher.replanned(r, plan, again.Plan)
 		}
 	}
@@ -198,6 +198,7 @@ func (r *process) importAs(ctx context.Context, address terraform.Address, confi
 	r.setPlanning(true)
 	defer r.setPlanning(false)
 	report := state.Import(ctx, r.newApp(), address, config)
+	r.player.watcher.reported(r, report)
 	if r.player.trace.report(r.actor.name, report); report.Failed() || ctx.Err() != nil {
 		return false
 	}
