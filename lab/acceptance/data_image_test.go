@@ -124,7 +124,7 @@ func TestDataImageFollowsItsClaimAndNoOther_Long(t *testing.T) {
 	iso := w.AddISO(w.namespace)
 	config := func(trigger string) []string {
 		return []string{
-			w.claim("web", `reprovision_mode = "clean"`, `reprovision_trigger = "`+trigger+`"`),
+			w.claim("web", cleanReinstall, onFirstDisk(server), `reprovision_trigger = "`+trigger+`"`),
 			dataImage("cfg", "${baremetal_host_claim.web.host}", iso, "install_id = baremetal_host_claim.web.install_id"),
 		}
 	}

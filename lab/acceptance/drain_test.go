@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -36,6 +37,7 @@ func (k *kubeWorld) runKubelet(name string, boot *atomic.Int64) {
 
 // addPod adds a running pod, which ends at once when it is evicted.
 func (k *kubeWorld) addPod(name, nodeName, metadata string) {
+	metadata = cmp.Or(metadata, "ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: r, uid: r, controller: true}]")
 	_, err := cluster.Create(k.t.Context(), k.cluster.Pods(), fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %[1]s}, %s},
 		spec: {nodeName: %s, serviceAccountName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: none}]}}`,
 		name, metadata, k.nodeName(nodeName), k.namespace))

@@ -113,5 +113,5 @@ func TestManagerImportsAndFollowsItsName(t *testing.T) {
 	s.converge(presence, fakeHost("a", `labels = { by = "renamed" }`, takeOverFrom(name), afterPresence))
 	assert.Equal(t, name+"2 renamed", w.node("a").mark())
 	assert.Equal(t, name+"2", s.state("manager.this").text("id"))
-	assert.Contains(t, copied.plan(presence), "will be created")
+	assert.Contains(t, copied.plan(presence), "exists = false -> true")
 }

@@ -19,7 +19,7 @@ func TestACleanReinstallKeepsTheDisksIfItsImageCannotWork(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	config := func(line string) []string {
-		return []string{host("a", server, noCleaning), w.claim("web", after("a"), cleanReinstall, line)}
+		return []string{host("a", server, noCleaning), w.claim("web", after("a"), cleanReinstall, onFirstDisk(server), line)}
 	}
 	// Left to itself, the agent would fail on the length of this URL's end, and would not find its name in the list.
 	url, digest := w.AddImage(w.namespace + "+1")

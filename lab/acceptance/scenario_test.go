@@ -20,13 +20,14 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
 // The simulator's committed scenarios also run on the real Ironic. Each plan, the success of each run, and the machines'
 // power, images and data must come out as they do on the model.
 
 func TestScenariosComeOutTheSameOnTheRealIronic(t *testing.T) {
-	w := shared(t)
+	w := private(t, site.Options{}) // their policies admit everybody, so other tests' claims would take their hosts
 	paths, err := filepath.Glob("../../internal/simulate/testdata/scenarios/*.scenario")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
