@@ -86,6 +86,15 @@ func (m mutant) build(t *testing.T) string {
 	return binary
 }
 
+func TestEveryMutantStillFitsTheCode(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join("testdata", "mutants", "*.patch"))
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		require.NotEmpty(t, readMutant(t, path).apply(t), path)
+	}
+}
+
 var failedSeed = regexp.MustCompile(`seed (\d+), history (\d+) ` + brokenWords + `\s+(.*)`)
 
 func TestEveryMutantIsNoticed(t *testing.T) {
@@ -99,7 +108,7 @@ func TestEveryMutantIsNoticed(t *testing.T) {
 			m := readMutant(t, path)
 			binary := m.build(t)
 			first := cmp.Or(*firstSeed, 1+rand.Uint64N(1e9))
-			// The limit is a number of histories, so that a busy machine does not fail the test. It is about a minute's worth.
+			// The limit is a number of histories, so that a busy machine does not fail the test.
 			last, began := first+uint64(cmp.Or(*histories, 3000)), time.Now()
 			for seed := first; seed < last; seed++ {
 				output, err := exec.CommandContext(t.Context(), binary, "-test.run=TestSearch", "-test.timeout=30m", "-no-shrink", "-only="+m.only,
