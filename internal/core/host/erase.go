@@ -163,5 +163,5 @@ func (h Spec) Erases(forecast core.Forecast) bool {
 		return true
 	}
 	resumes := found.HostRecord().Erase.Job != nil && (found.Host.Erase.Due == h.EraseTrigger || found.Host.Erase.Inherited) && after.HostRecord().Erase.Due == ""
-	return resumes || forecast.Seen.RequestedErase()
+	return resumes && !h.IronicIsBehind(found) || forecast.Seen.RequestedErase()
 }
