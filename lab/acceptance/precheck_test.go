@@ -69,16 +69,17 @@ func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
 				"Replacing the claim would erase host "+w.id("a"))
 		}
 		unknownTrigger := append(both(typo, "reprovision_trigger = terraform_data.trigger.id"), `resource "terraform_data" "trigger" {}`)
-		assert.Contains(t, s.configure(unknownTrigger...).expect(1, "plan", "-replace=baremetal_host_claim.web"), "Replacing the claim would erase host "+w.id("a"))
+		assert.Contains(t, s.configure(unknownTrigger...).expect(1, "apply", "-auto-approve", "-replace=baremetal_host_claim.web"),
+			"Replacing the claim would erase host "+w.id("a"))
 
-		s.planIsEmpty(both(good, linkWithMAC("06"+theirs[2:]))...)
+		s.converge(both(good, linkWithMAC("06"+theirs[2:]))...) // which removes the trigger's resource
 		assert.Empty(t, s.proxy.Writes())
 		assert.Equal(t, before, server.Record())
 		assert.True(t, server.PoweredOn())
 
 		if on.Release == "" {
 			s.expect(0, "taint", "baremetal_host_claim.db")
-			assert.Contains(t, s.plan(both(typo)...), "host "+w.id("b")+" is erased before apply gets here")
+			assert.Contains(t, s.plan(both(typo)...), "cannot be replaced as things stand")
 			s.planExpecting(2, "-destroy") // a lost image must not stand in the way of that
 		}
 	})
