@@ -61,6 +61,8 @@ type actor struct {
 	strays map[terraform.Address]terraform.Config
 	// created has the last create at each address, whatever has become of it.
 	created map[terraform.Address]terraform.Config
+	// destroyed are the addresses at which a destroy has begun.
+	destroyed []terraform.Address
 }
 
 func (a *actor) currentState() terraform.State {
@@ -92,12 +94,18 @@ func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	a.created[address] = config
 }
 
+func (a *actor) noteDestroy(address terraform.Address) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.destroyed = append(a.destroyed, address)
+}
+
 // suspectDestroyed takes all that the actor has destroyed for a stray, since a backup may have brought it back.
 func (a *actor) suspectDestroyed() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for address, config := range a.created {
-		if a.state.Objects[address].Instance == nil {
+		if a.state.Objects[address].Instance == nil && slices.Contains(a.destroyed, address) {
 			a.strays[address] = config
 		}
 	}

@@ -255,6 +255,8 @@ func (h *applyHooks) Begin(ctx context.Context, change *terraform.Change) contex
 	}
 	if change.Action == terraform.Create && !change.Deposes {
 		h.actor.noteStray(change.Address, change.Config)
+	} else if change.Action == terraform.Destroy {
+		h.actor.noteDestroy(change.Address)
 	}
 	h.player.watcher.began(op)
 	return context.WithValue(ctx, operationKey{}, op)
