@@ -266,7 +266,7 @@ func (j *judge) imported(a *actor, address terraform.Address) {
 	if state, isClaim := a.currentState().Objects[address].Instance.(terraform.ClaimState); isClaim {
 		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
 			m.tenure.reported = m.tenure.reported && !m.behind
-			m.tenure.shared = m.tenure.shared || m.tenure.holder.actor != a.name
+			m.tenure.shared = m.tenure.shared || m.tenure.actor != a.name
 			m.tenure.holder, m.tenure.mayRepeat = holder{a.name, address}, true
 		}
 	}
