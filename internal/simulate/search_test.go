@@ -44,7 +44,7 @@ func TestFixedSeeds(t *testing.T) {
 	if testing.Short() {
 		count = 60
 	}
-	search(t, 1, count, 0, unmendedRules(t))
+	search(t, 1, count, 0)
 }
 
 // TestSearch plays histories from fresh seeds.
@@ -52,20 +52,7 @@ func TestSearch(t *testing.T) {
 	if *histories == 0 && *budget == 0 {
 		t.Skip("set -histories or -for")
 	}
-	search(t, cmp.Or(*firstSeed, 1+rand.Uint64N(1e9)), *histories, *budget, nil)
-}
-
-// unmendedRules are those that a scenario in testdata/unmended still breaks. Only the fixed seeds overlook them, so that
-// a fault can be committed before it is mended.
-func unmendedRules(t *testing.T) (rules []string) {
-	eachScenario(t, "unmended", func(t *testing.T, path string, scenario Scenario) {
-		if violation := Run(t, scenario, Options{}).Violation; violation != nil {
-			rules = append(rules, violation.Rule)
-		} else {
-			t.Logf("%s passes now: move it to testdata/scenarios", path)
-		}
-	})
-	return rules
+	search(t, cmp.Or(*firstSeed, 1+rand.Uint64N(1e9)), *histories, *budget)
 }
 
 // TestReplay prints the history of one seed or one file.
@@ -94,7 +81,7 @@ func readScenario(t *testing.T, path string) Scenario {
 }
 
 // search plays consecutive seeds until it has played count of them, or the time is up. Zero is no limit.
-func search(t *testing.T, first uint64, count int, limit time.Duration, overlooked []string) {
+func search(t *testing.T, first uint64, count int, limit time.Duration) {
 	began, played, requests := time.Now(), 0, 0
 	var shrinking time.Duration
 	tally := map[string]int{}
@@ -115,10 +102,6 @@ func search(t *testing.T, first uint64, count int, limit time.Duration, overlook
 			tally["set aside: "+string(verdict.SetAside)]++
 		}
 		if verdict.Violation == nil {
-			continue
-		}
-		if slices.Contains(overlooked, verdict.Violation.Rule) {
-			tally["unmended: "+verdict.Violation.Rule]++
 			continue
 		}
 		kind := "BROKEN: " + verdict.Violation.Rule
