@@ -137,14 +137,16 @@ func firstErase(want claim.Spec, n *node.Node) string {
 // Each summary is the same for all claims, so that Terraform folds them into one warning.
 func warnOfFirstErases(diags *diag.Diagnostics, want claim.Spec, candidates []*node.Node) {
 	var slowest *node.Node
+	var longest time.Duration
 	var skipped []string
 	for _, n := range candidates {
 		if !n.HasAgent() {
 			continue
 		}
-		if want.UpdateErase(n) == spec.CleanFull && n.Disks() < node.DisksErased &&
-			(slowest == nil || spec.ShredTime(n.ErasedDisks()) > spec.ShredTime(slowest.ErasedDisks())) {
-			slowest = n
+		if want.UpdateErase(n) == spec.CleanFull && n.Disks() < node.DisksErased {
+			if takes := spec.ShredTime(n.ErasedDisks()); slowest == nil || takes > longest {
+				slowest, longest = n, takes
+			}
 		}
 		if disks := skippedDisks(n); disks != "" && n.Cleans() {
 			skipped = append(skipped, n.Label()+": "+disks)

@@ -39,10 +39,7 @@ func (d *DataImage) observe(want dataimage.Spec, seen step.Observed) {
 // RefreshDataImage reads the host and its virtual CD drive.
 func (a *App) RefreshDataImage(ctx context.Context, prior DataImage, timeout time.Duration) (r Refreshed[DataImage]) {
 	want := prior.existing(prior.Spec)
-	if a.client != nil {
-		a.client.HideURLs(want.URL)
-	}
-	if seen, ok := a.refreshWithDrive(ctx, want, want.HostUUID, timeout, &r.Report); ok {
+	if seen, ok := a.refreshWithDrive(ctx, want, want.HostUUID, want.URL, timeout, &r.Report); ok {
 		r.State, r.Seen = prior, seen
 		r.State.observe(want, seen)
 	}

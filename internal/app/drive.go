@@ -16,7 +16,10 @@ type driveUser interface {
 }
 
 // refreshWithDrive reads a host's node and, where the resource watches it, its virtual CD drive.
-func (a *App) refreshWithDrive(ctx context.Context, want driveUser, hostUUID string, timeout time.Duration, report *Report) (seen step.Observed, ok bool) {
+func (a *App) refreshWithDrive(ctx context.Context, want driveUser, hostUUID, isoURL string, timeout time.Duration, report *Report) (seen step.Observed, ok bool) {
+	if a.client != nil {
+		a.client.HideURLs(isoURL)
+	}
 	object := want.Goal().Object
 	ctx, cancel, ok := a.Begin(ctx, object, ReadLimit().Unless(timeout), report)
 	defer cancel()

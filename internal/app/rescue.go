@@ -39,10 +39,7 @@ func (s *Rescue) observe(want rescue.Spec, seen step.Observed) {
 // RefreshRescue reads the host and, for an ISO, its virtual CD drive.
 func (a *App) RefreshRescue(ctx context.Context, prior Rescue, timeout time.Duration) (r Refreshed[Rescue]) {
 	want := prior.existing(prior.Spec)
-	if a.client != nil {
-		a.client.HideURLs(want.ISOURL)
-	}
-	if seen, ok := a.refreshWithDrive(ctx, want, want.HostUUID, timeout, &r.Report); ok {
+	if seen, ok := a.refreshWithDrive(ctx, want, want.HostUUID, want.ISOURL, timeout, &r.Report); ok {
 		r.State, r.Seen = prior, seen
 		r.State.observe(want, seen)
 	}

@@ -163,9 +163,9 @@ func (n *Node) MarkedErase() spec.CleaningMode {
 	return ""
 }
 
-// ErasingMark is a trait about an erase under way, other than the given one.
-func (n *Node) ErasingMark(except string) (string, bool) {
-	if mark, found := n.mark(erasingPrefix, except); found {
+// ErasingMark is any trait about an erase under way.
+func (n *Node) ErasingMark() (string, bool) {
+	if mark, found := n.mark(erasingPrefix, ""); found {
 		return mark, true
 	}
 	return n.mark(formerErasingPrefix, "")

@@ -50,7 +50,7 @@ func (o Observed) erasedWithNoProof(wanted node.Disks) bool {
 		return true // the run provides the node only once it has confirmed its erase
 	}
 	work, _ := o.lastCleaning()
-	return node.DisksAfter(work.Erase) >= wanted && (work.Erase != spec.CleanFull || !n.ShredsNothing)
+	return node.DisksAfter(work.Erase) >= wanted
 }
 
 // RequestedErase reports whether Ironic has accepted a request of this run's for an erase.

@@ -28,7 +28,7 @@ func (o Observed) MarkErase() Step {
 	if mode == "" || n.HasTrait(n.ErasingTrait(mode)) {
 		return Step{}
 	}
-	if outdated, found := n.ErasingMark(""); found {
+	if outdated, found := n.ErasingMark(); found {
 		return o.mark("forget an earlier cleaning", RemoveTrait{Trait: outdated})
 	}
 	return o.mark("note that the erase is under way", AddTrait{Trait: n.ErasingTrait(mode)})
@@ -65,15 +65,19 @@ func (o Observed) lastCleaning() (node.CleanWork, Step) {
 
 	switch {
 	case work.Erase == "" && !work.Dissolves:
+		return node.CleanWork{}, Step{}
 	case o.History == nil:
 		return node.CleanWork{}, Ask("read the node's history", ReadHistory{})
 	case o.History.confirms(n):
-		return work, Step{}
 	// A site that has turned its history off keeps the old events, so a second try rests on the watch alone.
 	case watched && (!o.History.recordsWork() || o.Run.Tried[eraseKey] > 1 || o.Run.Tried[dissolveKey] > 1):
-		return work, Step{}
+	default:
+		return node.CleanWork{}, Step{}
 	}
-	return node.CleanWork{}, Step{}
+	if work.Erase == spec.CleanFull && n.ShredsNothing {
+		work.Erase = "" // an overwrite of no passes erases nothing
+	}
+	return work, Step{}
 }
 
 // NoteErase is zero once the node bears the proof of any erase that the run can confirm, and no other mark of one.
@@ -84,16 +88,13 @@ func (o Observed) NoteErase() Step {
 	}
 	if n.Disks() < node.DisksErased && !o.Run.Refused[noteKey] {
 		work, question := o.lastCleaning()
-		if work.Erase == spec.CleanFull && n.ShredsNothing {
-			work.Erase = ""
-		}
 		if question.Action != nil {
 			return question
 		} else if note := n.NoteOfErase(work.Erase); work.Erase != "" && node.DisksAfter(work.Erase) > n.Disks() && !n.HasTrait(note.Trait()) {
 			return o.mark("record the erase", AddTrait{Trait: note.Trait()})
 		}
 	}
-	if mark, found := n.ErasingMark(""); found {
+	if mark, found := n.ErasingMark(); found {
 		return o.mark("forget the cleaning that has ended", RemoveTrait{Trait: mark})
 	}
 	return Step{}
