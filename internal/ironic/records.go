@@ -147,8 +147,8 @@ func (p *patch) guard(path string, revision node.Revision) {
 	}
 }
 
-// guardByHolder protects a write that is part of an erase, or drops a lock, and has no record of its own to guard it.
-// Should it arrive once the node has passed on, Ironic refuses it.
+// guardByHolder ties a write to the revision of whoever holds the node, so that Ironic refuses it if it arrives late.
+// It is for the writes of an erase and of a lock, which carry no record that would guard them.
 func (p *patch) guardByHolder(n *node.Node, u step.UpdateNode) {
 	ofErase := u.EraseSetup != nil || u.EndEraseSetup || u.AutomatedClean != nil || u.DeployInterface != nil || u.InstanceUUID != nil
 	if !ofErase || u.Host != nil || u.Claim != nil || u.ClearInstance {

@@ -41,7 +41,8 @@ func (c Spec) HasBegunRelease(n *node.Node) bool {
 	} else if n.HasTrait(node.ReleaseTrait(c.UID)) {
 		return true
 	}
-	// The mark goes before the lock does, and another tool may have replaced the traits. What is left names no claim.
+	// Our mark may be gone: a release removes it just before its lock, and another tool may replace the traits. The lock
+	// and the maintenance name no claim, so they count only on the host that this claim's state names.
 	_, marked := n.ReleaseMark()
 	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && n.InstanceUUID == "" && !n.IsKept()
 	return awaitsErase && !marked && n.UUID == c.HostUUID

@@ -119,8 +119,8 @@ func (n *Node) Proof() (EraseNote, bool) {
 	return EraseNote{}, false
 }
 
-// Stamp changes whenever the disks may have been written to. It covers the power, because a live ISO leaves no other
-// trace. Ironic notes the time of its own changes only, and learns just the state of one made at the machine.
+// Stamp changes whenever the disks may have been written to. It includes the time of the last change of power, because
+// a live ISO leaves no other trace. It also includes the power itself, because Ironic notes no time for a button press.
 func (n *Node) Stamp() string {
 	return stampPrefix + strings.ToUpper(spec.ShortDigest([]string{n.DiskBasis(), string(n.PowerChangedAt), string(n.Power)}))
 }

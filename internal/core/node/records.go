@@ -39,7 +39,8 @@ type HostRecord struct {
 	Unverified bool `json:"unverified,omitempty"`
 	// System is the UUID by which the BMC knows the machine, if it gives one.
 	System string `json:"system,omitempty"`
-	// MachineSince is the last change of state before the operator accepted another machine, or one that may be.
+	// MachineSince is when the node's state had last changed as the operator accepted a new machine for the host.
+	// An erase from before that time may have been of the old machine.
 	MachineSince Instant `json:"machine_since,omitempty"`
 	// Unidentified is set from a change of the BMC's address until the machine behind it is known. It is a digest of the
 	// address before.

@@ -65,13 +65,13 @@ func (n *Node) BehindHost(seen Witness) bool {
 // BehindClaim reports whether Ironic has an older node than the claim's state has seen.
 func (n *Node) BehindClaim(seen Witness) bool {
 	now := n.ClaimWitness()
-	// The record tells even where Ironic has moved the node on since the restore, as it does with one that was busy.
+	// After a restore Ironic fails the work that was under way, so the node's time can look new. Its record is still old.
 	olderRecord := now.Began == seen.Began && now.Serial < seen.Serial || now.Began.Before(seen.Began)
 	return now.AsOf.Before(seen.AsOf) || n.BoundClaim().UID != "" && now.ClaimUID == seen.ClaimUID && olderRecord
 }
 
-// Admits reports whether a claim that has last seen this of the host can still be the one whose system is on it, by what
-// the operator, whose witness this is, had seen before the loss.
+// Admits reports whether the claim with this uid may take a lost host back. The receiver is what the operator last saw,
+// and claim is what the claim last saw. It is false if the operator saw another holder, or none, after the claim did.
 func (w Witness) Admits(claim Witness, uid string) bool {
 	return w.ClaimUID == uid || w.AsOf == "" || claim.AsOf == "" || w.AsOf.Before(claim.AsOf) ||
 		w.ClaimUID == "" && w.AsOf.Same(claim.AsOf)

@@ -131,7 +131,7 @@ func (o Observed) eraseFailure(e Erase) Step {
 		return Fail(EraseStep, o.Run.LastRefusal, "A full erase first has the agent take any software RAID apart. Have the operator load the "+
 			"provider's current "+spec.PolicyFile+", and check that enabled_raid_interfaces has \"agent\". "+e.Advice)
 	case c.Requested && c.End != nil && c.End.JobProblem() != "" && c.End.Trouble.Kind == node.SecureEraseFailed:
-		return Fail(EraseStep, c.End.JobProblem(), "A disk would not erase itself, as a SATA disk that the firmware has frozen does not, and "+
+		return Fail(EraseStep, c.End.JobProblem(), "A disk would not erase itself. The usual cause is a SATA disk that the firmware has frozen. "+
 			"Ironic does not let the agent overwrite it instead. Have the operator set [deploy] continue_if_disk_secure_erase_fails = true "+
 			"in Ironic's configuration. "+e.Advice)
 	case c.Requested && c.End != nil && c.End.JobProblem() != "":
