@@ -88,6 +88,15 @@ linters:
           deny:
             - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
               desc: a resource's package imports only spec, node, step, the loop and group, never another resource's
+        # This is every package under provider, so a new one is covered from the start.
+        provider-resources:
+          list-mode: lax
+          files: ["**/provider/*/*.go", "!**/provider/plantest/**", "!$test"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider
+              desc: a resource's package imports bridge, never the provider or another resource's package
     nolintlint:
       require-explanation: true
       require-specific: true

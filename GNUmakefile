@@ -38,7 +38,7 @@ WITHOUT_LONG := -skip '_Long$$'
 
 # The simulator's histories take a minute, so they are left to `make test`.
 unit:
-	go test $(UNIT_FLAGS) $(WITHOUT_LONG) $(filter-out %/simulate,$(shell go list ./internal/...)) ./provider
+	go test $(UNIT_FLAGS) $(WITHOUT_LONG) $(filter-out %/simulate,$(shell go list ./internal/...)) ./provider/...
 
 test:
 	$(LAB) prepare

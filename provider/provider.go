@@ -1,5 +1,3 @@
-// Package provider is the Terraform face of package app: schemas, plans, and the translation between HCL and the core's
-// types. It decides nothing about a machine itself.
 package provider
 
 import (
@@ -11,6 +9,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/dataimage"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/hold"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/manager"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/namespace"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/networkdata"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/policy"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/rescue"
 )
 
 type baremetalProvider struct{ version string }
@@ -33,35 +42,35 @@ func (p baremetalProvider) Metadata(_ context.Context, _ provider.MetadataReques
 
 func (baremetalProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
-		hostIdentity.of(newHostResource),
-		claimIdentity.of(newClaimResource),
-		policyIdentity.of(newPolicyResource),
-		nameIdentity.of(newNamespaceResource),
-		holdIdentity.of(newHoldResource),
-		labelSyncIdentity.of(newNodeLabelsResource),
-		dataImageIdentity.of(newDataImageResource),
-		nameIdentity.of(newManagerResource),
-		rescueIdentity.of(newRescueResource),
+		host.NewResource,
+		claim.NewResource,
+		policy.NewResource,
+		namespace.NewResource,
+		hold.NewResource,
+		labelsync.NewResource,
+		dataimage.NewResource,
+		manager.NewResource,
+		rescue.NewResource,
 	}
 }
 
 func (baremetalProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
-		newHostDataSource,
-		newHostsDataSource,
-		newLabelsDataSource,
-		newNodeSyncDataSource,
+		host.NewDataSource,
+		host.NewHostsDataSource,
+		labelsync.NewLabelsDataSource,
+		labelsync.NewNodeSyncDataSource,
 	}
 }
 
 func (baremetalProvider) ListResources(context.Context) []func() list.ListResource {
-	return []func() list.ListResource{newHostList, newClaimList}
+	return []func() list.ListResource{host.NewList, claim.NewList}
 }
 
 func (baremetalProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newRebootAction, newInspectAction}
+	return []func() action.Action{host.NewRebootAction, host.NewInspectAction}
 }
 
 func (baremetalProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{newNetworkDataFunction}
+	return []func() function.Function{networkdata.NewFunction}
 }

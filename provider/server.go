@@ -10,12 +10,15 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/quick"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/serve"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
 )
 
 // quickResources are those that a state has by the thousand.
 var quickResources = map[string]func() quick.Resource{
-	"baremetal_host":       func() quick.Resource { return hostIdentity.of(newHostResource)().(identified) },
-	"baremetal_host_claim": func() quick.Resource { return claimIdentity.of(newClaimResource)().(identified) },
+	"baremetal_host":       func() quick.Resource { return host.NewResource().(quick.Resource) },
+	"baremetal_host_claim": func() quick.Resource { return claim.NewResource().(quick.Resource) },
 }
 
 // NewServer returns the provider as its binary serves it. It gives the answers of the framework's server for New, sooner.
@@ -41,7 +44,7 @@ func (p *servedProvider) Resources(ctx context.Context) []func() resource.Resour
 	for _, newResource := range p.baremetalProvider.Resources(ctx) {
 		served = append(served, func() resource.Resource {
 			r := newResource()
-			if r, ok := r.(identified); ok {
+			if r, ok := r.(bridge.Identified); ok {
 				return servedResource{r}
 			}
 			return r
@@ -51,12 +54,12 @@ func (p *servedProvider) Resources(ctx context.Context) []func() resource.Resour
 }
 
 // servedResource takes over from the quick path.
-type servedResource struct{ identified }
+type servedResource struct{ bridge.Identified }
 
 func (r servedResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	quick.Read(ctx, req, resp, r.identified.Read)
+	quick.Read(ctx, req, resp, r.Identified.Read)
 }
 
 func (r servedResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	quick.ModifyPlan(ctx, req, resp, r.identified.ModifyPlan)
+	quick.ModifyPlan(ctx, req, resp, r.Identified.ModifyPlan)
 }

@@ -1,4 +1,4 @@
-package provider
+package provider_test
 
 import (
 	"encoding/json"
@@ -19,70 +19,63 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/quick"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/plantest"
 )
-
-func TestQuickPathKnowsEverythingInItsSchemas(t *testing.T) {
-	for name, newResource := range quickResources {
-		assert.NoError(t, quick.Check(t.Context(), newResource), name)
-	}
-}
 
 // atRest is a resource whose plan is empty.
 type atRest struct {
-	*planner
+	*plantest.Planner
 	config tftypes.Value
 }
 
-func someHardware() *spec.Hardware {
-	return &spec.Hardware{
-		RAMMebibytes: 4096, CPU: spec.CPU{Arch: "x86_64", Count: 8},
-		NICs:    []spec.NIC{{Name: "eno1", MAC: "52:54:00:00:00:01", PXE: true}},
-		Storage: []spec.Disk{{Name: "/dev/sda", SizeBytes: 1 << 40, SerialNumber: "ROOT"}, {Name: "/dev/sdb", SizeBytes: 1 << 41, Rotational: new(true)}},
-	}
-}
-
 func resourcesAtRest(t *testing.T) (all []atRest) {
-	hardwareRAID := arguments{"raid": `{"hardware_volumes": [{"level": "1", "size_gibibytes": 20}]}`}
-	for _, more := range []arguments{{}, hardwareRAID, oneVolume.with(arguments{"labels": `{"rack": "r1"}`, "online": "false", "timeouts": `{"read": "1m"}`})} {
-		config := hostArguments.with(more)
-		h := enrol(t, config)
-		h.seen.Node.Host.Hardware = someHardware()
-		h.refresh()
-		all = append(all, atRest{h.planner, config.value(t, h.state.Raw.Type())})
+	hardwareRAID := plantest.Arguments{"raid": `{"hardware_volumes": [{"level": "1", "size_gibibytes": 20}]}`}
+	for _, more := range []plantest.Arguments{{}, hardwareRAID, plantest.OneVolume.With(plantest.Arguments{"labels": `{"rack": "r1"}`, "online": "false", "timeouts": `{"read": "1m"}`})} {
+		config := plantest.HostArguments.With(more)
+		h := plantest.Enrol(t, config)
+		h.Seen.Node.Host.Hardware = plantest.SomeHardware()
+		h.Refresh()
+		all = append(all, atRest{h.Planner, config.Value(t, h.State.Raw.Type())})
 	}
-	for _, more := range []arguments{{}, noImage, {"user_data_wo": `"secret"`, "host_selector": `{"match_expressions": [{"key": "a", "operator": "!"}]}`}} {
-		config, free := claimArguments.with(more), enrol(t, hostArguments).seen.Node
-		free.Host.Hardware = someHardware()
-		c := install(t, free, config)
-		all = append(all, atRest{c.planner, config.value(t, c.state.Raw.Type())})
+	for _, more := range []plantest.Arguments{{}, plantest.NoImage, {"user_data_wo": `"secret"`, "host_selector": `{"match_expressions": [{"key": "a", "operator": "!"}]}`}} {
+		config, free := plantest.ClaimArguments.With(more), plantest.Enrol(t, plantest.HostArguments).Seen.Node
+		free.Host.Hardware = plantest.SomeHardware()
+		c := plantest.Install(t, free, config)
+		all = append(all, atRest{c.Planner, config.Value(t, c.State.Raw.Type())})
 	}
 	return all
 }
 
 // drifts are what a refresh may have found.
-var drifts = []func(*privateState){
-	func(p *privateState) { p.Node.Power = node.PowerOn },
-	func(p *privateState) { p.Node.Power = node.PowerOff },
-	func(p *privateState) { p.Node.Maintenance, p.Node.MaintenanceReason = true, "a fan" },
-	func(p *privateState) { p.Node.State = node.Enroll },
-	func(p *privateState) { p.Node.State, p.Node.LastError = node.DeployFailed, "no disk" },
-	func(p *privateState) { p.Node.State, p.Node.InstanceUUID, p.Node.Claim = node.Available, "", nil },
-	func(p *privateState) { p.Node.Description = "by hand" },
-	func(p *privateState) { p.Node.Host.Paused = true },
-	func(p *privateState) { p.Node.Host.Manager = "other" },
-	func(p *privateState) { p.Node.Host = nil },
-	func(p *privateState) { p.Node = nil },
-	func(p *privateState) { p.ImportAge = 1 },
-	func(p *privateState) { p.Version++ },
+var drifts = []func(*bridge.PrivateState){
+	func(p *bridge.PrivateState) { p.Node.Power = node.PowerOn },
+	func(p *bridge.PrivateState) { p.Node.Power = node.PowerOff },
+	func(p *bridge.PrivateState) { p.Node.Maintenance, p.Node.MaintenanceReason = true, "a fan" },
+	func(p *bridge.PrivateState) { p.Node.State = node.Enroll },
+	func(p *bridge.PrivateState) { p.Node.State, p.Node.LastError = node.DeployFailed, "no disk" },
+	func(p *bridge.PrivateState) {
+		p.Node.State, p.Node.InstanceUUID, p.Node.Claim = node.Available, "", nil
+	},
+	func(p *bridge.PrivateState) { p.Node.Description = "by hand" },
+	func(p *bridge.PrivateState) { p.Node.Host.Paused = true },
+	func(p *bridge.PrivateState) { p.Node.Host.Manager = "other" },
+	func(p *bridge.PrivateState) { p.Node.Host = nil },
+	func(p *bridge.PrivateState) { p.Node = nil },
+	func(p *bridge.PrivateState) { p.ImportAge = 1 },
+	func(p *bridge.PrivateState) { p.Version++ },
 }
 
 func drifted(t *rapid.T, private []byte) []byte {
 	var entries map[string][]byte
-	var state privateState
+	var state bridge.PrivateState
 	require.NoError(t, json.Unmarshal(private, &entries))
-	require.NoError(t, json.Unmarshal(entries[privateKey], &state))
+	require.NoError(t, json.Unmarshal(entries[bridge.PrivateKey], &state))
 	drifts[rapid.IntRange(0, len(drifts)-1).Draw(t, "drift")](&state)
-	entries[privateKey] = spec.Encode(state)
+	entries[bridge.PrivateKey] = spec.Encode(state)
 	return spec.Encode(entries)
 }
 
@@ -91,13 +84,13 @@ type bothPaths struct {
 	plain, served tfprotov6.ProviderServer
 }
 
-func newBothPaths(t *testing.T, p *planner) bothPaths {
-	b := bothPaths{providerserver.NewProtocol6(New("test")())(), NewServer("test")}
+func newBothPaths(t *testing.T, p *plantest.Planner) bothPaths {
+	b := bothPaths{providerserver.NewProtocol6(provider.New("test")())(), provider.NewServer("test")}
 	for _, server := range []tfprotov6.ProviderServer{b.plain, b.served} {
 		schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 		require.NoError(t, err)
 		_, err = server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{
-			Config: p.encode(arguments{"endpoint": knownAfterApply}.value(t, schemas.Provider.ValueType())),
+			Config: p.Encode(plantest.Arguments{"endpoint": plantest.KnownAfterApply}.Value(t, schemas.Provider.ValueType())),
 		})
 		require.NoError(t, err)
 	}
@@ -138,27 +131,27 @@ func sameDiagnostics(t require.TestingT, plain, served []*tfprotov6.Diagnostic) 
 
 func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 	resources := resourcesAtRest(t)
-	paths, ctx := newBothPaths(t, resources[0].planner), t.Context()
+	paths, ctx := newBothPaths(t, resources[0].Planner), t.Context()
 	// Terraform stores an identity, and OpenTofu does not.
 	compare := func(t require.TestingT, r atRest, config, state tftypes.Value, private []byte, storesIdentity bool) (wasQuick bool) {
-		object, p := state.Type(), *r.planner
-		p.state.Raw = state
+		object, p := state.Type(), *r.Planner
+		p.State.Raw = state
 
-		validate := &tfprotov6.ValidateResourceConfigRequest{TypeName: p.typeName, Config: p.encode(config),
+		validate := &tfprotov6.ValidateResourceConfigRequest{TypeName: p.TypeName, Config: p.Encode(config),
 			ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true}}
 		valid, servedValid := ask(t, paths, func(s tfprotov6.ProviderServer) (*tfprotov6.ValidateResourceConfigResponse, error) {
 			return s.ValidateResourceConfig(ctx, validate)
 		})
 		sameDiagnostics(t, valid.Diagnostics, servedValid.Diagnostics)
 
-		upgrade := &tfprotov6.UpgradeResourceStateRequest{TypeName: p.typeName, Version: stateVersion, RawState: &tfprotov6.RawState{JSON: storedJSON(t, state)}}
+		upgrade := &tfprotov6.UpgradeResourceStateRequest{TypeName: p.TypeName, Version: bridge.StateVersion, RawState: &tfprotov6.RawState{JSON: storedJSON(t, state)}}
 		upgraded, servedUpgraded := ask(t, paths, func(s tfprotov6.ProviderServer) (*tfprotov6.UpgradeResourceStateResponse, error) {
 			return s.UpgradeResourceState(ctx, upgrade)
 		})
 		sameDiagnostics(t, upgraded.Diagnostics, servedUpgraded.Diagnostics)
 		sameValue(t, object, upgraded.UpgradedState, servedUpgraded.UpgradedState)
 
-		read := &tfprotov6.ReadResourceRequest{TypeName: p.typeName, CurrentState: p.encode(state), Private: private}
+		read := &tfprotov6.ReadResourceRequest{TypeName: p.TypeName, CurrentState: p.Encode(state), Private: private}
 		refreshed, servedRefreshed := ask(t, paths, func(s tfprotov6.ProviderServer) (*tfprotov6.ReadResourceResponse, error) {
 			return s.ReadResource(ctx, read)
 		})
@@ -167,11 +160,11 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 		require.Equal(t, refreshed.NewIdentity, servedRefreshed.NewIdentity)
 		sameValue(t, object, refreshed.NewState, servedRefreshed.NewState)
 
-		if setsReadOnly(p.state, config) {
+		if setsReadOnly(p.State, config) {
 			return false // Validation has failed, so Terraform asks for no plan.
 		}
-		plan := &tfprotov6.PlanResourceChangeRequest{TypeName: p.typeName, Config: p.encode(config), ProposedNewState: p.encode(p.propose(config)),
-			PriorState: p.encode(state), PriorPrivate: private}
+		plan := &tfprotov6.PlanResourceChangeRequest{TypeName: p.TypeName, Config: p.Encode(config), ProposedNewState: p.Encode(p.Propose(config)),
+			PriorState: p.Encode(state), PriorPrivate: private}
 		if storesIdentity {
 			plan.PriorIdentity = refreshed.NewIdentity
 		}
@@ -190,19 +183,19 @@ func TestQuickPathGivesTheFrameworksAnswers(t *testing.T) {
 	}
 
 	for i, r := range resources {
-		assert.True(t, compare(t, r, r.config, r.state.Raw, r.private, true), "the empty plan of resource %d takes the quick path", i)
+		assert.True(t, compare(t, r, r.config, r.State.Raw, r.Private, true), "the empty plan of resource %d takes the quick path", i)
 		for _, config := range withEachPartNull(t, r.config) {
-			compare(t, r, config, r.state.Raw, r.private, true)
+			compare(t, r, config, r.State.Raw, r.Private, true)
 		}
 	}
 	wasQuick := map[bool]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		r := resources[rapid.IntRange(0, len(resources)-1).Draw(t, "resource")]
-		config, state, private := r.config, r.state.Raw, r.private
+		config, state, private := r.config, r.State.Raw, r.Private
 		for range rapid.IntRange(1, 2).Draw(t, "changes") {
 			switch rapid.SampledFrom([]string{"node", "configuration", "state", "both"}).Draw(t, "where") {
 			case "node":
-				private = drifted(t, r.private)
+				private = drifted(t, r.Private)
 			case "configuration":
 				config = mutated(t, config, true)
 			case "state":
@@ -229,21 +222,21 @@ func setsReadOnly(state tfsdk.State, config tftypes.Value) bool {
 // A validator, for one, leaves every answer right and makes every plan slow.
 func TestNoCallOfAnEmptyPlanReachesTheFramework(t *testing.T) {
 	resources, ctx := resourcesAtRest(t), t.Context()
-	server := newBothPaths(t, resources[0].planner).served.(*quick.Server)
+	server := newBothPaths(t, resources[0].Planner).served.(*quick.Server)
 	server.Framework = nil
 	for _, r := range resources {
-		config, state := r.encode(r.config), r.encode(r.state.Raw)
+		config, state := r.Encode(r.config), r.Encode(r.State.Raw)
 		require.NotPanics(t, func() {
 			if tfvalue.Attributes(r.config)["timeouts"].IsNull() { // the library gives those validators
-				_, _ = server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: r.typeName, Config: config,
+				_, _ = server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: r.TypeName, Config: config,
 					ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true}})
 			}
-			_, _ = server.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: r.typeName, Version: stateVersion,
-				RawState: &tfprotov6.RawState{JSON: storedJSON(t, r.state.Raw)}})
-			_, _ = server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: r.typeName, CurrentState: state, Private: r.private})
-			_, _ = server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{TypeName: r.typeName, Config: config,
-				ProposedNewState: r.encode(r.propose(r.config)), PriorState: state, PriorPrivate: r.private})
-		}, r.typeName)
+			_, _ = server.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{TypeName: r.TypeName, Version: bridge.StateVersion,
+				RawState: &tfprotov6.RawState{JSON: storedJSON(t, r.State.Raw)}})
+			_, _ = server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: r.TypeName, CurrentState: state, Private: r.Private})
+			_, _ = server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{TypeName: r.TypeName, Config: config,
+				ProposedNewState: r.Encode(r.Propose(r.config)), PriorState: state, PriorPrivate: r.Private})
+		}, r.TypeName)
 	}
 }
 
@@ -259,8 +252,10 @@ func withChanges(state, before, after tftypes.Value) tftypes.Value {
 }
 
 func TestModelsConvertAsInTheFramework(t *testing.T) {
-	t.Run("host", func(t *testing.T) { checkConversion[hostModel](t, enrol(t, hostArguments).state) })
-	t.Run("claim", func(t *testing.T) { checkConversion[claimModel](t, installOnNewHost(t, claimArguments).state) })
+	t.Run("host", func(t *testing.T) { checkConversion[host.Model](t, plantest.Enrol(t, plantest.HostArguments).State) })
+	t.Run("claim", func(t *testing.T) {
+		checkConversion[claim.Model](t, plantest.InstallOnNewHost(t, plantest.ClaimArguments).State)
+	})
 }
 
 func checkConversion[M any](t *testing.T, start tfsdk.State) {

@@ -1,0 +1,31 @@
+package bridge
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+)
+
+type ConditionModel struct {
+	Type    string `tfsdk:"type"`
+	Status  string `tfsdk:"status"`
+	Reason  string `tfsdk:"reason"`
+	Message string `tfsdk:"message"`
+}
+
+func NewConditionModels(conditions []node.Condition) []ConditionModel {
+	var models []ConditionModel
+	for _, condition := range conditions {
+		models = append(models, ConditionModel(condition))
+	}
+	return models
+}
+
+func ConditionsAttribute(kinds string) schema.ListNestedAttribute {
+	return ComputedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", Attributes{
+		"type":    ComputedString("Name of the condition."),
+		"status":  ComputedString("`True` or `False`. Until the next refresh, `Unknown` for one that the plan expected and that did not come."),
+		"reason":  ComputedString("The cause, in one word."),
+		"message": ComputedString("The cause, and what to do about it."),
+	})
+}

@@ -1,0 +1,121 @@
+package bridge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// This file puts a forecast into words. They say what happens to the machine, and never name a step.
+
+func PowerOutcome(forecast core.Forecast) string {
+	switch {
+	case forecast.Effect() == step.Reboots:
+		return "rebooted"
+	case forecast.Seen.Node.Power == node.PowerOff:
+		return "powered off"
+	}
+	return "powered on"
+}
+
+// StepList says what a run that erases nothing does to the machine and its node.
+func StepList(forecast core.Forecast) string {
+	var actions []string
+	for _, taken := range forecast.Steps {
+		if action := describeWrite(taken.Action, forecast.Seen.Node); action != "" && !slices.Contains(actions, action) {
+			actions = append(actions, action)
+		}
+	}
+	if forecast.Seen.BMC != nil {
+		// The login tests the settings, before anything is done to the machine.
+		actions = slices.Insert(actions, slices.Index(actions, updateSettings)+1, "log in to its BMC")
+	}
+	outcome := " No disk is erased."
+	if forecast.Effect() == step.NoEffect {
+		outcome = " The machine is not switched, and no disk is erased."
+	}
+	switch last := len(actions) - 1; {
+	case last < 0:
+		return "Apply changes only what Ironic has on record." + outcome
+	case last > 0:
+		actions[last] = "then " + actions[last]
+	}
+	return "Apply will " + strings.Join(actions, ", ") + "." + outcome
+}
+
+const updateSettings = "update its settings in Ironic"
+
+var (
+	powerActions = map[node.PowerState]string{
+		node.PowerOn: "power it on", node.PowerOff: "cut its power", node.SoftPowerOff: "shut its system down",
+		node.Reboot: "reset it", node.SoftReboot: "have its system restart",
+	}
+	verbActions = map[node.Verb]string{
+		node.Inspect: "read its hardware from the BMC", node.Adopt: "tell Ironic of the system that runs on it", node.Undeploy: "shut its system down",
+		node.Abort: "stop what Ironic is doing to it",
+	}
+)
+
+// describeWrite is empty for the provider's own book-keeping.
+func describeWrite(action step.Action, n *node.Node) string {
+	switch w := action.(type) {
+	case step.SetPower:
+		return powerActions[w.Target]
+	case step.SetState:
+		if w.Verb == node.Clean || w.Verb == node.Service {
+			return "boot the deploy ramdisk to " + w.Steps.Name()
+		}
+		if w.KeepDisks {
+			return "boot the old system, which the failed reinstall has left intact"
+		}
+		if w.Verb == node.Inspect && n != nil && step.EffectOf(w, n) == step.Reboots {
+			return "boot the deploy ramdisk to inspect its hardware"
+		}
+		return verbActions[w.Verb]
+	case step.InsertMedium:
+		return "attach the image"
+	case step.EjectMedium:
+		return "eject the data image"
+	case step.CreateNode:
+		return "register it"
+	case step.CreatePort, step.DeletePort, step.EnablePXE:
+		return "update its ports in Ironic"
+	case step.UpdateNode:
+		if w.Host, w.Claim, w.DataImage, w.InstanceUUID = nil, nil, nil, nil; !spec.Same(w, step.UpdateNode{}) {
+			return updateSettings
+		}
+	}
+	return ""
+}
+
+// TurnNote follows a plan's warning that a claim's machine goes down. It is empty for a claim with no rollout.
+func TurnNote(r spec.Rollout, n *node.Node) string {
+	var note []string
+	switch down := n != nil && (group.Outage(n) != "" || n.Unproven()); {
+	case r.Group.Name == "" || n == nil || n.Installed() == nil && !down:
+	case down:
+		note = append(note, "It is unavailable already, so it goes before the other members of group "+r.Group.Name+".")
+	default:
+		note = append(note, fmt.Sprintf("It waits its turn in group %s, where max_unavailable is %d.", r.Group.Name, r.Group.MaxUnavailable))
+		if r.Ready.IsZero() {
+			note = append(note, "It has no ready_when, so the next member may go down as soon as this one is powered on.")
+		}
+	}
+	if !r.Drain.IsZero() && n != nil && n.RunsClaimsSystem() {
+		note = append(note, "Its Kubernetes Node is drained first.")
+	}
+	return Paragraph(note)
+}
+
+func Paragraph(sentences []string) string {
+	if len(sentences) == 0 {
+		return ""
+	}
+	return "\n\n" + strings.Join(sentences, " ")
+}

@@ -1,0 +1,157 @@
+package bridge
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
+)
+
+// A plan leaves a computed attribute unknown only if the forecast changes it, and Update returns what was planned.
+// Whatever another resource has changed meanwhile shows at the next refresh.
+//
+// Terraform plans again at apply, with every value known, and rejects that plan if it is less certain than the first.
+// So everything here must follow from configuration, state and private state alone.
+
+// StatusOutlook is what a plan expects of the attributes that report on a node. M is the resource's model.
+type StatusOutlook[M any] struct {
+	// Before and After are the state's model, with the status of the node before and after the forecast.
+	Before, After M
+	// Uncertain says that the apply may take another course than the forecast.
+	Uncertain bool
+	// Untouched has the computed attributes that the resource plans itself, or that stay on any course.
+	Untouched []string
+	// Signal is left unknown where nothing else would make Terraform apply.
+	Signal string
+}
+
+// computedNames lists the attributes that only the provider sets.
+func (e *PlanEditor) computedNames() []string {
+	var names []string
+	for name, attribute := range e.resp.Plan.Schema.GetAttributes() {
+		if attribute.IsComputed() && !attribute.IsOptional() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// KeepComputed plans the state's value for every computed attribute but id.
+func (e *PlanEditor) KeepComputed() {
+	e.Keep(slices.DeleteFunc(e.computedNames(), func(name string) bool { return name == "id" })...)
+}
+
+// PlanStatus follows keepComputed, for a plan that has something to apply.
+func PlanStatus[M any](ctx context.Context, e *PlanEditor, outlook StatusOutlook[M]) {
+	before, after := e.attributesOf(ctx, outlook.Before), e.attributesOf(ctx, outlook.After)
+	mayBeEmpty := !e.surelyChanges()
+	for _, name := range e.computedNames() {
+		switch {
+		case name == "id" || slices.Contains(outlook.Untouched, name):
+		case outlook.Uncertain:
+			e.Unknown(name)
+		default:
+			e.Planned[name] = keptUnlessChanged(name, e.prior[name], before[name], after[name])
+		}
+	}
+	// A change that is unknown now may turn out to be none, and then only drift is left to apply.
+	if mayBeEmpty && (!e.Changes() || e.ConfigHasUnknowns) {
+		e.Unknown(outlook.Signal)
+	}
+}
+
+func (e *PlanEditor) attributesOf(ctx context.Context, model any) map[string]tftypes.Value {
+	state := tfsdk.State(e.resp.Plan)
+	e.resp.Diagnostics.Append(tfvalue.Set(ctx, &state, model)...)
+	var attributes map[string]tftypes.Value
+	_ = state.Raw.As(&attributes) // it is an object, unless Set has reported why not
+	return attributes
+}
+
+// surelyChanges reports whether a known value differs from state.
+func (e *PlanEditor) surelyChanges() bool {
+	for name, planned := range e.Planned {
+		if planned.IsFullyKnown() && !tfvalue.Equal(planned, e.prior[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+// keptUnlessChanged also compares with before, because a refresh may know more than the node tells, such as its history.
+func keptUnlessChanged(name string, prior, before, after tftypes.Value) tftypes.Value {
+	switch {
+	case tfvalue.Equal(after, prior) || tfvalue.Equal(after, before):
+		return prior
+	case name == "conditions":
+		return plannedConditions(prior, before, after)
+	}
+	return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
+}
+
+// withWholeUnknowns is the plan of a Create or Update as a model can hold it, which has no place for a part of a
+// condition. By then only computed attributes are unknown.
+func withWholeUnknowns(plan tfsdk.Plan) tfsdk.Plan {
+	var attributes map[string]tftypes.Value
+	_ = plan.Raw.Copy().As(&attributes) // a plan is an object
+	for name, attribute := range attributes {
+		if !attribute.IsFullyKnown() {
+			attributes[name] = tftypes.NewValue(attribute.Type(), tftypes.UnknownValue)
+		}
+	}
+	plan.Raw = tftypes.NewValue(plan.Raw.Type(), attributes)
+	return plan
+}
+
+// withPlannedValues is the result of an Update with every value that the plan knew.
+func withPlannedValues(planned, result tftypes.Value) tftypes.Value {
+	attributes := maps.Clone(tfvalue.Attributes(planned))
+	for name, found := range tfvalue.Attributes(result) {
+		switch value := attributes[name]; {
+		case value.IsFullyKnown():
+		case value.IsKnown() && name == "conditions":
+			attributes[name] = withPlannedConditions(value, found)
+		default:
+			attributes[name] = found
+		}
+	}
+	return tftypes.NewValue(planned.Type(), attributes)
+}
+
+// IsUncertain reports whether the apply may take another course than the forecast, which began at n. inert names the
+// arguments whose value cannot change the status of a healthy host, as long as the machine is left alone.
+func IsUncertain(config *Reader, s Settings, forecast core.Forecast, n *node.Node, inert []string) bool {
+	if n == nil || forecast.Seen.Node == nil || forecast.Failure != nil || forecast.NeedsHost || s.Namespace == "" || s.Manager == "" {
+		return true
+	}
+	if n.Paused() || forecast.Seen.Node.Paused() || n.Status("").Operational != node.StatusOK ||
+		forecast.Seen.Node.Detached() || forecast.Effect() != step.NoEffect {
+		inert = nil
+	}
+	return config.UnknownBesides(inert...)
+}
+
+// GuessesPower reports whether the forecast ends with work after which the power depends on Ironic's settings: with
+// fast track the ramdisk is left running.
+func GuessesPower(forecast core.Forecast) bool {
+	for _, taken := range slices.Backward(forecast.Steps) {
+		switch w := taken.Action.(type) {
+		case step.SetPower:
+			return false
+		case step.SetState:
+			if w.Verb == node.Deploy || w.Verb == node.Rebuild || w.Verb == node.Service {
+				return false
+			} else if w.Verb.BootsRamdisk() && (w.Verb != node.Provide || forecast.Effect() != step.NoEffect) {
+				return true
+			}
+		}
+	}
+	return false
+}

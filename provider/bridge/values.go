@@ -1,0 +1,63 @@
+package bridge
+
+import (
+	"maps"
+)
+
+// Value dereferences an attribute, and gives the zero value for null.
+func Value[T any](pointer *T) T {
+	if pointer == nil {
+		return *new(T)
+	}
+	return *pointer
+}
+
+// OrNull makes an attribute of a value, and gives null for the zero value.
+func OrNull[T comparable](v T) *T {
+	if v == *new(T) {
+		return nil
+	}
+	return &v
+}
+
+// StringMap is a map(string), whose entries may be null.
+type StringMap map[string]*string
+
+// Values leaves out the null entries.
+func (m StringMap) Values() map[string]string {
+	values := map[string]string{}
+	for key, text := range m {
+		if text != nil {
+			values[key] = *text
+		}
+	}
+	return values
+}
+
+// Refreshed keeps the user's spelling of a map, such as {} for null, unless it differs from what was found.
+func (m StringMap) Refreshed(found map[string]string) StringMap {
+	if maps.Equal(m.Values(), found) {
+		return m
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	refreshed := StringMap{}
+	for key, text := range found {
+		refreshed[key] = &text
+	}
+	return refreshed
+}
+
+// StringList is a list(string), whose entries may be null.
+type StringList []*string
+
+func (l StringList) Values() []string {
+	var values []string
+	for _, text := range l {
+		if text != nil {
+			values = append(values, *text)
+		}
+	}
+	return values
+}

@@ -1,0 +1,171 @@
+package claim
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+// inertNames may be unknown without making the claim's status unknown.
+var inertNames = []string{
+	"host_selector", "failure_domain", "user_data_wo", "user_data_wo_version", "meta_data", "network_data", "image.pull_secret_wo",
+	"image.precheck",
+	"reboot_mode", "timeouts",
+}
+
+// planning is the plan of one claim. Its state and node are empty for a new claim.
+type planning struct {
+	*bridge.PlanEditor
+	config *bridge.Reader
+	diags  *diag.Diagnostics
+	want   claim.Spec
+	state  Model
+	// node is the claim's host or former host, as the refresh saw it.
+	node *node.Node
+	// prospect is filled in for a claim that will choose a host.
+	prospect *claim.Prospect
+}
+
+func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	p := planning{diags: diags, prospect: &claim.Prospect{}}
+	seen := bridge.LoadPrivate(ctx, req.Private, req.State, diags)
+	if !req.State.Raw.IsNull() {
+		p.state, _ = bridge.ReadConfig[Model](ctx, req.State, diags)
+		p.node = seen.Node
+	}
+	dropSuccessor(ctx, resp.Private, diags)
+	if req.Plan.Raw.IsNull() {
+		r.SupplyChanges.Store(true)
+		release := withReleaseChoice(ctx, req.Private, p.state.saved(r.Settings, seen), diags).PlanDestroy()
+		p.want = release.Spec
+		r.ReleasedHosts.Store(p.want.HostUUID, true)
+		r.PlannedClaims.Store(p.want.ID, true)
+		r.App.ExpectRelease(release)
+		p.warnOfRelease(release)
+		return
+	}
+
+	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
+	if p.want, p.config = config.Spec(reader, r.Settings), reader; !reader.OK() {
+		return
+	}
+	keepReleaseChoice(ctx, resp.Private, reader, p.want, req.State.Raw.IsNull())
+	p.PlanEditor = bridge.NewPlanEditor(req, resp)
+	defer p.Finish()
+	defer func() { r.warnOfPrecheck(ctx, p) }()
+	p.SetID(p.want.ID)
+	r.PlannedClaims.Store(p.want.ID, true)
+	var prior *app.Claim
+	if !req.State.Raw.IsNull() {
+		prior = new(p.state.saved(r.Settings, seen))
+		p.want = prior.Existing(p.want)
+		r.warnOfMove(ctx, p)
+		p.KeepComputed()
+	}
+	plan := r.App.PlanClaim(ctx, p.want, prior, p.Changes(), unknownsOf(reader))
+	bridge.Show(diags, plan.Report)
+	if prior != nil {
+		p.update(ctx, r.Settings, plan)
+	} else if !plan.Permit.Erase {
+		p.Set("install_id", nil)
+	}
+	if plan.Permit.Move {
+		*p.prospect = plan.Prospect
+		r.warnOfBinding(p, plan)
+	}
+	if prior == nil {
+		// With -replace, private state comes from a plan of the same claim as an update.
+		next := successorUnknowns(reader, r.App.PlanReplacement(plan, unknownsOf(reader), !seen.Withheld()))
+		keepSuccessor(ctx, resp.Private, req.Config, next.SuccessorNotes, diags)
+		r.warnOfReplacement(ctx, p, next)
+	}
+}
+
+func unknownsOf(config *bridge.Reader) app.ClaimUnknowns {
+	return app.ClaimUnknowns{
+		System: config.Unknown(workloadNames...), Image: config.Unknown("image", "custom_deploy"),
+		Mode: config.Unknown("reprovision_mode"), Hints: config.Unknown("root_device_hints"),
+		Selection: config.Unknown("name", "namespace", "host_selector"),
+	}
+}
+
+func (p planning) subject() string {
+	if p.want.ID.Name == "" || p.want.ID.Namespace == "" {
+		return "A claim"
+	}
+	return "Claim " + p.want.ID.String()
+}
+
+// update turns the plan of an update into planned values and warnings. install_id and host_uuid carry its permit.
+func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimPlan) {
+	if plan.OnlyRecordsChoice {
+		p.planChoice()
+		return
+	}
+	want, forecast := plan.Spec, plan.Forecast
+	if bridge.WarnOfNotice(p.diags, want.Goal(), forecast.Outcome); !plan.Acts {
+		return
+	}
+	p.planStatus(ctx, s, want, forecast)
+	switch after := forecast.Seen.Node; {
+	case plan.Permit.Erase:
+		p.Unknown("install_id")
+	case forecast.NeedsHost:
+		p.Set("install_id", nil)
+	case forecast.Failure == nil && want.Owns(after) && after.Claim != nil:
+		p.Set("install_id", bridge.OrNull(bridge.Value(after.Installed()).ID))
+	}
+	if plan.Permit.Move {
+		p.Unknown("host", "host_uuid")
+	}
+	p.planRelease(want, forecast, plan.Undecided)
+	bridge.WarnOfFirstTriggers(p.diags, p.subject(), want.FirstTriggers(p.node))
+	p.warnOfUpdate(plan)
+}
+
+// planRelease plans what a later release would lose. An unknown on_release reads like a replacement, so it is spelled
+// out where only its remarks change.
+func (p planning) planRelease(want claim.Spec, forecast claim.Forecast, undecided bool) {
+	after := forecast.Seen.Node
+	loss := releaseLoss(want, after)
+	// One remark is about the group, and one about a change that waits, which a reboot may carry out.
+	remarksOpen := p.config.Unknown("on_release_failure", "group.name") ||
+		p.node != nil && p.node.Waiting() != "" && p.config.UnknownBesides(inertNames...)
+	switch {
+	case undecided || forecast.NeedsHost || string(want.ReleaseErase(after)) != bridge.Value(p.state.ReleaseEraseMode):
+		p.Unknown("on_release", "release_erase_mode")
+	case remarksOpen:
+		p.Unknown("on_release")
+	case loss == bridge.Value(p.state.OnRelease):
+	case p.ConfigHasUnknowns || forecast.Failure != nil:
+		p.Unknown("on_release")
+	default:
+		p.Set("on_release", bridge.OrNull(loss))
+	}
+}
+
+// planStatus leaves unknown what the forecast changes of the attributes that mirror the host.
+func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.Spec, forecast claim.Forecast) {
+	outlook := bridge.StatusOutlook[Model]{
+		Before: p.state, After: p.state, Signal: "provisioning_state",
+		Untouched: []string{"uid", "host", "host_uuid", "install_id", "on_release", "release_erase_mode"},
+		Uncertain: bridge.IsUncertain(p.config, s, forecast.Forecast, p.node, inertNames),
+	}
+	outlook.Before.Observe(want, p.node)
+	outlook.After.Observe(want, forecast.Seen.Node)
+	// Only a flash, which a reboot may carry out, changes the hardware of a host that the claim keeps.
+	if want.Owns(p.node) && !forecast.NeedsHost && p.node.Waiting() == "" {
+		outlook.Untouched = append(outlook.Untouched, "hardware")
+	}
+	bridge.PlanStatus(ctx, p.PlanEditor, outlook)
+	if bridge.GuessesPower(forecast.Forecast) {
+		p.Unknown("powered_on")
+	}
+}

@@ -1,0 +1,2 @@
+// Package dataimage is the resource baremetal_data_image.
+package dataimage

@@ -1,0 +1,2 @@
+// Package hold is the resource baremetal_power_hold.
+package hold

@@ -1,0 +1,61 @@
+package hold
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		r.SupplyChanges.Store(true)
+		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
+		prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
+		r.App.ExpectLift(prior)
+		warnOfLift(diags, prior)
+		return
+	}
+	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
+	want := config.spec(reader, r.Settings)
+	if !req.State.Raw.IsNull() {
+		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
+		editor := bridge.NewPlanEditor(req, resp)
+		defer editor.Finish()
+		editor.Keep("id", "host_uuid", "powered_on")
+		prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
+		plan := app.PlanHold(&prior, app.Diff{Changed: editor.Changes(), Host: editor.Changes("host")})
+		if editor.Changes("key") {
+			editor.Unknown("id")
+		}
+		if plan.Permit.Move {
+			editor.Unknown("id", "host_uuid")
+		}
+		if plan.Effect == step.NoEffect {
+			return
+		}
+		editor.Unknown("powered_on")
+	}
+	if reader.OK() && !reader.Unknown("host", "key") {
+		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
+	}
+}
+
+// warnOfLift allows for other holds that the same apply destroys.
+func warnOfLift(diags *diag.Diagnostics, prior app.Hold) {
+	lifted, n := prior.Spec, prior.Memory.Node
+	const detail = "When its last power hold is gone, a machine that should be online is powered on. No disk is erased."
+	switch host := "Host " + lifted.Host.String(); {
+	case prior.PlanDestroy().Effect == step.NoEffect:
+	case n == nil || slices.ContainsFunc(n.PowerHolds(), func(key string) bool { return key != lifted.Key }):
+		diags.AddWarning(host+" may be powered on", detail)
+	default:
+		diags.AddWarning(host+" will be powered on", detail)
+	}
+}

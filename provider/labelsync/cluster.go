@@ -1,0 +1,108 @@
+package labelsync
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+// compareLabels lists both sides afresh. After an error it compares nothing, and returns a nil cluster.
+func compareLabels(ctx context.Context, b *bridge.Backend, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
+	object := objectOf(sync)
+	if b.Kubernetes == nil {
+		diags.AddError("The connection to Kubernetes is not known yet",
+			"The Nodes must be read during the plan, but the provider's kubernetes attribute is known only after apply. Make "+
+				"the data source depend on the resource that creates the cluster, or apply that one first with -target.")
+		return labelsync.Comparison{}, nil
+	}
+	cluster, err := kube.Open(*b.Kubernetes)
+	if err != nil {
+		bridge.ReportError(ctx, diags, object, "connect to Kubernetes", err)
+		return labelsync.Comparison{}, nil
+	}
+	nodes, err := cluster.Nodes(ctx, limit.FirstAnswer)
+	if err != nil {
+		bridge.ReportError(ctx, diags, object, "list the Nodes at "+cluster.Address, err)
+		return labelsync.Comparison{}, nil
+	}
+	// The hosts come second, so that a wait for the cluster does not age their labels.
+	hosts, err := b.Client.Nodes(ctx, 0)
+	if err != nil {
+		bridge.ReportError(ctx, diags, object, "list the hosts", err)
+		return labelsync.Comparison{}, nil
+	}
+	return sync.Compare(hosts, nodes), cluster
+}
+
+func countOfNodes(count int) string {
+	if count == 1 {
+		return "1 Node"
+	}
+	return fmt.Sprintf("%d Nodes", count)
+}
+
+// listed indents its lines, which keeps Terraform from wrapping them.
+func listed(lines []string) string {
+	if more := len(lines) - maxListedLines; more > 0 {
+		lines = append(slices.Clone(lines[:maxListedLines]), fmt.Sprintf("and %d more", more))
+	}
+	return "  " + strings.Join(lines, "\n  ")
+}
+
+// patchNodes compares again, since the plan may be old and this apply may have changed the hosts.
+func (r *adapter) patchNodes(ctx context.Context, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) {
+	object := objectOf(sync)
+	ctx, cancel, ok := r.Begin(ctx, object, limit, diags)
+	defer cancel()
+	if !ok {
+		return
+	}
+	comparison, cluster := compareLabels(ctx, r.Backend, sync, limit, diags)
+	if cluster == nil {
+		return
+	}
+	warnOfSkippedNodes(diags, sync, comparison)
+	changes := comparison.Differing()
+	tflog.Info(ctx, object+": patch "+countOfNodes(len(changes)))
+	if failed := cluster.Patch(ctx, changes); len(failed) > 0 {
+		reportFailedPatches(ctx, diags, object, failed, len(changes))
+	}
+}
+
+func reportFailedPatches(ctx context.Context, diags *diag.Diagnostics, object string, failed []kube.FailedPatch, tried int) {
+	var lines, advice []string
+	for _, patch := range failed {
+		lines = append(lines, fmt.Sprintf("%s (host %s): %s", patch.Node, patch.Host, patch.Cause))
+		if !slices.Contains(advice, patch.Cause.Advice()) {
+			advice = append(advice, patch.Cause.Advice())
+		}
+	}
+	failure := core.Explain(ctx, "patch "+countOfNodes(len(failed)), failed[0].Cause)
+	failure.Object = object
+	diags.AddError(failure.Summary(), fmt.Sprintf("%d of %d patches went through. These did not:\n\n%s\n\n%s",
+		tried-len(failed), tried, listed(lines), strings.Join(advice, " ")))
+}
+
+func warnOfSkippedNodes(diags *diag.Diagnostics, sync labelsync.Spec, comparison labelsync.Comparison) {
+	var lines []string
+	for _, skip := range comparison.Skipped {
+		// No later apply comes back for the labels that a destroy leaves on a paused host's Node.
+		if skip.Reason.NeedsAttention() || sync.Withdraw && skip.Reason == labelsync.SkipPaused {
+			lines = append(lines, skip.Node+": "+skip.Message)
+		}
+	}
+	if len(lines) > 0 {
+		diags.AddWarning(spec.Capitalise(objectOf(sync))+" skips "+countOfNodes(len(lines)), "These keep the labels that they have:\n\n"+listed(lines))
+	}
+}

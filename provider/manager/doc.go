@@ -1,0 +1,2 @@
+// Package manager is the resource baremetal_manager.
+package manager

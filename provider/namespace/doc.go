@@ -1,0 +1,2 @@
+// Package namespace is the resource baremetal_namespace.
+package namespace

@@ -1,0 +1,25 @@
+package namespace
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+type Model struct {
+	bridge.EntryStatusModel
+	ID     *string          `tfsdk:"id"`
+	Name   *string          `tfsdk:"name"`
+	Labels bridge.StringMap `tfsdk:"labels"`
+}
+
+func (m Model) Entry(reader *bridge.Reader, _ bridge.Settings) registry.Entry {
+	name := bridge.Parse(reader, path.Root("name"), m.Name, bridge.Checked(spec.CheckNamespace))
+	return registry.Entry{ID: name, Namespace: &spec.Namespace{Name: name, Labels: reader.Labels(path.Root("labels"), m.Labels)}}
+}
+
+func (m Model) Refreshed(found registry.Entry) Model {
+	return Model{ID: &found.ID, Name: &found.ID, Labels: m.Labels.Refreshed(bridge.Value(found.Namespace).Labels)}
+}

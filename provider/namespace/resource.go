@@ -1,0 +1,13 @@
+package namespace
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/registry"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+func NewResource() resource.Resource {
+	identity := bridge.Identity{Parts: []string{"name"}}
+	return identity.Wrap(bridge.NewEntryResource[Model]("namespace", registry.Namespace, resourceSchema()))
+}

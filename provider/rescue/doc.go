@@ -1,0 +1,2 @@
+// Package rescue is the resource baremetal_rescue.
+package rescue

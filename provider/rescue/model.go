@@ -1,0 +1,72 @@
+package rescue
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
+)
+
+// maxPasswordBytes is the most that the hash which Ironic makes of the password takes.
+const maxPasswordBytes = 511
+
+type Model struct {
+	ID              *string        `tfsdk:"id"`
+	Host            *string        `tfsdk:"host"`
+	ISOURL          *string        `tfsdk:"iso_url"`
+	Password        *string        `tfsdk:"password_wo"`
+	PasswordVersion *string        `tfsdk:"password_wo_version"`
+	RebootMode      *string        `tfsdk:"reboot_mode"`
+	UID             *string        `tfsdk:"uid"`
+	HostUUID        *string        `tfsdk:"host_uuid"`
+	Active          *bool          `tfsdk:"active"`
+	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) rescue.Spec {
+	parseURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https") }
+	want := rescue.Spec{
+		Host: reader.HostID(m.Host, s), Manager: s.Manager, AdoptExisting: s.AdoptExisting, Kind: node.RescueByRamdisk,
+		ISOURL:          reader.URL(path.Root("iso_url"), m.ISOURL, parseURL),
+		Password:        bridge.Parse(reader, path.Root("password_wo"), m.Password, parsePassword),
+		PasswordVersion: reader.ShortText(path.Root("password_wo_version"), m.PasswordVersion),
+		Mode:            cmp.Or(bridge.Parse(reader, path.Root("reboot_mode"), m.RebootMode, bridge.ParseRebootMode), spec.Soft),
+	}
+	if m.ISOURL != nil || reader.Unknown("iso_url") && m.Password == nil {
+		want.Kind = node.RescueByISO
+	}
+	switch {
+	case m.ISOURL != nil && m.Password != nil:
+		reader.Reject(path.Root("password_wo"), "set only one of iso_url and password_wo: an ISO brings its own logins")
+	case m.ISOURL != nil && m.PasswordVersion != nil:
+		reader.Reject(path.Root("password_wo_version"), "this goes with password_wo, and means nothing for an ISO")
+	case m.ISOURL == nil && m.Password == nil && !reader.Unknown("iso_url", "password_wo"):
+		reader.Reject(path.Root("iso_url"), "set iso_url to boot an ISO, or password_wo to boot Ironic's rescue ramdisk")
+	}
+	return want
+}
+
+// parsePassword drops the line break that file() leaves, which nobody could type at a login prompt.
+func parsePassword(text string) (string, error) {
+	password := strings.TrimRight(text, "\r\n")
+	switch {
+	case strings.TrimSpace(password) == "":
+		return "", errors.New("the password is empty, which Ironic refuses")
+	case strings.ContainsAny(password, "\r\n\x00"):
+		return "", errors.New("the password has a line break or a null byte in it, so nobody could type it")
+	}
+	return bridge.AtMost(maxPasswordBytes)(password)
+}
+
+// saved is the rescue that this state and private state describe.
+func (m Model) saved(s bridge.Settings, private bridge.PrivateState) app.Rescue {
+	return app.Rescue{Spec: m.Spec(bridge.StateReader(), s), UID: bridge.Value(m.UID), HostUUID: bridge.Value(m.HostUUID), Active: bridge.Value(m.Active), Memory: private.Memory}
+}
