@@ -199,7 +199,7 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 	case terraform.HoldState:
 		j.endHold(op, state)
 	case terraform.DataImageState:
-		if m := op.plan.facts.machineOf[state.HostUUID]; m != nil && state.Attached && j.isCalm(m, op) && m.State().CD != state.Spec.URL && op.Action == terraform.Create {
+		if m := op.plan.facts.machineOf[state.HostUUID]; m != nil && state.InEffect && j.isCalm(m, op) && m.State().CD != state.Spec.URL && op.Action == terraform.Create {
 			j.broken(op, ReportsAreTrue, "a data image is reported as attached, and is not", "%s has %q", m.Name, m.State().CD)
 		}
 	case nil:

@@ -1,28 +1,23 @@
 package dataimage
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
 type Model struct {
-	ID        *string        `tfsdk:"id"`
-	Host      *string        `tfsdk:"host"`
-	URL       *string        `tfsdk:"url"`
-	Reboot    *bool          `tfsdk:"reboot"`
-	InstallID *string        `tfsdk:"install_id"`
-	UID       *string        `tfsdk:"uid"`
-	HostUUID  *string        `tfsdk:"host_uuid"`
-	Attached  *bool          `tfsdk:"attached"`
-	Timeouts  timeouts.Value `tfsdk:"timeouts"`
+	bridge.AttachmentModel
+	URL       *string `tfsdk:"url"`
+	Reboot    *bool   `tfsdk:"reboot"`
+	InstallID *string `tfsdk:"install_id"`
+	Attached  *bool   `tfsdk:"attached"`
 }
 
-func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) dataimage.Spec {
+// Spec is what the configuration asks for.
+func (m *Model) Spec(reader *bridge.Reader, s bridge.Settings) dataimage.Spec {
 	parseURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https") }
 	return dataimage.Spec{
 		Host: reader.HostID(m.Host, s), Manager: s.Manager, AdoptExisting: s.AdoptExisting,
@@ -30,7 +25,13 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) dataimage.Spec {
 	}
 }
 
-// saved is the data image that this state and private state describe.
-func (m Model) saved(s bridge.Settings, private bridge.PrivateState) app.DataImage {
-	return app.DataImage{Spec: m.Spec(bridge.StateReader(), s), UID: bridge.Value(m.UID), HostUUID: bridge.Value(m.HostUUID), Attached: bridge.Value(m.Attached), Memory: private.Memory}
+// Describe sets the arguments from an imported spec.
+func (m *Model) Describe(imported dataimage.Spec) {
+	m.URL, m.InstallID, m.Reboot = bridge.OrNull(imported.URL), bridge.OrNull(imported.InstallID), &imported.Reboot
 }
+
+// InEffect is the value of attached.
+func (m *Model) InEffect() bool { return bridge.Value(m.Attached) }
+
+// SetInEffect sets attached.
+func (m *Model) SetInEffect(attached bool) { m.Attached = &attached }

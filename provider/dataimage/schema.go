@@ -3,15 +3,14 @@ package dataimage
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func resourceSchema(ctx context.Context) schema.Schema {
+	return schema.Schema{
 		Version: bridge.StateVersion,
 		MarkdownDescription: "Puts an ISO into the virtual CD drive of a provisioned or externally provisioned host, for its system " +
 			"to read. The host does not boot from it, and has one at most. It needs a Redfish BMC and Ironic API 1.89. Releasing " +

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -19,19 +17,16 @@ import (
 const maxPasswordBytes = 511
 
 type Model struct {
-	ID              *string        `tfsdk:"id"`
-	Host            *string        `tfsdk:"host"`
-	ISOURL          *string        `tfsdk:"iso_url"`
-	Password        *string        `tfsdk:"password_wo"`
-	PasswordVersion *string        `tfsdk:"password_wo_version"`
-	RebootMode      *string        `tfsdk:"reboot_mode"`
-	UID             *string        `tfsdk:"uid"`
-	HostUUID        *string        `tfsdk:"host_uuid"`
-	Active          *bool          `tfsdk:"active"`
-	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+	bridge.AttachmentModel
+	ISOURL          *string `tfsdk:"iso_url"`
+	Password        *string `tfsdk:"password_wo"`
+	PasswordVersion *string `tfsdk:"password_wo_version"`
+	RebootMode      *string `tfsdk:"reboot_mode"`
+	Active          *bool   `tfsdk:"active"`
 }
 
-func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) rescue.Spec {
+// Spec is what the configuration asks for.
+func (m *Model) Spec(reader *bridge.Reader, s bridge.Settings) rescue.Spec {
 	parseURL := func(text string) (string, error) { return spec.ParseURL(text, "http", "https") }
 	want := rescue.Spec{
 		Host: reader.HostID(m.Host, s), Manager: s.Manager, AdoptExisting: s.AdoptExisting, Kind: node.RescueByRamdisk,
@@ -66,7 +61,14 @@ func parsePassword(text string) (string, error) {
 	return bridge.AtMost(maxPasswordBytes)(password)
 }
 
-// saved is the rescue that this state and private state describe.
-func (m Model) saved(s bridge.Settings, private bridge.PrivateState) app.Rescue {
-	return app.Rescue{Spec: m.Spec(bridge.StateReader(), s), UID: bridge.Value(m.UID), HostUUID: bridge.Value(m.HostUUID), Active: bridge.Value(m.Active), Memory: private.Memory}
+// Describe sets the arguments from an imported spec.
+func (m *Model) Describe(imported rescue.Spec) {
+	m.ISOURL, m.PasswordVersion = bridge.OrNull(imported.ISOURL), bridge.OrNull(imported.PasswordVersion)
+	m.RebootMode = new(string(imported.Mode))
 }
+
+// InEffect is the value of active.
+func (m *Model) InEffect() bool { return bridge.Value(m.Active) }
+
+// SetInEffect sets active.
+func (m *Model) SetInEffect(active bool) { m.Active = &active }

@@ -1,91 +1,24 @@
 package rescue
 
 import (
-	"context"
-
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-var identity = bridge.Identity{Parts: []string{"namespace", "host"}, Mutable: true}
-
-type adapter struct{ bridge.ResourceBase }
-
+// NewResource returns the resource baremetal_rescue.
 func NewResource() resource.Resource {
-	return identity.Wrap(&adapter{bridge.NewResourceBase("rescue")})
-}
-
-func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if config, reader := bridge.ReadConfig[Model](ctx, req.Config, &resp.Diagnostics); reader.OK() {
-		config.Spec(reader, r.Settings)
-	}
-}
-
-func (r *adapter) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.apply(ctx, bridge.NewCreate[Model](ctx, req, resp))
-}
-
-func (r *adapter) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	diags := &resp.Diagnostics
-	model, reader := bridge.ReadConfig[Model](ctx, req.State, diags)
-	prior := model.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
-	if !reader.OK() || r.Client == nil {
-		return
-	}
-	if result := r.App.RefreshRescue(ctx, prior, bridge.TimeoutOf(model.Timeouts, "read")); bridge.Show(diags, result.Report) {
-		model.Active = &result.State.Active
-		diags.Append(resp.State.Set(ctx, model)...)
-		bridge.PrivateState{Memory: result.State.Memory}.Store(ctx, resp.Private, diags)
-	}
-}
-
-func (r *adapter) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.apply(ctx, bridge.NewUpdate[Model](ctx, req, resp))
-}
-
-func (r *adapter) apply(ctx context.Context, c *bridge.Change[Model]) {
-	model, config := c.Planned, c.Config.Spec(c.Reader, r.Settings)
-	if c.Diags.HasError() {
-		return
-	}
-	permit := app.RescuePermit{Boot: c.Plan.Unknown("active"), Move: c.Plan.Unknown("host_uuid")}
-	result := r.App.ApplyRescue(ctx, config, bridge.PriorOf(c, Model.saved, r.Settings), permit, c.Timeout(model.Timeouts))
-	if bridge.Show(c.Diags, result.Report); result.Save == app.SaveNothing {
-		return
-	}
-	next := result.State
-	if c.Creates || permit.Move && !result.Failed() {
-		model.ID, model.UID, model.HostUUID = new(config.Host.String()), &next.UID, &next.HostUUID
-	} else if result.Failed() {
-		model = c.Prior // so that the next plan shows the same changes
-	}
-	model.Active = &next.Active
-	c.Finish(ctx, model, next.Memory)
-}
-
-func (r *adapter) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	diags := &resp.Diagnostics
-	state, reader := bridge.ReadConfig[Model](ctx, req.State, diags)
-	if prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags)); reader.OK() {
-		bridge.Show(diags, r.App.DestroyRescue(ctx, prior, bridge.TimeoutOf(state.Timeouts, "delete")))
-	}
-}
-
-func (r *adapter) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	diags := &resp.Diagnostics
-	result := r.App.ImportRescue(ctx, req.ID)
-	if !bridge.Show(diags, result.Report) {
-		return
-	}
-	state, host := result.State, result.State.Spec.Host.String()
-	for name, text := range map[string]*string{
-		"id": &host, "uid": &state.UID, "host": &host, "host_uuid": &state.HostUUID,
-		"reboot_mode": new(string(state.Spec.Mode)), "iso_url": bridge.OrNull(state.Spec.ISOURL), "password_wo_version": bridge.OrNull(state.Spec.PasswordVersion),
-	} {
-		diags.Append(resp.State.SetAttribute(ctx, path.Root(name), text)...)
-	}
-	bridge.PrivateState{Memory: state.Memory}.Store(ctx, resp.Private, diags)
+	return bridge.NewAttachmentResource[Model](bridge.Attachment[rescue.Spec]{
+		Name:           "rescue",
+		Kind:           app.Rescues,
+		Schema:         resourceSchema,
+		InEffectName:   "active",
+		DecidingNames:  []string{"iso_url", "password_wo_version"},
+		MovingNames:    []string{"uid"},
+		ReplacingNames: []string{"host", "iso_url"},
+		WarnOfApply:    warnOfApply,
+		WarnOfDestroy:  warnOfDestroy,
+	})
 }

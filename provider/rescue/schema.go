@@ -3,15 +3,14 @@ package rescue
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schema.Schema{
+func resourceSchema(ctx context.Context) schema.Schema {
+	return schema.Schema{
 		Version: bridge.StateVersion,
 		MarkdownDescription: "Reboots a provisioned or externally provisioned host into a rescue system. Destroying it boots the " +
 			"installed system again. It writes no disk. While it exists, the host is not reinstalled, rebooted or released, and " +

@@ -84,9 +84,9 @@ func (d DataImage) plan(ctx context.Context, a *app.App, request planRequest) pl
 		prior = &state.DataImage
 	}
 	diff := app.Diff{Changed: d.Spec != state.Spec, Host: d.Host != state.Spec.Host, Unknown: request.installUnknown}
-	p := a.PlanDataImage(ctx, d.Spec, prior, diff)
+	p := app.DataImages.Plan(ctx, a, d.Spec, prior, diff)
 	return planned{Report: p.Report, Announcement: p.Announcement, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
-		return outcomeOf(a.ApplyDataImage(ctx, d.Spec, prior, p.Permit, timeout), dataImageState)
+		return outcomeOf(app.DataImages.Apply(ctx, a, d.Spec, prior, p.Permit, timeout), dataImageState)
 	}}
 }
 
@@ -96,9 +96,9 @@ func (r Rescue) plan(ctx context.Context, a *app.App, request planRequest) plann
 	if exists {
 		prior = &state.Rescue
 	}
-	p := a.PlanRescue(ctx, r.Spec, prior, app.Diff{Changed: r.Spec != state.Spec, Host: r.Host != state.Spec.Host, Unknown: request.hostUnknown})
+	p := app.Rescues.Plan(ctx, a, r.Spec, prior, app.Diff{Changed: r.Spec != state.Spec, Host: r.Host != state.Spec.Host, Unknown: request.hostUnknown})
 	apply := func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
-		return outcomeOf(a.ApplyRescue(ctx, r.Spec, prior, p.Permit, timeout), rescueState)
+		return outcomeOf(app.Rescues.Apply(ctx, a, r.Spec, prior, p.Permit, timeout), rescueState)
 	}
 	return planned{Report: p.Report, Announcement: p.Announcement, replaces: p.Replaces, apply: apply}
 }
@@ -109,12 +109,12 @@ func (h Hold) importExisting(ctx context.Context, a *app.App) (Instance, app.Rep
 }
 
 func (d DataImage) importExisting(ctx context.Context, a *app.App) (Instance, app.Report) {
-	result := a.ImportDataImage(ctx, d.Host.String())
+	result := app.DataImages.Import(ctx, a, d.Host.String())
 	return dataImageState(result.State), result.Report
 }
 
 func (r Rescue) importExisting(ctx context.Context, a *app.App) (Instance, app.Report) {
-	result := a.ImportRescue(ctx, r.Host.String())
+	result := app.Rescues.Import(ctx, a, r.Host.String())
 	return rescueState(result.State), result.Report
 }
 
@@ -123,11 +123,11 @@ func (s HoldState) refresh(ctx context.Context, a *app.App) (Instance, app.Repor
 }
 
 func (s DataImageState) refresh(ctx context.Context, a *app.App) (Instance, app.Report) {
-	return refreshed(a.RefreshDataImage(ctx, s.DataImage, 0), dataImageState)
+	return refreshed(app.DataImages.Refresh(ctx, a, s.DataImage, 0), dataImageState)
 }
 
 func (s RescueState) refresh(ctx context.Context, a *app.App) (Instance, app.Report) {
-	return refreshed(a.RefreshRescue(ctx, s.Rescue, 0), rescueState)
+	return refreshed(app.Rescues.Refresh(ctx, a, s.Rescue, 0), rescueState)
 }
 
 func (s HoldState) planDestroy(destroyRequest) planned {
@@ -137,13 +137,13 @@ func (s HoldState) planDestroy(destroyRequest) planned {
 }
 
 func (s DataImageState) planDestroy(destroyRequest) planned {
-	return planned{Announcement: s.PlanDestroy().Announcement, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
-		return Outcome{Report: a.DestroyDataImage(ctx, s.DataImage, timeout)}
+	return planned{Announcement: app.DataImages.PlanDestroy(s.DataImage).Announcement, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
+		return Outcome{Report: app.DataImages.Destroy(ctx, a, s.DataImage, timeout)}
 	}}
 }
 
 func (s RescueState) planDestroy(destroyRequest) planned {
-	return planned{Announcement: s.PlanDestroy().Announcement, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
-		return Outcome{Report: a.DestroyRescue(ctx, s.Rescue, timeout)}
+	return planned{Announcement: app.Rescues.PlanDestroy(s.Rescue).Announcement, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
+		return Outcome{Report: app.Rescues.Destroy(ctx, a, s.Rescue, timeout)}
 	}}
 }

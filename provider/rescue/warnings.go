@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
@@ -17,56 +15,24 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	diags := &resp.Diagnostics
-	var prior app.Rescue
-	if seen := bridge.LoadPrivate(ctx, req.Private, req.State, diags); !req.State.Raw.IsNull() {
-		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
-		prior = state.saved(r.Settings, seen)
-	}
-	if req.Plan.Raw.IsNull() {
-		warnOfEndOfRescue(diags, prior)
+func warnOfApply(ctx context.Context, b *bridge.Backend, plan bridge.PlannedAttachment[rescue.Spec]) {
+	diags, want := plan.Config.Diags, plan.Want
+	if plan.Prior == nil {
+		warnOfNewRescue(ctx, b, want, diags)
 		return
 	}
-	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
-	want := config.Spec(reader, r.Settings)
-	if !reader.OK() {
-		return
-	}
-	if req.State.Raw.IsNull() {
-		bridge.Show(diags, r.App.PlanRescue(ctx, want, nil, app.Diff{}).Report)
-		r.warnOfNewRescue(ctx, want, diags)
-		return
-	}
-
-	editor := bridge.NewPlanEditor(req, resp)
-	editor.Keep("id", "uid", "host_uuid", "active")
-	diff := app.Diff{Changed: editor.Changes(), Host: editor.Changes("host"), Unknown: reader.Unknown("iso_url", "password_wo_version")}
-	plan := r.App.PlanRescue(ctx, want, &prior, diff)
-	if plan.Replaces {
-		// Terraform plans the new rescue next, but does not plan the old one's destroy.
-		resp.RequiresReplace.Append(path.Root("host"), path.Root("iso_url"))
-		warnOfEndOfRescue(diags, prior)
-		return
-	}
-	if plan.Permit.Boot {
-		editor.Unknown("active")
-	}
-	if plan.Permit.Move {
-		editor.Unknown("id", "uid", "host_uuid")
-	}
-	editor.Finish()
+	mayBeRebooted := hostSubject(want.Host) + " may be rebooted into a rescue system"
 	if plan.Forecast == nil {
-		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That depends on values that are known only during apply. "+noDiskWritten)
+		diags.AddWarning(mayBeRebooted, "That depends on values that are known only during apply. "+noDiskWritten)
 		return
 	}
 	bridge.WarnOfNotice(diags, want.Goal(), plan.Forecast.Outcome)
 	switch {
 	case plan.Failure != nil:
 		bridge.WarnOfFailure(diags, plan.Failure, plan.Refused)
-		diags.AddWarning(hostSubject(want.Host)+" may be rebooted into a rescue system", "That happens if the obstacle is gone by then. "+noDiskWritten)
+		diags.AddWarning(mayBeRebooted, "That happens if the obstacle is gone by then. "+noDiskWritten)
 	case plan.Effect != step.NoEffect:
-		warnOfRescue(diags, want, prior.Memory.Node)
+		warnOfRescue(diags, want, plan.Prior.Memory.Node)
 	}
 }
 
@@ -80,12 +46,12 @@ func hostSubject(host spec.ID) string {
 }
 
 // warnOfNewRescue looks at the host if it is known, to say whose system goes down and what stands in the way.
-func (r *adapter) warnOfNewRescue(ctx context.Context, want rescue.Spec, diags *diag.Diagnostics) {
+func warnOfNewRescue(ctx context.Context, b *bridge.Backend, want rescue.Spec, diags *diag.Diagnostics) {
 	var n *node.Node
-	if want.Host.Name != "" && r.Version(ctx, diags) != 0 {
+	if want.Host.Name != "" && b.Version(ctx, diags) != 0 {
 		ctx, cancel := context.WithTimeout(ctx, app.ReadLimit().FirstAnswer)
 		defer cancel()
-		n, _ = r.Client.Node(ctx, want.Host.NodeName()) // only a warning depends on it, and apply reports the error
+		n, _ = b.Client.Node(ctx, want.Host.NodeName()) // only a warning depends on it, and apply reports the error
 	}
 	warnOfRescue(diags, want, n)
 	// A host that is in rescue may be this resource's own, which the plan replaces. One with no system may be about to get it.
@@ -130,14 +96,15 @@ func rescueCaveats(want rescue.Spec, n *node.Node) (sentences []string) {
 	return sentences
 }
 
-func warnOfEndOfRescue(diags *diag.Diagnostics, prior app.Rescue) {
-	plan := prior.PlanDestroy()
+func warnOfDestroy(diags *diag.Diagnostics, prior app.Rescue) {
+	plan := app.Rescues.PlanDestroy(prior)
 	old, forecast := prior.Spec, plan.Forecast
 	bridge.WarnOfNotice(diags, plan.Goal, forecast.Outcome)
 	detail := "Whatever the rescue system has not saved to a disk is lost. " + noDiskWritten
 	switch after := forecast.Seen.Node; {
 	case forecast.Failure != nil:
 		bridge.WarnOfFailure(diags, forecast.Failure, false)
+		diags.AddWarning(hostSubject(old.Host)+" may be rebooted into its installed system", "That happens if the obstacle is gone by then. "+detail)
 	case forecast.Effect() == step.NoEffect:
 	case after.Power != node.PowerOn:
 		diags.AddWarning(hostSubject(old.Host)+" will leave its rescue system and be powered off", detail)
