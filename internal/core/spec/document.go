@@ -30,47 +30,34 @@ var (
 // Document is a JSON object of the user's.
 type Document map[string]json.RawMessage
 
-// ParseDocument reads an object written in JSON or YAML.
-func ParseDocument(text string) (Document, error) {
-	document, _, err := ReadDocument(text)
-	return document, err
-}
-
-// ReadDocument is ParseDocument, with a sentence for each place that may not be read as its writer meant.
-func ReadDocument(text string) (document Document, surprises []string, err error) {
-	source, isJSON := withoutJSONEscapes(text)
-	loader, err := yaml.NewLoader(bytes.NewReader(source), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting))))
+// ParseDocument reads an object written in JSON or YAML. Of several YAML documents, it reads the first.
+func ParseDocument(text string) (document Document, err error) {
+	loader, err := yaml.NewLoader(bytes.NewReader(withoutJSONEscapes(text)), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxNesting))))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var root, rest yaml.Node
+	var root yaml.Node
 	if err := loader.Load(&root); errors.Is(err, io.EOF) {
-		return nil, nil, nil
+		return nil, nil
 	} else if err != nil {
-		return nil, nil, unreadable(err)
+		return nil, unreadable(err)
 	}
 	tree := yamlTree{seen: map[*yaml.Node]bool{}}
 	if err := tree.visit(&root, 0); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var value any
 	if err := root.Load(&value); err != nil {
-		return nil, nil, unreadable(err)
+		return nil, unreadable(err)
 	}
 	encoded, err := json.Marshal(value)
 	if err != nil {
-		return nil, nil, fmt.Errorf("this cannot be written as JSON: %w", err)
+		return nil, fmt.Errorf("this cannot be written as JSON: %w", err)
 	}
 	if json.Unmarshal(encoded, &document) != nil {
-		return nil, nil, errors.New("expected an object with keys and values, not a list or a single value")
+		return nil, errors.New("expected an object with keys and values, not a list or a single value")
 	}
-	if loader.Load(&rest) == nil && len(rest.Content) > 0 && len(rest.Content[0].Content) > 0 {
-		tree.surprise(&rest, "a second document begins, and only the first is used")
-	}
-	if isJSON {
-		return document, nil, nil // JSON leaves no doubt about what is text
-	}
-	return document, tree.surprises, nil
+	return document, nil
 }
 
 func unreadable(err error) error {
@@ -78,25 +65,20 @@ func unreadable(err error) error {
 }
 
 // withoutJSONEscapes rewrites JSON without the escapes that YAML lacks: "\/" and surrogate pairs.
-func withoutJSONEscapes(text string) (source []byte, isJSON bool) {
+func withoutJSONEscapes(text string) []byte {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	if !json.Valid([]byte(text)) || decoder.Decode(&value) != nil {
-		return []byte(text), false
+		return []byte(text)
 	}
-	return Encode(value), true
+	return Encode(value)
 }
 
 // yamlTree measures a parsed document before its aliases are written out, and readies its values for JSON.
 type yamlTree struct {
-	size      int
-	seen      map[*yaml.Node]bool
-	surprises []string
-}
-
-func (t *yamlTree) surprise(n *yaml.Node, text string) {
-	t.surprises = append(t.surprises, fmt.Sprintf("Line %d: %s.", n.Line, text))
+	size int
+	seen map[*yaml.Node]bool
 }
 
 func (t *yamlTree) visit(n *yaml.Node, depth int) error {
@@ -110,7 +92,7 @@ func (t *yamlTree) visit(n *yaml.Node, depth int) error {
 		return errTooDeep
 	case n.Kind == yaml.ScalarNode && !t.seen[n]:
 		t.seen[n] = true
-		t.scalar(n)
+		readyScalar(n)
 	}
 	for i, child := range n.Content {
 		if isKey := n.Kind == yaml.MappingNode && i%2 == 0; isKey && child.Kind == yaml.ScalarNode && child.ShortTag() != "!!merge" {
@@ -123,26 +105,14 @@ func (t *yamlTree) visit(n *yaml.Node, depth int) error {
 	return nil
 }
 
-func (t *yamlTree) scalar(n *yaml.Node) {
-	var (
-		written = n.Value
-		number  any
-		flag    bool
-	)
+// readyScalar makes the library read a date as text, and a number with leading zeros as decimal, as YAML 1.2 does.
+func readyScalar(n *yaml.Node) {
 	switch tag := n.ShortTag(); {
 	case tag == "!!timestamp":
-		n.Tag = "!!str" // YAML 1.2 and JSON have no dates
+		n.Tag = "!!str"
 	case n.Style != 0: // quotes or a tag say what is meant
 	case tag == "!!int" || tag == "!!float":
-		n.Value = leadingZeros.ReplaceAllString(written, "$1$2")
-		if n.Load(&number) != nil {
-			return // loading the whole document reports it
-		}
-		if read, err := json.Marshal(number); err == nil && string(read) != written {
-			t.surprise(n, fmt.Sprintf("%.40s is read as the number %s. Quote it to keep the text", written, read))
-		}
-	case tag == "!!str" && n.Load(&flag) == nil:
-		t.surprise(n, fmt.Sprintf("%s is text in YAML 1.2, and was %t in YAML 1.1. Quote it, or write %[2]t", written, flag))
+		n.Value = leadingZeros.ReplaceAllString(n.Value, "$1$2")
 	}
 }
 

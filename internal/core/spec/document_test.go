@@ -12,32 +12,27 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestYAMLKeepsItsTextOrSaysSo(t *testing.T) {
-	for _, c := range []struct{ text, read, surprise string }{
-		{"rack: 010", `{"rack":10}`, "Line 1: 010 is read as the number 10."},
-		{"a: 1\r\nrack: 09\r\n", `{"a":1,"rack":9}`, "Line 2: 09 is read as the number 9."},
-		{"release: 24.10", `{"release":24.1}`, "24.10 is read as the number 24.1."},
-		{"serial: 12e3", `{"serial":12000}`, "12e3 is read as the number 12000."},
-		{"a: &a 0x1F\nb: *a", `{"a":31,"b":31}`, "0x1F is read as the number 31."},
-		{"country: NO", `{"country":"NO"}`, "NO is text in YAML 1.2, and was false in YAML 1.1."},
-		{"a: 1\n---\nb: 2", `{"a":1}`, "only the first is used"},
-		{"\uFEFF---\na: 1\n---\n", `{"a":1}`, ""},
-		{`{rack: "010", country: 'NO', n: 0, x: -1.5, ok: True, none: ~}`, `{"country":"NO","n":0,"none":null,"ok":true,"rack":"010","x":-1.5}`, ""},
-		{"day: 2024-01-02\nmac: 52:54:00:12:34:56", `{"day":"2024-01-02","mac":"52:54:00:12:34:56"}`, ""},
-		{"keys: {010: a, on: b}", `{"keys":{"010":"a","on":"b"}}`, ""},
-		{"a: &a {x: 1}\nb: {<<: *a, z: 2}", `{"a":{"x":1},"b":{"x":1,"z":2}}`, ""},
-		{"{\n\t\"mtu\": 1500.0, \"<<\": 1\n}", `{"\u003c\u003c":1,"mtu":1500}`, ""},
-		{"# nothing yet\n", "", ""},
-		{" ", "", ""},
+func TestDocumentsAreReadAsYAML12(t *testing.T) {
+	for _, c := range []struct{ text, read string }{
+		{"rack: 010", `{"rack":10}`},
+		{"a: 1\r\nrack: 09\r\n", `{"a":1,"rack":9}`},
+		{"release: 24.10", `{"release":24.1}`},
+		{"serial: 12e3", `{"serial":12000}`},
+		{"a: &a 0x1F\nb: *a", `{"a":31,"b":31}`},
+		{"country: NO", `{"country":"NO"}`},
+		{"a: 1\n---\nb: 2", `{"a":1}`},
+		{"\uFEFF---\na: 1\n---\n", `{"a":1}`},
+		{`{rack: "010", country: 'NO', n: 0, x: -1.5, ok: True, none: ~}`, `{"country":"NO","n":0,"none":null,"ok":true,"rack":"010","x":-1.5}`},
+		{"day: 2024-01-02\nmac: 52:54:00:12:34:56", `{"day":"2024-01-02","mac":"52:54:00:12:34:56"}`},
+		{"keys: {010: a, on: b}", `{"keys":{"010":"a","on":"b"}}`},
+		{"a: &a {x: 1}\nb: {<<: *a, z: 2}", `{"a":{"x":1},"b":{"x":1,"z":2}}`},
+		{"{\n\t\"mtu\": 1500.0, \"<<\": 1\n}", `{"\u003c\u003c":1,"mtu":1500}`},
+		{"# nothing yet\n", ""},
+		{" ", ""},
 	} {
-		document, surprises, err := ReadDocument(c.text)
+		document, err := ParseDocument(c.text)
 		require.NoError(t, err, c.text)
 		assert.Equal(t, c.read, document.String(), c.text)
-		if c.surprise == "" {
-			assert.Empty(t, surprises, c.text)
-		} else if assert.Len(t, surprises, 1, c.text) {
-			assert.Contains(t, surprises[0], c.surprise)
-		}
 	}
 }
 
