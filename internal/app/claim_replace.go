@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
@@ -100,7 +99,7 @@ func (a *App) admitReplacement(ctx context.Context, old claim.Spec, next Success
 // replacements of this apply.
 func (a *App) reserveDestination(ctx context.Context, old claim.Spec, next Successor) (*step.Failure, error) {
 	r := next.replacing(old)
-	r.Outlook.Released = slices.Concat(r.Outlook.Released, a.planned.releasesUnderWay())
+	r.Outlook.Released = a.planned.releasesUnderWay()
 	to, err := a.destination(ctx, r, next.Unknown, 0)
 	if err != nil || to.AtStake == nil {
 		return nil, err

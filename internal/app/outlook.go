@@ -11,6 +11,7 @@ import (
 )
 
 // plannedChanges collects what this process has planned for hosts and policies, for the replacements that it plans later.
+// A replacement can then stop before its erase if the same plan cordons its host, or narrows the policy that it needs.
 type plannedChanges struct {
 	mu  sync.Mutex
 	all claim.Outlook
@@ -106,19 +107,5 @@ func (a *App) ExpectEntryRemoval(kind registry.Kind, id string) {
 		} else if kind == registry.Namespace && o.Namespaces[id] == nil {
 			o.Namespaces[id] = nil
 		}
-	})
-}
-
-// ExpectRelease tells later replacements of a claim's destroy.
-func (a *App) ExpectRelease(plan ReleasePlan) {
-	if plan.Failure == nil && plan.Spec.HostUUID != "" && len(plan.Forecast.Steps) > 0 {
-		a.planned.add(func(o *claim.Outlook) { o.Released = append(o.Released, plan.Spec.HostUUID) })
-	}
-}
-
-// ExpectLift tells later replacements of a power hold's destroy.
-func (a *App) ExpectLift(prior Hold) {
-	a.planned.add(func(o *claim.Outlook) {
-		o.Lifted = append(o.Lifted, claim.LiftedHold{HostUUID: prior.HostUUID, Key: prior.Spec.Key})
 	})
 }

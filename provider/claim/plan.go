@@ -47,7 +47,6 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		p.want = release.Spec
 		r.ReleasedHosts.Store(p.want.HostUUID, true)
 		r.PlannedClaims.Store(p.want.ID, true)
-		r.App.ExpectRelease(release)
 		p.warnOfRelease(release)
 		return
 	}

@@ -18,7 +18,6 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		r.SupplyChanges.Store(true)
 		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
 		prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
-		r.App.ExpectLift(prior)
 		warnOfLift(diags, prior)
 		return
 	}

@@ -18,10 +18,8 @@ type Outlook struct {
 	// Policies and Namespaces are those that the plan creates or changes, by id. Nil stands for one that it destroys.
 	Policies   map[string]*spec.Policy    `json:"policies,omitempty"`
 	Namespaces map[string]*spec.Namespace `json:"namespaces,omitempty"`
-	// Released has the UUID of each host whose claim the plan destroys.
+	// Released has the UUID of each host whose release this apply has begun. Ironic shows a release only after its drain.
 	Released []string `json:"released,omitempty"`
-	// Lifted has the power holds that the plan destroys.
-	Lifted []LiftedHold `json:"lifted,omitempty"`
 }
 
 // PlannedHost is a host as a plan will leave it.
@@ -32,22 +30,16 @@ type PlannedHost struct {
 	Free bool `json:"free,omitempty"`
 }
 
-// LiftedHold names a power hold.
-type LiftedHold struct {
-	HostUUID string `json:"host_uuid"`
-	Key      string `json:"key"`
-}
-
 // Clone returns a copy that later changes of the outlook do not reach.
 func (o Outlook) Clone() Outlook {
 	o.Hosts, o.Policies, o.Namespaces = maps.Clone(o.Hosts), maps.Clone(o.Policies), maps.Clone(o.Namespaces)
-	o.Released, o.Lifted = slices.Clone(o.Released), slices.Clone(o.Lifted)
+	o.Released = slices.Clone(o.Released)
 	return o
 }
 
 // Summary keeps only whether the plan changes anything, and so stays small in a plan of any size.
 func (o Outlook) Summary() Outlook {
-	return Outlook{Open: o.Open || len(o.Hosts)+len(o.Policies)+len(o.Namespaces)+len(o.Released)+len(o.Lifted) > 0}
+	return Outlook{Open: o.Open || len(o.Hosts)+len(o.Policies)+len(o.Namespaces) > 0}
 }
 
 // registryAfter applies the plan's policies and namespaces to those in Ironic.
@@ -73,7 +65,7 @@ func (o Outlook) fleetAfter(nodes []*node.Node) (after []*node.Node, arriving ma
 	arriving, missing := map[string]bool{}, maps.Clone(o.Hosts)
 	for _, n := range nodes {
 		delete(missing, n.Name)
-		if n = o.withoutLiftedHolds(n); n.Releasing() && n.Busy() || slices.Contains(o.Released, n.UUID) && isLeavingOrHeld(n) {
+		if n.Releasing() && n.Busy() || slices.Contains(o.Released, n.UUID) && isLeavingOrHeld(n) {
 			n = asReleased(n)
 		}
 		switch planned, changed := o.Hosts[n.Name]; {
@@ -97,17 +89,6 @@ func (o Outlook) fleetAfter(nodes []*node.Node) (after []*node.Node, arriving ma
 
 // isLeavingOrHeld is false for a host that a new claim is taking, since the planned release is then over.
 func isLeavingOrHeld(n *node.Node) bool { return n.InUse() && !n.BoundClaim().Tentative }
-
-func (o Outlook) withoutLiftedHolds(n *node.Node) *node.Node {
-	for _, hold := range o.Lifted {
-		if hold.HostUUID == n.UUID {
-			lifted := *n
-			lifted.Traits = spec.Without(n.Traits, node.HoldTrait(hold.Key))
-			n = &lifted
-		}
-	}
-	return n
-}
 
 // asReleased is another claim's host once that claim has let go of it. What the operator has declared stays.
 func asReleased(n *node.Node) *node.Node {
