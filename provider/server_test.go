@@ -65,7 +65,7 @@ var drifts = []func(*bridge.PrivateState){
 	func(p *bridge.PrivateState) { p.Node.Host.Manager = "other" },
 	func(p *bridge.PrivateState) { p.Node.Host = nil },
 	func(p *bridge.PrivateState) { p.Node = nil },
-	func(p *bridge.PrivateState) { p.ImportAge = 1 },
+	func(p *bridge.PrivateState) { p.OpenImport = 1 },
 	func(p *bridge.PrivateState) { p.Version++ },
 }
 

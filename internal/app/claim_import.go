@@ -31,7 +31,7 @@ func (a *App) ImportClaim(ctx context.Context, text string) (r ClaimImported) {
 	if id, err := spec.ParseID(text, a.config.Namespace); err == nil && n.HasBinding(id.Binding()) {
 		r.Record.ID = id
 	}
-	r.State = Claim{Spec: claim.Spec{ID: r.Record.ID}, UID: r.Record.UID, HostUUID: n.UUID, Memory: Memory{ImportAge: 1}}
+	r.State = Claim{Spec: claim.Spec{ID: r.Record.ID}, UID: r.Record.UID, HostUUID: n.UUID, Memory: Memory{OpenImport: 1}}
 	if _, _, kept := n.KeptFor(); n.Claim == nil && !kept {
 		r.State.Memory.Imported = &claim.Imported{InstanceUUID: n.InstanceUUID, InstallID: value(r.Record.Installed).ID}
 	}

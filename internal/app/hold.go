@@ -140,7 +140,7 @@ func (a *App) ImportHold(ctx context.Context, id string) (r Imported[Hold]) {
 		return r
 	}
 	if r.Node = a.findHost(ctx, id[:slash], &r.Report); r.Node != nil {
-		r.State.HostUUID, r.State.Memory.ImportAge = r.Node.UUID, 1
+		r.State.HostUUID, r.State.Memory.OpenImport = r.Node.UUID, 1
 		r.State.Spec = hold.Spec{Host: ImportedID(r.Node, a.config.Namespace), Key: id[slash+1:], Mode: spec.Soft, Manager: a.config.Manager}
 	}
 	return r

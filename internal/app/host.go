@@ -173,7 +173,7 @@ func (a *App) ImportHost(ctx context.Context, id string) (r HostImported) {
 			"If this state is that manager's, set manager = %[1]q on the provider. To move the host here, declare it with "+
 			"take_over_from = %[1]q and do not import it.", n.Host.Manager, a.config.Manager))
 	default:
-		r.State = Host{Spec: host.Spec{ID: ImportedID(n, a.config.Namespace)}, UUID: n.UUID, Memory: Memory{ImportAge: 1}}
+		r.State = Host{Spec: host.Spec{ID: ImportedID(n, a.config.Namespace)}, UUID: n.UUID, Memory: Memory{OpenImport: 1}}
 	}
 	return r
 }

@@ -16,8 +16,9 @@ import (
 // It is stored as JSON between runs. That leaves out parts of the node, so a caller that keeps state in memory must
 // still pass it through JSON to see what the provider sees.
 type Memory struct {
-	// ImportAge is 1 after an import, and grows with each refresh until the import is over. Then it is 0.
-	ImportAge int `json:"import_age,omitempty"`
+	// OpenImport is above zero from an import until the first update that succeeds. It is a number under this key
+	// because version 0.2.0 stored one there.
+	OpenImport int `json:"import_age,omitempty"`
 	// Node is nil if it was missing.
 	Node       *node.Node        `json:"node,omitempty"`
 	Ports      *[]node.Port      `json:"ports,omitempty"`
@@ -89,25 +90,20 @@ func (m Memory) OfClaim(want claim.Spec, n *node.Node) Memory {
 	return next
 }
 
-// importRefreshes is how many refreshes an import lasts: its own, and that of the plan which follows the import
-// command. An update that succeeds ends it sooner. Terraform tells a provider of no apply that changes nothing.
-const importRefreshes = 2
+// JustImported reports whether the resource has been imported, and no update has succeeded since. Only such an update
+// shows that the configuration has been applied: Terraform tells a provider nothing of an apply that changes nothing.
+func (m Memory) JustImported() bool { return m.OpenImport > 0 }
 
-// JustImported reports whether a plan made from this memory is the first after an import.
-func (m Memory) JustImported() bool { return m.ImportAge > 0 }
-
-// RefreshedFrom carries the age of an import over a refresh.
+// RefreshedFrom carries an open import over a refresh.
 func (m Memory) RefreshedFrom(before Memory) Memory {
-	if before.ImportAge > 0 && before.ImportAge <= importRefreshes {
-		m.ImportAge = before.ImportAge + 1
-	}
+	m.OpenImport = before.OpenImport
 	return m
 }
 
-// UpdatedFrom carries an import over an update that failed, which may not have recorded the first triggers.
+// UpdatedFrom carries an open import over an update that failed, which may not have recorded the first triggers.
 func (m Memory) UpdatedFrom(before Memory, failure *step.Failure) Memory {
 	if failure != nil {
-		m.ImportAge = min(before.ImportAge, importRefreshes)
+		m.OpenImport = before.OpenImport
 	}
 	return m
 }

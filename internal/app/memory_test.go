@@ -8,8 +8,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-func TestAnImportOutlastsAFailedUpdate(t *testing.T) {
-	planned := Memory{ImportAge: importRefreshes + 1}
+func TestAnImportLastsUntilAnUpdateSucceeds(t *testing.T) {
+	planned := Memory{OpenImport: 1}
+	for range 5 {
+		planned = Memory{}.RefreshedFrom(planned)
+	}
+	assert.True(t, planned.JustImported())
 	for failure, lasts := range map[*step.Failure]bool{nil: false, {Kind: step.Refused}: true} {
 		assert.Equal(t, lasts, Memory{}.RefreshedFrom(Memory{}.UpdatedFrom(planned, failure)).JustImported())
 		assert.False(t, Memory{}.UpdatedFrom(Memory{}, failure).JustImported())

@@ -50,6 +50,6 @@ func WarnOfFailure(diags *diag.Diagnostics, failure *step.Failure, refused bool)
 func WarnOfFirstTriggers(diags *diag.Diagnostics, subject string, names []string) {
 	if len(names) > 0 {
 		diags.AddWarning(subject+" only records its first "+strings.Join(names, " and "),
-			"It has just been imported, so the machine is not touched for that. A later change of the value takes effect.")
+			"It has not been updated since it was imported, so the machine is not touched for that. A later change of the value takes effect.")
 	}
 }

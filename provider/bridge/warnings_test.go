@@ -18,21 +18,22 @@ func TestTriggersFirstGivenAtAnImportAreOnlyRecorded(t *testing.T) {
 	h.Seen.Node.Power = node.PowerOn
 	h.Refresh()
 	hostTriggers := plantest.InspectedArguments.With(plantest.Arguments{"reboot_trigger": `"1"`, "inspect_trigger": `"1"`})
-	private := app.Memory{ImportAge: 1}
+	private := app.Memory{OpenImport: 1}
 	refresh := func() {
 		private = app.Memory{}.RefreshedFrom(private)
 		ofHost := app.Memory{}.OfHost(h.Seen, bridge.DefaultName)
-		c.Saved.ImportAge, ofHost.ImportAge = private.ImportAge, private.ImportAge
+		c.Saved.OpenImport, ofHost.OpenImport = private.OpenImport, private.OpenImport
 		plantest.Save(c.Planner, c.Model, c.Saved)
 		plantest.Save(h.Planner, h.Model, ofHost)
 	}
-	for range 2 { // the import's own refresh, and that of the plan which follows it
+	for range 3 { // no number of refreshes ends an import
 		refresh()
 		plan := c.Plan(plantest.ClaimArguments.With(triggers))
 		assert.Equal(t, []string{"reboot_trigger", "reprovision_trigger"}, c.Shown(plan))
 		assert.Equal(t, []string{"Claim default/web only records its first reboot_trigger and reprovision_trigger"}, plan.Warnings)
 		assert.Equal(t, []string{"Host default/a only records its first reboot_trigger and inspect_trigger"}, h.Plan(hostTriggers).Warnings)
 	}
+	private = app.Memory{}.UpdatedFrom(private, nil)
 	refresh()
 	assert.True(t, c.Plan(plantest.ClaimArguments.With(triggers)).WarnsOfDataLoss())
 	assert.Equal(t, []string{"Host default/a will be rebooted"}, h.Plan(hostTriggers).Warnings)

@@ -155,7 +155,7 @@ func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostP
 		reader.Diags.AddWarning(subject+" is not erased yet", after.EraseWaiting()+" The plan of that apply will announce it. No new claim "+
 			"can take the host until then. To withdraw the erase, put erase_trigger back.")
 	case want.JustImported && spec.Fires(want.EraseTrigger, n.HostRecord().Erase.Trigger):
-		reader.Diags.AddWarning(subject+" keeps its data", "This is the first apply since it was imported, so erase_trigger is only "+
+		reader.Diags.AddWarning(subject+" keeps its data", "This is its first update since it was imported, so erase_trigger is only "+
 			"recorded. To erase the host, change erase_trigger again afterwards.")
 	}
 }

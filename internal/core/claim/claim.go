@@ -20,7 +20,7 @@ type Spec struct {
 	LastSeen node.Witness
 	// Imported is set until a claim on a node that another tool deployed has written its record.
 	Imported *Imported
-	// JustImported is set in the first apply after any import.
+	// JustImported is set from any import until the first update has succeeded.
 	JustImported bool
 
 	Manager       string

@@ -21,7 +21,7 @@ type Spec struct {
 	KnownMissing bool
 	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.
 	KnownParked bool
-	// JustImported is set in the first apply after an import.
+	// JustImported is set from an import until the first update has succeeded.
 	JustImported bool
 	// Permit allows the RAID change and the erase that the plan has shown.
 	Permit step.Permit
