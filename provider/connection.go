@@ -55,7 +55,8 @@ func connectionUnknown(reader *bridge.Reader) bool {
 	return reader.Unknown(slices.Collect(maps.Keys(connectionAttributes()))...)
 }
 
-// checkConnection reads neither files nor the environment, which validation may have to do without.
+// checkConnection checks what the provider block says of the connection. It reads neither files nor the environment,
+// because validation may run where they are missing.
 func (m connectionModel) checkConnection(reader *bridge.Reader) {
 	if trimmed(m.Endpoint) != "" {
 		bridge.Parse(reader, path.Root("endpoint"), m.Endpoint, ironic.ParseEndpoint)
@@ -70,7 +71,7 @@ func (m connectionModel) connection(reader *bridge.Reader, userAgent string) *ir
 	site := m.site(reader)
 	tlsConfig, err := m.tls(reader, site.Certificates).Load()
 	if err != nil {
-		// No attribute is named, because the CLI would print its source, which may be a key.
+		// The error names no attribute, because the CLI would print that attribute's source line, which may hold a key.
 		reader.Diags.AddError("Invalid TLS settings", spec.Capitalise(err.Error())+".")
 	}
 	if !reader.OK() {
@@ -117,7 +118,7 @@ func (m connectionModel) site(reader *bridge.Reader) (config clouds.Cloud) {
 	return config
 }
 
-// tls lets the provider's own settings override the cloud's.
+// tls returns the cloud's TLS settings, overridden by the provider block and the IRONIC_* variables.
 func (m connectionModel) tls(reader *bridge.Reader, settings clouds.TLS) clouds.TLS {
 	settings.CACert = cmp.Or(orEnvironment(m.CACert, "IRONIC_CA_CERT"), settings.CACert)
 	key := orEnvironment(m.ClientKey, "IRONIC_CLIENT_KEY")
@@ -139,7 +140,8 @@ func (m connectionModel) tls(reader *bridge.Reader, settings clouds.TLS) clouds.
 
 func trimmed(text *string) string { return strings.TrimSpace(bridge.Value(text)) }
 
-// orEnvironment takes empty text for none, as that is what a module's unused variable often holds.
+// orEnvironment returns the configured text, or else the environment variable. Empty text counts as not configured,
+// because a module's unused variable often holds it.
 func orEnvironment(configured *string, variable string) string {
 	return cmp.Or(trimmed(configured), strings.TrimSpace(os.Getenv(variable)))
 }

@@ -51,7 +51,8 @@ func kubernetesAttribute() schema.Attribute {
 	}
 }
 
-// connection is nil while any part of it is unknown. It reads no file, as the same apply may have yet to write that.
+// connection reads the kubernetes attribute, and returns nil while any part of it is unknown. It opens no file, because
+// the same apply may have yet to write the kubeconfig.
 func (m *kubernetesModel) connection(reader *bridge.Reader) *kube.Config {
 	model, at := bridge.Value(m), path.Root("kubernetes").AtName
 	config := &kube.Config{
@@ -79,7 +80,8 @@ func (m *kubernetesModel) connection(reader *bridge.Reader) *kube.Config {
 	return config
 }
 
-// parseKubeconfigPath quotes nothing, in case it was given the file's content.
+// parseKubeconfigPath expands a leading ~/. Its error does not quote the text, which may be the file's content given by
+// mistake.
 func parseKubeconfigPath(text string) (string, error) {
 	if strings.Contains(text, "\n") || strings.HasPrefix(text, "{") || len(text) > bridge.MaxTextLength {
 		return "", errors.New("expected the path of a kubeconfig file, not its content")

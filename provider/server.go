@@ -15,20 +15,21 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
 )
 
-// quickResources are those that a state has by the thousand.
+// quickResources are the resources that package quick serves, because a state can have thousands of them.
 var quickResources = map[string]func() quick.Resource{
 	"baremetal_host":       func() quick.Resource { return host.NewResource().(quick.Resource) },
 	"baremetal_host_claim": func() quick.Resource { return claim.NewResource().(quick.Resource) },
 }
 
-// NewServer returns the provider as its binary serves it. It gives the answers of the framework's server for New, sooner.
+// NewServer returns the provider as its binary serves it. The server gives the same answers as the framework's server
+// for New, but answers most calls of an empty plan without the framework.
 func NewServer(version string) tfprotov6.ProviderServer {
 	p := &servedProvider{baremetalProvider: baremetalProvider{version}}
 	p.server = quick.New(serve.Forgetful(providerserver.NewProtocol6(p)().(serve.Framework)), quickResources)
 	return p.server
 }
 
-// servedProvider ties the provider to the quick path.
+// servedProvider passes the provider's configuration on to the quick server, and wraps each resource in servedResource.
 type servedProvider struct {
 	baremetalProvider
 	server *quick.Server
@@ -53,7 +54,8 @@ func (p *servedProvider) Resources(ctx context.Context) []func() resource.Resour
 	return served
 }
 
-// servedResource takes over from the quick path.
+// servedResource reuses the result of a Read or ModifyPlan that the quick server has already run before it fell back to
+// the framework.
 type servedResource struct{ bridge.Identified }
 
 func (r servedResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

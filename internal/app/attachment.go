@@ -59,45 +59,45 @@ type AttachmentKind[S AttachmentSpec] struct {
 
 // attachmentRules are all that differs between the kinds of attachment.
 type attachmentRules[S AttachmentSpec] interface {
-	host(want S) spec.ID
-	isoURL(want S) string
-	// existing adds to a configuration what only state knows.
-	existing(config S, state Attachment[S]) S
-	// observe says whether the attachment is in effect, and returns a memory that has only the attachment's record.
-	observe(want S, seen step.Observed) (inEffect bool, record Memory)
-	// versionRefusal is the error for an Ironic without virtual media, or nil if this attachment needs none.
-	versionRefusal(want S, version ironic.Version) *Message
-	// mayReboot reports whether applying or destroying the attachment can reboot the host.
-	mayReboot(want S) bool
-	// planWithoutForecast plans a create, a move, or an update that depends on unknown values. It returns false for
+	Host(want S) spec.ID
+	ISOURL(want S) string
+	// Existing adds to a configuration what only state knows.
+	Existing(config S, state Attachment[S]) S
+	// Observe says whether the attachment is in effect, and returns a memory that has only the attachment's record.
+	Observe(want S, seen step.Observed) (inEffect bool, record Memory)
+	// VersionRefusal is the error for an Ironic without virtual media, or nil if this attachment needs none.
+	VersionRefusal(want S, version ironic.Version) *Message
+	// MayReboot reports whether applying or destroying the attachment can reboot the host.
+	MayReboot(want S) bool
+	// PlanWithoutForecast plans a create, a move, or an update that depends on unknown values. It returns false for
 	// any other update.
-	planWithoutForecast(config S, prior *Attachment[S], diff Diff) (AttachmentPlan, bool)
-	// needsPermit reports whether an update may take the steps of this forecast only with the permit Work.
-	needsPermit(want S, prior Attachment[S], forecast core.Forecast, changed bool) bool
-	// run drives the attachment's goal.
-	run(ctx context.Context, a *App, want S, report *Report) (step.Observed, *step.Failure)
-	// finishCreate reports a create's failure, if it has one, and says what to save.
-	finishCreate(ctx context.Context, a *App, want S, n *node.Node, failure *step.Failure, report *Report) Save
-	update(ctx context.Context, a *App, config S, prior Attachment[S], permit AttachmentPermit, limit Limit) Applied[Attachment[S]]
-	removalGoal(want S) step.Goal
-	// imported is the state of the attachment that the node has. It is meaningful only if no error was reported.
-	imported(ctx context.Context, a *App, n *node.Node, report *Report) Attachment[S]
+	PlanWithoutForecast(config S, prior *Attachment[S], diff Diff) (AttachmentPlan, bool)
+	// NeedsPermit reports whether an update may take the steps of this forecast only with the permit Work.
+	NeedsPermit(want S, prior Attachment[S], forecast core.Forecast, changed bool) bool
+	// Run drives the attachment's goal.
+	Run(ctx context.Context, a *App, want S, report *Report) (step.Observed, *step.Failure)
+	// FinishCreate reports a create's failure, if it has one, and says what to save.
+	FinishCreate(ctx context.Context, a *App, want S, n *node.Node, failure *step.Failure, report *Report) Save
+	Update(ctx context.Context, a *App, config S, prior Attachment[S], permit AttachmentPermit, limit Limit) Applied[Attachment[S]]
+	RemovalGoal(want S) step.Goal
+	// Imported is the state of the attachment that the node has. It is meaningful only if no error was reported.
+	Imported(ctx context.Context, a *App, n *node.Node, report *Report) Attachment[S]
 }
 
 // Host is the id of the host that a spec names.
-func (k AttachmentKind[S]) Host(want S) spec.ID { return k.rules.host(want) }
+func (k AttachmentKind[S]) Host(want S) spec.ID { return k.rules.Host(want) }
 
 // observe updates the state from what a refresh or apply saw.
 func (k AttachmentKind[S]) observe(state *Attachment[S], want S, seen step.Observed) {
-	state.InEffect, state.Memory = k.rules.observe(want, seen)
+	state.InEffect, state.Memory = k.rules.Observe(want, seen)
 	state.Memory.Node, state.Memory.Drive = seen.Node.TenantView(), seen.Drive
 }
 
 // Refresh reads the host's node and, if the attachment uses it, the host's virtual CD drive.
 func (k AttachmentKind[S]) Refresh(ctx context.Context, a *App, prior Attachment[S], timeout time.Duration) (r Refreshed[Attachment[S]]) {
-	want := k.rules.existing(prior.Spec, prior)
+	want := k.rules.Existing(prior.Spec, prior)
 	if a.client != nil {
-		a.client.HideURLs(k.rules.isoURL(want))
+		a.client.HideURLs(k.rules.ISOURL(want))
 	}
 	object := want.Goal().Object
 	ctx, cancel, ok := a.Begin(ctx, object, ReadLimit().Unless(timeout), &r.Report)
@@ -126,16 +126,16 @@ func (k AttachmentKind[S]) Refresh(ctx context.Context, a *App, prior Attachment
 
 // Plan plans a create if prior is nil, and else an update.
 func (k AttachmentKind[S]) Plan(ctx context.Context, a *App, config S, prior *Attachment[S], diff Diff) AttachmentPlan {
-	p, planned := k.rules.planWithoutForecast(config, prior, diff)
+	p, planned := k.rules.PlanWithoutForecast(config, prior, diff)
 	if planned {
 		k.checkVersion(config, a.Version(ctx, &p.Report), &p.Report)
 		return p
 	}
-	want := k.rules.existing(config, *prior)
+	want := k.rules.Existing(config, *prior)
 	forecast := core.Foresee(want.Goal(), prior.Memory.Observed())
 	p.Forecast, p.Announcement = &forecast, announce(forecast, prior.HostUUID, diff.Changed)
-	p.Permit.Work = !forecast.Idle() && k.rules.needsPermit(want, *prior, forecast, diff.Changed)
-	p.allowForObstacle(k.rules.mayReboot(want))
+	p.Permit.Work = !forecast.Idle() && k.rules.NeedsPermit(want, *prior, forecast, diff.Changed)
+	p.allowForObstacle(k.rules.MayReboot(want))
 	return p
 }
 
@@ -151,7 +151,7 @@ func (k AttachmentKind[S]) checkVersion(want S, version ironic.Version, report *
 	if version == 0 || version >= ironic.VirtualMediaVersion {
 		return
 	}
-	if refusal := k.rules.versionRefusal(want, version); refusal != nil {
+	if refusal := k.rules.VersionRefusal(want, version); refusal != nil {
 		report.refuse(refusal.Summary, refusal.Detail)
 	}
 }
@@ -172,20 +172,20 @@ func (k AttachmentKind[S]) Apply(ctx context.Context, a *App, config S, prior *A
 	if prior == nil {
 		return k.create(ctx, a, config, limit)
 	}
-	return k.rules.update(ctx, a, config, *prior, permit, limit)
+	return k.rules.Update(ctx, a, config, *prior, permit, limit)
 }
 
 func (k AttachmentKind[S]) create(ctx context.Context, a *App, config S, limit Limit) (r Applied[Attachment[S]]) {
 	state := Attachment[S]{Spec: config, UID: a.config.NewID()}
-	want := k.rules.existing(config, state)
+	want := k.rules.Existing(config, state)
 	ctx, cancel, ok := k.begin(ctx, a, want, want.Goal().Object, limit, &r.Report)
 	defer cancel()
 	if !ok {
 		return r
 	}
-	seen, failure := k.rules.run(ctx, a, want, &r.Report)
+	seen, failure := k.rules.Run(ctx, a, want, &r.Report)
 	r.Seen = seen
-	if r.Save = k.rules.finishCreate(ctx, a, want, seen.Node, failure, &r.Report); r.Save != SaveNothing {
+	if r.Save = k.rules.FinishCreate(ctx, a, want, seen.Node, failure, &r.Report); r.Save != SaveNothing {
 		r.State = state
 		r.State.HostUUID = seen.Node.UUID
 		k.observe(&r.State, want, seen)
@@ -201,7 +201,7 @@ func onlySaved[S AttachmentSpec](config S, prior Attachment[S]) Applied[Attachme
 
 // runUpdate drives the goal of an update, and records the outcome in r, whose State is the state before the run.
 func (k AttachmentKind[S]) runUpdate(ctx context.Context, a *App, config, want S, r *Applied[Attachment[S]]) {
-	seen, failure := k.rules.run(ctx, a, want, &r.Report)
+	seen, failure := k.rules.Run(ctx, a, want, &r.Report)
 	if r.fail(failure); failure == nil {
 		r.State.Spec = config
 	}
@@ -210,13 +210,13 @@ func (k AttachmentKind[S]) runUpdate(ctx context.Context, a *App, config, want S
 }
 
 func (k AttachmentKind[S]) removalGoal(prior Attachment[S]) step.Goal {
-	return k.rules.removalGoal(k.rules.existing(prior.Spec, prior))
+	return k.rules.RemovalGoal(k.rules.Existing(prior.Spec, prior))
 }
 
 // PlanDestroy forecasts Destroy.
 func (k AttachmentKind[S]) PlanDestroy(prior Attachment[S]) DestroyPlan {
 	p := planDestroy(k.removalGoal(prior), prior.HostUUID, prior.Memory)
-	p.allowForObstacle(k.rules.mayReboot(prior.Spec))
+	p.allowForObstacle(k.rules.MayReboot(prior.Spec))
 	return p
 }
 
@@ -235,7 +235,7 @@ func (k AttachmentKind[S]) Import(ctx context.Context, a *App, id string) (r Imp
 		return r
 	}
 	if r.Node = a.findHost(ctx, id, &r.Report); r.Node != nil {
-		r.State = k.rules.imported(ctx, a, r.Node, &r.Report)
+		r.State = k.rules.Imported(ctx, a, r.Node, &r.Report)
 	}
 	return r
 }

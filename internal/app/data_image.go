@@ -23,27 +23,27 @@ var DataImages = AttachmentKind[dataimage.Spec]{noun: "data image", rules: dataI
 
 type dataImageRules struct{}
 
-func (dataImageRules) host(want dataimage.Spec) spec.ID          { return want.Host }
-func (dataImageRules) isoURL(want dataimage.Spec) string         { return want.URL }
-func (dataImageRules) mayReboot(want dataimage.Spec) bool        { return want.Reboot }
-func (dataImageRules) removalGoal(want dataimage.Spec) step.Goal { return want.RemovalGoal() }
+func (dataImageRules) Host(want dataimage.Spec) spec.ID          { return want.Host }
+func (dataImageRules) ISOURL(want dataimage.Spec) string         { return want.URL }
+func (dataImageRules) MayReboot(want dataimage.Spec) bool        { return want.Reboot }
+func (dataImageRules) RemovalGoal(want dataimage.Spec) step.Goal { return want.RemovalGoal() }
 
-func (dataImageRules) existing(want dataimage.Spec, state DataImage) dataimage.Spec {
+func (dataImageRules) Existing(want dataimage.Spec, state DataImage) dataimage.Spec {
 	want.HostUUID, want.Prior, want.UID = state.HostUUID, state.Memory.DataImage, state.UID
 	want.Manager = cmp.Or(want.Manager, value(want.Prior).Manager)
 	return want
 }
 
-func (dataImageRules) observe(want dataimage.Spec, seen step.Observed) (bool, Memory) {
+func (dataImageRules) Observe(want dataimage.Spec, seen step.Observed) (bool, Memory) {
 	return want.Attached(seen), Memory{DataImage: want.Record(seen.Node)}
 }
 
-func (dataImageRules) versionRefusal(_ dataimage.Spec, version ironic.Version) *Message {
+func (dataImageRules) VersionRefusal(_ dataimage.Spec, version ironic.Version) *Message {
 	return &Message{Summary: "This Ironic cannot attach a data image", Detail: fmt.Sprintf("That needs Ironic API %s, and this Ironic has %s. "+
 		"Upgrade Ironic, or pass the data in the claim's user_data_wo.", ironic.VirtualMediaVersion, version)}
 }
 
-func (dataImageRules) planWithoutForecast(config dataimage.Spec, prior *DataImage, diff Diff) (p AttachmentPlan, planned bool) {
+func (dataImageRules) PlanWithoutForecast(config dataimage.Spec, prior *DataImage, diff Diff) (p AttachmentPlan, planned bool) {
 	old := value(prior)
 	move := old.Memory.Node == nil || diff.Host
 	if !move && !diff.Unknown {
@@ -60,15 +60,15 @@ func (dataImageRules) planWithoutForecast(config dataimage.Spec, prior *DataImag
 	return p, true
 }
 
-// needsPermit is false for a changed configuration that leaves the image as attached as it was. The plan then shows
-// the change itself, and update repeats the forecast to learn that there is work.
-func (dataImageRules) needsPermit(want dataimage.Spec, prior DataImage, forecast core.Forecast, changed bool) bool {
+// NeedsPermit is false for a changed configuration that leaves the image as attached as it was. The plan then shows
+// the change itself, and Update repeats the forecast to learn that there is work.
+func (dataImageRules) NeedsPermit(want dataimage.Spec, prior DataImage, forecast core.Forecast, changed bool) bool {
 	return !changed || forecast.Failure != nil || want.Attached(forecast.Seen) != prior.InEffect
 }
 
-// run lets one data image at a time work on a host, so that the second of two in one apply sees the first's
+// Run lets one data image at a time work on a host, so that the second of two in one apply sees the first's
 // record and is refused.
-func (dataImageRules) run(ctx context.Context, a *App, want dataimage.Spec, report *Report) (step.Observed, *step.Failure) {
+func (dataImageRules) Run(ctx context.Context, a *App, want dataimage.Spec, report *Report) (step.Observed, *step.Failure) {
 	entry, _ := a.driveLocks.LoadOrStore(want.Host, semaphore.NewWeighted(1))
 	lock := entry.(*semaphore.Weighted)
 	if err := lock.Acquire(ctx, 1); err != nil {
@@ -80,13 +80,13 @@ func (dataImageRules) run(ctx context.Context, a *App, want dataimage.Spec, repo
 	return a.run(ctx, want.Goal(), report)
 }
 
-// finishCreate never taints an image in the middle of its reboot: destroying it to create it again would reboot twice.
-func (dataImageRules) finishCreate(_ context.Context, _ *App, want dataimage.Spec, n *node.Node, failure *step.Failure, report *Report) Save {
+// FinishCreate never taints an image in the middle of its reboot: destroying it to create it again would reboot twice.
+func (dataImageRules) FinishCreate(_ context.Context, _ *App, want dataimage.Spec, n *node.Node, failure *step.Failure, report *Report) Save {
 	return report.created(failure, want.On(n), value(want.Record(n)).Restart, want.ImportBlock())
 }
 
-func (rules dataImageRules) update(ctx context.Context, a *App, config dataimage.Spec, prior DataImage, permit AttachmentPermit, limit Limit) (r Applied[DataImage]) {
-	want := rules.existing(config, prior)
+func (rules dataImageRules) Update(ctx context.Context, a *App, config dataimage.Spec, prior DataImage, permit AttachmentPermit, limit Limit) (r Applied[DataImage]) {
+	want := rules.Existing(config, prior)
 	if !permit.Work && core.Foresee(want.Goal(), prior.Memory.Observed()).Idle() {
 		return onlySaved(config, prior)
 	}
@@ -97,7 +97,7 @@ func (rules dataImageRules) update(ctx context.Context, a *App, config dataimage
 		return r
 	}
 	if permit.Move {
-		if want = a.moveDataImage(ctx, rules.existing(prior.Spec, prior), want, &r.Report); r.Failed() {
+		if want = a.moveDataImage(ctx, rules.Existing(prior.Spec, prior), want, &r.Report); r.Failed() {
 			return r
 		}
 		r.State.Spec.Host, r.State.HostUUID = want.Host, want.HostUUID
@@ -126,7 +126,7 @@ func (a *App) moveDataImage(ctx context.Context, old, want dataimage.Spec, repor
 	return want
 }
 
-func (dataImageRules) imported(ctx context.Context, a *App, n *node.Node, report *Report) DataImage {
+func (dataImageRules) Imported(ctx context.Context, a *App, n *node.Node, report *Report) DataImage {
 	seen := step.Observed{Node: n}
 	if n.DataImage == nil && n.DriveReadable() {
 		var err error

@@ -21,22 +21,22 @@ var Rescues = AttachmentKind[rescue.Spec]{noun: "rescue", rules: rescueRules{}}
 
 type rescueRules struct{}
 
-func (rescueRules) host(want rescue.Spec) spec.ID          { return want.Host }
-func (rescueRules) isoURL(want rescue.Spec) string         { return want.ISOURL }
-func (rescueRules) mayReboot(rescue.Spec) bool             { return true }
-func (rescueRules) removalGoal(want rescue.Spec) step.Goal { return want.EndGoal() }
+func (rescueRules) Host(want rescue.Spec) spec.ID          { return want.Host }
+func (rescueRules) ISOURL(want rescue.Spec) string         { return want.ISOURL }
+func (rescueRules) MayReboot(rescue.Spec) bool             { return true }
+func (rescueRules) RemovalGoal(want rescue.Spec) step.Goal { return want.EndGoal() }
 
-func (rescueRules) existing(want rescue.Spec, state Rescue) rescue.Spec {
+func (rescueRules) Existing(want rescue.Spec, state Rescue) rescue.Spec {
 	want.HostUUID, want.Prior, want.UID = state.HostUUID, state.Memory.Rescue, state.UID
 	want.Manager = cmp.Or(want.Manager, value(want.Prior).Manager)
 	return want
 }
 
-func (rescueRules) observe(want rescue.Spec, seen step.Observed) (bool, Memory) {
+func (rescueRules) Observe(want rescue.Spec, seen step.Observed) (bool, Memory) {
 	return want.Active(seen), Memory{Rescue: want.Record(seen.Node)}
 }
 
-func (rescueRules) versionRefusal(want rescue.Spec, version ironic.Version) *Message {
+func (rescueRules) VersionRefusal(want rescue.Spec, version ironic.Version) *Message {
 	if want.Kind != node.RescueByISO {
 		return nil
 	}
@@ -44,7 +44,7 @@ func (rescueRules) versionRefusal(want rescue.Spec, version ironic.Version) *Mes
 		"Upgrade Ironic, or use password_wo, for its rescue ramdisk.", ironic.VirtualMediaVersion, version)}
 }
 
-func (rescueRules) planWithoutForecast(config rescue.Spec, prior *Rescue, diff Diff) (p AttachmentPlan, planned bool) {
+func (rescueRules) PlanWithoutForecast(config rescue.Spec, prior *Rescue, diff Diff) (p AttachmentPlan, planned bool) {
 	old := value(prior)
 	otherHost, otherKind := config.Host != old.Spec.Host && diff.Host, config.Kind != old.Spec.Kind
 	switch {
@@ -64,13 +64,13 @@ func (rescueRules) planWithoutForecast(config rescue.Spec, prior *Rescue, diff D
 	return p, true
 }
 
-func (rescueRules) needsPermit(rescue.Spec, Rescue, core.Forecast, bool) bool { return true }
+func (rescueRules) NeedsPermit(rescue.Spec, Rescue, core.Forecast, bool) bool { return true }
 
-func (rescueRules) run(ctx context.Context, a *App, want rescue.Spec, report *Report) (step.Observed, *step.Failure) {
+func (rescueRules) Run(ctx context.Context, a *App, want rescue.Spec, report *Report) (step.Observed, *step.Failure) {
 	return a.run(ctx, want.Goal(), report)
 }
 
-func (rescueRules) finishCreate(ctx context.Context, a *App, want rescue.Spec, n *node.Node, failure *step.Failure, report *Report) Save {
+func (rescueRules) FinishCreate(ctx context.Context, a *App, want rescue.Spec, n *node.Node, failure *step.Failure, report *Report) Save {
 	begun := failure != nil && want.On(n)
 	if begun && ctx.Err() == nil && a.undoRescue(ctx, want, n, failure) {
 		report.fail(failure)
@@ -91,7 +91,7 @@ func (a *App) undoRescue(ctx context.Context, want rescue.Spec, n *node.Node, fa
 	return true
 }
 
-func (rules rescueRules) update(ctx context.Context, a *App, config rescue.Spec, prior Rescue, permit AttachmentPermit, limit Limit) (r Applied[Rescue]) {
+func (rules rescueRules) Update(ctx context.Context, a *App, config rescue.Spec, prior Rescue, permit AttachmentPermit, limit Limit) (r Applied[Rescue]) {
 	if permit.Move && config.Host != prior.Spec.Host {
 		// The former host is missing, so there is no rescue to end. After a failure, the next apply resumes the new one.
 		if r = Rescues.create(ctx, a, config, limit); r.Failed() {
@@ -103,7 +103,7 @@ func (rules rescueRules) update(ctx context.Context, a *App, config rescue.Spec,
 		return onlySaved(config, prior)
 	}
 	r.State = prior
-	want := rules.existing(config, prior)
+	want := rules.Existing(config, prior)
 	ctx, cancel, ok := Rescues.begin(ctx, a, want, want.Goal().Object, limit, &r.Report)
 	defer cancel()
 	if ok {
@@ -112,7 +112,7 @@ func (rules rescueRules) update(ctx context.Context, a *App, config rescue.Spec,
 	return r
 }
 
-func (rescueRules) imported(_ context.Context, a *App, n *node.Node, report *Report) Rescue {
+func (rescueRules) Imported(_ context.Context, a *App, n *node.Node, report *Report) Rescue {
 	record, failure := rescue.Imported(n, a.config.NewID())
 	if report.fail(failure); failure != nil {
 		return Rescue{}

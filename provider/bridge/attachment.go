@@ -22,12 +22,13 @@ type AttachmentModel struct {
 	Timeouts timeouts.Value `tfsdk:"timeouts"`
 }
 
-func (m *AttachmentModel) common() *AttachmentModel { return m }
+// Common gives the adapter these attributes of a model that embeds them.
+func (m *AttachmentModel) Common() *AttachmentModel { return m }
 
 // attachmentModel is a pointer to M, the model of an attachment whose spec is S. M embeds AttachmentModel.
 type attachmentModel[M any, S app.AttachmentSpec] interface {
 	*M
-	common() *AttachmentModel
+	Common() *AttachmentModel
 	// Spec is what the configuration asks for.
 	Spec(reader *Reader, s Settings) S
 	// Describe sets the model's own arguments from an imported spec.
@@ -91,7 +92,7 @@ func (r *attachmentResource[M, S, P]) ValidateConfig(ctx context.Context, req re
 func (r *attachmentResource[M, S, P]) saved(state M, s Settings, private PrivateState) app.Attachment[S] {
 	model := P(&state)
 	return app.Attachment[S]{
-		Spec: model.Spec(StateReader(), s), UID: Value(model.common().UID), HostUUID: Value(model.common().HostUUID),
+		Spec: model.Spec(StateReader(), s), UID: Value(model.Common().UID), HostUUID: Value(model.Common().HostUUID),
 		InEffect: model.InEffect(), Memory: private.Memory,
 	}
 }
@@ -153,7 +154,7 @@ func (r *attachmentResource[M, S, P]) Update(ctx context.Context, req resource.U
 }
 
 func (r *attachmentResource[M, S, P]) apply(ctx context.Context, c *Change[M]) {
-	kind, planned, config := r.attachment.Kind, P(&c.Planned).common(), P(&c.Config).Spec(c.Reader, r.Settings)
+	kind, planned, config := r.attachment.Kind, P(&c.Planned).Common(), P(&c.Config).Spec(c.Reader, r.Settings)
 	if c.Diags.HasError() {
 		return
 	}
@@ -166,7 +167,7 @@ func (r *attachmentResource[M, S, P]) apply(ctx context.Context, c *Change[M]) {
 	if result.Failed() && !c.Creates {
 		model = c.Prior // so that the next plan shows the same changes
 	}
-	common := P(&model).common()
+	common := P(&model).Common()
 	if permit.Move {
 		common.ID, common.Host = new(kind.Host(next.Spec).String()), planned.Host
 	}
@@ -181,7 +182,7 @@ func (r *attachmentResource[M, S, P]) Read(ctx context.Context, req resource.Rea
 	if diags.HasError() || r.Client == nil {
 		return
 	}
-	if result := r.attachment.Kind.Refresh(ctx, r.App, prior, TimeoutOf(P(&model).common().Timeouts, "read")); Show(diags, result.Report) {
+	if result := r.attachment.Kind.Refresh(ctx, r.App, prior, TimeoutOf(P(&model).Common().Timeouts, "read")); Show(diags, result.Report) {
 		P(&model).SetInEffect(result.State.InEffect)
 		diags.Append(resp.State.Set(ctx, model)...)
 		PrivateState{Memory: result.State.Memory}.Store(ctx, resp.Private, diags)
@@ -191,7 +192,7 @@ func (r *attachmentResource[M, S, P]) Read(ctx context.Context, req resource.Rea
 func (r *attachmentResource[M, S, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
 	if model, prior := r.load(ctx, req.State, req.Private, diags); !diags.HasError() {
-		Show(diags, r.attachment.Kind.Destroy(ctx, r.App, prior, TimeoutOf(P(&model).common().Timeouts, "delete")))
+		Show(diags, r.attachment.Kind.Destroy(ctx, r.App, prior, TimeoutOf(P(&model).Common().Timeouts, "delete")))
 	}
 }
 
@@ -205,7 +206,7 @@ func (r *attachmentResource[M, S, P]) ImportState(ctx context.Context, req resou
 	// Setting one attribute gives the others their typed nulls.
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("host_uuid"), state.HostUUID)...)
 	model, _ := ReadConfig[M](ctx, resp.State, diags)
-	common := P(&model).common()
+	common := P(&model).Common()
 	common.ID, common.Host, common.UID = &host, &host, &state.UID
 	P(&model).Describe(state.Spec)
 	diags.Append(resp.State.Set(ctx, model)...)

@@ -20,10 +20,10 @@ type Change[M any] struct {
 	// Prior and priorPrivate are empty in a Create.
 	Config, Planned, Prior M
 	priorPrivate           PrivateState
-	// Reader reports bad input. plan tells which values the plan left unknown.
+	// Reader reads Config, and reports bad input. Plan tells which values of Planned were unknown.
 	Reader, Plan *Reader
 
-	// plannedValue is planned as Terraform sent it, in an Update.
+	// plannedValue is the plan of an Update as Terraform sent it, with its unknown values.
 	plannedValue tftypes.Value
 
 	state   *tfsdk.State
@@ -33,12 +33,14 @@ type Change[M any] struct {
 	Diags        *diag.Diagnostics
 }
 
+// NewCreate reads the request of a Create.
 func NewCreate[M any](ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) *Change[M] {
 	c := &Change[M]{Creates: true, state: &resp.State, private: resp.Private, Diags: &resp.Diagnostics}
 	c.read(ctx, req.Config, req.Plan)
 	return c
 }
 
+// NewUpdate reads the request of an Update.
 func NewUpdate[M any](ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) *Change[M] {
 	c := &Change[M]{state: &resp.State, private: resp.Private, Diags: &resp.Diagnostics}
 	c.read(ctx, req.Config, req.Plan)
@@ -53,6 +55,7 @@ func (c *Change[M]) read(ctx context.Context, config tfsdk.Config, plan tfsdk.Pl
 	c.Planned, c.Plan = ReadConfig[M](ctx, withWholeUnknowns(plan), c.Diags)
 }
 
+// Timeout is the user's time limit for this create or update, or zero for the default.
 func (c *Change[M]) Timeout(configured timeouts.Value) time.Duration {
 	if c.Creates {
 		return TimeoutOf(configured, "create")
@@ -60,7 +63,7 @@ func (c *Change[M]) Timeout(configured timeouts.Value) time.Duration {
 	return TimeoutOf(configured, "update")
 }
 
-// PriorOf is the state that a change starts from, or nil in a Create.
+// PriorOf returns the state that an Update starts from, as saved converts it. In a Create it returns nil.
 func PriorOf[M, S any](c *Change[M], saved func(M, Settings, PrivateState) S, s Settings) *S {
 	if c.Creates {
 		return nil
@@ -68,8 +71,8 @@ func PriorOf[M, S any](c *Change[M], saved func(M, Settings, PrivateState) S, s 
 	return new(saved(c.Prior, s, c.priorPrivate))
 }
 
-// Finish saves the model, and the memory if the apply has changed it. Report the apply's errors first: they decide
-// whether the planned values are kept.
+// Finish saves the model as state, and saves the memory if the apply has changed it. Report the apply's errors before
+// calling Finish: only an Update without errors keeps its planned values.
 func (c *Change[M]) Finish(ctx context.Context, model M, memory app.Memory) {
 	if c.Creates || memory != c.priorPrivate.Memory {
 		c.savedPrivate = &PrivateState{Memory: memory}
@@ -77,14 +80,15 @@ func (c *Change[M]) Finish(ctx context.Context, model M, memory app.Memory) {
 	c.save(ctx, model)
 }
 
-// save works after an interrupt too, when state must still say how far the run got. Terraform rejects an Update
-// that succeeds with other values than it planned, so those are left for the next refresh to show.
+// save writes state and private state. It ignores an interrupt, because state must still say how far the run got. An
+// Update that succeeds saves the values that were planned, since Terraform rejects any others. The next refresh shows
+// where the node differs from them.
 func (c *Change[M]) save(ctx context.Context, model M) {
 	c.Diags.Append(tfvalue.Set(context.WithoutCancel(ctx), c.state, model)...)
 	if !c.Creates && !c.Diags.HasError() {
 		c.state.Raw = withPlannedValues(c.plannedValue, c.state.Raw)
 	}
-	// What private state leaves out depends on the state.
+	// Store private state again even if the memory is unchanged: it omits the hardware only while state has the same.
 	if c.savedPrivate != nil {
 		c.savePrivate(ctx, *c.savedPrivate)
 	} else if !c.priorPrivate.Withheld() {

@@ -6,6 +6,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
+// ConditionModel is one entry of the attribute conditions.
 type ConditionModel struct {
 	Type    string `tfsdk:"type"`
 	Status  string `tfsdk:"status"`
@@ -13,6 +14,7 @@ type ConditionModel struct {
 	Message string `tfsdk:"message"`
 }
 
+// NewConditionModels converts the core's conditions.
 func NewConditionModels(conditions []node.Condition) []ConditionModel {
 	var models []ConditionModel
 	for _, condition := range conditions {
@@ -21,6 +23,8 @@ func NewConditionModels(conditions []node.Condition) []ConditionModel {
 	return models
 }
 
+// ConditionsAttribute describes a list of conditions. kinds names the conditions that the list can have, in their
+// order.
 func ConditionsAttribute(kinds string) schema.ListNestedAttribute {
 	return ComputedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", Attributes{
 		"type":    ComputedString("Name of the condition."),

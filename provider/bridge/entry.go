@@ -16,11 +16,11 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// entryModel is the model of an object that belongs to no node.
+// entryModel is the model of an entry of the registry: a policy, a namespace or a manager.
 type entryModel[M any] interface {
 	// Entry is what the configuration asks for. Its ID is empty while unknown.
 	Entry(reader *Reader, s Settings) registry.Entry
-	// Refreshed is the model with the entry's id, and with its content where that differs.
+	// Refreshed returns the model with the id and the content that Ironic has.
 	Refreshed(found registry.Entry) M
 }
 
@@ -29,6 +29,7 @@ type EntryStatusModel struct {
 	Exists *bool `tfsdk:"exists"`
 }
 
+// ExistsAttribute describes the attribute of EntryStatusModel.
 func ExistsAttribute() schema.BoolAttribute {
 	return ComputedBool("Whether Ironic has it. If not, it stays in state, and the next apply creates it again.")
 }
@@ -36,14 +37,15 @@ func ExistsAttribute() schema.BoolAttribute {
 // entryKey is where private state has an entry's memory.
 const entryKey = "entry"
 
-// entryResource is the resource of a policy, namespace or manager. A new id replaces the entry, which
-// touches no host.
+// entryResource is the resource of a policy, namespace or manager. A change of its id replaces the entry. No change
+// touches a host.
 type entryResource[M entryModel[M]] struct {
 	ResourceBase
 	kind   registry.Kind
 	schema schema.Schema
 }
 
+// NewEntryResource returns the resource of one kind of registry entry, whose model is M.
 func NewEntryResource[M entryModel[M]](name string, kind registry.Kind, described schema.Schema) Importable {
 	return &entryResource[M]{NewResourceBase(name), kind, described}
 }
@@ -59,7 +61,7 @@ func (r *entryResource[M]) ValidateConfig(ctx context.Context, req resource.Vali
 	}
 }
 
-// saved is the entry that this state and private state describe. It is empty for a new one.
+// saved is the entry that a state and its private state describe. The result is empty if the state is null.
 func (r *entryResource[M]) saved(ctx context.Context, state tfsdk.State, private PrivateStore, diags *diag.Diagnostics) (prior app.Entry) {
 	if state.Raw.IsNull() {
 		return prior
@@ -112,7 +114,7 @@ func (r *entryResource[M]) Update(ctx context.Context, req resource.UpdateReques
 	})
 }
 
-// write stores the configured entry, and saves state if that worked.
+// write stores the configured entry in Ironic and, if that succeeds, saves the state.
 func (r *entryResource[M]) write(ctx context.Context, config tfsdk.Config, state *tfsdk.State, diags *diag.Diagnostics,
 	store func(context.Context, registry.Entry) app.Report) {
 	model, reader := ReadConfig[M](ctx, config, diags)

@@ -12,7 +12,7 @@ import (
 
 // This file has a plan's words for an erase. "Erase in full" overwrites the data, and "wipe" never does.
 
-// EraseOf names the kind of erase, in words that the host's name follows.
+// EraseOf names the kind of erase, for a sentence that goes on with the host's name: "fully erase all disks of".
 func EraseOf(mode spec.CleaningMode) string {
 	switch mode {
 	case spec.CleanFull:
@@ -23,7 +23,8 @@ func EraseOf(mode spec.CleaningMode) string {
 	return "erase all disks of"
 }
 
-// EraseOfItsDisks names the kind of erase, in words that follow the host's name.
+// EraseOfItsDisks names the kind of erase, for a sentence that has named the host already: "erase all its disks in
+// full".
 func EraseOfItsDisks(mode spec.CleaningMode) string {
 	if mode == spec.CleanMetadata {
 		return "wipe the metadata of all its disks"
@@ -34,10 +35,12 @@ func EraseOfItsDisks(mode spec.CleaningMode) string {
 const (
 	wipeMeaning = "Partition tables and file system signatures are wiped on all of its disks, so the machine loses every file. " +
 		"Nothing is overwritten: the data stays readable on the raw disks"
+	// AutoMeaning is a sentence on what the cleaning mode auto does.
 	AutoMeaning = "A tenant's claim erases all disks in full, which can take hours, and the owner's only wipes their metadata."
 )
 
-// EraseMeaning says what an erase of all disks in this mode does, and what it leaves. The node is nil if it is not known.
+// EraseMeaning says what an erase of all disks in this mode destroys, and what stays readable. n is nil if the host is
+// not known.
 func EraseMeaning(mode spec.CleaningMode, n *node.Node) string {
 	var meaning string
 	switch {
@@ -58,6 +61,7 @@ func EraseMeaning(mode spec.CleaningMode, n *node.Node) string {
 	return meaning
 }
 
+// SkippedDisks lists the disks that an erase of the node leaves out. The list is empty if n is nil.
 func SkippedDisks(n *node.Node) string {
 	if n == nil {
 		return ""
@@ -73,7 +77,8 @@ func EraseDuration(n *node.Node) string {
 	return "That can take many hours. There is no estimate, since the host's disks have not been inspected."
 }
 
-// ShredEstimate is the time to overwrite the node's disks, rounded up. It is empty if they are not known.
+// ShredEstimate is the time that overwriting the node's disks takes, rounded up. The text is empty if the disks are not
+// known.
 func ShredEstimate(n *node.Node) string {
 	if n == nil {
 		return ""

@@ -14,6 +14,7 @@ import (
 
 // This file puts a forecast into words. They say what happens to the machine, and never name a step.
 
+// PowerOutcome completes "the host will be" for a forecast that switches the machine.
 func PowerOutcome(forecast core.Forecast) string {
 	switch {
 	case forecast.Effect() == step.Reboots:
@@ -24,7 +25,8 @@ func PowerOutcome(forecast core.Forecast) string {
 	return "powered on"
 }
 
-// StepList says what a run that erases nothing does to the machine and its node.
+// StepList says in a sentence what a forecast does to the machine and its node. Use it only for a forecast that erases
+// nothing.
 func StepList(forecast core.Forecast) string {
 	var actions []string
 	for _, taken := range forecast.Steps {
@@ -62,7 +64,8 @@ var (
 	}
 )
 
-// describeWrite is empty for the provider's own book-keeping.
+// describeWrite says what a write does, in words that follow "Apply will". A write that changes only the provider's own
+// records gets no words.
 func describeWrite(action step.Action, n *node.Node) string {
 	switch w := action.(type) {
 	case step.SetPower:
@@ -94,7 +97,8 @@ func describeWrite(action step.Action, n *node.Node) string {
 	return ""
 }
 
-// TurnNote follows a plan's warning that a claim's machine goes down. It is empty for a claim with no rollout.
+// TurnNote is a paragraph for a warning that a claim's machine goes down. It says whether the claim waits for its
+// group, and whether its Node is drained. The paragraph is empty for a claim with neither a group nor a drain.
 func TurnNote(r spec.Rollout, n *node.Node) string {
 	var note []string
 	switch down := n != nil && (group.Outage(n) != "" || n.Unproven()); {
@@ -113,6 +117,7 @@ func TurnNote(r spec.Rollout, n *node.Node) string {
 	return Paragraph(note)
 }
 
+// Paragraph joins sentences into a paragraph that can be appended to a text. No sentences give an empty string.
 func Paragraph(sentences []string) string {
 	if len(sentences) == 0 {
 		return ""

@@ -6,7 +6,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// HardwareModel is spec.Hardware under the schema's names. Its parts have the fields of the core's, so they convert.
+// HardwareModel is spec.Hardware under the schema's names. Each of its parts has the same fields as the core's type, so
+// that a plain conversion works.
 type HardwareModel struct {
 	Hostname     string            `tfsdk:"hostname"`
 	RAMMebibytes int64             `tfsdk:"ram_mebibytes"`
@@ -64,7 +65,8 @@ type diskModel struct {
 	WWNVendorExtension string `tfsdk:"wwn_vendor_extension"`
 }
 
-// NewHardwareModel has empty lists for null ones, so that a for expression works on them.
+// NewHardwareModel converts the core's hardware. It gives empty lists in place of null ones, because a for expression
+// in HCL fails on null.
 func NewHardwareModel(hardware *spec.Hardware) *HardwareModel {
 	if hardware == nil {
 		return nil
@@ -83,6 +85,7 @@ func NewHardwareModel(hardware *spec.Hardware) *HardwareModel {
 	return model
 }
 
+// HardwareAttribute describes HardwareModel.
 func HardwareAttribute() schema.SingleNestedAttribute {
 	return ComputedObject("What the last inspection found, or null before one. What it did not see is empty or zero.", Attributes{
 		"hostname":      ComputedString("The name that the ramdisk got from DHCP."),

@@ -9,6 +9,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
+// HintsModel has the hints that name a disk.
 type HintsModel struct {
 	DeviceName         *string `tfsdk:"device_name"`
 	HCTL               *string `tfsdk:"hctl"`
@@ -22,11 +23,13 @@ type HintsModel struct {
 	Rotational         *bool   `tfsdk:"rotational"`
 }
 
+// HintsAttribute describes root_device_hints. description says whose hints they are, and what the default is.
 func HintsAttribute(description string) schema.SingleNestedAttribute {
 	return OptionalObject(description+" All that are given must match. A change erases nothing: it applies to the next "+
 		"install on a cleaned host, and a rebuild always rewrites the disk of the install before it.", HintAttributes())
 }
 
+// HintAttributes describes the attributes of HintsModel.
 func HintAttributes() Attributes {
 	return Attributes{
 		"device_name":          OptionalString("A name directly under `/dev/` or `/dev/disk/by-path/`. Names such as `/dev/sda` can change between boots."),
@@ -42,10 +45,12 @@ func HintAttributes() Attributes {
 	}
 }
 
+// Hints reads root_device_hints.
 func (m *HintsModel) Hints(reader *Reader) spec.Hints {
 	return m.HintsAt(reader, path.Root("root_device_hints"))
 }
 
+// HintsAt reads the hints at a path. A nil model gives no hints.
 func (m *HintsModel) HintsAt(reader *Reader, at path.Path) spec.Hints {
 	if m == nil {
 		return spec.Hints{}
@@ -67,6 +72,7 @@ func (m *HintsModel) HintsAt(reader *Reader, at path.Path) spec.Hints {
 	}
 }
 
+// NewHintsModel converts the core's hints, and returns nil if there are none.
 func NewHintsModel(h spec.Hints) *HintsModel {
 	if h == (spec.Hints{}) {
 		return nil

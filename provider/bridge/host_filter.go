@@ -18,6 +18,7 @@ type HostFilterModel struct {
 	LabelSelector *string `tfsdk:"label_selector"`
 }
 
+// HostFilterAttributes describes the attributes of HostFilterModel.
 func HostFilterAttributes() Attributes {
 	return Attributes{
 		"namespace":      OptionalString("Only hosts of this namespace. Defaults to all namespaces."),
@@ -25,11 +26,13 @@ func HostFilterAttributes() Attributes {
 	}
 }
 
+// HostFilter selects hosts by namespace and labels. The zero value selects all.
 type HostFilter struct {
 	Namespace string
 	Selector  labels.Selector
 }
 
+// Filter reads the filter, and reports bad input.
 func (m HostFilterModel) Filter(reader *Reader) HostFilter {
 	return HostFilter{
 		Namespace: Parse(reader, path.Root("namespace"), m.Namespace, Checked(spec.CheckNamespace)),
@@ -43,8 +46,8 @@ func (m HostFilterModel) Filter(reader *Reader) HostFilter {
 	}
 }
 
-// ListHosts leaves out other tools' nodes. It lists afresh, as a data source that is read during apply must see that
-// apply's work.
+// ListHosts returns the hosts that match the filter, without the nodes that other tools manage. It uses no cached
+// listing, because a data source that is read during an apply must see that apply's work.
 func (b *Backend) ListHosts(ctx context.Context, filter HostFilter, diags *diag.Diagnostics) []*node.Node {
 	nodes, err := b.Client.Nodes(ctx, 0)
 	if err != nil {

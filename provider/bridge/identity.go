@@ -12,13 +12,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 )
 
-// Identity describes a resource's identity. It always follows from state, because OpenTofu stores none.
+// Identity describes a resource's identity. The identity is always derived from state, because OpenTofu does not store
+// identities.
 type Identity struct {
 	// Parts name the pieces of the id, which slashes separate.
 	Parts []string
-	// Node is the attribute with a node's UUID, for a resource that can be imported from a node that has no id yet.
+	// Node names the attribute that has the node's UUID. It is set for a resource that can be imported by that UUID,
+	// from a node that has no id yet.
 	Node string
-	// Mutable is for a resource whose id can change in place.
+	// Mutable says that the resource's id can change in place.
 	Mutable bool
 }
 
@@ -46,7 +48,7 @@ func (i Identity) schema() identityschema.Schema {
 	return identityschema.Schema{Attributes: all}
 }
 
-// fillFromState sets the identity of a resource that is in state.
+// fillFromState sets the identity from the resource's state. It does nothing if the state is null.
 func (i Identity) fillFromState(ctx context.Context, state tfsdk.State, to *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {
 	if state.Raw.IsNull() {
 		return
@@ -81,7 +83,8 @@ func (i Identity) importID(ctx context.Context, given *tfsdk.ResourceIdentity, d
 	return strings.Join(pieces, "/")
 }
 
-// checkImported catches a copied import block in which only the name was changed.
+// checkImported refuses an import whose identity has the node of one object and the name of another. That happens when
+// somebody copies an import block and changes only the name.
 func (i Identity) checkImported(ctx context.Context, given *tfsdk.ResourceIdentity, state tfsdk.State, diags *diag.Diagnostics) {
 	for _, part := range i.Parts {
 		wanted, found := strings.TrimSpace(Value(textAt(ctx, given, part, diags))), Value(textAt(ctx, state, part, diags))
@@ -101,8 +104,8 @@ func textAt(ctx context.Context, from attributeReader, name string, diags *diag.
 	return text
 }
 
-// Importable lists the optional interfaces that the identified wrapper forwards. If a resource implements another,
-// such as UpgradeState, add it here, or the framework will never call it.
+// Importable is a resource with the optional interfaces that Identified forwards. If a resource implements another one,
+// such as UpgradeState, add that interface here. Otherwise the framework never calls it.
 type Importable interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithValidateConfig
@@ -110,7 +113,7 @@ type Importable interface {
 	resource.ResourceWithImportState
 }
 
-// Identified wraps a resource, and derives its identity from its state after each operation.
+// Identified wraps a resource, and derives the resource's identity from its state after each operation.
 type Identified struct {
 	Importable
 	identity Identity
@@ -121,20 +124,24 @@ var _ resource.ResourceWithIdentity = Identified{}
 // Wrap gives a resource this identity.
 func (i Identity) Wrap(r Importable) resource.Resource { return Identified{r, i} }
 
+// Metadata adds whether the identity can change.
 func (r Identified) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	r.Importable.Metadata(ctx, req, resp)
 	resp.ResourceBehavior.MutableIdentity = r.identity.Mutable
 }
 
+// IdentitySchema implements resource.ResourceWithIdentity.
 func (r Identified) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
 	resp.IdentitySchema = r.identity.schema()
 }
 
+// Create creates the resource, and sets its identity.
 func (r Identified) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.Importable.Create(ctx, req, resp)
 	r.identity.fillFromState(ctx, resp.State, resp.Identity, &resp.Diagnostics)
 }
 
+// Read refreshes the resource, and sets its identity.
 func (r Identified) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	// The framework wants an identity even of a resource that is gone.
 	r.identity.fillFromState(ctx, req.State, resp.Identity, &resp.Diagnostics)
@@ -142,11 +149,13 @@ func (r Identified) Read(ctx context.Context, req resource.ReadRequest, resp *re
 	r.identity.fillFromState(ctx, resp.State, resp.Identity, &resp.Diagnostics)
 }
 
+// Update updates the resource, and sets its identity.
 func (r Identified) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	r.Importable.Update(ctx, req, resp)
 	r.identity.fillFromState(ctx, resp.State, resp.Identity, &resp.Diagnostics)
 }
 
+// ImportState imports the resource by its id or by its identity.
 func (r Identified) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
 	if req.ID == "" {

@@ -17,14 +17,14 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// NodeList lists the hosts or the claims that this provider could import. Each is found on one node.
+// NodeList lists the hosts or the claims that this provider could import. It looks for one such object on each node.
 type NodeList struct {
 	ResourceBase
 	Identity Identity
 	Plural   string
-	// About and Unmanaged describe the list, and what include_unmanaged adds to it.
+	// About describes the list, and Unmanaged describes what include_unmanaged adds to it.
 	About, Unmanaged string
-	// Find reports false for a node with no such object. The manager is empty for another tool's object.
+	// Find returns the object on a node, or false if the node has none. The manager is empty for another tool's object.
 	Find func(b *Backend, node *node.Node) (id spec.ID, manager string, found bool)
 	// Describe fills in the resource as an import would.
 	Describe func(ctx context.Context, b *Backend, node *node.Node, state *tfsdk.State, diags *diag.Diagnostics)
@@ -40,6 +40,7 @@ type nodeListModel struct {
 	Unmanaged *bool `tfsdk:"include_unmanaged"`
 }
 
+// ListResourceConfigSchema implements list.ListResource.
 func (l *NodeList) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: l.About + listAdvice,
@@ -51,17 +52,19 @@ func (l *NodeList) ListResourceConfigSchema(_ context.Context, _ list.ListResour
 	}
 }
 
+// ValidateListResourceConfig implements list.ListResourceWithValidateConfig.
 func (*NodeList) ValidateListResourceConfig(ctx context.Context, req list.ValidateConfigRequest, resp *list.ValidateConfigResponse) {
 	if config, reader := ReadConfig[*nodeListModel](ctx, req.Config, &resp.Diagnostics); reader.OK() {
 		Value(config).Filter(reader)
 	}
 }
 
+// List implements list.ListResource.
 func (l *NodeList) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
 	var diags diag.Diagnostics
 	results := l.results(ctx, req, &diags)
 	if len(diags) > 0 {
-		// First, since Terraform stops reading at its limit.
+		// The diagnostics go first, because Terraform stops reading results at its limit.
 		results = slices.Insert(results, 0, list.ListResult{Diagnostics: diags})
 	}
 	stream.Results = slices.Values(results)
@@ -129,7 +132,8 @@ func (l *NodeList) matching(ctx context.Context, filter HostFilter, unmanaged bo
 	})
 }
 
-// withoutIDClashes leaves out nodes named by hand whose names come to the same id, as Rack_1 and rack-1 do.
+// withoutIDClashes leaves out the nodes that would get the same id as another. That can happen to nodes that were named
+// by hand: Rack_1 and rack-1 both become rack-1.
 func (l *NodeList) withoutIDClashes(nodes []*node.Node, diags *diag.Diagnostics) []*node.Node {
 	count := map[spec.ID]int{}
 	for _, node := range nodes {

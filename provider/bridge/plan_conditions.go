@@ -14,13 +14,15 @@ import (
 
 const conditionType = "type"
 
-// plannedConditions has the conditions of after. Those that the forecast leaves alone are as in state.
+// plannedConditions plans the conditions that the node has after the forecast. A condition that the forecast leaves
+// alone keeps its value from state. Of any other, only the type is known.
 func plannedConditions(prior, before, after tftypes.Value) tftypes.Value {
 	planned := elementsOf(after)
 	for i, condition := range planned {
 		kept, isKept := conditionLike(condition, prior)
 		was, _ := conditionLike(condition, before)
-		if planned[i] = kept; !isKept || !tfvalue.Equal(condition, kept) && !tfvalue.Equal(condition, was) {
+		changes := !tfvalue.Equal(condition, kept) && !tfvalue.Equal(condition, was)
+		if planned[i] = kept; !isKept || changes {
 			planned[i] = withDetails(condition, tftypes.UnknownValue, tftypes.UnknownValue)
 		}
 	}
@@ -36,7 +38,8 @@ func withPlannedConditions(planned, result tftypes.Value) tftypes.Value {
 		}
 		var found bool
 		if conditions[i], found = conditionLike(condition, result); !found {
-			// The plan has fixed the list, so only the next refresh can drop it.
+			// The expected condition did not come. Terraform rejects a list of another length than planned, so the
+			// condition stays until the next refresh.
 			conditions[i] = withDetails(condition, "Unknown", "")
 		}
 	}
@@ -53,7 +56,8 @@ func conditionLike(condition, list tftypes.Value) (tftypes.Value, bool) {
 	return tftypes.NewValue(condition.Type(), nil), false
 }
 
-// withDetails keeps only the condition's type, by which configurations look it up. T is a string or the unknown value.
+// withDetails replaces a condition's status, reason and message. The type stays, because configurations look a
+// condition up by its type. T is a string or the unknown value.
 func withDetails[T any](condition tftypes.Value, status, explanation T) tftypes.Value {
 	attributes := maps.Clone(tfvalue.Attributes(condition))
 	attributes["status"] = tftypes.NewValue(tftypes.String, status)
@@ -61,7 +65,7 @@ func withDetails[T any](condition tftypes.Value, status, explanation T) tftypes.
 	return tftypes.NewValue(condition.Type(), attributes)
 }
 
-// elementsOf is a copy of a list's elements, and empty for any other value.
+// elementsOf returns a copy of a list's elements, or nil if the value is not a known list.
 func elementsOf(list tftypes.Value) []tftypes.Value {
 	var elements []tftypes.Value
 	if list.Type() == nil || !list.Type().Is(tftypes.List{}) || list.As(&elements) != nil {

@@ -26,9 +26,10 @@ type StatusOutlook[M any] struct {
 	Before, After M
 	// Uncertain says that the apply may take another course than the forecast.
 	Uncertain bool
-	// Untouched has the computed attributes that the resource plans itself, or that stay on any course.
+	// Untouched names the computed attributes to leave alone: the resource plans them itself, or no apply changes them.
 	Untouched []string
-	// Signal is left unknown where nothing else would make Terraform apply.
+	// Signal names the attribute to leave unknown if the plan would otherwise be empty. Terraform applies no empty
+	// plan.
 	Signal string
 }
 
@@ -48,9 +49,10 @@ func (e *PlanEditor) KeepComputed() {
 	e.Keep(slices.DeleteFunc(e.computedNames(), func(name string) bool { return name == "id" })...)
 }
 
-// PlanStatus follows keepComputed, for a plan that has something to apply.
+// PlanStatus leaves unknown the computed attributes that the forecast changes. Call it after KeepComputed, and only for
+// a plan that has something to apply.
 func PlanStatus[M any](ctx context.Context, e *PlanEditor, outlook StatusOutlook[M]) {
-	before, after := e.attributesOf(ctx, outlook.Before), e.attributesOf(ctx, outlook.After)
+	before, after := attributesOf(ctx, e, outlook.Before), attributesOf(ctx, e, outlook.After)
 	mayBeEmpty := !e.surelyChanges()
 	for _, name := range e.computedNames() {
 		switch {
@@ -61,17 +63,19 @@ func PlanStatus[M any](ctx context.Context, e *PlanEditor, outlook StatusOutlook
 			e.Planned[name] = keptUnlessChanged(name, e.prior[name], before[name], after[name])
 		}
 	}
-	// A change that is unknown now may turn out to be none, and then only drift is left to apply.
+	// An unknown argument may turn out unchanged. The plan at apply then needs the signal to repair any drift, and
+	// Terraform accepts an unknown value there only if this plan has it too.
 	if mayBeEmpty && (!e.Changes() || e.ConfigHasUnknowns) {
 		e.Unknown(outlook.Signal)
 	}
 }
 
-func (e *PlanEditor) attributesOf(ctx context.Context, model any) map[string]tftypes.Value {
+// attributesOf encodes a model as the values of its attributes.
+func attributesOf[M any](ctx context.Context, e *PlanEditor, model M) map[string]tftypes.Value {
 	state := tfsdk.State(e.resp.Plan)
 	e.resp.Diagnostics.Append(tfvalue.Set(ctx, &state, model)...)
 	var attributes map[string]tftypes.Value
-	_ = state.Raw.As(&attributes) // it is an object, unless Set has reported why not
+	_ = state.Raw.As(&attributes) // this fails only if Set has reported an error
 	return attributes
 }
 
@@ -85,7 +89,9 @@ func (e *PlanEditor) surelyChanges() bool {
 	return false
 }
 
-// keptUnlessChanged also compares with before, because a refresh may know more than the node tells, such as its history.
+// keptUnlessChanged plans one computed attribute: as in state if the forecast leaves it alone, and else unknown. The
+// value after the forecast is compared with the value before it as well as with state, because state can differ from
+// both: a refresh also reads what the node does not show, such as its history.
 func keptUnlessChanged(name string, prior, before, after tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Equal(after, prior) || tfvalue.Equal(after, before):
@@ -96,8 +102,9 @@ func keptUnlessChanged(name string, prior, before, after tftypes.Value) tftypes.
 	return tftypes.NewValue(prior.Type(), tftypes.UnknownValue)
 }
 
-// withWholeUnknowns is the plan of a Create or Update as a model can hold it, which has no place for a part of a
-// condition. By then only computed attributes are unknown.
+// withWholeUnknowns makes each attribute that is partly unknown wholly unknown, so that the plan of a Create or Update
+// can be decoded. A model has no place for a condition with an unknown status. By the time of an apply, only computed
+// attributes are unknown.
 func withWholeUnknowns(plan tfsdk.Plan) tfsdk.Plan {
 	var attributes map[string]tftypes.Value
 	_ = plan.Raw.Copy().As(&attributes) // a plan is an object
@@ -110,7 +117,8 @@ func withWholeUnknowns(plan tfsdk.Plan) tfsdk.Plan {
 	return plan
 }
 
-// withPlannedValues is the result of an Update with every value that the plan knew.
+// withPlannedValues merges the result of an Update with its plan. Each value that the plan knew stays as planned, and
+// the result fills in the others.
 func withPlannedValues(planned, result tftypes.Value) tftypes.Value {
 	attributes := maps.Clone(tfvalue.Attributes(planned))
 	for name, found := range tfvalue.Attributes(result) {
@@ -126,20 +134,23 @@ func withPlannedValues(planned, result tftypes.Value) tftypes.Value {
 }
 
 // IsUncertain reports whether the apply may take another course than the forecast, which began at n. inert names the
-// arguments whose value cannot change the status of a healthy host, as long as the machine is left alone.
+// arguments that may be unknown without making the course uncertain: no value of theirs changes the status of a healthy
+// host whose machine is left alone.
 func IsUncertain(config *Reader, s Settings, forecast core.Forecast, n *node.Node, inert []string) bool {
-	if n == nil || forecast.Seen.Node == nil || forecast.Failure != nil || forecast.NeedsHost || s.Namespace == "" || s.Manager == "" {
+	forecastIsIncomplete := n == nil || forecast.Seen.Node == nil || forecast.Failure != nil || forecast.NeedsHost
+	if forecastIsIncomplete || s.Namespace == "" || s.Manager == "" {
 		return true
 	}
-	if n.Paused() || forecast.Seen.Node.Paused() || n.Status("").Operational != node.StatusOK ||
-		forecast.Seen.Node.Detached() || forecast.Effect() != step.NoEffect {
+	handsOff := n.Paused() || forecast.Seen.Node.Paused() || forecast.Seen.Node.Detached()
+	healthy := n.Status("").Operational == node.StatusOK
+	if handsOff || !healthy || forecast.Effect() != step.NoEffect {
 		inert = nil
 	}
 	return config.UnknownBesides(inert...)
 }
 
-// GuessesPower reports whether the forecast ends with work after which the power depends on Ironic's settings: with
-// fast track the ramdisk is left running.
+// GuessesPower reports whether the forecast cannot know the power that the machine ends with. That is so if the last
+// work boots the ramdisk: Ironic then leaves the machine on if it uses fast track, and off if not.
 func GuessesPower(forecast core.Forecast) bool {
 	for _, taken := range slices.Backward(forecast.Steps) {
 		switch w := taken.Action.(type) {

@@ -9,10 +9,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
-// A host's hardware is most of its node, and the state of a host or a claim has it already. The CLI copies, encodes and
-// stores private state many times in a plan, so that leaves the hardware out wherever the state can give it back exactly.
+// Hardware is the largest part of a node, and the state of a host or claim already has it. The CLI copies and encodes
+// private state many times in a plan. So private state leaves the hardware out whenever state has an exact copy.
 
-// WithoutHardwareOf is the private state to store with this state.
+// WithoutHardwareOf leaves the node's hardware out if the state has exactly the same hardware.
 func (p PrivateState) WithoutHardwareOf(state tfsdk.State) PrivateState {
 	if p.Node == nil || p.Node.HostRecord().Hardware == nil || !reflect.DeepEqual(p.Node.Host.Hardware, hardwareIn(state)) {
 		return p
@@ -22,8 +22,8 @@ func (p PrivateState) WithoutHardwareOf(state tfsdk.State) PrivateState {
 	return p
 }
 
-// WithHardwareFrom undoes beside.
-func (p PrivateState) WithHardwareFrom(state tfsdk.State) PrivateState {
+// withHardwareFrom copies the hardware back from state, if WithoutHardwareOf has left it out.
+func (p PrivateState) withHardwareFrom(state tfsdk.State) PrivateState {
 	if p.HardwareInState && p.Node != nil && p.Node.Host != nil {
 		p = p.withHardware(hardwareIn(state))
 	}
@@ -37,7 +37,7 @@ func (p PrivateState) withHardware(hardware *spec.Hardware) PrivateState {
 	return p
 }
 
-// hardwareIn is nil for a state without any.
+// hardwareIn decodes a state's hardware attribute, and returns nil if the attribute is null or absent.
 func hardwareIn(state tfsdk.State) *spec.Hardware {
 	var m *HardwareModel
 	if !tfvalue.Decode(tfvalue.Attributes(state.Raw)["hardware"], &m) || m == nil {

@@ -41,7 +41,7 @@ func TestPrivateStateLeavesOutOnlyTheHardwareThatStateHas(t *testing.T) {
 	slim := private.WithoutHardwareOf(state)
 	assert.Nil(t, slim.Node.Host.Hardware)
 	assert.Equal(t, twoDisks(), private.Node.Host.Hardware, "the node is shared, and stays as it was")
-	assert.Equal(t, private.Node, slim.WithHardwareFrom(state).Node)
+	assert.Equal(t, private.Node, slim.withHardwareFrom(state).Node)
 
 	private.Node.Host.Hardware.Storage[0].SerialNumber = "replaced"
 	assert.Equal(t, private.Node, private.WithoutHardwareOf(state).Node)

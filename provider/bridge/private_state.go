@@ -16,13 +16,15 @@ import (
 const (
 	// StateVersion is the version of every resource's schema, and of its private state.
 	StateVersion = 1
-	PrivateKey   = "baremetal"
+	// PrivateKey is the key under which private state has a PrivateState.
+	PrivateKey = "baremetal"
 )
 
 // PrivateState is a resource's memory, as Terraform stores it.
 type PrivateState struct {
 	Version int `json:"version"`
-	// HardwareInState says that Node's record lacks its hardware, which is the state's. It is set only while stored.
+	// HardwareInState says that the hardware was left out of Node's record, and is to be copied back from state. Only
+	// the stored form has it set.
 	HardwareInState bool `json:"hardware_in_state,omitempty"`
 	app.Memory
 }
@@ -33,7 +35,8 @@ type PrivateStore interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// LoadPrivate takes the state that the private state was stored with.
+// LoadPrivate decodes a resource's private state. Pass the state that was stored with it, from which the hardware is
+// copied back.
 func LoadPrivate(ctx context.Context, private PrivateStore, state tfsdk.State, diags *diag.Diagnostics) PrivateState {
 	var p PrivateState
 	encoded, problems := private.GetKey(ctx, PrivateKey)
@@ -49,9 +52,10 @@ func LoadPrivate(ctx context.Context, private PrivateStore, state tfsdk.State, d
 	} else if n := p.Node; n != nil && n.Maintainer == "" && n.Trouble == (node.Trouble{}) {
 		ironic.Classify(n) // version 0.1.0 kept only Ironic's texts
 	}
-	return p.WithHardwareFrom(state)
+	return p.withHardwareFrom(state)
 }
 
+// Store writes the private state in the current version.
 func (p PrivateState) Store(ctx context.Context, private PrivateStore, diags *diag.Diagnostics) {
 	p.Version = StateVersion
 	encoded, err := json.Marshal(p)
@@ -62,5 +66,6 @@ func (p PrivateState) Store(ctx context.Context, private PrivateStore, diags *di
 	diags.Append(private.SetKey(ctx, PrivateKey, encoded)...)
 }
 
-// Withheld reports whether Terraform passed no private state, as it does when it destroys a tainted resource.
+// Withheld reports whether Terraform passed no private state. Terraform passes none when it destroys a tainted
+// resource.
 func (p PrivateState) Withheld() bool { return p.Version == 0 }

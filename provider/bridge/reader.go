@@ -18,15 +18,16 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 )
 
-// Reader knows which values of a configuration are unknown, and reports bad ones. Each resource has one function
-// that takes a reader and turns its model into the core's spec. Validation, plan and apply all call that function.
+// Reader knows which values of a configuration are unknown, and reports bad ones. Each resource has one function that
+// takes a Reader and turns the resource's model into the core's spec. Validation, plan and apply all call that
+// function.
 type Reader struct {
 	attributes map[string]tftypes.Value
 	Diags      *diag.Diagnostics
 }
 
-// ReadConfig decodes a configuration, plan or state into a model of plain Go values. What is not known yet reads as
-// null, and the reader's unknown method tells the two apart.
+// ReadConfig decodes a configuration, plan or state into a model of plain Go values. A value that is not known yet is
+// decoded as null. Use Reader.Unknown to tell the two apart.
 func ReadConfig[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Context, source S, diags *diag.Diagnostics) (M, *Reader) {
 	var model M
 	data, reader := tfsdk.Config(source), &Reader{Diags: diags}
@@ -47,9 +48,11 @@ func ReadConfig[M any, S tfsdk.Config | tfsdk.Plan | tfsdk.State](ctx context.Co
 	return model, reader
 }
 
-// StateReader discards its errors. It is for values from state, which were checked when they were configured.
+// StateReader returns a Reader whose errors go nowhere. Use it for values from state, which were checked when they were
+// configured.
 func StateReader() *Reader { return &Reader{Diags: &diag.Diagnostics{}} }
 
+// OK reports whether the operation has had no error so far.
 func (r *Reader) OK() bool { return !r.Diags.HasError() }
 
 // Unknown reports whether any part of the named attributes is not known yet. A name may be nested: "image.url".
@@ -76,11 +79,12 @@ func (r *Reader) MayBeNull(name string) bool {
 	return !r.attributes[name].IsKnown() || r.attributes[name].IsNull()
 }
 
+// Reject adds an error about the attribute at a path.
 func (r *Reader) Reject(at path.Path, problem string) {
 	r.Diags.AddAttributeError(at, "Invalid "+at.String(), strings.TrimSuffix(spec.Capitalise(problem), ".")+".")
 }
 
-// Parse gives the zero value for text that is null or wrong.
+// Parse parses an attribute's text, and reports the parser's error. Null or bad text gives the zero value.
 func Parse[T any](reader *Reader, at path.Path, text *string, parser func(string) (T, error)) T {
 	var parsed T
 	if text == nil {
@@ -99,7 +103,8 @@ func Checked(check func(string) error) func(string) (string, error) {
 	return func(text string) (string, error) { return text, check(text) }
 }
 
-// AtMost makes a parser that refuses long text, and quotes none of it.
+// AtMost makes a parser that refuses text of more than limit bytes. Its error does not quote the text, which may be a
+// secret.
 func AtMost(limit int) func(string) (string, error) {
 	return func(text string) (string, error) {
 		if len(text) > limit {
@@ -112,10 +117,12 @@ func AtMost(limit int) func(string) (string, error) {
 // MaxTextLength bounds triggers, versions and other short text that goes into a record.
 const MaxTextLength = 1024
 
+// ShortText reads text of at most MaxTextLength bytes.
 func (r *Reader) ShortText(at path.Path, text *string) string {
 	return Parse(r, at, text, AtMost(MaxTextLength))
 }
 
+// NotNegative reads a number, and refuses one below zero. Null gives zero.
 func (r *Reader) NotNegative(at path.Path, number *int64) int64 {
 	if Value(number) < 0 {
 		r.Reject(at, "this cannot be negative")
@@ -123,7 +130,7 @@ func (r *Reader) NotNegative(at path.Path, number *int64) int64 {
 	return Value(number)
 }
 
-// ID reads the name and namespace of an object. Either is empty while unknown.
+// ID reads the name and namespace of an object. A part that is not known yet is empty.
 func (r *Reader) ID(namespace, name *string, defaultNamespace string) spec.ID {
 	id := spec.ID{Namespace: defaultNamespace, Name: Parse(r, path.Root("name"), name, Checked(spec.CheckName))}
 	if namespace != nil || r.Unknown("namespace") {
@@ -138,6 +145,7 @@ const (
 	maxLabels     = 1000
 )
 
+// Labels reads a map of labels, by Kubernetes' rules.
 func (r *Reader) Labels(at path.Path, labels StringMap) map[string]string {
 	size := 0
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
@@ -155,6 +163,7 @@ func (r *Reader) Labels(at path.Path, labels StringMap) map[string]string {
 	return labels.Values()
 }
 
+// Document reads JSON or YAML of at most limit bytes.
 func (r *Reader) Document(at path.Path, text *string, limit int) spec.Document {
 	return Parse(r, at, OrNull(Parse(r, at, text, AtMost(limit))), spec.ParseDocument)
 }
@@ -162,7 +171,7 @@ func (r *Reader) Document(at path.Path, text *string, limit int) spec.Document {
 // maxURLLength allows for a long signature.
 const maxURLLength = 8 << 10
 
-// URL checks the length first, so that the parser never quotes overlong text.
+// URL parses a URL. It checks the length first, so that no error of the parser quotes overlong text.
 func (r *Reader) URL(at path.Path, text *string, parser func(string) (string, error)) string {
 	if len(Value(text)) > maxURLLength {
 		parser = AtMost(maxURLLength)
@@ -193,7 +202,8 @@ func (r *Reader) HostID(host *string, s Settings) spec.ID {
 	return Parse(r, path.Root("host"), host, func(text string) (spec.ID, error) { return spec.ParseID(text, cmp.Or(s.Namespace, DefaultName)) })
 }
 
-// Filled trims text, and refuses an empty one, which would silently select whichever cluster is current.
+// Filled makes a parser that trims its text, and refuses empty text. An empty value would otherwise select a default
+// without a word, such as whichever Kubernetes cluster is current.
 func Filled(parser func(string) (string, error)) func(string) (string, error) {
 	return func(text string) (string, error) {
 		if text = strings.TrimSpace(text); text == "" {
@@ -203,5 +213,6 @@ func Filled(parser func(string) (string, error)) func(string) (string, error) {
 	}
 }
 
-// WithoutLineEnd drops the line break that a secret read from a file ends in. Spaces may be part of a password.
+// WithoutLineEnd drops the line break at the end of a secret that was read from a file. It keeps spaces, which may be
+// part of a password.
 func WithoutLineEnd(secret string) string { return strings.TrimRight(secret, "\r\n") }

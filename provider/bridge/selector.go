@@ -10,6 +10,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
+// SelectorModel is a claim's host_selector. A policy's selector has only its Labels and Expressions.
 type SelectorModel struct {
 	Labels      StringMap          `tfsdk:"match_labels"`
 	Expressions []*ExpressionModel `tfsdk:"match_expressions"`
@@ -18,6 +19,7 @@ type SelectorModel struct {
 	Hardware    *minimumsModel     `tfsdk:"hardware"`
 }
 
+// ExpressionModel is one entry of match_expressions.
 type ExpressionModel struct {
 	Key      *string    `tfsdk:"key"`
 	Operator *string    `tfsdk:"operator"`
@@ -31,6 +33,7 @@ type minimumsModel struct {
 	Architecture *string `tfsdk:"architecture"`
 }
 
+// Selector reads the selector, and reports bad input.
 func (m SelectorModel) Selector(reader *Reader) spec.Selector {
 	at, minimums := path.Root("host_selector"), Value(m.Hardware)
 	selector := spec.Selector{

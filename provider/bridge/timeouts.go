@@ -14,9 +14,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 )
 
-// FullEraseTime is the exception to the default limits of a resource that erases.
+// FullEraseTime is a sentence for the timeouts of a resource that can erase in full, which takes longer than the
+// default limits.
 const FullEraseTime = "A default limit grows by the time of each full erase: twice the plan's estimate, and at least 72 hours."
 
+// TimeoutsAttribute describes timeouts. limit is the default for a create, update or destroy, and exceptions are
+// sentences to add to the description.
 func TimeoutsAttribute(ctx context.Context, limit app.Limit, exceptions ...string) schema.Attribute {
 	describe := func(operation string, limit app.Limit) string {
 		return fmt.Sprintf("How long %s may take, such as `\"30s\"` or `\"2h\"`. Defaults to %.0f minutes.", operation, limit.Total.Minutes())

@@ -12,7 +12,7 @@ func Value[T any](pointer *T) T {
 	return *pointer
 }
 
-// OrNull makes an attribute of a value, and gives null for the zero value.
+// OrNull returns a pointer to the value, or nil for the zero value. In a model, nil is null.
 func OrNull[T comparable](v T) *T {
 	if v == *new(T) {
 		return nil
@@ -23,7 +23,7 @@ func OrNull[T comparable](v T) *T {
 // StringMap is a map(string), whose entries may be null.
 type StringMap map[string]*string
 
-// Values leaves out the null entries.
+// Values returns the entries that are not null.
 func (m StringMap) Values() map[string]string {
 	values := map[string]string{}
 	for key, text := range m {
@@ -34,7 +34,8 @@ func (m StringMap) Values() map[string]string {
 	return values
 }
 
-// Refreshed keeps the user's spelling of a map, such as {} for null, unless it differs from what was found.
+// Refreshed returns what Ironic has, as an attribute. If that equals the map's own entries, the map is returned as it
+// is, so that a refresh does not turn the user's {} into null.
 func (m StringMap) Refreshed(found map[string]string) StringMap {
 	if maps.Equal(m.Values(), found) {
 		return m
@@ -52,6 +53,7 @@ func (m StringMap) Refreshed(found map[string]string) StringMap {
 // StringList is a list(string), whose entries may be null.
 type StringList []*string
 
+// Values returns the entries that are not null.
 func (l StringList) Values() []string {
 	var values []string
 	for _, text := range l {

@@ -17,7 +17,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// warnOfBinding says what can be told about the host that a claim will take.
+// warnOfBinding warns of what the plan can tell about the host that a claim will take: which host is erased, or that
+// there is none.
 func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
 	prospect := plan.Prospect
 	suitable, enough := 0, true
@@ -26,7 +27,7 @@ func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
 	}
 	r.warnOfQuota(p, prospect)
 	if !enough && suitable > 0 {
-		// One summary for all claims, since any of them may be the one that is left over.
+		// The summary names no claim, because any of the new claims may be the one that gets no host.
 		p.diags.AddWarning("There are more new claims than free hosts", fmt.Sprintf("The hosts that suit claim %s, %d in all, are needed "+
 			"by other new claims of this plan. As things stand, apply will give them to some of the claims, and fail for the rest.\n\n"+
 			"Ask for fewer claims, release one, or enrol more hosts. If this configuration also creates the hosts, add them to the "+
@@ -56,7 +57,8 @@ func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
 	}
 }
 
-// warnOfStrays is for a create that was cut short and then renamed, which leaves its host in no state.
+// warnOfStrays warns of hosts that are bound to an unfinished claim which this plan has not seen. That happens when a
+// create is cut short and the claim is then renamed: no state has the host any more.
 func (r *adapter) warnOfStrays(diags *diag.Diagnostics, strays []*node.Node) {
 	for _, n := range strays {
 		id := n.BoundClaim().ID
@@ -69,18 +71,19 @@ func (r *adapter) warnOfStrays(diags *diag.Diagnostics, strays []*node.Node) {
 	}
 }
 
-// warnOfQuota is for claims that each fit their quota, but not all together.
+// warnOfQuota warns if the plan's new claims exceed a quota together, although each would fit by itself.
 func (r *adapter) warnOfQuota(p planning, prospect claim.Prospect) {
 	if r.SupplyChanges.Load() {
 		return
 	}
 	if detail := r.QuotaDemand.Add(p.want.ID, prospect.Room); detail != "" {
-		// One summary for all claims, since any of them may be the one that is left over.
+		// The summary names no claim, because any of the new claims may be the one that gets no host.
 		p.diags.AddWarning("The new claims of namespace "+p.want.ID.Namespace+" exceed its quota", detail)
 	}
 }
 
-// warnOfMove is for a claim that changes its namespace. Only a warning depends on the reads, and apply reports their errors.
+// warnOfMove warns if a policy or quota will keep a claim from moving to its new namespace. It ignores failed reads,
+// because only the warning depends on them and the apply reports them.
 func (r *adapter) warnOfMove(ctx context.Context, p planning) {
 	if p.want.ID.Namespace == "" || !p.Changes("namespace") || r.SupplyChanges.Load() || r.Version(ctx, p.diags) == 0 {
 		return
@@ -121,8 +124,8 @@ func firstErase(want claim.Spec, n *node.Node) string {
 	return known + " Should the machine have been used by the time of the apply, the claim will first " + bridge.EraseOfItsDisks(mode) + "."
 }
 
-// warnOfFirstErases is for a new claim that will take one of the candidates, or a host that the plan cannot see yet.
-// Each summary is the same for all claims, so that Terraform folds them into one warning.
+// warnOfFirstErases warns of the erase for a new claim whose host is not certain: one of the candidates, or a host that
+// the plan cannot see yet. Each summary is the same for all claims, so that Terraform folds the warnings into one.
 func warnOfFirstErases(diags *diag.Diagnostics, want claim.Spec, candidates []*node.Node) {
 	var slowest *node.Node
 	var longest time.Duration

@@ -20,7 +20,8 @@ func readNetworkData(reader *bridge.Reader, text *string) spec.Document {
 	return document
 }
 
-// warnOfConfigDrive is for validation alone, so that each warning shows once.
+// warnOfConfigDrive warns of user or network data that the machine will probably not read. Only validation calls it, so
+// that each warning shows once.
 func (m Model) warnOfConfigDrive(reader *bridge.Reader, drive spec.ConfigDrive) {
 	if !reader.OK() {
 		return
@@ -34,7 +35,8 @@ func (m Model) warnOfConfigDrive(reader *bridge.Reader, drive spec.ConfigDrive) 
 	}
 }
 
-// warnOfNetworkFormat does not refuse, since some images do read nmstate from the config drive.
+// warnOfNetworkFormat warns of network data that is not in OpenStack's format. It does not refuse the data, because
+// some images do read nmstate from the config drive.
 func warnOfNetworkFormat(reader *bridge.Reader, document spec.Document) {
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return document[key] != nil })
@@ -59,7 +61,8 @@ func readUserData(reader *bridge.Reader, text *string) string {
 	return unpacked
 }
 
-// warnOfUserData does not refuse, since an image of the user's own may unpack it.
+// warnOfUserData warns of user data that looks packed but cannot be unpacked. It does not refuse the data, because a
+// user's own image may unpack it.
 func warnOfUserData(reader *bridge.Reader, text *string) {
 	if _, err := spec.UnpackUserData(bridge.Value(text), maxUserDataBytes); err != nil {
 		reader.Diags.AddAttributeWarning(path.Root("user_data_wo"), "The user data reaches the machine as base64",

@@ -17,8 +17,9 @@ const (
 	failOnFailure    = "fail"
 	abandonOnFailure = "abandon"
 
-	// releaseChoiceKey is in private state from the plan of a create until the next refresh. A Delete gets no configuration,
-	// but that of a replacement gets its plan's private state. So the choice reaches a tainted claim too, which no Update can.
+	// releaseChoiceKey holds the configured on_release_failure in private state, from the plan of a create until the
+	// next refresh. A Delete gets no configuration, but the Delete of a replacement gets the private state of the
+	// create's plan. That is the only way for the setting to reach a tainted claim, which Terraform never updates.
 	releaseChoiceKey = "abandon_on_failure"
 
 	abandonCaveat = "If the release fails, on_release_failure lets the claim go all the same: the host is then abandoned with its data, and parked."
@@ -26,8 +27,9 @@ const (
 
 var parseOnReleaseFailure = spec.OneOf(failOnFailure, abandonOnFailure)
 
-// keepReleaseChoice passes the configuration's on_release_failure to the Delete of a replacement, which is planned as a
-// create. An update puts the choice in state, and so drops the key.
+// keepReleaseChoice stores the configured on_release_failure in the private state of a create's plan. If that create is
+// part of a replacement, the Delete finds the choice there. The plan of an update removes the key, because an update
+// puts the choice into state.
 func keepReleaseChoice(ctx context.Context, private bridge.PrivateStore, config *bridge.Reader, want claim.Spec, creates bool) {
 	var choice []byte
 	if creates && !config.Unknown("on_release_failure") {
@@ -36,11 +38,12 @@ func keepReleaseChoice(ctx context.Context, private bridge.PrivateStore, config 
 	config.Diags.Append(private.SetKey(ctx, releaseChoiceKey, choice)...)
 }
 
-// withReleaseChoice prefers the choice that a plan has kept to the one in state.
+// withReleaseChoice returns the claim with the on_release_failure that keepReleaseChoice has stored. If none is stored,
+// the claim keeps the one from state.
 func withReleaseChoice(ctx context.Context, private bridge.PrivateStore, prior app.Claim, diags *diag.Diagnostics) app.Claim {
 	encoded, problems := private.GetKey(ctx, releaseChoiceKey)
 	diags.Append(problems...)
-	_ = json.Unmarshal(encoded, &prior.Spec.AbandonOnFailure) // absent leaves the state's
+	_ = json.Unmarshal(encoded, &prior.Spec.AbandonOnFailure) // without the key, the value from state stays
 	return prior
 }
 
@@ -51,7 +54,7 @@ func (p planning) planChoice() {
 		", and this apply leaves it so. Destroy or replace the claim afterwards, or apply again.")
 }
 
-func (p planning) warnOfRelease(plan app.ReleasePlan) {
+func (p planning) warnOfDestroy(plan app.ReleasePlan) {
 	forecast, host := plan.Forecast, bridge.Value(p.state.Host)
 	bridge.WarnOfNotice(p.diags, p.want.ReleaseGoal(), forecast.Outcome)
 	if plan.Abandons {
@@ -78,7 +81,8 @@ func (p planning) warnOfRelease(plan app.ReleasePlan) {
 	p.diags.AddWarning(summary, detail+waitingAfterRelease(p.node)+releaseNote(p.want.Rollout))
 }
 
-// releaseLoss is the text of on_release, which is all that a plan for -replace can say.
+// releaseLoss is the text of on_release. It has to say all that matters, because Terraform shows no warnings in a plan
+// for -replace.
 func releaseLoss(want claim.Spec, n *node.Node) string {
 	loss := lossOf(want.ReleaseErase(n), n)
 	if loss != "" && want.AbandonOnFailure {
@@ -94,7 +98,7 @@ func releaseLoss(want claim.Spec, n *node.Node) string {
 	return loss
 }
 
-// lossOf is the beginning of on_release.
+// lossOf says what a release in this mode destroys. The text of on_release begins with it.
 func lossOf(mode spec.CleaningMode, n *node.Node) string {
 	var loss string
 	switch estimate := bridge.ShredEstimate(n); {
@@ -115,7 +119,8 @@ func lossOf(mode spec.CleaningMode, n *node.Node) string {
 	return loss
 }
 
-// waitingAfterRelease is a paragraph for a host that a release does not make free, and else empty.
+// waitingAfterRelease is a paragraph about a change that waits on the host, and keeps it from being free after the
+// release. The paragraph is empty if nothing waits.
 func waitingAfterRelease(n *node.Node) string {
 	if n.Waiting() == "" {
 		return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+// NewList returns the list of baremetal_host_claim, for terraform query.
 func NewList() list.ListResource {
 	return &bridge.NodeList{
 		ResourceBase: bridge.NewResourceBase("host_claim"), Identity: identity, Plural: "claims",
@@ -24,7 +25,8 @@ func NewList() list.ListResource {
 	}
 }
 
-// findOn leaves out a system that was deployed with no instance_uuid: its host imports as externally provisioned.
+// findOn returns the claim on a node, or the claim that an import would make of another tool's system. A system that
+// was deployed with no instance_uuid does not count, because its host is imported as externally provisioned.
 func findOn(b *bridge.Backend, node *node.Node) (spec.ID, string, bool) {
 	record := b.App.ImportedRecord(node)
 	return record.ID, record.Manager, node.Consumer() != "" && (node.Claim != nil || node.State.Running())

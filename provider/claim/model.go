@@ -16,6 +16,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+// Model is the configuration, plan or state of a claim.
 type Model struct {
 	ID                 *string               `tfsdk:"id"`
 	Name               *string               `tfsdk:"name"`
@@ -72,7 +73,7 @@ type customDeployModel struct {
 }
 
 const (
-	// Together these keep the request below the 1 MiB that proxies commonly allow, and in a MariaDB row.
+	// These limits together keep a request below the 1 MiB that proxies commonly allow, and within a MariaDB row.
 	maxUserDataBytes = 512 << 10
 	maxDocumentBytes = 128 << 10
 )
@@ -82,7 +83,7 @@ var (
 	stepName             = regexp.MustCompile(`^\w{1,255}$`)
 	// systemNames are the attributes that say what is installed.
 	systemNames = []string{"image.url", "image.checksum", "image.format", "custom_deploy"}
-	// workloadNames are those that decide whether the host is installed again.
+	// workloadNames are the attributes that decide whether the host is installed again.
 	workloadNames = append([]string{"reprovision_trigger"}, systemNames...)
 )
 

@@ -12,14 +12,14 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// inertNames may be unknown without making the claim's status unknown.
+// inertNames are the arguments that can be unknown without making the claim's status unknown.
 var inertNames = []string{
 	"host_selector", "failure_domain", "user_data_wo", "user_data_wo_version", "meta_data", "network_data", "image.pull_secret_wo",
 	"image.precheck",
 	"reboot_mode", "timeouts",
 }
 
-// planning is the plan of one claim. Its state and node are empty for a new claim.
+// planning has what the plan of one claim works with. For a new claim, state and node are empty.
 type planning struct {
 	*bridge.PlanEditor
 	config *bridge.Reader
@@ -47,7 +47,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		p.want = release.Spec
 		r.ReleasedHosts.Store(p.want.HostUUID, true)
 		r.PlannedClaims.Store(p.want.ID, true)
-		p.warnOfRelease(release)
+		p.warnOfDestroy(release)
 		return
 	}
 
@@ -80,7 +80,8 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		r.warnOfBinding(p, plan)
 	}
 	if prior == nil {
-		// With -replace, private state comes from a plan of the same claim as an update.
+		// A create gets private state only with -replace: Terraform first plans the claim as an update, and passes that
+		// plan's private state on.
 		next := successorUnknowns(reader, r.App.PlanReplacement(plan, unknownsOf(reader), !seen.Withheld()))
 		keepSuccessor(ctx, resp.Private, req.Config, next.SuccessorNotes, diags)
 		r.warnOfReplacement(ctx, p, next)
@@ -102,7 +103,8 @@ func (p planning) subject() string {
 	return "Claim " + p.want.ID.String()
 }
 
-// update turns the plan of an update into planned values and warnings. install_id and host_uuid carry its permit.
+// update turns the plan of an update into planned values and warnings. It passes the permit on by leaving install_id or
+// host_uuid unknown.
 func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimPlan) {
 	if plan.OnlyRecordsChoice {
 		p.planChoice()
@@ -129,12 +131,13 @@ func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimP
 	p.warnOfUpdate(plan)
 }
 
-// planRelease plans what a later release would lose. An unknown on_release reads like a replacement, so it is spelled
-// out where only its remarks change.
+// planRelease plans on_release and release_erase_mode, which say what a later release would lose. Users read an unknown
+// on_release as the sign of a replacement, so the new text is planned whenever it is certain.
 func (p planning) planRelease(want claim.Spec, forecast claim.Forecast, undecided bool) {
 	after := forecast.Seen.Node
 	loss := releaseLoss(want, after)
-	// One remark is about the group, and one about a change that waits, which a reboot may carry out.
+	// on_release also remarks on abandoning, on the group, and on a change that waits on the host. Unknown arguments
+	// can change those remarks. For example, a reboot may carry out the waiting change.
 	remarksOpen := p.config.Unknown("on_release_failure", "group.name") ||
 		p.node != nil && p.node.Waiting() != "" && p.config.UnknownBesides(inertNames...)
 	switch {
@@ -150,7 +153,7 @@ func (p planning) planRelease(want claim.Spec, forecast claim.Forecast, undecide
 	}
 }
 
-// planStatus leaves unknown what the forecast changes of the attributes that mirror the host.
+// planStatus leaves unknown those attributes that mirror the host and that the forecast changes.
 func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.Spec, forecast claim.Forecast) {
 	outlook := bridge.StatusOutlook[Model]{
 		Before: p.state, After: p.state, Signal: "provisioning_state",
@@ -159,7 +162,7 @@ func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.
 	}
 	outlook.Before.Observe(want, p.node)
 	outlook.After.Observe(want, forecast.Seen.Node)
-	// Only a flash, which a reboot may carry out, changes the hardware of a host that the claim keeps.
+	// The hardware of a host that the claim keeps can change only if a reboot carries out a waiting flash.
 	if want.Owns(p.node) && !forecast.NeedsHost && p.node.Waiting() == "" {
 		outlook.Untouched = append(outlook.Untouched, "hardware")
 	}

@@ -9,36 +9,37 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// warnOfPrecheck puts the apply's checks to the real servers, for a plan that installs or undoes.
-//
-// It changes no planned value, since a server may answer otherwise when Terraform plans again at apply. And it only
-// warns, since the same apply may be about to upload the image.
+// warnOfPrecheck makes the apply's checks against the real servers, for a plan that installs a system or undoes a
+// failed reinstall. It changes no planned value, because a server may answer otherwise when Terraform plans again at
+// apply. A check that fails only warns, because the same apply may be about to upload the image.
 func (r *adapter) warnOfPrecheck(ctx context.Context, p planning) {
 	want, n := p.want, p.node
 	undoes := want.Undoes(p.node)
-	if p.Planned["install_id"].IsKnown() && !undoes || want.Workload.IsZero() || p.config.Unknown(systemNames...) || r.Version(ctx, p.diags) == 0 {
+	mayInstall := !p.Planned["install_id"].IsKnown()
+	systemIsKnown := !want.Workload.IsZero() && !p.config.Unknown(systemNames...)
+	if !mayInstall && !undoes || !systemIsKnown || r.Version(ctx, p.diags) == 0 {
 		return
 	}
 	want.SkipImageCheck = want.SkipImageCheck || p.config.Unknown("image.precheck")
 	if !want.Owns(p.node) {
 		n = r.hostToCheck(p)
 	} else if want.Foresee(p.node).Failure != nil {
-		return // the plan has said so already
+		return // the plan has warned of this failure already
 	}
 
 	seen, failure, ok := r.App.Precheck(ctx, want, n)
 	if !ok {
-		return // only a warning depends on it, and apply reports the error
+		return // apply will report that Ironic does not answer
 	}
 	if failure != nil {
 		failure.Object = p.subject()
 		bridge.WarnOfFailure(p.diags, failure, false)
 	}
 	if undoes {
-		return // the doubts are about an install
+		return // the warnings below concern only an install
 	}
 	if !want.Owns(seen.Node) && p.prospect.Only == nil {
-		seen.Node = nil // the claim may get another host, and apply warns of that one
+		seen.Node = nil // the claim may get another host, so apply gives the warnings about the host
 	}
 	var report app.Report
 	report.Doubts(want, seen)
@@ -46,8 +47,9 @@ func (r *adapter) warnOfPrecheck(ctx context.Context, p planning) {
 	p.warnOfUnknownLinks(seen.Neutron)
 }
 
-// warnOfReplacement is for a tainted claim, whose plan looks like that of a new claim with a name that is taken. The
-// warning is given for -replace too, but Terraform drops it.
+// warnOfReplacement warns if the replacement of a tainted claim would be refused. Terraform plans a tainted claim as a
+// new one, so the only sign of a replacement is that the claim's name already holds a host. A plan for -replace gets
+// the warning too, but Terraform does not show it.
 func (r *adapter) warnOfReplacement(ctx context.Context, p planning, next app.Successor) {
 	held := cmp.Or(p.prospect.Namesake, p.prospect.Unfinished)
 	if held == nil {
@@ -58,8 +60,8 @@ func (r *adapter) warnOfReplacement(ctx context.Context, p planning, next app.Su
 	}
 }
 
-// hostToCheck is the host that a claim with none would take, or nil if the plan cannot tell. Hosts that fit rank first,
-// so a refusal of this one holds for the others.
+// hostToCheck is the host that a claim without one would take, or nil if the plan cannot tell. A claim prefers the
+// hosts that pass the checks, so if this host fails them, every other host does too.
 func (r *adapter) hostToCheck(p planning) *node.Node {
 	switch {
 	case p.config.Unknown("root_device_hints"):

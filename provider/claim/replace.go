@@ -15,17 +15,19 @@ import (
 )
 
 // successorKey is in private state only between the plan of a create and its apply. Terraform plans a replacement as a
-// create, and gives that plan's private state to the Delete. So a Delete that finds the key is part of a replacement.
+// create, and passes that plan's private state to the Delete. So a Delete that finds this key is part of a replacement.
 const successorKey = "successor"
 
 // storedSuccessor is the new claim of a replacement, as a plan stores it.
 type storedSuccessor struct {
-	// Config has no write-only values. It is in MessagePack, which keeps values unknown.
+	// Config is the configuration without its write-only values. It is in MessagePack, because JSON cannot hold unknown
+	// values.
 	Config []byte `json:"config"`
 	app.SuccessorNotes
 }
 
-// keepSuccessor passes the configuration of a create to the Delete that may come before it.
+// keepSuccessor stores the configuration of a create in the plan's private state. If the create is part of a
+// replacement, the Delete that comes before it finds the configuration there.
 func keepSuccessor(ctx context.Context, private bridge.PrivateStore, config tfsdk.Config, notes app.SuccessorNotes, diags *diag.Diagnostics) {
 	encoded, err := encodeSuccessor(ctx, config, notes)
 	if err != nil {
@@ -55,14 +57,15 @@ func encodeSuccessor(ctx context.Context, config tfsdk.Config, notes app.Success
 	return json.Marshal(storedSuccessor{Config: packed.MsgPack, SuccessorNotes: notes})
 }
 
-// dropSuccessor keeps the key out of state, where a later destroy would take itself for a replacement.
+// dropSuccessor removes the successor from private state. If it were saved, a later destroy would be mistaken for a
+// replacement.
 func dropSuccessor(ctx context.Context, private bridge.PrivateStore, diags *diag.Diagnostics) {
 	if encoded, _ := private.GetKey(ctx, successorKey); len(encoded) > 0 {
 		diags.Append(private.SetKey(ctx, successorKey, nil)...)
 	}
 }
 
-// successorOf is the claim that takes the place of the one in state, or nil in a plain destroy.
+// successorOf returns the claim that replaces the one in state, or nil in a plain destroy.
 func (r *adapter) successorOf(ctx context.Context, private bridge.PrivateStore, state tfsdk.State, diags *diag.Diagnostics) *app.Successor {
 	encoded, problems := private.GetKey(ctx, successorKey)
 	if diags.Append(problems...); len(encoded) == 0 {
@@ -75,7 +78,7 @@ func (r *adapter) successorOf(ctx context.Context, private bridge.PrivateStore, 
 		diags.AddError("The plan's private state is damaged", err.Error()+". Plan again.")
 		return nil
 	}
-	// The plan has reported whatever is wrong with the configuration.
+	// Errors are discarded, because the plan has already reported whatever is wrong with the configuration.
 	config, reader := bridge.ReadConfig[Model](ctx, tfsdk.Config{Schema: state.Schema, Raw: raw}, &diag.Diagnostics{})
 	next := successorUnknowns(reader, app.Successor{Spec: config.Spec(reader, r.Settings), SuccessorNotes: stored.SuccessorNotes})
 	return &next

@@ -14,6 +14,7 @@ var identity = bridge.Identity{Parts: []string{"namespace", "name"}, Node: "host
 
 type adapter struct{ bridge.ResourceBase }
 
+// NewResource returns the resource baremetal_host_claim.
 func NewResource() resource.Resource {
 	return identity.Wrap(&adapter{bridge.NewResourceBase("host_claim")})
 }
@@ -26,7 +27,8 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 }
 
-// PermitOf reads the permit back from the values that the plan left unknown.
+// PermitOf reads the permit from a plan. The plan allows an erase by leaving install_id unknown, and another host by
+// leaving host_uuid unknown.
 func PermitOf(plan *bridge.Reader) app.ClaimPermit {
 	return app.ClaimPermit{Erase: plan.Unknown("install_id"), Move: plan.Unknown("host_uuid")}
 }
@@ -60,7 +62,7 @@ func (r *adapter) apply(ctx context.Context, c *bridge.Change[Model]) {
 	default:
 		if result.Failed() {
 			model = c.Prior // so that the next plan shows the same changes
-			// A failed update saves this choice all the same.
+			// Save on_release_failure even so: users set it exactly when the machine is failing.
 			model.OnReleaseFailure = c.Planned.OnReleaseFailure
 		}
 		if model.statusModel = c.Prior.statusModel; want.Owns(n) {

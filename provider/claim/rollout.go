@@ -84,7 +84,7 @@ func (m rolloutModel) rollout(reader *bridge.Reader, metaData spec.Document) spe
 	}
 	for _, key := range []string{"hostname", "local-hostname", "local_hostname"} {
 		if !rollout.IsZero() && rollout.Hostname == "" {
-			_ = json.Unmarshal(metaData[key], &rollout.Hostname) // anything but a text names no host
+			_ = json.Unmarshal(metaData[key], &rollout.Hostname) // a value that is not a string leaves the name empty
 		}
 	}
 	return rollout
@@ -128,7 +128,7 @@ func (m *readyWhenModel) check(reader *bridge.Reader) spec.ReadyCheck {
 	return check
 }
 
-// atLeastOne is zero for null.
+// atLeastOne reads a number, and refuses one below 1. Null gives zero.
 func atLeastOne(reader *bridge.Reader, at path.Path, number *int64) int {
 	if number != nil && *number < 1 {
 		reader.Reject(at, "this must be at least 1")
@@ -145,7 +145,7 @@ func readTimeout(reader *bridge.Reader, at path.Path, text *string, byDefault ti
 	return cmp.Or(limit, byDefault)
 }
 
-// describeRollout is for an import. It leaves out the defaults.
+// describeRollout converts a recorded rollout for an import. Values that are the defaults are left null.
 func describeRollout(r spec.Rollout) (m rolloutModel) {
 	text := func(duration, byDefault time.Duration) *string {
 		if duration == byDefault {
@@ -160,7 +160,10 @@ func describeRollout(r spec.Rollout) (m rolloutModel) {
 		}
 	}
 	if c := r.Ready; !c.IsZero() {
-		m.ReadyWhen = &readyWhenModel{bridge.OrNull(c.TCP), bridge.OrNull(c.HTTP), bridge.OrNull(c.KubernetesNode), text(c.Timeout, defaultReadyTimeout), text(c.StableFor, 0)}
+		m.ReadyWhen = &readyWhenModel{
+			TCP: bridge.OrNull(c.TCP), HTTP: bridge.OrNull(c.HTTP), KubernetesNode: bridge.OrNull(c.KubernetesNode),
+			Timeout: text(c.Timeout, defaultReadyTimeout), StableFor: text(c.StableFor, 0),
+		}
 	}
 	if !r.Drain.IsZero() {
 		m.Drain = &drainModel{SkipPods: bridge.OrNull(r.Drain.SkipPods), Timeout: text(r.Drain.Timeout, defaultDrainTimeout)}
@@ -168,7 +171,7 @@ func describeRollout(r spec.Rollout) (m rolloutModel) {
 	return m
 }
 
-// warnOfOpenTurn explains an update that only finishes what an earlier apply left.
+// warnOfOpenTurn explains an update whose only work is to end a turn that an earlier apply left open.
 func (p planning) warnOfOpenTurn(forecast claim.Forecast) {
 	if !p.want.Owns(p.node) || !p.node.InTurn() || !p.want.Owns(forecast.Seen.Node) || forecast.Seen.Node.InTurn() {
 		return
@@ -177,7 +180,8 @@ func (p planning) warnOfOpenTurn(forecast claim.Forecast) {
 		"and undoes the cordon of its drain. Until then its group takes no other member down. The machine is not switched.")
 }
 
-// releaseNote is turnNote for a destroy or a replace.
+// releaseNote is a paragraph for the warning of a release. It says whether the Node is drained, and that the claim does
+// not wait for its group.
 func releaseNote(r spec.Rollout) string {
 	var note []string
 	if !r.Drain.IsZero() {

@@ -46,7 +46,7 @@ func describeVIFs(ids []string) (entries bridge.StringList) {
 	return entries
 }
 
-// warnOfDisconnection is for an update that leaves the system running.
+// warnOfDisconnection warns that an update detaches Neutron ports from a system that keeps running.
 func (p planning) warnOfDisconnection(want claim.Spec) {
 	ids := want.Disconnects(p.node)
 	if len(ids) == 0 {
@@ -60,8 +60,9 @@ func (p planning) warnOfDisconnection(want claim.Spec) {
 		" ends the running system's connections through it. The system is not reconfigured for a new port."+bridge.TurnNote(want.Rollout, p.node))
 }
 
-// warnOfUnknownLinks is for network data with the address of a port that the same apply creates. It has one summary for
-// all claims, so that Terraform folds the warnings into one.
+// warnOfUnknownLinks warns that Ironic may replace network data that the plan cannot check yet, such as data with the
+// address of a port that the same apply creates. The summary is the same for all claims, so that Terraform folds the
+// warnings into one.
 func (p planning) warnOfUnknownLinks(neutron *step.NeutronCheck) {
 	if neutron != nil && neutron.Rewrites && p.config.Unknown("network_data") {
 		p.diags.AddWarning("Ironic replaces network_data in which a link has no mtu", "The network_data of claim "+p.want.ID.String()+

@@ -51,14 +51,16 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 		bridge.WarnOfFailure(p.diags, forecast.Failure, plan.Refused)
 	}
 
-	switch installed := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided; {
-	case installed && want.Imported != nil && want.Workload.Identity() != p.state.workload(bridge.StateReader()).Identity():
+	keepsSystem := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided
+	rebuilds := effect == step.ErasesRootDisk && p.node != nil && p.node.Installed() != nil
+	switch {
+	case keepsSystem && want.Imported != nil && want.Workload.Identity() != p.state.workload(bridge.StateReader()).Identity():
 		p.diags.AddWarning(p.subject()+" keeps the system on host "+host, "Another tool installed it, so the configured image is "+
 			"only recorded. To install that image, change reprovision_trigger after this apply.")
-	case installed && want.Imported == nil && p.Changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
+	case keepsSystem && want.Imported == nil && p.Changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
 		p.diags.AddWarning(p.subject()+": this change waits for the next install", "User, meta and network data and root device "+
 			"hints are used when a system is installed, and host "+host+" is not reinstalled for them. To reinstall it, change reprovision_trigger.")
-	case effect == step.ErasesRootDisk && p.node != nil && p.node.Installed() != nil && p.Changes("root_device_hints") && !p.want.HintsSettleRootDisk(p.node):
+	case rebuilds && p.Changes("root_device_hints") && !p.want.HintsSettleRootDisk(p.node):
 		p.diags.AddWarning(p.subject()+" rebuilds on the same disk", "A rebuild ignores changed root_device_hints, so that it "+
 			"cannot overwrite a data disk. To move the system to another disk, set reprovision_mode = \"clean\".")
 	}
@@ -97,7 +99,8 @@ func (p planning) loss(effect step.Effect) string {
 	return bridge.EraseMeaning(app.UpdateErase(p.want, p.node), p.node)
 }
 
-// warnOfImageFormat does not refuse, since a site's settings or its web server may make such an image work.
+// warnOfImageFormat warns of an image that Ironic cannot use at its defaults. It does not refuse the image, because a
+// site's settings or its web server may make the image work.
 func warnOfImageFormat(workload spec.Workload, diags *diag.Diagnostics) {
 	at := path.Root("image")
 	if format := workload.Format; format == "vdi" || format == "vmdk" {
@@ -113,7 +116,7 @@ func warnOfImageFormat(workload spec.Workload, diags *diag.Diagnostics) {
 	}
 }
 
-// compressionSuffix is empty unless the URL's file name ends as that of a compressed file.
+// compressionSuffix returns ".xz", ".gz" or ".bz2" if the URL's file name ends in that, and else an empty string.
 func compressionSuffix(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+// Model is the configuration, plan or state of a data image.
 type Model struct {
 	bridge.AttachmentModel
 	URL       *string `tfsdk:"url"`

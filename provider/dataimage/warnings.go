@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -23,11 +22,6 @@ func warnOfApply(_ context.Context, _ *bridge.Backend, plan bridge.PlannedAttach
 	if plan.RebootsFormerHost {
 		warnOfPossibleReboot(diags, plan.Prior.Spec.Host, false)
 	}
-}
-
-func warnOfDestroy(diags *diag.Diagnostics, prior app.DataImage) {
-	plan := app.DataImages.PlanDestroy(prior)
-	warnOfForecast(diags, prior.Spec, plan.Goal, plan.Forecast, plan.Refused)
 }
 
 func warnOfPossibleReboot(diags *diag.Diagnostics, host spec.ID, certain bool) {

@@ -15,6 +15,7 @@ import (
 // maxKeyLength keeps the hold's trait within Ironic's 255 characters.
 const maxKeyLength = 63
 
+// Model is the configuration, plan or state of a power hold.
 type Model struct {
 	ID        *string        `tfsdk:"id"`
 	Host      *string        `tfsdk:"host"`

@@ -2,9 +2,7 @@ package hold
 
 import (
 	"context"
-	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
@@ -18,7 +16,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		r.SupplyChanges.Store(true)
 		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
 		prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
-		warnOfLift(diags, prior)
+		warnOfDestroy(diags, prior)
 		return
 	}
 	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
@@ -43,18 +41,5 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	}
 	if reader.OK() && !reader.Unknown("host", "key") {
 		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
-	}
-}
-
-// warnOfLift allows for other holds that the same apply destroys.
-func warnOfLift(diags *diag.Diagnostics, prior app.Hold) {
-	lifted, n := prior.Spec, prior.Memory.Node
-	const detail = "When its last power hold is gone, a machine that should be online is powered on. No disk is erased."
-	switch host := "Host " + lifted.Host.String(); {
-	case prior.PlanDestroy().Effect == step.NoEffect:
-	case n == nil || slices.ContainsFunc(n.PowerHolds(), func(key string) bool { return key != lifted.Key }):
-		diags.AddWarning(host+" may be powered on", detail)
-	default:
-		diags.AddWarning(host+" will be powered on", detail)
 	}
 }

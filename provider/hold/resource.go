@@ -14,6 +14,7 @@ var identity = bridge.Identity{Parts: []string{"namespace", "host", "key"}, Muta
 
 type adapter struct{ bridge.ResourceBase }
 
+// NewResource returns the resource baremetal_power_hold.
 func NewResource() resource.Resource {
 	return identity.Wrap(&adapter{bridge.NewResourceBase("power_hold")})
 }

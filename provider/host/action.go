@@ -37,7 +37,7 @@ func progressTo(resp *action.InvokeResponse) app.Progress {
 var actionTimeoutDescription = fmt.Sprintf("How long the action may take, such as `\"30s\"` or `\"2h\"`. Running out of time "+
 	"undoes nothing. Defaults to %.0f minutes.", app.MachineLimit().Total.Minutes())
 
-// actionTimeout is zero for the default.
+// actionTimeout reads an action's timeout. Null gives zero, which stands for the default.
 func actionTimeout(reader *bridge.Reader, timeout *string) time.Duration {
 	return bridge.Parse(reader, path.Root("timeout"), timeout, func(text string) (time.Duration, error) {
 		total, err := time.ParseDuration(strings.TrimSpace(text))
@@ -52,6 +52,7 @@ type inspectAction struct{ actionBase }
 
 var _ action.ActionWithValidateConfig = (*inspectAction)(nil)
 
+// NewInspectAction returns the action baremetal_inspect.
 func NewInspectAction() action.Action {
 	return &inspectAction{actionBase{&bridge.Backend{}, "inspect"}}
 }
@@ -93,6 +94,7 @@ type rebootAction struct{ actionBase }
 
 var _ action.ActionWithValidateConfig = (*rebootAction)(nil)
 
+// NewRebootAction returns the action baremetal_reboot.
 func NewRebootAction() action.Action { return &rebootAction{actionBase{&bridge.Backend{}, "reboot"}} }
 
 type rebootModel struct {

@@ -18,6 +18,7 @@ import (
 
 type dataSource struct{ bridge.DataSourceBase }
 
+// NewDataSource returns the data source baremetal_host.
 func NewDataSource() datasource.DataSource {
 	return &dataSource{bridge.NewDataSourceBase("host")}
 }
@@ -115,7 +116,8 @@ func (d *dataSource) Read(ctx context.Context, req datasource.ReadRequest, resp 
 	}
 }
 
-// findHostAndHardware asks Ironic for the inventory of a node that has no record of ours.
+// findHostAndHardware looks a host up by any of its ids. For a node without a record of ours, it also asks Ironic for
+// the inventory.
 func findHostAndHardware(ctx context.Context, b *bridge.Backend, text string, diags *diag.Diagnostics) (*node.Node, *spec.Hardware) {
 	var report app.Report
 	n, hardware := b.App.FindHostAndHardware(ctx, text, &report)
@@ -123,7 +125,7 @@ func findHostAndHardware(ctx context.Context, b *bridge.Backend, text string, di
 	return n, hardware
 }
 
-// firmwareView is what only the data source for one host shows, as it costs requests of its own.
+// firmwareView has the attributes that cost requests of their own. So only the data source for one host has them.
 type firmwareView struct {
 	Settings spec.Settings `tfsdk:"firmware_settings"`
 	Versions spec.Settings `tfsdk:"firmware_versions"`
@@ -150,8 +152,9 @@ func readFirmware(ctx context.Context, b *bridge.Backend, node *node.Node) (view
 	return view, err
 }
 
-// showFlashedBIOS puts in the BIOS version that Ironic has seen since a flash, which no inspection follows. It costs a
-// request only for a host whose BIOS the provider has flashed.
+// showFlashedBIOS replaces the inspected BIOS version with the one that Ironic has seen since. No inspection follows a
+// flash, so the inspected version is outdated after one. Only a host whose BIOS the provider has flashed costs a
+// request.
 func showFlashedBIOS(ctx context.Context, b *bridge.Backend, n *node.Node, hardware *bridge.HardwareModel) {
 	const bios = "bios"
 	if hardware == nil || n.HostRecord().Preparation.Flashed[bios] == "" && n.FirmwareMark(bios) == "" {
@@ -162,6 +165,6 @@ func showFlashedBIOS(ctx context.Context, b *bridge.Backend, n *node.Node, hardw
 		tflog.Warn(ctx, "Cannot read the BIOS version of host "+n.Label()+": "+err.Error())
 	}
 	if shown := &hardware.Firmware.BIOS; versions[bios] != shown.Version {
-		shown.Version, shown.Date = versions[bios], "" // not known is better than outdated
+		shown.Version, shown.Date = versions[bios], "" // the build date is that of the old version
 	}
 }

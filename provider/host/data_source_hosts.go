@@ -21,6 +21,7 @@ type hostsDataSource struct{ bridge.DataSourceBase }
 
 var _ datasource.DataSourceWithValidateConfig = (*hostsDataSource)(nil)
 
+// NewHostsDataSource returns the data source baremetal_hosts.
 func NewHostsDataSource() datasource.DataSource {
 	return &hostsDataSource{bridge.NewDataSourceBase("hosts")}
 }
@@ -78,14 +79,16 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	}
 	model.Hosts = []listedHost{}
 	for _, n := range hosts {
-		if (state == "" || n.ProvisioningState() == state) && (model.Claimable == nil || *model.Claimable == (obstacles[n.UUID] == "")) {
+		stateMatches := state == "" || n.ProvisioningState() == state
+		claimableMatches := model.Claimable == nil || *model.Claimable == (obstacles[n.UUID] == "")
+		if stateMatches && claimableMatches {
 			model.Hosts = append(model.Hosts, newListedHost(ctx, d.Backend, n, obstacles))
 		}
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
 }
 
-// listedHost is a host, and how it stands to the claims of the provider's namespace.
+// listedHost is an entry of baremetal_hosts: a host, and whether a claim of the provider's namespace could take it.
 type listedHost struct {
 	hostView
 	Claimable         *bool    `tfsdk:"claimable"`
@@ -114,14 +117,15 @@ func listedHostAttributes() bridge.Attributes {
 	return all
 }
 
-// claimObstacles says of each host, by its UUID, why the provider's namespace cannot claim it. If the policies cannot be
-// read, it leaves out the hosts that depend on them, and returns the error too.
+// claimObstacles says of each host, by its UUID, why the provider's namespace cannot claim it. The reason is empty for
+// a host that can be claimed. If the policies cannot be read, the hosts that depend on a policy are left out of the
+// map, which is returned together with the error.
 func claimObstacles(ctx context.Context, b *bridge.Backend, hosts []*node.Node) (map[string]string, error) {
 	needsPolicy := func(n *node.Node) bool {
 		id, _ := n.ID()
 		return id.Namespace != b.Namespace && n.Availability().Reason == ""
 	}
-	// A quota also counts the hosts that the filter leaves out. This listing is the one that the hosts came from.
+	// A quota also counts the hosts that the filter left out, so take the whole fleet. The listing is still cached.
 	fleet, err := b.Client.Nodes(ctx, ironic.Recent)
 	if err != nil {
 		return nil, err

@@ -10,8 +10,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// warnOfRemoval says what destroying a host does to its machine, and whether it will be refused.
-func (r *adapter) warnOfRemoval(diags *diag.Diagnostics, prior app.Host) {
+// warnOfDestroy says what destroying a host does to its machine, and warns if the destroy will be refused.
+func (r *adapter) warnOfDestroy(diags *diag.Diagnostics, prior app.Host) {
 	plan := prior.PlanDestroy()
 	want, goal, forecast, n := prior.Spec, plan.Goal, plan.Forecast, prior.Memory.Node
 	bridge.WarnOfNotice(diags, goal, forecast.Outcome)
@@ -23,7 +23,7 @@ func (r *adapter) warnOfRemoval(diags *diag.Diagnostics, prior app.Host) {
 	}
 	_, released := r.ReleasedHosts.Load(n.UUID)
 	switch {
-	case forecast.Failure == nil && forecast.Seen.Node != nil: // it goes to another manager, and stays in Ironic
+	case forecast.Failure == nil && forecast.Seen.Node != nil: // the host goes back to its former manager, and stays in Ironic
 	case forecast.Failure == nil || released && !n.Cleans():
 		warnOfDataLeft(diags, want.ID, n)
 	case released:
@@ -36,8 +36,8 @@ func (r *adapter) warnOfRemoval(diags *diag.Diagnostics, prior app.Host) {
 	}
 }
 
-// claimMayGoToo is true while this plan has yet to get to the host's claim, if it has that claim at all. Terraform plans
-// the resources that were taken out of a configuration in no order.
+// claimMayGoToo reports whether this plan may yet destroy the host's claim: the claim is this manager's, and has not
+// been planned so far. Terraform plans the resources that were removed from a configuration in no particular order.
 func (r *adapter) claimMayGoToo(n *node.Node) bool {
 	record := n.BoundClaim()
 	_, planned := r.PlannedClaims.Load(record.ID)
@@ -56,7 +56,8 @@ func warnOfDataLeft(diags *diag.Diagnostics, id spec.ID, n *node.Node) {
 	}
 }
 
-// warnOfDroppedErase is for a host that is destroyed, as when it is decommissioned.
+// warnOfDroppedErase warns that destroying a host does not carry out an erase that is still waiting. An operator who
+// decommissions a machine may be counting on that erase.
 func warnOfDroppedErase(diags *diag.Diagnostics, n *node.Node) {
 	if n != nil && n.EraseWaiting() != "" {
 		diags.AddWarning("Host "+n.Label()+" keeps its data", "Its erase_trigger has not been carried out, and a destroy does not do that. "+

@@ -80,7 +80,8 @@ func (m eraseModel) declareErase(reader *bridge.Reader, want *host.Spec) {
 	}
 }
 
-// refreshSkipDisks shows the node's own list where that differs from the declared one.
+// refreshSkipDisks sets skip_disks to the node's own list if that differs from the declared one, so that the plan shows
+// the drift.
 func (m *eraseModel) refreshSkipDisks(declared spec.SkipDisks, n *node.Node) {
 	property, present := n.Properties[spec.SkipDisksProperty]
 	owned := declared != nil || slices.Contains(n.HostRecord().Owned.Properties, spec.SkipDisksProperty)
@@ -111,7 +112,8 @@ func newLastEraseModel(n *node.Node) *lastEraseModel {
 	return model
 }
 
-// observeErase keeps what state knows where the node tells less, as after the loss or the restore of Ironic's database.
+// observeErase takes last_erase from the node, unless state knows of a later erase or knows more about the same one.
+// State can know more after Ironic's database was lost or restored. An erase of the host's former machine is dropped.
 func (m *eraseModel) observeErase(n *node.Node) {
 	if n == nil {
 		return
@@ -125,7 +127,8 @@ func (m *eraseModel) observeErase(n *node.Node) {
 	}
 }
 
-// planErase leaves last_erase unknown exactly when apply may erase, and says what becomes of a request.
+// planErase leaves last_erase unknown exactly when the apply may erase. It also warns of what becomes of a changed
+// erase_trigger: whether the erase runs, waits or is only recorded.
 func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostPlan, n *node.Node) {
 	want, forecast := planned.Spec, planned.Forecast
 	subject, after := "Host "+want.ID.String(), forecast.Seen.Node
@@ -160,8 +163,8 @@ func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostP
 	}
 }
 
-// warnOfDisks tells the operator what no difference in the plan would show about the host's disks. n is the node as the
-// apply will leave it.
+// warnOfDisks warns of SAN volumes, of skip_disks entries that match nothing, and of a root device that was set in
+// Ironic. No attribute in the plan would show these. n is the node as the apply will leave it.
 func warnOfDisks(diags *diag.Diagnostics, n *node.Node) {
 	if n == nil {
 		return
@@ -179,10 +182,13 @@ func warnOfDisks(diags *diag.Diagnostics, n *node.Node) {
 	}
 }
 
-// keepFormerDefault plans no change for a state of version 0.2.0 that has not been refreshed. It has the default of that
-// version, which the node's record does not store.
+// keepFormerDefault keeps automated_cleaning_mode as it is in a state of version 0.2.0 that has not been refreshed.
+// Such a state has that version's default, metadata, while the node's record has no mode. Planning the present default
+// would show a change that the user has not made.
 func keepFormerDefault(plan *bridge.PlanEditor, config, state Model, n *node.Node) {
-	if config.CleaningMode == nil && bridge.Value(state.CleaningMode) == string(spec.CleanMetadata) && n != nil && n.HostRecord().Cleaning == "" && n.Cleans() {
+	hasFormerDefault := config.CleaningMode == nil && bridge.Value(state.CleaningMode) == string(spec.CleanMetadata)
+	recordHasNoMode := n != nil && n.HostRecord().Cleaning == "" && n.Cleans()
+	if hasFormerDefault && recordHasNoMode {
 		plan.Keep("automated_cleaning_mode")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+// NewList returns the list of baremetal_host, for terraform query.
 func NewList() list.ListResource {
 	return &bridge.NodeList{
 		ResourceBase: bridge.NewResourceBase("host"), Identity: identity, Plural: "hosts",

@@ -20,6 +20,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+// Model is the configuration, plan or state of a host.
 type Model struct {
 	ID              *string            `tfsdk:"id"`
 	UUID            *string            `tfsdk:"uuid"`
@@ -75,12 +76,13 @@ type overrideModel struct {
 }
 
 const (
-	// The lengths are Ironic's. The last keeps a JSON field well within the 64 KB of a MariaDB column.
+	// The three lengths are Ironic's own limits. maxFieldBytes keeps a JSON field well within the 64 KB of a MariaDB
+	// column.
 	maxDescriptionLength    = 4096
 	maxResourceClassLength  = 80
 	maxConductorGroupLength = 255
 	maxFieldBytes           = 32 << 10
-	// versionSeparator joins the two versions of write-only values in the record.
+	// versionSeparator joins password_wo_version and driver_info_wo_version, which the record stores as one text.
 	versionSeparator = "\n"
 )
 
@@ -143,12 +145,13 @@ func readSettings(reader *bridge.Reader, at path.Path, entries bridge.StringMap)
 
 func folded(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 
-// bmc is what the address implies, or zero without one.
+// bmc parses the BMC's address. The result is zero for a host without one.
 func (m Model) bmc(reader *bridge.Reader) ironic.BMC {
 	return bridge.Parse(reader, path.Root("bmc").AtName("address"), bridge.Value(m.BMC).Address, ironic.ParseBMC)
 }
 
-// access merges the provider's ramdisk, the BMC's details and the ironic attribute. The later ones win.
+// access merges the provider's ramdisk, the BMC's details and the ironic attribute. Where they set the same key, the
+// later one wins.
 func (m Model) access(reader *bridge.Reader, bmc ironic.BMC, s bridge.Settings) host.Access {
 	login, override, at := bridge.Value(m.BMC), bridge.Value(m.Ironic), path.Root("ironic")
 	access := host.Access{
@@ -259,7 +262,8 @@ func readRamdiskNetworkData(reader *bridge.Reader, text *string) spec.Document {
 	return document
 }
 
-// checkRamdiskNetworkData leaves alone what Ironic has accepted, as a site may have given it another schema.
+// checkRamdiskNetworkData checks network data against the schema that Ironic has by default. Data that the node already
+// has is not checked, because the site may have given Ironic another schema.
 func checkRamdiskNetworkData(reader *bridge.Reader, document spec.Document, n *node.Node) {
 	if text := document.String(); text != "" && text != bridge.Value(n).NetworkData {
 		if err := networkdata.CheckForRamdisk(text); err != nil {

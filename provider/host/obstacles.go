@@ -15,10 +15,11 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// This file warns of what stands in a host's way outside its own node. It changes no planned value and reports no
-// error: the same apply may remove the obstacle, and apply reports whatever keeps Ironic from answering.
+// This file warns of obstacles outside the host's own node. Nothing here changes a planned value or adds an error: the
+// same apply may remove the obstacle, and if Ironic does not answer, apply reports that.
 
-// warnOfObstacles is for a host that has something to apply. n is nil for one that is new or missing.
+// warnOfObstacles warns of a name, machine or MAC address that another node has, and of a missing driver. Call it only
+// for a host that has something to apply. n is nil if the host is new or its node is missing.
 func (r *adapter) warnOfObstacles(ctx context.Context, reader *bridge.Reader, want host.Spec, n *node.Node) {
 	if want.ID.Namespace == "" || want.Manager == "" || reader.Unknown("name", "take_over_from") || r.Version(ctx, reader.Diags) == 0 {
 		return
@@ -33,7 +34,8 @@ func (r *adapter) warnOfObstacles(ctx context.Context, reader *bridge.Reader, wa
 	}
 }
 
-// warnOfRegistration is for a new host, and reports whether apply would go on to register a node for it.
+// warnOfRegistration warns if a new host's name is taken, or Ironic would refuse its node. It reports whether the apply
+// would register a node for the host.
 func (r *adapter) warnOfRegistration(ctx context.Context, reader *bridge.Reader, want host.Spec) (registers bool) {
 	n, err := r.Client.Listed(ctx, want.ID.NodeName())
 	if err != nil {
@@ -71,7 +73,9 @@ func (r *adapter) warnOfTakenMachine(ctx context.Context, reader *bridge.Reader,
 	}
 	if n != nil {
 		n = new(*n)
-		n.Machine = spec.MachineOf(n.Driver, n.DriverInfo) // private state does not keep it, and it shows a swap
+		// Private state does not keep the node's machine. Twins needs it to recognise two hosts that swap their
+		// addresses.
+		n.Machine = spec.MachineOf(n.Driver, n.DriverInfo)
 	}
 	twins, _ := r.Client.Twins(ctx, question, n)
 	if len(twins) == 0 {
@@ -95,8 +99,8 @@ func (r *adapter) warnOfTakenMAC(ctx context.Context, reader *bridge.Reader, wan
 	}
 }
 
-// warnOfTwin is for a refresh. Version 0.1.0 and other tools let two nodes have one machine. It compares only the
-// hosts of this state, so that a small state does not list a large fleet.
+// warnOfTwin warns, during a refresh, if two hosts have the same machine, which version 0.1.0 and other tools allow. It
+// compares only the hosts of this state, so that a small state does not have to list a large fleet.
 func (r *adapter) warnOfTwin(diags *diag.Diagnostics, n *node.Node) {
 	if twin := r.RefreshedMachines.Add(n); twin != nil {
 		diags.AddWarning(twinSummary(n.Label(), twin), "Both control one machine. While one of them is in use, the provider does "+

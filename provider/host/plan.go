@@ -24,7 +24,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		warnOfDroppedErase(diags, seen.Node)
 		prior := state.saved(r.Settings, seen)
 		r.App.ExpectHostRemoval(prior.Spec.ID)
-		r.warnOfRemoval(diags, prior)
+		r.warnOfDestroy(diags, prior)
 		return
 	}
 	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
@@ -86,14 +86,16 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		warnOfRepair(diags, plan, seen.Node, forecast)
 		warnOfUpdate(diags, want, seen.Node, forecast, changed)
 	}
-	warnOfMachine(diags, want, seen.Node, forecast, reader.Unknown("bmc.address") || !config.bmc(bridge.StateReader()).SameMachine(state.bmc(bridge.StateReader())))
+	newAddress := reader.Unknown("bmc.address") || !config.bmc(bridge.StateReader()).SameMachine(state.bmc(bridge.StateReader()))
+	warnOfMachine(diags, want, seen.Node, forecast, newAddress)
 	if seen.Node != nil && seen.Node.Consumer() != "" && plan.Changes("reboot_trigger", "online") {
 		diags.AddWarning("Host "+want.ID.String()+" is claimed, so its power is the claim's",
 			"online and reboot_trigger on a host apply only while no claim holds it. Set them on claim "+seen.Node.Consumer()+" instead.")
 	}
 }
 
-// offerHost counts a host that this plan creates or changes as one that a new claim may take.
+// offerHost counts a host that this plan creates or changes as one that a new claim may take. Without it, the plan
+// would warn of too few hosts.
 func (r *adapter) offerHost(want host.Spec) {
 	switch id := want.ID; {
 	case want.Cordoned:
@@ -112,7 +114,8 @@ func (r *adapter) checkFeatures(ctx context.Context, reader *bridge.Reader, want
 	}
 }
 
-// checkNew applies the rules for new hosts only. An imported host needs no credentials, since Ironic has them.
+// checkNew applies the rules that hold only for a new host. An imported host needs no credentials, since Ironic has
+// them.
 func (m Model) checkNew(reader *bridge.Reader, want host.Spec) {
 	if m.BMC == nil || m.Ironic != nil || reader.Unknown("bmc", "ironic", "take_over_from") {
 		return
@@ -127,13 +130,15 @@ func (m Model) checkNew(reader *bridge.Reader, want host.Spec) {
 	if m.BMC.Username == nil || m.BMC.Password == nil {
 		reader.Reject(path.Root("bmc"), "a new host needs username and password_wo")
 	}
-	if !m.bmc(reader).BootsISO && want.BootMAC == "" && !reader.Unknown("boot_mac_address") && want.Inspection == spec.InspectDisabled && !want.External {
+	lacksBootMAC := want.BootMAC == "" && !reader.Unknown("boot_mac_address")
+	if !m.bmc(reader).BootsISO && lacksBootMAC && want.Inspection == spec.InspectDisabled && !want.External {
 		reader.Diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+want.ID.String()+" cannot be installed without a boot MAC address",
 			"It boots from the network, and with inspection disabled nothing else finds its interfaces. Set boot_mac_address.")
 	}
 }
 
-// asRecorded keeps a plan from foreseeing the end of a lease, or of a port, whose value is only not known yet.
+// asRecorded replaces an unknown lessee or unknown ports with what the node's record has. Unknown values read as null,
+// so the forecast would otherwise end the lease or delete the ports.
 func asRecorded(reader *bridge.Reader, want host.Spec, n *node.Node) host.Spec {
 	if n != nil && reader.Unknown("lessee") {
 		want.Lessee = n.HostRecord().Lessee
@@ -144,10 +149,11 @@ func asRecorded(reader *bridge.Reader, want host.Spec, n *node.Node) host.Spec {
 	return want
 }
 
-// undecided stands for a value that is known only during apply, and differs from whatever is recorded.
+// undecided stands in for a value that is known only during apply. It differs from any recorded value.
 const undecided = "(known after apply)"
 
-// atWorst assumes that unknown values lead to a RAID change or an erase, since apply may not do more than the plan has shown.
+// atWorst replaces unknown values with ones that lead to a RAID change or an erase. An apply may do no more than its
+// plan has shown, so the plan must show the worst case.
 func atWorst(reader *bridge.Reader, want host.Spec) host.Spec {
 	if reader.Unknown("raid") {
 		want.RAID = &spec.RAID{Kind: spec.SoftwareRAID, Volumes: []spec.Volume{{Level: undecided}}}
@@ -161,7 +167,8 @@ func atWorst(reader *bridge.Reader, want host.Spec) host.Spec {
 	return want
 }
 
-// mayBecomeFree is false for a host that stays claimed or parked through the apply. after is the forecast of n.
+// mayBecomeFree reports whether a new claim may be able to take the host after the apply. That is not so for a host
+// that stays claimed or parked. n is the node now, and after is the node as forecast.
 func mayBecomeFree(config *bridge.Reader, n, after *node.Node) bool {
 	switch {
 	case n == nil || after == nil:
@@ -172,7 +179,8 @@ func mayBecomeFree(config *bridge.Reader, n, after *node.Node) bool {
 	return !n.InUse()
 }
 
-// expectHost tells the replacements that are planned later of a host's create or update.
+// expectHost notes a host's create or update for the replacements of claims that are planned later. Such a replacement
+// then stops before its erase if this change leaves it no host.
 func (r *adapter) expectHost(config *bridge.Reader, plan app.HostPlan, before *node.Node) {
 	if config.Unknown("name", "namespace", "labels", "root_device_hints", "unpark_trigger") {
 		r.App.ExpectUnknown()
@@ -182,7 +190,7 @@ func (r *adapter) expectHost(config *bridge.Reader, plan app.HostPlan, before *n
 }
 
 var (
-	// inertNames may be unknown without making the host's status unknown.
+	// inertNames are the arguments that can be unknown without making the host's status unknown.
 	inertNames = []string{
 		"labels", "description", "root_device_hints", "reboot_mode", "timeouts",
 		"bmc.username", "bmc.password_wo", "bmc.password_wo_version", "ironic.driver_info_wo_version",
@@ -191,11 +199,12 @@ var (
 	hardwareNames = []string{"inspect_trigger", "inspection_mode", "externally_provisioned", "raid", "firmware_components", "boot_mac_address"}
 )
 
-// planStatus leaves unknown what the forecast, which began at the private state, changes.
+// planStatus leaves unknown the status attributes that the forecast changes. The forecast began at the node in seen.
 func (r *adapter) planStatus(ctx context.Context, plan *bridge.PlanEditor, config *bridge.Reader, state Model, seen bridge.PrivateState, forecast core.Forecast) {
 	n, after := seen.Node, forecast.Seen.Node
 	outlook := bridge.StatusOutlook[Model]{Before: state, After: state, Untouched: []string{"uuid", "raid_id", "last_erase"}, Signal: "operational_status"}
-	// Whether another manager's host is taken depends on a baremetal_manager, which may be planned before it or after.
+	// The course is also uncertain for another manager's host. Whether the apply takes that host depends on a
+	// baremetal_manager, which Terraform may plan before or after the host.
 	outlook.Uncertain = bridge.IsUncertain(config, r.Settings, forecast, n, inertNames) || seen.Registry != nil
 	if !outlook.Uncertain {
 		outlook.Before.StatusModel, outlook.After.StatusModel = NewStatus(n, ""), NewStatus(after, "")

@@ -85,7 +85,8 @@ func (m preparationModel) declare(reader *bridge.Reader, host *host.Spec) {
 	}
 }
 
-// interfaceOf is the node's interface of a kind as far as the configuration tells, or empty.
+// interfaceOf is the implementation that the node will have for a kind of interface, such as raid. It is empty if the
+// configuration does not tell.
 func interfaceOf(reader *bridge.Reader, access host.Access, kind string) string {
 	switch {
 	case reader.Unknown("ironic.driver", "ironic.interfaces"):
@@ -145,7 +146,8 @@ func (m *preparationModel) ObserveRAID(node *node.Node) {
 	}
 }
 
-// refreshSettings shows the BIOS's own values where they differ, unless an apply could do nothing about it.
+// refreshSettings sets each declared BIOS setting to the BIOS's own value if that differs, so that the plan shows the
+// drift. It shows none while a change has to wait, because no apply could repair that drift.
 func (m *preparationModel) refreshSettings(seen step.Observed) {
 	if seen.BIOS == nil || seen.Node.SettingsWait() {
 		return

@@ -34,7 +34,7 @@ func checkFirmwareVersion(reader *bridge.Reader, want spec.FirmwareConfig, versi
 	need("update_policy", want.SettingsOnReboot || want.UpdatesOnReboot, ironic.ServiceVersion)
 }
 
-// planNewPreparation is planPreparation for a host that is not in state.
+// planNewPreparation plans raid_id and the warnings about RAID and firmware for a new host.
 func planNewPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostPlan) {
 	plan.Set("raid_id", nil)
 	if want := planned.Spec; want.RAID != nil || len(want.Firmware.Components) > 0 {
@@ -42,7 +42,8 @@ func planNewPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned 
 	}
 }
 
-// planPreparation leaves raid_id unknown exactly when apply may erase, and says what becomes of a change.
+// planPreparation leaves raid_id unknown exactly when the apply may change RAID, which erases all disks. It also warns
+// of what becomes of a change to RAID or firmware: whether the change runs, waits or is only recorded.
 func planPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostPlan, n *node.Node) {
 	want, forecast := planned.Spec, planned.Forecast
 	host, after := "Host "+want.ID.String(), forecast.Seen.Node
@@ -59,7 +60,8 @@ func planPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app
 		reader.Diags.AddWarning(host+" will have all its disks erased", raidChange(*want.RAID)+" Everything on all of its disks is lost, "+
 			"also on any in skip_disks. Nothing is overwritten, so this does not count as a full erase.")
 	case n != nil && after != nil && after.Host != nil && len(forecast.Steps) > 0 && after.Host.Preparation.RAIDID != "":
-		plan.Set("raid_id", &after.Host.Preparation.RAIDID) // an interrupted apply may have left a change to record
+		// An interrupted apply may have finished a RAID change whose id is not in state yet.
+		plan.Set("raid_id", &after.Host.Preparation.RAIDID)
 	}
 
 	warnOfAssumptions(reader.Diags, host, forecast, n)
@@ -67,7 +69,8 @@ func planPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app
 		reader.Diags.AddWarning(host+" may be rebooted for its firmware", "Part of that is known only during apply. If it differs and the "+
 			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}
-	if after != nil && forecast.Failure == nil && after.Waiting() != "" && plan.Changes("raid", "firmware_settings", "firmware_components", "update_policy", "ports", "port_groups") {
+	changeWaits := after != nil && forecast.Failure == nil && after.Waiting() != ""
+	if changeWaits && plan.Changes("raid", "firmware_settings", "firmware_components", "update_policy", "ports", "port_groups") {
 		reader.Diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
 	}
 }

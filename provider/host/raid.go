@@ -64,7 +64,8 @@ func raidAttribute() schema.SingleNestedAttribute {
 	})
 }
 
-// layout is nil to leave the disks alone. Rules that span attributes wait until all of raid is known.
+// layout reads raid. A nil result leaves the disks alone. The rules that span attributes are checked only once all of
+// raid is known.
 func (m *raidModel) layout(reader *bridge.Reader, host host.Spec) *spec.RAID {
 	at := path.Root("raid")
 	switch {
@@ -112,7 +113,8 @@ func (m *raidModel) hardware(reader *bridge.Reader, at path.Path, access host.Ac
 	return layout
 }
 
-// checkHardwareVolume has the limits of Ironic's Redfish driver too, which meets them only after deleting the old volumes.
+// checkHardwareVolume checks a volume, also against the limits of Ironic's Redfish driver. That driver would find such
+// a mistake only after it has deleted the old volumes.
 func checkHardwareVolume(reader *bridge.Reader, at path.Path, volume spec.Volume, earlier []spec.Volume, redfish bool) {
 	disks := volume.Disks
 	switch {

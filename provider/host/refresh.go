@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// refresh copies the node's settings into the model where they differ, so that the plan shows what drifted.
+// refresh copies each of the node's settings that differs into the model, so that the plan shows the drift.
 func (m *Model) refresh(n *node.Node, ports []node.Port, s bridge.Settings) {
 	want := m.Spec(bridge.StateReader(), s)
 	if id, named := n.ID(); named {
@@ -106,8 +106,8 @@ func (m *Model) refreshOverrides(node *node.Node) {
 	}
 }
 
-// refresh shows drift in an attribute. meaning is the attribute's parsed value: if Ironic has that, the user's
-// spelling stays.
+// refresh sets an attribute to what Ironic has, if that differs from meaning, the attribute's parsed value. Otherwise
+// the user's spelling stays.
 func refresh[T ~string](attribute **string, meaning, found T) {
 	if meaning != found {
 		*attribute = bridge.OrNull(string(found))

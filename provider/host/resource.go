@@ -17,6 +17,7 @@ var identity = bridge.Identity{Parts: []string{"namespace", "name"}, Node: "uuid
 
 type adapter struct{ bridge.ResourceBase }
 
+// NewResource returns the resource baremetal_host.
 func NewResource() resource.Resource {
 	return identity.Wrap(&adapter{bridge.NewResourceBase("host")})
 }
@@ -31,7 +32,8 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 }
 
-// PermitOf reads the permit back from the values that the plan left unknown.
+// PermitOf reads the permit from a plan. The plan allows a RAID change by leaving raid_id unknown, and an erase by
+// leaving last_erase unknown.
 func PermitOf(plan *bridge.Reader) app.HostPermit {
 	return app.HostPermit{RAID: plan.Unknown("raid_id"), Erase: plan.Unknown("last_erase")}
 }
@@ -84,7 +86,7 @@ func (r *adapter) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	}
 	prior := model.saved(r.Settings, before)
 	if model.ID == nil {
-		prior.Spec.ID = spec.ID{} // in the middle of an import, errors name the node
+		prior.Spec.ID = spec.ID{} // an import has no id yet, so errors name the node's UUID
 	}
 	result := r.App.RefreshHost(ctx, prior, bridge.TimeoutOf(model.Timeouts, "read"))
 	if !bridge.Show(diags, result.Report) {
@@ -93,7 +95,7 @@ func (r *adapter) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	seen := result.Seen
 	switch n := seen.Node; {
 	case n == nil && model.ID == nil:
-		resp.State.RemoveResource(ctx) // deleted in the middle of its import
+		resp.State.RemoveResource(ctx) // the node was deleted between the import and its refresh
 		return
 	case n == nil:
 		model.set(node.MissingStatus(node.ProvisioningState(bridge.Value(model.ProvisioningState))))

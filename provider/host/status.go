@@ -38,12 +38,14 @@ func statusAttributes() bridge.Attributes {
 	}
 }
 
-// readStatus reports on the node as the reader may see it. whole has the BMC details that a failure's text is cleared of.
+// readStatus returns the status of the node shown, which may be a tenant's view of the node whole. It needs the whole
+// node to hide the BMC's details in the text of a failed install.
 func readStatus(ctx context.Context, b *bridge.Backend, whole, node *node.Node) StatusModel {
 	return NewStatus(node, b.Client.InstallFailure(ctx, whole))
 }
 
-// NewStatus follows from the node alone, so that a plan can tell what its forecast changes.
+// NewStatus derives the status from the node alone. A plan can therefore compare the status before and after its
+// forecast.
 func NewStatus(node *node.Node, installFailure string) StatusModel {
 	model := StatusModel{
 		PoweredOn: app.PoweredOn(node), Consumer: bridge.OrNull(node.Consumer()), Manager: bridge.OrNull(node.HostRecord().Manager),

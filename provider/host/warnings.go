@@ -50,10 +50,12 @@ func warnOfUpdate(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecas
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(n)+bridge.StepList(forecast))
 	}
-	if (n == nil || restored || n.LeftWithData()) && after != nil && !after.LeftWithData() && !after.InUse() && !want.External && !want.Erases(forecast) {
+	mayHoldData := n == nil || restored || n.LeftWithData()
+	endsFree := after != nil && !after.LeftWithData() && !after.InUse() && !want.External
+	if mayHoldData && endsFree && !want.Erases(forecast) {
 		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
 	}
-	if n != nil && !restored && !n.LeftWithData() && after != nil && after.Parked() {
+	if !mayHoldData && after != nil && after.Parked() {
 		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
 			"until its unpark_trigger changes.")
 	}
@@ -62,7 +64,8 @@ func warnOfUpdate(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecas
 	}
 }
 
-// warnOfFirstInspection has one summary for all hosts, so that Terraform folds the warnings into one.
+// warnOfFirstInspection warns that a new host is rebooted. The summary is the same for all hosts, so that Terraform
+// folds the warnings into one.
 func warnOfFirstInspection(diags *diag.Diagnostics, want host.Spec) {
 	if want.Inspection == spec.InspectAgent && !want.External && !want.Detached && !want.Paused && want.TakeOverFrom == "" {
 		diags.AddWarning("New hosts are rebooted to be inspected",
@@ -76,7 +79,7 @@ func warnOfMachine(diags *diag.Diagnostics, want host.Spec, n *node.Node, foreca
 		return
 	}
 	subject, record, at := "Host "+want.ID.String(), n.HostRecord(), path.Root("bmc").AtName("address")
-	vouches := spec.Fires(want.UnparkTrigger, record.UnparkTrigger) && want.UUID != "" // a take-over only records it
+	vouches := spec.Fires(want.UnparkTrigger, record.UnparkTrigger) && want.UUID != "" // a take-over only records the trigger
 	switch after := forecast.Seen.Node; {
 	case vouches && (newAddress || record.Unidentified != ""):
 		diags.AddAttributeWarning(at, subject+" takes the machine behind its BMC address for its own",
@@ -99,14 +102,16 @@ func problemOf(node *node.Node) string {
 	return ""
 }
 
-// warnOfBootMAC takes the node as an apply has left it, or would leave it.
+// warnOfBootMAC warns if inspection has found no interface with the boot MAC address. n is the node as the apply has
+// left it, or would leave it.
 func warnOfBootMAC(diags *diag.Diagnostics, n *node.Node) {
 	if problem := bridge.Value(bridge.Value(n).Host).BootMACProblem(); problem != "" {
 		diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+n.Label()+" has no interface with its boot MAC address", problem)
 	}
 }
 
-// warnOfRepair tells the operator what no difference in the plan would show. n is the node as the refresh saw it.
+// warnOfRepair warns of an unfinished release, and of an inspection that has to wait. No attribute in the plan would
+// show either. n is the node as the refresh saw it.
 func warnOfRepair(diags *diag.Diagnostics, plan *bridge.PlanEditor, n *node.Node, forecast core.Forecast) {
 	after := forecast.Seen.Node
 	if n == nil || after == nil {
@@ -122,14 +127,17 @@ func warnOfRepair(diags *diag.Diagnostics, plan *bridge.PlanEditor, n *node.Node
 			"and the claim's data may still be on its disks. Destroy that claim again. If it is in no state any more, import it "+
 			"and destroy it or, if it has no binding left, park the host with `baremetal node add trait "+n.UUID+" "+node.ReleaseFailedTrait+"`.")
 	}
-	if record := after.HostRecord(); record.Inspection.Due && record.Hardware != nil && after.InUse() && plan.Changes("inspect_trigger") {
+	record := after.HostRecord()
+	inspectionWaits := record.Inspection.Due && record.Hardware != nil && after.InUse()
+	if inspectionWaits && plan.Changes("inspect_trigger") {
 		diags.AddWarning(subject+" is not inspected yet, so its hardware is stale", "Ironic inspects no host that has a system on it, "+
 			"so this waits for the first apply that finds the host free. Only a host that a claim has merely reserved is "+
 			"inspected at once, with inspection_mode = \"fast\".")
 	}
 }
 
-// warnOfLessee finds a lease that would keep every claim off the host. n is nil for a new host.
+// warnOfLessee warns of a new lessee that no project can match, and that would keep every claim off the host. n is nil
+// for a new host.
 func warnOfLessee(b *bridge.Backend, diags *diag.Diagnostics, want host.Spec, n *node.Node) {
 	switch at := path.Root("lessee"); {
 	case want.Lessee == "" || n != nil && n.HostRecord().Lessee == want.Lessee:

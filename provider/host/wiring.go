@@ -38,7 +38,7 @@ type portGroupModel struct {
 }
 
 const (
-	// maxPhysicalNetworkLength is that of Ironic's column.
+	// maxPhysicalNetworkLength is the size of the column in Ironic's database.
 	maxPhysicalNetworkLength = 64
 	maxSwitchTextLength      = 255
 )

@@ -17,7 +17,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// compareLabels lists both sides afresh. After an error it compares nothing, and returns a nil cluster.
+// compareLabels lists the Nodes and the hosts, with no cache, and compares their labels. After an error it returns a
+// nil cluster.
 func compareLabels(ctx context.Context, b *bridge.Backend, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) (labelsync.Comparison, *kube.Cluster) {
 	object := objectOf(sync)
 	if b.Kubernetes == nil {
@@ -36,7 +37,7 @@ func compareLabels(ctx context.Context, b *bridge.Backend, sync labelsync.Spec, 
 		bridge.ReportError(ctx, diags, object, "list the Nodes at "+cluster.Address, err)
 		return labelsync.Comparison{}, nil
 	}
-	// The hosts come second, so that a wait for the cluster does not age their labels.
+	// List the hosts after the Nodes, so that their labels are fresh even after a long wait for the cluster.
 	hosts, err := b.Client.Nodes(ctx, 0)
 	if err != nil {
 		bridge.ReportError(ctx, diags, object, "list the hosts", err)
@@ -52,7 +53,8 @@ func countOfNodes(count int) string {
 	return fmt.Sprintf("%d Nodes", count)
 }
 
-// listed indents its lines, which keeps Terraform from wrapping them.
+// listed puts each line on a line of its own, up to maxListedLines. The lines are indented, which keeps Terraform from
+// wrapping them.
 func listed(lines []string) string {
 	if more := len(lines) - maxListedLines; more > 0 {
 		lines = append(slices.Clone(lines[:maxListedLines]), fmt.Sprintf("and %d more", more))
@@ -60,7 +62,8 @@ func listed(lines []string) string {
 	return "  " + strings.Join(lines, "\n  ")
 }
 
-// patchNodes compares again, since the plan may be old and this apply may have changed the hosts.
+// patchNodes compares the labels, and patches the Nodes that differ. It does not use the plan's comparison, because the
+// plan may be old and this apply may have changed the hosts.
 func (r *adapter) patchNodes(ctx context.Context, sync labelsync.Spec, limit app.Limit, diags *diag.Diagnostics) {
 	object := objectOf(sync)
 	ctx, cancel, ok := r.Begin(ctx, object, limit, diags)
@@ -97,7 +100,7 @@ func reportFailedPatches(ctx context.Context, diags *diag.Diagnostics, object st
 func warnOfSkippedNodes(diags *diag.Diagnostics, sync labelsync.Spec, comparison labelsync.Comparison) {
 	var lines []string
 	for _, skip := range comparison.Skipped {
-		// No later apply comes back for the labels that a destroy leaves on a paused host's Node.
+		// A destroy also warns of a paused host's Node, because no later apply will remove that Node's labels.
 		if skip.Reason.NeedsAttention() || sync.Withdraw && skip.Reason == labelsync.SkipPaused {
 			lines = append(lines, skip.Node+": "+skip.Message)
 		}

@@ -16,6 +16,7 @@ type labelsDataSource struct{ bridge.DataSourceBase }
 
 var _ datasource.DataSourceWithValidateConfig = (*labelsDataSource)(nil)
 
+// NewLabelsDataSource returns the data source baremetal_labels.
 func NewLabelsDataSource() datasource.DataSource {
 	return &labelsDataSource{bridge.NewDataSourceBase("labels")}
 }
@@ -57,7 +58,7 @@ func (d *labelsDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		return
 	}
 	model.Hosts = map[string]map[string]string{}
-	// The selector comes later, as it would hide a host whose labels are unknown.
+	// Apply the selector here and not in the listing, where it would silently drop a host whose labels are unknown.
 	for _, host := range d.ListHosts(ctx, bridge.HostFilter{Namespace: sync.Namespace}, diags) {
 		if host.Host == nil {
 			diags.AddWarning("The labels of host "+host.Label()+" are unknown", "It is left out, because "+host.Unreadable+".")
@@ -72,6 +73,7 @@ type nodeSyncDataSource struct{ bridge.DataSourceBase }
 
 var _ datasource.DataSourceWithValidateConfig = (*nodeSyncDataSource)(nil)
 
+// NewNodeSyncDataSource returns the data source baremetal_node_sync.
 func NewNodeSyncDataSource() datasource.DataSource {
 	return &nodeSyncDataSource{bridge.NewDataSourceBase("node_sync")}
 }

@@ -15,6 +15,7 @@ import (
 // labelDrift has the differences in words, by Node.
 type labelDrift map[string][]string
 
+// Model is the configuration, plan or state of baremetal_node_labels.
 type Model struct {
 	scopeModel
 	ID              *string          `tfsdk:"id"`
@@ -33,7 +34,7 @@ const (
 	maxListedLines = 25
 )
 
-// scopeModel is what the two data sources and the resource of label sync share.
+// scopeModel says which labels of which hosts are synced. The resource and both data sources have these attributes.
 type scopeModel struct {
 	bridge.HostFilterModel
 	Prefixes bridge.StringList `tfsdk:"prefixes"`

@@ -15,13 +15,15 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// previewLimit does not wait for a first answer, since the same apply may be about to create the cluster.
+// previewLimit is the time limit of a preview. It allows no wait for a first answer, because the same apply may be
+// about to create the cluster.
 var previewLimit = app.Limit{Total: 30 * time.Second}
 
-// nodeRolePrefix is allowed, as people give their own roles, but kubeadm marks the control plane there too.
+// nodeRolePrefix gets a warning, because kubeadm marks the control plane under it. It is not refused, because people
+// give Nodes roles of their own under it too.
 const nodeRolePrefix = "node-role.kubernetes.io"
 
-// ModifyPlan always plans an empty drift. That follows from the configuration alone, so the plan is the same when
+// ModifyPlan always plans drift as empty. The plan then depends on the configuration alone, and so is the same when
 // Terraform makes it again at apply, whatever has happened to hosts and Nodes since.
 func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
@@ -53,7 +55,8 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	}
 }
 
-// preview tells what a new or changed sync will do, which no refresh has looked at yet.
+// preview warns of the labels that a new or changed sync will correct. No refresh has compared them yet, so drift does
+// not show them.
 func (r *adapter) preview(ctx context.Context, sync labelsync.Spec, diags *diag.Diagnostics) {
 	if r.Kubernetes == nil || r.Version(ctx, diags) == 0 {
 		return

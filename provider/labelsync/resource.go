@@ -15,6 +15,7 @@ var identity = bridge.Identity{Parts: []string{"prefixes"}, Mutable: true}
 
 type adapter struct{ bridge.ResourceBase }
 
+// NewResource returns the resource baremetal_node_labels.
 func NewResource() resource.Resource {
 	return identity.Wrap(&adapter{bridge.NewResourceBase("node_labels")})
 }
@@ -25,8 +26,8 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 }
 
-// Create saves no state after a failure. Terraform would taint it, and the next apply would begin with a destroy that
-// may take the labels off every Node.
+// Create saves no state after a failure. Terraform would taint a saved resource, and the next apply would begin with a
+// destroy that may take the labels off every Node.
 func (r *adapter) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.apply(ctx, req.Plan, "create", &resp.State, &resp.Diagnostics)
 }

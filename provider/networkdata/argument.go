@@ -14,13 +14,13 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// argument is a part of a function's argument. A parameter of an object type can have no optional attribute, so a
-// function takes a dynamic value and checks its shape with this.
+// argument is one part of the function's argument, which checks its own shape. The function has to take a dynamic
+// value, because a parameter of an object type cannot have optional attributes.
 type argument struct {
 	// at is its path: "links[0].mtu".
 	at    string
 	value tftypes.Value
-	// problem is the first one found in the whole argument.
+	// problem points to the first error in the whole argument. All parts share it.
 	problem *error
 }
 
@@ -33,7 +33,8 @@ func (a argument) reject(problem string) {
 	}
 }
 
-// object checks that there are no attributes but the named ones, and returns a way to get each.
+// object checks that the argument is an object with no attributes but the named ones. It returns a function that gets
+// an attribute by name.
 func (a argument) object(names ...string) func(name string) argument {
 	var fields map[string]tftypes.Value
 	if a.value.IsNull() || a.value.As(&fields) != nil {
@@ -50,7 +51,7 @@ func (a argument) object(names ...string) func(name string) argument {
 	return field
 }
 
-// entries reads a list, tuple or set. It leaves out nulls, which a conditional expression makes.
+// entries reads a list, tuple or set. It leaves out null entries, so that a conditional expression can drop one.
 func entries[T any](a argument, read func(argument) T) []T {
 	var values []tftypes.Value
 	if !a.value.IsNull() && a.value.As(&values) != nil {
@@ -69,7 +70,7 @@ func entries[T any](a argument, read func(argument) T) []T {
 	return all
 }
 
-// text converts numbers and bools, as Terraform would. It is empty for null.
+// text returns the argument as text, and converts a number or bool as Terraform would. Null gives an empty string.
 func (a argument) text() string {
 	var (
 		text   string
@@ -93,7 +94,8 @@ func (a argument) text() string {
 	return strings.TrimSpace(text)
 }
 
-// optional takes empty text for null, as a CSV file has no other way to say it.
+// optional parses the argument, and gives the zero value for null. Empty text counts as null, because a CSV file has no
+// other way to leave a value out.
 func optional[T any](a argument, parser func(string) (T, error)) T {
 	text := a.text()
 	if text == "" {

@@ -15,6 +15,7 @@ import (
 
 type writer struct{}
 
+// NewFunction returns the function network_data.
 func NewFunction() function.Function { return writer{} }
 
 func (writer) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
@@ -60,7 +61,7 @@ var (
 	parseHashPolicy = spec.OneOf("layer2", "layer2+3", "layer3+4", "encap2+3", "encap3+4", "vlan+srcmac")
 )
 
-// defaultMIIMon is set because with the kernel's default of 0, a bond never notices that a link is down.
+// defaultMIIMon replaces the kernel's default of 0, with which a bond never notices that a link is down.
 const defaultMIIMon = 100
 
 func readNetwork(a argument) networkdata.Config {
@@ -71,7 +72,8 @@ func readNetwork(a argument) networkdata.Config {
 	}
 }
 
-// readInterface also returns a way to get the further attributes that are named.
+// readInterface reads the attributes that links, bonds and VLANs share. It also allows the further attributes, and
+// returns a function that gets them.
 func readInterface(a argument, further ...string) (networkdata.Interface, func(string) argument) {
 	field := a.object(append(further, "name", "mac_address", "mtu", "addresses", "dhcp4", "dhcp6", "slaac", "routes")...)
 	return networkdata.Interface{

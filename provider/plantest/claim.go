@@ -13,10 +13,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/claim"
 )
 
+// ImageOf sets a claim's image to a file of this name.
 func ImageOf(name string) Arguments {
 	return Arguments{"image": `{"url": "http://images.example/` + name + `", "checksum": "http://images.example/SHA256SUMS"}`}
 }
 
+// A claim with an image, and the change that removes the image.
 var (
 	ClaimArguments = ImageOf("one").With(Arguments{"name": `"web"`})
 	NoImage        = Arguments{"image": "null"}
@@ -31,6 +33,7 @@ type Claim struct {
 	Saved app.Memory
 }
 
+// Install plans a new claim, and installs it on the free node in the core's model of Ironic.
 func Install(t *testing.T, free *node.Node, config Arguments) *Claim {
 	c := &Claim{Planner: New(t, claim.NewResource())}
 	model, plan := PlannedModel[claim.Model](t, c.Plan(config))
@@ -49,6 +52,7 @@ func Install(t *testing.T, free *node.Node, config Arguments) *Claim {
 	return c
 }
 
+// InstallOnNewHost is Install on a host with HostArguments.
 func InstallOnNewHost(t *testing.T, config Arguments) *Claim {
 	return Install(t, Enrol(t, HostArguments).Seen.Node, config)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
 )
 
+// A host that is not inspected, and two RAID layouts to add to it.
 var (
 	HostArguments = Arguments{
 		"root_device_hints": `{"serial_number": "ROOT"}`,
@@ -31,6 +32,7 @@ type Host struct {
 	Seen  step.Observed
 }
 
+// Enrol plans a new host, and registers it in the core's model of Ironic.
 func Enrol(t *testing.T, config Arguments) *Host {
 	h := &Host{Planner: New(t, host.NewResource())}
 	model, plan := PlannedModel[host.Model](t, h.Plan(config))
@@ -54,8 +56,10 @@ func (h *Host) Refresh() {
 	Save(h.Planner, h.Model, app.Memory{}.OfHost(h.Seen, bridge.DefaultName))
 }
 
+// InspectedArguments are HostArguments with inspection enabled.
 var InspectedArguments = HostArguments.With(Arguments{"inspection_mode": `"agent"`})
 
+// InspectedHost is a host with InspectedArguments whose hardware is known.
 func InspectedHost(t *testing.T) *Host {
 	h := Enrol(t, InspectedArguments)
 	h.Seen.Node.Host.Hardware = &spec.Hardware{RAMMebibytes: 1024}
@@ -63,6 +67,7 @@ func InspectedHost(t *testing.T) *Host {
 	return h
 }
 
+// SomeHardware has one interface and two disks.
 func SomeHardware() *spec.Hardware {
 	return &spec.Hardware{
 		RAMMebibytes: 4096, CPU: spec.CPU{Arch: "x86_64", Count: 8},

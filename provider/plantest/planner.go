@@ -27,12 +27,14 @@ type Arguments map[string]string
 // KnownAfterApply stands for an unknown value in arguments.
 const KnownAfterApply = "(known after apply)"
 
+// With returns a copy with the changes.
 func (a Arguments) With(changes Arguments) Arguments {
 	merged := maps.Clone(a)
 	maps.Copy(merged, changes)
 	return merged
 }
 
+// Value converts the arguments to an object of the given type. Attributes that are left out are null.
 func (a Arguments) Value(t *testing.T, object tftypes.Type) tftypes.Value {
 	types, values := object.(tftypes.Object).AttributeTypes, map[string]tftypes.Value{}
 	for name, attributeType := range types {
@@ -60,11 +62,12 @@ type Planner struct {
 	t        *testing.T
 	Server   tfprotov6.ProviderServer
 	TypeName string
-	// State is null until save is called.
+	// State is null until Save is called.
 	State   tfsdk.State
 	Private []byte
 }
 
+// New returns a Planner for the resource, with no state.
 func New(t *testing.T, r resource.Resource) *Planner {
 	var metadata resource.MetadataResponse
 	r.Metadata(t.Context(), resource.MetadataRequest{ProviderTypeName: "baremetal"}, &metadata)
@@ -85,6 +88,7 @@ func New(t *testing.T, r resource.Resource) *Planner {
 	return p
 }
 
+// Encode packs a value for a request.
 func (p *Planner) Encode(value tftypes.Value) *tfprotov6.DynamicValue {
 	encoded, err := tfprotov6.NewDynamicValue(value.Type(), value)
 	require.NoError(p.t, err)
@@ -101,7 +105,7 @@ func Save[M any](p *Planner, model M, memory app.Memory) {
 	require.NoError(p.t, err)
 }
 
-// Plan plans a destroy for a nil configuration.
+// Plan plans the configuration against the saved state. A nil configuration plans a destroy.
 func (p *Planner) Plan(config Arguments) Result {
 	object := p.State.Raw.Type()
 	configured, proposed := tftypes.NewValue(object, nil), tftypes.NewValue(object, nil)
@@ -140,6 +144,7 @@ func (p *Planner) Propose(config tftypes.Value) tftypes.Value {
 	return tftypes.NewValue(config.Type(), proposed)
 }
 
+// Result is a plan.
 type Result struct {
 	State tfsdk.State
 	Empty bool
@@ -149,6 +154,7 @@ type Result struct {
 	Details []string
 }
 
+// PlannedModel decodes a plan. The reader tells which values are unknown.
 func PlannedModel[M any](t *testing.T, plan Result) (M, *bridge.Reader) {
 	var diags diag.Diagnostics
 	model, reader := bridge.ReadConfig[M](t.Context(), plan.State, &diags)
@@ -169,7 +175,8 @@ func (r Result) UnknownOf(t *testing.T, names ...string) (unknown []string) {
 	return unknown
 }
 
-// WarnsOfDataLoss goes by single words, so that the warnings can be reworded.
+// WarnsOfDataLoss reports whether any warning announces an erase or a reinstall. It looks for single words, so that the
+// warnings can be reworded.
 func (r Result) WarnsOfDataLoss() bool {
 	summaries := strings.Join(r.Warnings, "\n")
 	return strings.Contains(summaries, "erase") || strings.Contains(summaries, "wipe") || strings.Contains(summaries, "reinstall")

@@ -16,6 +16,7 @@ const (
 	maxPolicyLabels = 50
 )
 
+// Model is the configuration, plan or state of a deploy policy.
 type Model struct {
 	bridge.EntryStatusModel
 	ID             *string         `tfsdk:"id"`
@@ -38,6 +39,7 @@ type labelRuleModel struct {
 	Value *string `tfsdk:"value"`
 }
 
+// Entry is what the configuration asks for.
 func (m Model) Entry(reader *bridge.Reader, s bridge.Settings) registry.Entry {
 	id := reader.ID(m.Namespace, m.Name, s.Namespace)
 	reader.NotNegative(path.Root("max_hosts"), m.MaxHosts)
@@ -76,6 +78,7 @@ func (m *admissionModel) admission(reader *bridge.Reader) *spec.Admission {
 	return admission
 }
 
+// Refreshed returns the model with what Ironic has. Parts that mean the same keep the user's spelling.
 func (m Model) Refreshed(found registry.Entry) Model {
 	policy := bridge.Value(found.Policy)
 	id, _ := spec.ParseID(found.ID, "")
@@ -104,7 +107,7 @@ type hostRulesModel struct {
 	Expressions []*bridge.ExpressionModel `tfsdk:"match_expressions"`
 }
 
-// rules is nil for a selector that leaves out no host, so that earlier providers can go on using the policy.
+// rules reads host_selector. A selector that leaves out no host gives nil, as no selector does.
 func (m *hostRulesModel) rules(reader *bridge.Reader) *spec.HostRules {
 	if m == nil {
 		return nil
@@ -124,7 +127,7 @@ func (m *hostRulesModel) rules(reader *bridge.Reader) *spec.HostRules {
 	return rules
 }
 
-// refreshed keeps the user's spelling unless the stored rules differ.
+// refreshed returns the stored rules as a model. If they mean the same as m, it returns m, to keep the user's spelling.
 func (m *hostRulesModel) refreshed(found *spec.HostRules) *hostRulesModel {
 	switch {
 	case spec.Same(m.rules(bridge.StateReader()), found):

@@ -13,9 +13,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// maxPasswordBytes is the most that the hash which Ironic makes of the password takes.
+// maxPasswordBytes is the longest password that Ironic can hash.
 const maxPasswordBytes = 511
 
+// Model is the configuration, plan or state of a rescue.
 type Model struct {
 	bridge.AttachmentModel
 	ISOURL          *string `tfsdk:"iso_url"`
@@ -49,7 +50,8 @@ func (m *Model) Spec(reader *bridge.Reader, s bridge.Settings) rescue.Spec {
 	return want
 }
 
-// parsePassword drops the line break that file() leaves, which nobody could type at a login prompt.
+// parsePassword drops the line break that file() leaves at the end, and refuses a password that nobody could type at a
+// login prompt.
 func parsePassword(text string) (string, error) {
 	password := strings.TrimRight(text, "\r\n")
 	switch {

@@ -54,7 +54,8 @@ func warnOfNewRescue(ctx context.Context, b *bridge.Backend, want rescue.Spec, d
 		n, _ = b.Client.Node(ctx, want.Host.NodeName()) // only a warning depends on it, and apply reports the error
 	}
 	warnOfRescue(diags, want, n)
-	// A host that is in rescue may be this resource's own, which the plan replaces. One with no system may be about to get it.
+	// Forecast only for a host that runs its system. A host in rescue may be in the rescue that this plan replaces, and
+	// a host with no system may get one in the same apply.
 	if n != nil && n.State.Running() && !n.InRescue() {
 		want.UID = "planned"
 		if failure := core.Foresee(want.Goal(), step.Observed{Node: n.TenantView()}).Failure; failure != nil {
@@ -94,24 +95,4 @@ func rescueCaveats(want rescue.Spec, n *node.Node) (sentences []string) {
 			"On any other, apply fails and leaves the host on its installed system. An iso_url works there.")
 	}
 	return sentences
-}
-
-func warnOfDestroy(diags *diag.Diagnostics, prior app.Rescue) {
-	plan := app.Rescues.PlanDestroy(prior)
-	old, forecast := prior.Spec, plan.Forecast
-	bridge.WarnOfNotice(diags, plan.Goal, forecast.Outcome)
-	detail := "Whatever the rescue system has not saved to a disk is lost. " + noDiskWritten
-	switch after := forecast.Seen.Node; {
-	case forecast.Failure != nil:
-		bridge.WarnOfFailure(diags, forecast.Failure, false)
-		diags.AddWarning(hostSubject(old.Host)+" may be rebooted into its installed system", "That happens if the obstacle is gone by then. "+detail)
-	case forecast.Effect() == step.NoEffect:
-	case after.Power != node.PowerOn:
-		diags.AddWarning(hostSubject(old.Host)+" will leave its rescue system and be powered off", detail)
-	default:
-		if image := after.DataImage; image != nil && (!rescue.CanRestore(image) || image.Reboot && old.Kind != node.RescueByISO) {
-			detail += " If the rescue took the data image out, the next apply of that baremetal_data_image attaches it again."
-		}
-		diags.AddWarning(hostSubject(old.Host)+" will be rebooted into its installed system", detail)
-	}
 }
