@@ -24,7 +24,7 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestSearch, or the one that TestReplay plays; 0 picks a new one")
 	histories = flag.Int("histories", 0, "how many histories TestSearch plays")
 	budget    = flag.Duration("for", 0, "how long TestSearch goes on")
-	keepGoing = flag.Bool("keep-going", false, "TestSearch goes on after a failure, and reports one for each rule")
+	keepGoing = flag.Bool("keep-going", false, "TestSearch goes on after a failure")
 	only      = flag.String("only", "", "a regular expression: a search skips each seed whose scenario does not match")
 	noShrink  = flag.Bool("no-shrink", false, "report a failure as it was generated")
 	file      = flag.String("scenario", "", "the file that TestReplay plays")
@@ -104,12 +104,10 @@ func search(t *testing.T, first uint64, count int, limit time.Duration) {
 		if verdict.Violation == nil {
 			continue
 		}
-		kind := "BROKEN: " + verdict.Violation.Rule
-		if tally[kind]++; tally[kind] == 1 {
-			paused := time.Now()
-			reportFailure(t, fmt.Sprintf("seed %d, history %d", seed, played+1), scenario, verdict.Violation)
-			shrinking += time.Since(paused)
-		}
+		tally["BROKEN: "+verdict.Violation.Rule]++
+		paused := time.Now()
+		reportFailure(t, fmt.Sprintf("seed %d, history %d", seed, played+1), scenario, verdict.Violation)
+		shrinking += time.Since(paused)
 		if !*keepGoing {
 			return
 		}

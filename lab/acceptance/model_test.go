@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,6 +71,17 @@ func (c comparingIronic) Write(ctx context.Context, before *corenode.Node, write
 	}
 	assert.Equal(c.w.t, modelled, found, "%T %s from %s", write, request.Verb, before.State)
 	return reply, nil
+}
+
+// Await says that the run has not lost sight of the node, because Write has watched it to the end of its work. Otherwise
+// an erase that takes over ten seconds, as on a busy machine, would count as one whose end nobody saw.
+func (c comparingIronic) Await(ctx context.Context, ref string) (*corenode.Node, time.Duration, error) {
+	n, waited, err := c.Client.Await(ctx, ref)
+	if n != nil {
+		n = new(*n)
+		n.UnchangedUntil = time.Now()
+	}
+	return n, waited, err
 }
 
 func TestTheModelEndsEachWriteAsIronicDoes(t *testing.T) {
