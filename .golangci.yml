@@ -57,6 +57,16 @@ linters:
           deny:
             - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
               desc: step imports only spec and node
+        core-mechanisms:
+          list-mode: lax
+          files: ["**/internal/core/job/**", "**/internal/core/contend/**"]
+          allow:
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
+          deny:
+            - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
+              desc: job and contend import only spec, node and step
         core-root:
           list-mode: lax
           files: ["**/internal/core/*.go", "!$test"]
@@ -64,9 +74,10 @@ linters:
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend$
           deny:
             - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
-              desc: the loop imports only spec, node and step
+              desc: the loop imports only spec, node, step and contend
         core-root-tests:
           list-mode: lax
           files: ["**/internal/core/*_test.go"]
@@ -85,9 +96,11 @@ linters:
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core$
             - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job$
+            - github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend$
           deny:
             - pkg: github.com/terraformproviderbaremetal/terraform-provider-baremetal/
-              desc: a resource's package imports only spec, node, step, the loop and group, never another resource's
+              desc: a resource's package imports only spec, node, step, job, contend, the loop and group, never another resource's
         # This is every package under provider, so a new one is covered from the start.
         provider-resources:
           list-mode: lax

@@ -55,7 +55,7 @@ func (a *App) findClaimedHost(ctx context.Context, text string, report *Report) 
 			"Give the claim's id as namespace/name, or its host's id, node name or UUID.")
 	case n.Unreadable != "":
 		report.refuse("The claim on host "+n.Label()+" cannot be imported", spec.Capitalise(n.Unreadable)+".")
-	case n.GivenUp():
+	case n.Custody() == node.Abandoned:
 		report.refuse("Host "+n.Label()+" has no claim to import", n.ReleaseProblem())
 	case n.Consumer() == "" && !n.State.Running():
 		report.refuse("Host "+n.Label()+" is neither claimed nor deployed", "There is no claim to import. Create one instead.")

@@ -80,6 +80,7 @@ func PlanHold(prior *Hold, diff Diff) (p HoldPlan) {
 // machine could boot in between.
 func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, permit HoldPermit, timeout time.Duration) (r Applied[Hold]) {
 	want, limit := config, MachineLimit().Unless(timeout)
+	want.UID = a.config.NewID()
 	if prior != nil && !permit.Move {
 		want.HostUUID = prior.HostUUID
 	}

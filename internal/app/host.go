@@ -26,9 +26,10 @@ type Host struct {
 // Existing adds to a configuration what only state knows.
 func (h Host) Existing(want host.Spec) host.Spec {
 	n := h.Memory.Node
-	want.UUID, want.Prior, want.KnownMissing, want.KnownParked = h.UUID, h.Memory.HostRecord(), n == nil, n != nil && n.LeftWithData()
+	want.UUID, want.Prior, want.KnownMissing, want.KnownParked = h.UUID, h.Memory.HostRecord(), n == nil, n != nil && n.Custody().LeftWithData()
 	want.ID, want.LastSeen = completeID(want.ID, h.Spec.ID), h.Memory.witness((*node.Node).HostWitness)
 	want.Manager, want.JustImported = cmp.Or(want.Manager, h.Manager), h.Memory.JustImported()
+	want.UID = h.Memory.UnfinishedUID
 	want.KnownMissing = want.KnownMissing || want.IronicIsBehind(n)
 	return want
 }
@@ -117,6 +118,8 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 	want, before := permit.Grant(config, a.config.NewID()), value(prior).Memory
 	if prior != nil {
 		want = prior.Existing(want)
+	} else {
+		want.UID = a.config.NewID()
 	}
 	limit := MachineLimit().Unless(timeout)
 	a.drive(ctx, want.Goal(), limit, &r.Report, func(ctx context.Context, seen step.Observed, failure *step.Failure) {
@@ -129,6 +132,7 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 				return
 			}
 			r.State.Spec, r.State.UUID = config, n.UUID
+			a.createdHosts.Store(n.UUID, true)
 		} else if r.Save = SaveKept; failure != nil {
 			r.fail(failure)
 			a.client.StopAwaitingMachine(want.UUID)
@@ -139,6 +143,11 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 			seen.Ports, seen.PortGroups = cmp.Or(seen.Ports, before.Ports), cmp.Or(seen.PortGroups, before.PortGroups)
 			r.State.Memory = before.OfHost(seen, a.config.Manager).UpdatedFrom(before, failure)
 			r.State.Manager, r.InstallFailure = n.HostRecord().Manager, a.client.InstallFailure(ctx, n)
+			if r.State.Memory.UnfinishedUID = ""; failure != nil && n.HostRecord().Unfinished && n.Host.UID == want.UID {
+				r.State.Memory.UnfinishedUID = want.UID
+			} else if failure != nil {
+				r.State.Memory.UnfinishedUID = before.UnfinishedUID
+			}
 		}
 	})
 	return r
@@ -146,6 +155,10 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 
 // DestroyHost removes the host's node, or hands a host that was taken over back. It erases nothing.
 func (a *App) DestroyHost(ctx context.Context, prior Host, timeout time.Duration) (report Report) {
+	// With create_before_destroy, the create that replaces a failed one resumes its node. That node is the new object's now.
+	if _, resumed := a.createdHosts.Load(prior.UUID); resumed {
+		return report
+	}
 	a.remove(ctx, prior.Existing(prior.Spec).RemovalGoal(), MachineLimit().Unless(timeout), &report)
 	return report
 }

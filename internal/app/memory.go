@@ -19,6 +19,8 @@ type Memory struct {
 	// OpenImport is above zero from an import until the first update that succeeds. It is a number under this key
 	// because version 0.2.0 stored one there.
 	OpenImport int `json:"import_age,omitempty"`
+	// UnfinishedUID is that of a host's create which has not ended well. It tells whether another create has resumed the host.
+	UnfinishedUID string `json:"unfinished_uid,omitempty"`
 	// Node is nil if it was missing.
 	Node       *node.Node        `json:"node,omitempty"`
 	Ports      *[]node.Port      `json:"ports,omitempty"`
@@ -61,7 +63,7 @@ func (m Memory) witness(of func(*node.Node) node.Witness) node.Witness {
 
 // OfHost is a host's next memory, given what a refresh or apply saw.
 func (m Memory) OfHost(seen step.Observed, manager string) Memory {
-	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups}
+	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups, UnfinishedUID: m.UnfinishedUID}
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
 	}

@@ -47,7 +47,7 @@ func (m *machine) take(steps []step.Step) {
 		case step.EjectMedium:
 			m.events = append(m.events, "eject")
 		}
-		m.seen = step.Observed{Node: step.Finished(step.Accepted(m.seen.Node, w)), Drive: step.DriveAfter(m.seen.Drive, w)}
+		m.seen = step.Observed{Node: step.Finished(step.Accepted(m.seen.Node, w)), Drive: step.World{Node: m.seen.Node, Drive: m.seen.Drive}.After(w).Drive}
 	}
 }
 

@@ -79,7 +79,7 @@ var changes = []func(*life) []step.Goal{
 		return []step.Goal{l.host.Goal()}
 	},
 	func(l *life) (goals []step.Goal) {
-		if l.node != nil && (!l.node.InUse() || l.node.GivenUp()) { // a waiting erase adds no transition, and many lives
+		if l.node != nil && (!l.node.Custody().InUse() || l.node.Custody() == node.Abandoned) { // a waiting erase adds no transition, and many lives
 			l.host.EraseTrigger, l.host.EraseMode = l.host.EraseTrigger+"x", spec.CleanMetadata
 			goals = append(goals, plannedOn(l.host, l.node).Goal())
 		}

@@ -20,7 +20,7 @@ import (
 func operatorOf(n *node.Node, trigger string) host.Spec {
 	want := testHost()
 	want.UUID, want.Prior, want.EraseTrigger, want.EraseMode = nodeUUID, n.Host, trigger, spec.CleanFull
-	want.KnownParked = n.LeftWithData()
+	want.KnownParked = n.Custody().LeftWithData()
 	return want
 }
 
@@ -96,7 +96,7 @@ func TestAWaitingEraseSparesTheSystemOfAHostThatBecomesParked(t *testing.T) {
 		s, want := newScript(found), operatorOf(waiting, "1")
 		s.applyHost(t, want)
 		s.applyHost(t, want)
-		require.True(t, s.Node.Parked(), name)
+		require.True(t, s.Node.Custody() == node.Parked, name)
 		require.NotContains(t, s.verbs, node.Clean, name)
 
 		s.applyHost(t, operatorOf(s.Node, "2"))
@@ -110,7 +110,7 @@ func TestAnEraseThatWasPlannedToWaitSparesAHostThatIsParkedBeforeTheApply(t *tes
 	require.Nil(t, s.run(plannedOn(operatorOf(claimed, "1"), claimed).Goal()))
 	s.applyHost(t, operatorOf(s.Node, "1"))
 	assert.Empty(t, s.verbs)
-	assert.True(t, s.Node.LeftWithData())
+	assert.True(t, s.Node.Custody().LeftWithData())
 }
 
 func TestAFormerClaimDoesNotReturnToAHalfErasedHost(t *testing.T) {
@@ -127,7 +127,7 @@ func TestAFormerClaimDoesNotReturnToAHalfErasedHost(t *testing.T) {
 	}
 	require.NotNil(t, s.run(plannedOn(operatorOf(s.Node, "1"), s.Node).Goal()))
 	s.applyHost(t, operatorOf(s.Node, ""))
-	assert.True(t, s.Node.Parked())
+	assert.True(t, s.Node.Custody() == node.Parked)
 	assert.False(t, tenant.CanReturnTo(s.Node), "it would report its system as installed")
 }
 
@@ -216,7 +216,7 @@ func TestAnEraseWithoutEvidenceIsNotRecorded(t *testing.T) {
 		s.applyHost(t, operatorOf(s.Node, ""))
 		assert.Equal(t, before, lastErase(s.Node), name)
 		assert.Less(t, s.Node.Disks(), node.DisksWiped, name)
-		assert.True(t, s.Node.Parked(), "%s: withdrawing the erase must not return the data to the pool", name)
+		assert.True(t, s.Node.Custody() == node.Parked, "%s: withdrawing the erase must not return the data to the pool", name)
 	}
 }
 

@@ -22,12 +22,14 @@ func (x *run) runErrand(ctx context.Context, next step.Step, e step.Errand) erro
 		return errors.New("nothing is set up to run it, which is a fault of the provider's")
 	}
 	// A drain must not come before a refusal that can be foreseen.
-	if refusal, refused := x.admit(next, nil).Action.(*step.Failure); refused {
+	if refusal, refused := x.checkRepeats(next).OrElse(x.lookAhead).Action.(*step.Failure); refused {
 		return refusal
 	}
 	x.leaveSlot()
 	began := time.Now()
+	stopAnswering := x.answerRivals(ctx)
 	err := x.runner.Run(ctx, e, x.Seen.Node)
+	stopAnswering()
 	if _, queued := e.(step.AwaitTurn); queued && x.limit != nil {
 		x.limit.deadline = x.limit.deadline.Add(time.Since(began))
 	}

@@ -26,7 +26,7 @@ type Forecast struct {
 // comes out the same.
 func Foresee(goal step.Goal, seen step.Observed) Forecast {
 	model := NewModel(seen)
-	goal.Aftermath = nil // nothing has happened yet
+	goal.Aftermath, goal.UID = nil, "" // nothing has happened yet, and nobody asks a forecast whether it lives
 	x := newRun(&Reconciler{Ironic: model}, goal, seen)
 	x.lookedAhead, x.runner = true, model
 	outcome, failure := x.finish(context.Background())
@@ -44,13 +44,8 @@ const maxModelCalls = 5000
 
 // Model is an Ironic with one node, in which every legal request works at once.
 type Model struct {
-	Node          *node.Node
-	Ports         []node.Port
-	PortGroups    []node.PortGroup
-	VIFs          []string
+	step.World
 	registry      *spec.Registry
-	Drive         *step.Drive
-	BIOS          *spec.BIOSConfig
 	askedForFleet bool
 	calls         int
 }
@@ -64,7 +59,8 @@ func (m *Model) count() error {
 
 // NewModel starts from what has been observed.
 func NewModel(seen step.Observed) *Model {
-	model := &Model{Node: seen.Node, registry: seen.Registry, Drive: cmp.Or(seen.Drive, &step.Drive{}), BIOS: cmp.Or(seen.BIOS, &spec.BIOSConfig{})}
+	model := &Model{registry: seen.Registry}
+	model.Node, model.Drive, model.BIOS = seen.Node, cmp.Or(seen.Drive, &step.Drive{}), cmp.Or(seen.BIOS, &spec.BIOSConfig{})
 	if seen.Ports != nil {
 		model.Ports = *seen.Ports
 	}
@@ -138,9 +134,7 @@ func (m *Model) Write(_ context.Context, _ *node.Node, w step.Write) (*node.Node
 	if err := cmp.Or(m.count(), step.Refusal(m.Node, w)); err != nil {
 		return nil, err
 	}
-	m.Node, m.Ports = step.Accepted(m.Node, w), step.PortsAfter(m.Ports, w)
-	m.PortGroups, m.VIFs = step.PortGroupsAfter(m.PortGroups, w), step.VIFsAfter(m.VIFs, w)
-	m.Drive, m.BIOS = step.DriveAfter(m.Drive, w), step.BIOSAfter(m.BIOS, w)
+	m.World = m.After(w)
 	return m.Node, nil
 }
 

@@ -65,7 +65,7 @@ func TestHandOffInEveryCombination(t *testing.T) {
 		seen := c.observed()
 		want := c.host("a", seen.Node)
 		update, removal := core.Foresee(want.Goal(), seen), core.Foresee(want.RemovalGoal(), seen)
-		want.UUID, want.Prior = "", nil
+		want.UUID, want.Prior, want.UID = "", nil, "a new create"
 		create := core.Foresee(want.Goal(), seen)
 
 		require.Nil(t, update.Failure, c)

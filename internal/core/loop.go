@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -102,7 +103,7 @@ func newRun(r *Reconciler, goal step.Goal, seen step.Observed) *run {
 func (x *run) finish(ctx context.Context) (Outcome, *step.Failure) {
 	defer x.leaveSlot()
 	for {
-		next := x.goal.Step(x.Seen)
+		next := contend.Around(x.goal, x.Seen, x.goal.Step(x.Seen))
 		if next.Done() {
 			end, _ := next.Action.(step.Finish)
 			x.Notice = end.Notice
@@ -245,23 +246,32 @@ func (x *run) focus(n *node.Node) {
 	}
 }
 
-// admit is the one place that checks a write against what its goal may do. Before the first write it also tries the rest
-// of the run on the model, so that a run which would be refused half-way does not begin.
+// admit is the one place that checks a write against what its goal may do.
 func (x *run) admit(next step.Step, w step.Write) step.Step {
 	if update, ok := w.(step.UpdateNode); ok && !update.MayWrite(x.goal.Record) {
 		return step.Refuse(next.Name, "that writes another resource's record", "This is a fault of the provider's. Please report it.")
 	}
-	if x.Seen.Run.Tried[next.Key] >= maxRepeats+x.putOff {
-		return step.Fail(next.Name, fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
-			"Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host.")
+	return x.checkRepeats(next).OrElse(x.lookAhead).Or(x.goal.Check(next.Name, w, x.Seen.Node))
+}
+
+func (x *run) checkRepeats(next step.Step) step.Step {
+	if x.Seen.Run.Tried[next.Key] < maxRepeats+x.putOff {
+		return step.Step{}
 	}
-	if !x.lookedAhead && x.goal.Permit != step.AnyLoss {
-		x.lookedAhead = true
-		if failure := Foresee(x.goal, x.Seen).Failure; failure != nil && failure.Kind == step.Unplanned {
-			return step.Stop(failure.Kind, failure.Step, failure.Reason, failure.Advice)
-		}
+	return step.Fail(next.Name, fmt.Sprintf("the step was taken %d times and is still needed", maxRepeats),
+		"Something else keeps changing the node, or Ironic does not keep the setting. Check for a second manager of this host.")
+}
+
+// lookAhead tries the rest of the run on the model, once, so that a run which would be refused half-way does not begin.
+func (x *run) lookAhead() step.Step {
+	if x.lookedAhead || x.goal.Permit == step.AnyLoss {
+		return step.Step{}
 	}
-	return x.goal.Check(next.Name, w, x.Seen.Node)
+	x.lookedAhead = true
+	if failure := Foresee(x.goal, x.Seen).Failure; failure != nil && failure.Kind == step.Unplanned {
+		return step.Stop(failure.Kind, failure.Step, failure.Reason, failure.Advice)
+	}
+	return step.Step{}
 }
 
 func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
@@ -285,7 +295,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	}
 	run.Vouch(w, x.Seen.Node)
 	n, err := x.Ironic.Write(ctx, x.Seen.Node, w)
-	x.forget(w)
+	x.Seen.Forget(w)
 	if err != nil {
 		return x.retry(ctx, next, err)
 	}
@@ -299,19 +309,25 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	switch w := w.(type) {
 	case step.CreateNode:
 		x.Seen.Ports = &[]node.Port{}
-		x.focus(n)
-	case step.UpdateNode:
-		run.WroteRecord = run.WroteRecord || !w.MayWrite(step.NoRecord)
-		run.WroteUnderLock = run.WroteUnderLock || !w.MayWrite(step.NoRecord) && x.Seen.Node.HasTrait(x.goal.Lock) && step.SharesInstanceInfo(x.Seen.Node)
-		x.focus(n)
-	case step.DeleteNode:
-		x.focus(n)
 	case step.CreatePort:
 		if ports != nil {
-			x.Seen.Ports = new(step.PortsAfter(*ports, w))
+			x.Seen.Ports = new(step.World{Ports: *ports}.After(w).Ports) // this saves a listing for each port of a new host
 		}
-	case step.EnablePXE, step.UpdatePort, step.DeletePort, step.CreatePortGroup, step.UpdatePortGroup, step.DeletePortGroup, step.AttachVIF, step.DetachVIF:
-	case step.AddTrait, step.RemoveTrait, step.SetRAIDTarget, step.SetBootDevice, step.StartMaintenance, step.EndMaintenance:
+	case step.UpdateNode:
+		run.WroteRecord = run.WroteRecord || !w.MayWrite(step.NoRecord)
+		run.WroteUnderLock = run.WroteUnderLock || !w.MayWrite(step.NoRecord) && x.Seen.Node.HasTrait(x.goal.Lock) && contend.SharesInstanceInfo(x.Seen.Node)
+	}
+	return x.observeResult(ctx, w, n)
+}
+
+// observeResult brings the node in focus up to date after a write that Ironic has accepted. reply is the node that
+// Ironic has answered with, if any.
+func (x *run) observeResult(ctx context.Context, w step.Write, reply *node.Node) (err error) {
+	switch step.ReplyTo(w) {
+	case step.InReply:
+		x.focus(reply)
+	case step.NodeUnchanged:
+	case step.ByReading:
 		return x.reread(ctx)
 	default:
 		x.Seen.Run.Launched = true
@@ -323,37 +339,6 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 		}
 	}
 	return err
-}
-
-// forget drops the answers that a write may have outdated.
-func (x *run) forget(w step.Write) {
-	switch w := w.(type) {
-	case step.CreatePort, step.EnablePXE, step.UpdatePort, step.DeletePort:
-		x.Seen.Ports, x.Seen.PortGroups = nil, nil // a group takes on its first member's physical network
-	case step.CreateNode, step.CreatePortGroup, step.UpdatePortGroup, step.DeletePortGroup:
-		x.Seen.PortGroups = nil
-	case step.AttachVIF, step.DetachVIF:
-		x.Seen.VIFs = nil
-	case step.InsertMedium, step.EjectMedium:
-		x.Seen.Drive = nil
-	case step.SetState:
-		if x.Seen.BIOS = nil; w.Verb.BootsRamdisk() {
-			x.Seen.Identity = nil // hours may pass until the next write
-		}
-		if w.Verb == node.Inspect {
-			x.Seen.Ports, x.Seen.Inventory = nil, nil
-		}
-	case step.UpdateNode:
-		if !w.DriverInfo.Empty() || len(w.Secrets) > 0 {
-			x.Seen.BMC, x.Seen.Identity = nil, nil
-		}
-		if w.Claim != nil && !slices.Equal(w.Claim.VIFs, x.Seen.Node.BoundClaim().VIFs) && len(w.Claim.VIFs) > 0 {
-			x.Seen.Neutron = nil // another claim may have attached one of them while this one erased
-		}
-		if w.Claim != nil && w.Claim.Requests() && x.Seen.Fleet != nil {
-			x.Seen.Fleet = &step.Fleet{Nodes: x.Seen.Fleet.Nodes} // only a later listing shows who has bound at the same time
-		}
-	}
 }
 
 // retry never sends a write again as it was: it observes, and the next decision may or may not be the same.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -139,7 +140,7 @@ func checkRivalInstall(t *testing.T, chosen func(step.Write) bool) {
 	assert.Equal(t, want.Workload.Identity(), s.Node.Installed().Identity)
 }
 
-func TestACreateWaitsForANamesakeThatIsAtWork(t *testing.T) {
+func TestACreateResumesANamesakeOnlyIfThatDoesNotAnswer(t *testing.T) {
 	_, free := enrolled()
 	s := newScript(free)
 	var written []*node.Node
@@ -149,16 +150,26 @@ func TestACreateWaitsForANamesakeThatIsAtWork(t *testing.T) {
 	tentative, confirmed := written[1], written[2]
 	require.True(t, tentative.Claim.Tentative)
 	require.False(t, confirmed.Claim.Tentative)
-	confirmed.Revisions.Claim.ID = "confirmed" // The model makes no revisions.
 
-	second := testClaim()
+	first, second := testClaim(), testClaim()
 	second.UID = "22222222-2222-4222-8222-222222222222"
-	next := func(found, now *node.Node) step.Action {
-		return claim.Next(second, step.Observed{Node: now, Run: step.Run{Found: found}}).Action
+	for _, n := range []*node.Node{tentative, confirmed} {
+		seen := step.Observed{Node: n, Run: step.Run{}.Clone()}
+		question := claim.Next(second, seen)
+		require.Equal(t, step.AddTrait{Trait: node.QuestionTrait(first.UID)}, question.Action)
+		seen.Run.Tried[question.Key]++
+		seen.Node = step.Accepted(n, question.Action.(step.Write))
+		wait := claim.Next(second, seen)
+		require.Equal(t, step.Wait{}, wait.Action)
+
+		answered := seen
+		answered.Node = step.Accepted(seen.Node, contend.Answer(seen, first.UID).Action.(step.Write))
+		assert.ErrorContains(t, claim.Next(second, answered).Action.(*step.Failure), "another apply is still creating it")
+
+		seen.Run.Waited[wait.Key] = contend.Patience
+		seen.Node = step.Accepted(seen.Node, claim.Next(second, seen).Action.(step.RemoveTrait))
+		assert.Equal(t, second.UID, claim.Next(second, seen).Action.(step.UpdateNode).Claim.UID)
 	}
-	assert.IsType(t, step.Wait{}, next(tentative, tentative), "it is about to confirm its binding")
-	assert.IsType(t, step.Wait{}, next(free, confirmed), "it has written since this create began")
-	assert.IsType(t, step.UpdateNode{}, next(confirmed, confirmed), "it may have been killed long ago")
 }
 
 // rivalry is a script in which a claim can choose its host.

@@ -10,6 +10,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -30,7 +31,7 @@ func TestAWaitingRAIDChangeCanBeTakenBack(t *testing.T) {
 func TestAJobOnALostNodeIsNotTakenForDone(t *testing.T) {
 	want, _ := enrolled()
 	want.RAID = &spec.RAID{Kind: spec.HardwareRAID}
-	want.Prior.Preparation = node.Preparation{RAID: want.RAID, Begun: true, JobStatus: node.JobStatus{Job: &node.Job{Intent: node.Intent{Operation: node.OpClean, Receipt: "then"}, RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
+	want.Prior.Preparation = node.Preparation{RAID: want.RAID, JobStatus: node.JobStatus{Job: &node.Job{Intent: node.Intent{Operation: node.OpClean, Receipt: "then"}, RAID: &node.RAIDJob{Layout: spec.ShortDigest(want.RAID)}}}}
 	forecast := want.Foresee(step.Observed{})
 	assert.False(t, forecast.Effect().Erases())
 	assert.True(t, forecast.Seen.Node.Host.Preparation.RAIDDue())
@@ -74,7 +75,7 @@ func TestOnlyAFreeHostIsPrepared(t *testing.T) {
 		s := newSaboteur(t, anyNode(t))
 		s.watch = func(n *node.Node) {
 			if n.State == node.Cleaning && len(s.erasures) > 0 {
-				require.True(t, n.IsFree() && n.HostLocked() && !n.Maintenance)
+				require.True(t, n.OpenForJobs() && n.HostLocked() && !n.Maintenance)
 			}
 		}
 		_ = s.persist(want.Goal())
@@ -173,7 +174,12 @@ func TestIronicsWordIsNotTakenForASetting(t *testing.T) {
 		}
 	}
 	seen := step.Observed{Node: n, BIOS: &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{"Hyperthreading": {Value: "Enabled"}}}}
-	result, _ := seen.Review(n.Host.Preparation.Job)
+	var result *job.Result
+	job.Engine{Observed: seen}.Judge(n.Host.Preparation.Job, func(judged *job.Result) step.Step {
+		result = judged
+		return step.Step{}
+	})
+	require.NotNil(t, result)
 	require.NotNil(t, result.Failure)
 	assert.Equal(t, `Ironic reported success, but Hyperthreading is "Enabled", not "Disabled"`, result.Failure.Reason)
 }
@@ -181,7 +187,7 @@ func TestIronicsWordIsNotTakenForASetting(t *testing.T) {
 func TestAReleaseDoesNotCutAFlashShort(t *testing.T) {
 	c, n := installed()
 	record := *n.Claim
-	record.Servicing.Job = step.Observed{Node: n}.NewJob(spec.DriverSteps{Flash: testFirmware.Components}, "")
+	record.Servicing.Job = job.Engine{Observed: step.Observed{Node: n}}.Describe(node.JobServicing, spec.DriverSteps{Flash: testFirmware.Components}, "")
 	record.Servicing.Job.Intent = n.Intend(node.OpService)
 	n = inState(step.Accepted(step.Accepted(n, step.UpdateNode{Claim: &record}), step.SetState{Verb: node.Service}), node.ServiceWait)
 	assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: n}).Action)

@@ -192,6 +192,6 @@ func TestAClaimConvergesWithOneInstall(t *testing.T) {
 
 		want.HostUUID, want.Prior, s.faults = nodeUUID, s.Node.Claim, 2
 		require.Nil(t, s.persist(want.ReleaseGoal()))
-		require.False(t, s.Node.InUse() || s.Node.Parked() || s.Node.Retired)
+		require.False(t, s.Node.Custody().InUse() || s.Node.Custody() == node.Parked || s.Node.Retired)
 	})
 }

@@ -162,7 +162,7 @@ func TestHostCountsUntilItsReleaseOrReinstallHasFinished(t *testing.T) {
 		}
 		_, failure := pool.run(goal, func() {
 			for _, n := range pool.nodes {
-				if n.InUse() && !(n.Releasing() && n.State.Idle() && n.Disks() >= node.DisksWiped) { //nolint:staticcheck // it reads as "and not finished"
+				if n.Custody().InUse() && !(n.Custody().InRelease() && n.State.Idle() && n.Disks() >= node.DisksWiped) { //nolint:staticcheck // it reads as "and not finished"
 					require.NotEqual(t, node.NotHeld, n.HeldBy("batch"), n.State)
 					unbound = unbound || n.InstanceUUID == ""
 				}

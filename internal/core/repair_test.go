@@ -147,11 +147,11 @@ func TestAbandoningParksTheHostUnderAnyFaults(t *testing.T) {
 		s.watch = func(n *node.Node) { require.NotEmpty(t, n.Availability().Reason) }
 		require.Nil(t, s.persist(want.AbandonGoal(n)))
 		require.Equal(t, n.State, s.Node.State)
-		require.True(t, s.Node.GivenUp())
+		require.True(t, s.Node.Custody() == node.Abandoned)
 		require.Equal(t, claim.Unrelated, want.RelationTo(s.Node))
 		require.False(t, want.CanReturnTo(s.Node))
 		require.Equal(t, node.StateParked, s.Node.ProvisioningState())
-		require.True(t, s.Node.Releasing(), "version 0.1.0 would take the host")
+		require.True(t, s.Node.Custody().InRelease(), "version 0.1.0 would take the host")
 		require.True(t, operatorOf(s.Node, "").Foresee(step.Observed{Node: s.Node}).Idle())
 	})
 }
@@ -167,7 +167,7 @@ func TestAClaimThatStaysAfterAllEndsItsHostsParking(t *testing.T) {
 	want, n := installed()
 	s := newScript(step.Accepted(n, step.AddTrait{Trait: node.ReleaseFailedTrait}))
 	require.Nil(t, s.apply(want))
-	assert.False(t, s.Node.LeftWithData(), "erase_trigger would erase a system that is in use")
+	assert.False(t, s.Node.Custody().LeftWithData(), "erase_trigger would erase a system that is in use")
 	assert.Empty(t, s.verbs)
 }
 
@@ -209,6 +209,6 @@ func TestAFailedReleaseIsParkedUntilItsClaimOrItsOperatorActs(t *testing.T) {
 
 		s = newScript(n)
 		require.Nil(t, s.destroy(tenant), name)
-		assert.Equal(t, n.GivenUp(), s.Node.LeftWithData(), name)
+		assert.Equal(t, n.Custody() == node.Abandoned, s.Node.Custody().LeftWithData(), name)
 	}
 }

@@ -64,7 +64,7 @@ func (p *patient) take(steps []step.Step) {
 				p.boots = append(p.boots, "disk")
 			}
 		}
-		p.seen = step.Observed{Node: step.Finished(step.Accepted(p.seen.Node, w)), Drive: step.DriveAfter(p.seen.Drive, w)}
+		p.seen = step.Observed{Node: step.Finished(step.Accepted(p.seen.Node, w)), Drive: step.World{Node: p.seen.Node, Drive: p.seen.Drive}.After(w).Drive}
 	}
 }
 

@@ -161,7 +161,7 @@ func (s *saboteur) Await(ctx context.Context, ref string) (*node.Node, time.Dura
 	case s.running.Erase != "":
 		s.erased, s.running = append(s.erased, s.running.Erase), spec.DriverSteps{}
 	default:
-		s.done, s.BIOS, s.running = append(s.done, s.running.Name()), step.BIOSAfter(s.BIOS, step.SetState{Steps: s.running}), spec.DriverSteps{}
+		s.done, s.BIOS, s.running = append(s.done, s.running.Name()), step.World{Node: s.Node, BIOS: s.BIOS}.After(step.SetState{Steps: s.running}).BIOS, spec.DriverSteps{}
 	}
 	return s.Model.Await(ctx, ref)
 }

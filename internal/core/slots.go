@@ -15,6 +15,7 @@ func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
 	case x.Slots <- struct{}{}:
 	default:
 		queued = true
+		defer x.answerRivals(ctx)()
 		select {
 		case x.Slots <- struct{}{}:
 		case <-ctx.Done():

@@ -120,7 +120,7 @@ func TestMembersThatArriveTogetherSpreadEvenly(t *testing.T) {
 		require.Empty(t, applyTogether(states...))
 		racks := map[string]int{}
 		for _, n := range f.nodes {
-			if n.InUse() {
+			if n.Custody().InUse() {
 				racks[n.Host.Labels[rackLabel]]++
 			}
 		}

@@ -110,7 +110,7 @@ func (e *ending) liftFlags(ctx context.Context, a *actor) {
 func (e *ending) parkUnfinishedReleases(ctx context.Context) {
 	for _, machine := range e.machines {
 		state, _ := e.actors[operator].currentState().Objects[terraform.Address("host."+machine)].Instance.(terraform.HostState)
-		if n := state.Memory.Node; n != nil && n.Releasing() && !n.LeftWithData() {
+		if n := state.Memory.Node; n != nil && n.Custody().InRelease() && !n.Custody().LeftWithData() {
 			e.do(ctx, person, "park", terraform.Address(machine), nil)
 		}
 	}
@@ -122,7 +122,7 @@ func (e *ending) unparkHosts(ctx context.Context, round int) {
 		a := e.actors[name]
 		for _, address := range a.declared.addresses("host") {
 			state, _ := a.currentState().Objects[address].Instance.(terraform.HostState)
-			if n := state.Memory.Node; n != nil && (n.LeftWithData() || n.HostRecord().Unidentified != "") {
+			if n := state.Memory.Node; n != nil && (n.Custody().LeftWithData() || n.HostRecord().Unidentified != "") {
 				e.do(ctx, name, "set", address, Arguments{"unpark": "round" + strconv.Itoa(round)})
 			}
 		}

@@ -75,7 +75,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	case hitsTenure && !t.owns(op):
 		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
 	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder):
-		j.setAside(liveNamesake)
+		j.broken(op, OneHostOneClaim, liveNamesake, "%s", event)
 	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
 		j.broken(op, CheckFirst, "a system is destroyed for an image that is not there", "%s", event)
 	case event.Kind != datacenter.WroteImage || !isClaim:
@@ -106,6 +106,8 @@ func (j *judge) trespass(m *machineFacts, op *operation, event datacenter.Event,
 		j.broken(op, OneHostOneClaim, rule, "%s, which %v holds", event, m.tenure.holder)
 	}
 }
+
+const liveNamesake = "a second state takes over a create of the same name that is still running"
 
 func (j *judge) isAtWork(h holder) bool {
 	return slices.ContainsFunc(j.active, func(op *operation) bool { return op.holder() == h })

@@ -282,7 +282,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 		}
 		return
 	case t.holder != op.holder() && j.isAtWork(t.holder):
-		j.setAside(liveNamesake)
+		j.broken(op, OneHostOneClaim, liveNamesake, "%s", op.label)
 	}
 	if j.undisturbedSince(op.plan.at, op.process.actor) {
 		t.unbound, t.givenUp, t.leaving, m.behind, m.unseen = false, false, false, false, false

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	corenode "github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -115,10 +116,22 @@ type process struct {
 	adoptExisting bool
 }
 
+// alone is the client of a process whose predecessors the test has killed. A question to one of those gets no answer, so
+// one poll stands for the whole wait. A sweep would otherwise spend that wait at each of its requests.
+type alone struct{ *ironic.Client }
+
+func (c alone) Await(ctx context.Context, ref string) (*corenode.Node, time.Duration, error) {
+	n, waited, err := c.Client.Await(ctx, ref)
+	if n != nil && slices.ContainsFunc(n.Traits, func(trait string) bool { return strings.HasPrefix(trait, "CUSTOM_BAREMETAL_ASKED_") }) {
+		waited = contend.Patience
+	}
+	return n, waited, err
+}
+
 func (a *coreApplier) start(adoptExisting bool) *process {
 	client := ironic.New(ironic.Config{Endpoint: a.through.URL})
 	rollouts := &rollout.Rollouts{Fleet: client, TCP: probe.TCP, HTTP: probe.HTTP}
-	p := &process{a, core.Reconciler{Ironic: client, Backoff: a.backoff, Errands: rollouts.Begin}, client, adoptExisting}
+	p := &process{a, core.Reconciler{Ironic: alone{client}, Backoff: a.backoff, Errands: rollouts.Begin}, client, adoptExisting}
 	if a.wrap != nil {
 		p.Ironic = a.wrap(client)
 	}

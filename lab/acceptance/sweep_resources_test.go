@@ -66,6 +66,8 @@ func (h sweptHost) want(p *process, saved savedResource) corehost.Spec {
 	}
 	if saved.node != nil {
 		want.UUID, want.Prior = saved.node.UUID, saved.node.Host
+	} else {
+		want.UID = uuid.NewString()
 	}
 	if h.set != nil {
 		h.set(&want)

@@ -30,13 +30,17 @@ func PowerOutcome(forecast core.Forecast) string {
 func StepList(forecast core.Forecast) string {
 	var actions []string
 	for _, taken := range forecast.Steps {
-		if action := describeWrite(taken.Action, forecast.Seen.Node); action != "" && !slices.Contains(actions, action) {
+		w, isWrite := taken.Action.(step.Write)
+		if !isWrite {
+			continue
+		}
+		if action := step.Words(w, forecast.Seen.Node); action != "" && !slices.Contains(actions, action) {
 			actions = append(actions, action)
 		}
 	}
 	if forecast.Seen.BMC != nil {
 		// The login tests the settings, before anything is done to the machine.
-		actions = slices.Insert(actions, slices.Index(actions, updateSettings)+1, "log in to its BMC")
+		actions = slices.Insert(actions, slices.Index(actions, step.SettingsWords)+1, "log in to its BMC")
 	}
 	outcome := " No disk is erased."
 	if forecast.Effect() == step.NoEffect {
@@ -49,52 +53,6 @@ func StepList(forecast core.Forecast) string {
 		actions[last] = "then " + actions[last]
 	}
 	return "Apply will " + strings.Join(actions, ", ") + "." + outcome
-}
-
-const updateSettings = "update its settings in Ironic"
-
-var (
-	powerActions = map[node.PowerState]string{
-		node.PowerOn: "power it on", node.PowerOff: "cut its power", node.SoftPowerOff: "shut its system down",
-		node.Reboot: "reset it", node.SoftReboot: "have its system restart",
-	}
-	verbActions = map[node.Verb]string{
-		node.Inspect: "read its hardware from the BMC", node.Adopt: "tell Ironic of the system that runs on it", node.Undeploy: "shut its system down",
-		node.Abort: "stop what Ironic is doing to it",
-	}
-)
-
-// describeWrite says what a write does, in words that follow "Apply will". A write that changes only the provider's own
-// records gets no words.
-func describeWrite(action step.Action, n *node.Node) string {
-	switch w := action.(type) {
-	case step.SetPower:
-		return powerActions[w.Target]
-	case step.SetState:
-		if w.Verb == node.Clean || w.Verb == node.Service {
-			return "boot the deploy ramdisk to " + w.Steps.Name()
-		}
-		if w.KeepDisks {
-			return "boot the old system, which the failed reinstall has left intact"
-		}
-		if w.Verb == node.Inspect && n != nil && step.EffectOf(w, n) == step.Reboots {
-			return "boot the deploy ramdisk to inspect its hardware"
-		}
-		return verbActions[w.Verb]
-	case step.InsertMedium:
-		return "attach the image"
-	case step.EjectMedium:
-		return "eject the data image"
-	case step.CreateNode:
-		return "register it"
-	case step.CreatePort, step.DeletePort, step.EnablePXE:
-		return "update its ports in Ironic"
-	case step.UpdateNode:
-		if w.Host, w.Claim, w.DataImage, w.InstanceUUID = nil, nil, nil, nil; !spec.Same(w, step.UpdateNode{}) {
-			return updateSettings
-		}
-	}
-	return ""
 }
 
 // TurnNote is a paragraph for a warning that a claim's machine goes down. It says whether the claim waits for its

@@ -47,7 +47,7 @@ func (r *adapter) claimMayGoToo(n *node.Node) bool {
 func warnOfDataLeft(diags *diag.Diagnostics, id spec.ID, n *node.Node) {
 	const detail = "Destroying a host only removes it from Ironic. Whoever gets the machine next can read what is on its disks."
 	switch subject := "The data on host " + id.String() + " stays on its disks"; {
-	case n.State.Deployed() || n.Parked() || n.HostRecord().External:
+	case n.State.Deployed() || n.Custody() == node.Parked || n.HostRecord().External:
 		diags.AddWarning(subject, "It has a system installed. "+detail)
 	case n.Disks() == node.DisksHoldData:
 		diags.AddWarning(subject, "A system was installed on it, and nothing shows that it was erased since. "+detail)

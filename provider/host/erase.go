@@ -139,7 +139,7 @@ func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostP
 	switch {
 	case reader.Unknown("erase_mode"):
 		loss, outcome = "Everything on all of its disks is lost. Whether the data is overwritten is known only during apply.", "all its disks erased"
-	case n != nil && n.LeftWithData():
+	case n != nil && n.Custody().LeftWithData():
 		loss += " The host is parked, so that may be somebody's data, or a running system. Once it is erased it is no longer parked."
 	}
 	switch erases := planned.Permit.Erase; {

@@ -173,10 +173,10 @@ func mayBecomeFree(config *bridge.Reader, n, after *node.Node) bool {
 	switch {
 	case n == nil || after == nil:
 		return true
-	case n.LeftWithData():
-		return !after.LeftWithData() || config.Unknown("unpark_trigger")
+	case n.Custody().LeftWithData():
+		return !after.Custody().LeftWithData() || config.Unknown("unpark_trigger")
 	}
-	return !n.InUse()
+	return !n.Custody().InUse()
 }
 
 // expectHost notes a host's create or update for the replacements of claims that are planned later. Such a replacement
@@ -209,7 +209,7 @@ func (r *adapter) planStatus(ctx context.Context, plan *bridge.PlanEditor, confi
 	if !outlook.Uncertain {
 		outlook.Before.StatusModel, outlook.After.StatusModel = NewStatus(n, ""), NewStatus(after, "")
 	}
-	if n != nil && !n.ReleaseFailed() {
+	if n != nil && !n.Custody().ReleaseHasStopped() {
 		outlook.Untouched = append(outlook.Untouched, "consumer")
 	}
 	recorded := &node.Node{Host: seen.HostRecord()}

@@ -42,7 +42,7 @@ func warnOfUpdate(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecas
 	case forecast.Effect().Erases(): // planPreparation or planErase has warned, and the cases below say that no disk is erased
 	case forecast.Effect() != step.NoEffect:
 		diags.AddWarning(host+" will be "+bridge.PowerOutcome(forecast), bridge.StepList(forecast))
-	case (n == nil || n.State == node.Enroll) && after != nil && bridge.Value(want.Power.Online) && !after.Parked():
+	case (n == nil || n.State == node.Enroll) && after != nil && bridge.Value(want.Power.Online) && after.Custody() != node.Parked:
 		diags.AddWarning(host+" may be powered on", "Ironic does not know its power yet, and online is true.")
 	case n == nil || restored:
 	case n.Host != nil && after.HostRecord().Manager != n.Host.Manager:
@@ -50,12 +50,12 @@ func warnOfUpdate(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecas
 	case !changed && !forecast.Idle():
 		diags.AddWarning(host+" is not as configured", problemOf(n)+bridge.StepList(forecast))
 	}
-	mayHoldData := n == nil || restored || n.LeftWithData()
-	endsFree := after != nil && !after.LeftWithData() && !after.InUse() && !want.External
+	mayHoldData := n == nil || restored || n.Custody().LeftWithData()
+	endsFree := after != nil && !after.Custody().LeftWithData() && !after.Custody().InUse() && !want.External
 	if mayHoldData && endsFree && !want.Erases(forecast) {
 		diags.AddWarning(host+" will return to the pool", "Its disks may hold somebody's data. The next claim that takes it erases them.")
 	}
-	if !mayHoldData && after != nil && after.Parked() {
+	if !mayHoldData && after != nil && after.Custody() == node.Parked {
 		diags.AddWarning(host+" will be parked", "It is no longer externally_provisioned. It keeps running, and no claim can take it "+
 			"until its unpark_trigger changes.")
 	}
@@ -119,8 +119,8 @@ func warnOfRepair(diags *diag.Diagnostics, plan *bridge.PlanEditor, n *node.Node
 	}
 	subject := "Host " + n.Label()
 	switch {
-	case !after.Releasing():
-	case n.ReleaseFailed():
+	case !after.Custody().InRelease():
+	case n.Custody().ReleaseHasStopped():
 		diags.AddWarning(subject+" is parked with a claim's data", n.ReleaseProblem())
 	case n.State.AtRest():
 		diags.AddWarning(subject+" has a release that is not finished", "If no destroy of its claim is running, one was cut short, "+
@@ -128,7 +128,7 @@ func warnOfRepair(diags *diag.Diagnostics, plan *bridge.PlanEditor, n *node.Node
 			"and destroy it or, if it has no binding left, park the host with `baremetal node add trait "+n.UUID+" "+node.ReleaseFailedTrait+"`.")
 	}
 	record := after.HostRecord()
-	inspectionWaits := record.Inspection.Due && record.Hardware != nil && after.InUse()
+	inspectionWaits := record.Inspection.Due && record.Hardware != nil && after.Custody().InUse()
 	if inspectionWaits && plan.Changes("inspect_trigger") {
 		diags.AddWarning(subject+" is not inspected yet, so its hardware is stale", "Ironic inspects no host that has a system on it, "+
 			"so this waits for the first apply that finds the host free. Only a host that a claim has merely reserved is "+

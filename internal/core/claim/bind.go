@@ -3,6 +3,7 @@ package claim
 import (
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -10,8 +11,6 @@ import (
 
 const (
 	bindStep = "bind a host"
-	// returnPatience gives the operator's half of an apply time to register a lost node again.
-	returnPatience = 15 * time.Second
 )
 
 // associate finds the claim a host. It is zero once the node in focus is the claim's.
@@ -28,7 +27,7 @@ func (d decision) associate() step.Step {
 func (d decision) returnToFormerHost() step.Step {
 	n := d.Node
 	if n == nil && d.want.Prior != nil && d.Fleet == nil && !d.Run.Wrote {
-		return d.WaitUpTo(returnPatience, "host missing", "wait for its host to be registered again")
+		return contend.Outwait(d.Observed, "host missing", "wait for its host to be registered again")
 	}
 	if !d.want.CanReturnTo(n) {
 		return step.Step{}

@@ -3,6 +3,7 @@ package claim
 import (
 	"slices"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -22,7 +23,7 @@ func (d decision) markChangedBIOS() step.Step {
 	case !d.biosHasChanged():
 		return step.Step{}
 	}
-	return step.MarkFirmware(n, node.SettingsSubject, node.Drifted).As(biosKey).IfPermitted()
+	return job.MarkFirmware(n, node.SettingsSubject, node.Drifted).As(biosKey).IfPermitted()
 }
 
 const biosKey step.Key = "mark the BIOS"
@@ -37,7 +38,7 @@ func (d decision) biosHasChanged() bool {
 
 // checkBIOS comes between a new claim's erase and its install, since that erase may be the first to show a change.
 func (d decision) checkBIOS() step.Step {
-	if !d.RequestedErase() || d.hasOwnData() || len(d.Node.HostRecord().Preparation.Settings) == 0 {
+	if !d.jobs().RequestedErase() || d.hasOwnData() || len(d.Node.HostRecord().Preparation.Settings) == 0 {
 		return step.Step{}
 	}
 	return d.markChangedBIOS().OrElse(func() step.Step {

@@ -6,17 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// arrivalPatience is how long a host on its way may stand still before a claim gives up on it. The apply that was
-// bringing it has then probably ended.
-const arrivalPatience = 30 * time.Second
 
 func (d decision) needsPolicy(n *node.Node) bool {
 	host, named := n.ID()
@@ -84,7 +80,7 @@ func (d decision) choose() step.Step {
 	}
 	for _, n := range survey.coming {
 		name := fmt.Sprintf("wait for host %s (%s)", n.Label(), n.State)
-		if next := d.WaitUpTo(arrivalPatience, step.Key(n.UUID+string(n.State)), name); next.Action != nil {
+		if next := contend.Outwait(d.Observed, step.Key(n.UUID+string(n.State)+n.Revisions.Host.ID), name); next.Action != nil {
 			return next
 		}
 	}
@@ -130,7 +126,7 @@ func (d decision) survey() survey { return d.surveyOf(d.Fleet.Nodes, d.spread(ni
 
 func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 	s := survey{reasons: map[string]int{}, spread: spread}
-	quotas, twins := grantsOf(d.want.ID.Namespace, d.Registry, nodes), node.BlockingTwins(nodes)
+	quotas, twins := grantsOf(d.want.ID.Namespace, d.Registry, nodes), contend.BlockingTwins(nodes)
 	var bestRank string
 	for _, n := range nodes {
 		if n.Host == nil && n.Unreadable == "" {
@@ -216,7 +212,7 @@ func (s survey) advice(d decision) string {
 	if s.withheld {
 		advice += " Only its operator can return a cordoned or parked host to the pool."
 	}
-	if slices.ContainsFunc(s.coming, (*node.Node).Releasing) {
+	if slices.ContainsFunc(s.coming, func(n *node.Node) bool { return n.Custody().InRelease() }) {
 		advice += " A release that was interrupted ends when its claim is destroyed again. If that claim's state is gone, the operator " +
 			"parks the host by giving its node the trait " + node.ReleaseFailedTrait + "."
 	}

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -64,7 +65,7 @@ func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 		Object:  "claim " + c.ID.String(),
 		NodeRef: c.HostUUID, Claim: c.ID,
 		Tenant: true, OnHost: true,
-		Permit: c.Permit, Record: step.ClaimRecord, Lock: node.LockTrait(c.ID.Binding()),
+		Permit: c.Permit, Record: step.ClaimRecord, UID: c.UID, Lock: node.LockTrait(c.ID.Binding()),
 		Next: func(o step.Observed) step.Step { return next(c, o) },
 	}
 }
@@ -142,6 +143,8 @@ func decide(want Spec, seen step.Observed) decision {
 	}
 	return d
 }
+
+func (d decision) jobs() job.Engine { return job.Engine{Observed: d.Observed} }
 
 func (d decision) next() step.Step {
 	switch d.relation {

@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -16,7 +17,7 @@ const suspendKey step.Key = "suspend"
 func (d decision) isTenant() bool {
 	n := d.Node
 	_, marked := n.TenantMark("")
-	return n.IsTenant(d.want.ID.Namespace) || d.record.UID != "" && n.IsTenant(d.record.ID.Namespace) || marked && n.Releasing()
+	return n.IsTenant(d.want.ID.Namespace) || d.record.UID != "" && n.IsTenant(d.record.ID.Namespace) || marked && n.Custody().InRelease()
 }
 
 // releaseErase is the kind of erase with which the claim gives its host back.
@@ -43,23 +44,23 @@ func (d decision) hasOwnData() bool {
 
 // eraseForInstall takes a node that has no system to manageable, with its disks erased. It is zero if no erase is owed.
 func (d decision) eraseForInstall() step.Step {
-	return d.erase(step.Erase{Mode: d.installErase(), Advice: d.adviceOnCleaning()})
+	return d.erase(job.Erase{Mode: d.installErase(), Advice: d.adviceOnCleaning()})
 }
 
 // eraseForRelease is eraseForInstall for a release. A tenant's also runs the site's own clean steps.
 func (d decision) eraseForRelease() step.Step {
 	// An earlier run that has left the node available, or in the middle of an erase, has been past the site's cleaning.
 	found := cmp.Or(d.Run.Found, d.Node)
-	siteHasRun := found.Releasing() && found.State == node.Available && !found.Maintenance && found.CleansByItself() || found.MarkedErase() != ""
-	return d.erase(step.Erase{
+	siteHasRun := found.Custody().InRelease() && found.State == node.Available && !found.Maintenance && found.CleansByItself() || found.MarkedErase() != ""
+	return d.erase(job.Erase{
 		Mode:      d.releaseErase(),
 		AfterSite: d.Node.CleaningMode() == spec.CleanAuto && d.isTenant() && !siteHasRun,
 		Advice:    "The claim stays in state until its data is erased. " + d.adviceOnCleaning(),
 	})
 }
 
-func (d decision) erase(e step.Erase) step.Step {
-	next := d.NextErase(e)
+func (d decision) erase(e job.Erase) step.Step {
+	next := d.jobs().NextErase(e)
 	if _, sendsVerb := next.Action.(step.SetState); sendsVerb && d.Node.State == node.Available {
 		return d.unplug().Or(next)
 	}
@@ -71,7 +72,7 @@ func (d decision) markErase() step.Step {
 	if d.relation == Unrelated || d.relation == Namesake {
 		return step.Step{}
 	}
-	return d.MarkErase()
+	return d.jobs().MarkErase()
 }
 
 // provide makes a manageable node available.
@@ -102,7 +103,7 @@ func (d decision) endErase() step.Step {
 	resumes := n.CleaningSuspended() && n.Cleans()
 	switch {
 	case n.EraseSetup != nil:
-		return d.EndEraseSetup()
+		return d.jobs().EndEraseSetup()
 	case d.record.Suspended:
 		d.record.Suspended = false
 		update := d.update()

@@ -37,7 +37,7 @@ func (d decision) noteInstall() step.Step {
 			r.Unfinished = next.Action != nil
 		}
 		return d.save("record the install")
-	case r.Dirty && n.State == node.Available && !d.OwesErase(d.installErase()):
+	case r.Dirty && n.State == node.Available && !d.jobs().OwesErase(d.installErase()):
 		r.Dirty = false
 		return d.save("record the cleaning")
 	case r.Pending != nil && d.isWanted(r.Installed) && (n.State.Running() || n.State.Idle()):

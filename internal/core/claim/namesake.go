@@ -1,19 +1,15 @@
 package claim
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// rivalPatience is how long an unfinished create may lie idle before it counts as dead.
-const rivalPatience = 15 * time.Second
-
-// checkNamesake keeps a copied configuration from coming to own a running machine. It is zero if a Create may take
-// the binding over.
+// checkNamesake keeps a copied configuration from coming to own a running machine. It is zero if nothing refuses the
+// Create yet. takeOverNamesake asks the remaining question, whether an unfinished namesake is still being created.
 func (d decision) checkNamesake() step.Step {
 	if d.relation != Namesake {
 		return step.Step{}
@@ -26,21 +22,22 @@ func (d decision) checkNamesake() step.Step {
 	case d.Node.LentElsewhere():
 		reason += ", which is lent to a project" // whose members may have written the record, to be given this claim's secrets
 	case d.Node.Claim == nil:
-	case d.record.Manager != d.want.Manager:
-		reason += fmt.Sprintf(" for manager %q", d.record.Manager)
-	case d.Node.Releasing():
+	case d.record.Manager == d.want.Manager && d.Node.Custody().InRelease():
 		reason += ", and is being destroyed"
-	case d.Run.WroteRecord:
-		reason += ": another apply has created it at the same time" // both wrote, and the later record counts
-	case d.record.Unfinished:
-		return step.Step{}
-	case d.want.AdoptExisting:
-		if d.matchesRecord() {
+	default:
+		obstacle, _ := d.meetNamesake()
+		if obstacle == "" {
 			return step.Step{}
 		}
-		reason += ", with other settings, so adopt_existing does not apply"
+		reason += obstacle
 	}
 	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(claimType, d.want.ID.Name, d.want.ID.String()))
+}
+
+func (d decision) meetNamesake() (obstacle string, next step.Step) {
+	return contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
+		UID: d.record.UID, Manager: d.record.Manager, Unfinished: d.record.Unfinished, Revision: d.Node.Revisions.Claim, Matches: d.matchesRecord(),
+	})
 }
 
 func (d decision) matchesRecord() bool {
@@ -56,21 +53,7 @@ func (d decision) takeOverNamesake() step.Step {
 	if d.Node.HostRecord().Paused {
 		return d.WhilePaused(name)
 	}
-	var wait step.Step
-	if d.mustOutwaitNamesake() {
-		wait = d.WaitUpTo(rivalPatience, step.Key("rival:"+d.Node.Revisions.Claim.ID), "wait for another apply that creates it")
-	}
+	_, question := d.meetNamesake()
 	d.record.UID = d.want.UID
-	return wait.Or(d.save(name))
-}
-
-// mustOutwaitNamesake reports whether the earlier create must first prove dead, by lying idle.
-func (d decision) mustOutwaitNamesake() bool {
-	// Taking over from one that is about to finish would write its machine a second time.
-	if begun := cmp.Or(d.record.Pending, d.record.Installed); begun != nil && !d.isWanted(begun) {
-		return true
-	}
-	// One that is at work goes on while Ironic holds back this write, which would then bring back its outdated record.
-	found := d.Run.Found
-	return d.record.Tentative || found != nil && found.Revisions.Claim != d.Node.Revisions.Claim
+	return question.Or(d.save(name))
 }

@@ -65,14 +65,14 @@ func (o Outlook) fleetAfter(nodes []*node.Node) (after []*node.Node, arriving ma
 	arriving, missing := map[string]bool{}, maps.Clone(o.Hosts)
 	for _, n := range nodes {
 		delete(missing, n.Name)
-		if n.Releasing() && n.Busy() || slices.Contains(o.Released, n.UUID) && isLeavingOrHeld(n) {
+		if n.Custody().InRelease() && n.Busy() || slices.Contains(o.Released, n.UUID) && isLeavingOrHeld(n) {
 			n = asReleased(n)
 		}
 		switch planned, changed := o.Hosts[n.Name]; {
 		case !changed || n.Host == nil:
 		case planned.Record == nil:
 			continue
-		case planned.Free && !n.InUse() && n.Availability().Reason != "":
+		case planned.Free && !n.Custody().InUse() && n.Availability().Reason != "":
 			n, arriving[n.UUID] = planned.onItsWay(n.UUID, n.Name), true
 		default:
 			n = planned.applyTo(n)
@@ -88,7 +88,7 @@ func (o Outlook) fleetAfter(nodes []*node.Node) (after []*node.Node, arriving ma
 }
 
 // isLeavingOrHeld is false for a host that a new claim is taking, since the planned release is then over.
-func isLeavingOrHeld(n *node.Node) bool { return n.InUse() && !n.BoundClaim().Tentative }
+func isLeavingOrHeld(n *node.Node) bool { return n.Custody().InUse() && !n.BoundClaim().Tentative }
 
 // asReleased is another claim's host once that claim has let go of it. What the operator has declared stays.
 func asReleased(n *node.Node) *node.Node {

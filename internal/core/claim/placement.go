@@ -3,8 +3,8 @@ package claim
 import (
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -13,9 +13,6 @@ import (
 
 // Members that are created together all see the same empty domains. So each binds tentatively, lists the hosts again, and
 // keeps its host only if that is still the best place and no other member is arriving in the same domain.
-
-// placementPatience is how long other members may stay tentative before their applies count as ended.
-const placementPatience = 20 * time.Second
 
 // spread is where the other members are. own is the claim's host, if it has one.
 func (d decision) spread(own *node.Node) group.Spread {
@@ -34,7 +31,7 @@ func (d decision) awaitArrivals(spread group.Spread) step.Step {
 	for _, peer := range spread.Arriving() {
 		revisions = append(revisions, peer.Node.UUID+peer.Node.Revisions.Claim.ID)
 	}
-	return d.WaitUpTo(placementPatience, step.Key(spec.Digest(revisions)), "wait for other members to take their hosts")
+	return contend.Outwait(d.Observed, step.Key(spec.Digest(revisions)), "wait for other members to take their hosts")
 }
 
 // placementSurvey judges the hosts as if no arriving member had bound one, since each may let go again.
@@ -60,8 +57,8 @@ func (d decision) awaitRoom() step.Step {
 	return step.Step{}
 }
 
-// confirmPlace is zero if the tentative binding keeps the group's spread. Of two that arrive in one domain, the later name
-// lets go, and the earlier waits to see that: the other may have confirmed before it could know.
+// confirmPlace is zero if the tentative binding keeps the group's spread. Of two members that arrive in one domain, the one
+// whose host does not precede lets go.
 func (d decision) confirmPlace() step.Step {
 	switch {
 	case d.want.Rollout.Group.SpreadBy == "":
@@ -74,7 +71,7 @@ func (d decision) confirmPlace() step.Step {
 	n, spread := d.Node, d.spread(d.Node)
 	best, rivals := d.placementSurvey(n, spread).best, spread.Rivals(n)
 	if spread.Objection(n) != "" || best != nil && d.fitness(best, spread) < d.fitness(n, spread) ||
-		slices.ContainsFunc(rivals, func(p group.Peer) bool { return p.ID.Name < d.want.ID.Name }) {
+		slices.ContainsFunc(rivals, func(p group.Peer) bool { return contend.Precedes(p.Node.UUID, n.UUID) }) {
 		return step.Do("let go of a host in a crowded domain", unbinding)
 	}
 	if len(rivals) > 0 {

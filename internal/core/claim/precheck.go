@@ -64,10 +64,10 @@ func (d decision) checkMachine() step.Step { return d.CheckMachine(installStep) 
 // checkErase is for an install that erases all disks first. A rebuild does not, and nor does one on a host that has a proof.
 func (d decision) checkErase() step.Step {
 	mode := d.installErase()
-	if d.rebuilding() || d.want.Workload.IsZero() && !d.hasData() || !d.OwesErase(mode) {
+	if d.rebuilding() || d.want.Workload.IsZero() && !d.hasData() || !d.jobs().OwesErase(mode) {
 		return step.Step{}
 	}
-	return d.CheckErase(mode)
+	return d.jobs().CheckErase(mode)
 }
 
 // isProtected also goes by the claim's record, since a node that was lost or restored gets its protection back only later.

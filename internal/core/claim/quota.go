@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -53,7 +54,7 @@ func (g grant) others(n *node.Node) (all, ahead int64) {
 		if other.UUID == n.UUID {
 			continue
 		}
-		if all++; other.HeldBy(g.namespace) != node.Requested || other.UUID < n.UUID {
+		if all++; other.HeldBy(g.namespace) != node.Requested || contend.Precedes(other.UUID, n.UUID) {
 			ahead++
 		}
 	}
@@ -120,7 +121,7 @@ func (d decision) awaitQuota() step.Step {
 	if slices.Sort(progress); len(progress) == 0 {
 		return step.Step{}
 	}
-	return d.WaitUpTo(arrivalPatience, step.Key("quota:"+spec.ShortDigest(progress)), name)
+	return contend.Outwait(d.Observed, step.Key("quota:"+spec.ShortDigest(progress)), name)
 }
 
 // confirmQuota is zero if the tentative binding is within the namespace's quota.
@@ -142,7 +143,7 @@ func (d decision) defendRequest(withdraw step.Step) step.Step {
 		return step.Step{}
 	case slices.ContainsFunc(full, func(g grant) bool { _, ahead := g.others(n); return ahead < *g.MaxHosts }):
 		key := step.Key("request:" + n.Revisions.Claim.ID)
-		return d.WaitUpTo(step.MarkPatience, key, "wait for other claims to withdraw").Or(withdraw)
+		return contend.Outwait(d.Observed, key, "wait for other claims to withdraw").Or(withdraw)
 	}
 	return withdraw
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -78,7 +79,7 @@ func (q *QuotaDemand) Add(claim spec.ID, room Room) string {
 // that one could.
 func Obstacles(namespace string, nodes []*node.Node, registry *spec.Registry) map[string]string {
 	d := decision{want: Spec{ID: spec.ID{Namespace: namespace}}, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
-	all, twins, obstacles := d.grants(), node.BlockingTwins(nodes), map[string]string{}
+	all, twins, obstacles := d.grants(), contend.BlockingTwins(nodes), map[string]string{}
 	for _, n := range nodes {
 		// What holds for every namespace says more than that this one lacks a policy.
 		verdict := n.Availability()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -57,7 +58,7 @@ func (d decision) undeploy() step.Step {
 	if d.Tried(undeployKey) {
 		return d.NoRetry(request, operatorAdvice)
 	}
-	return d.EjectData(operatorAdvice).OrElse(d.LeaveAutodetect, d.suspendCleaning, d.KeepOutOfPool).Or(request)
+	return d.EjectData(operatorAdvice).OrElse(d.LeaveAutodetect, d.suspendCleaning, d.jobs().KeepOutOfPool).Or(request)
 }
 
 // takeBackKept binds the host again once Ironic has let go of it.
@@ -72,7 +73,7 @@ func (d decision) takeBackKept() step.Step {
 		return d.ClearFault(operatorAdvice).OrElse(d.undeploy)
 	case n.InstanceUUID != "":
 		// Another claim bound it from a stale listing, and lets go when it reads the reply.
-		return d.WaitUpTo(step.MarkPatience, "stale binding", "wait for another claim to let go").OrElse(func() step.Step {
+		return contend.Outwait(d.Observed, "stale binding", "wait for another claim to let go").OrElse(func() step.Step {
 			return step.Refuse(name, n.Consumer()+" has bound the host although it is kept for this claim", "Have that one let go, then apply again.")
 		})
 	}

@@ -3,8 +3,8 @@ package claim
 import (
 	"cmp"
 	"fmt"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -14,8 +14,6 @@ const (
 	releaseStep          = "be released"
 	letGoKey    step.Key = "let go"
 	noteKey     step.Key = "note failure"
-	// holdPatience covers a power hold that the same apply destroys.
-	holdPatience = 15 * time.Second
 )
 
 // NextRelease is the next step towards giving a claim's host back, erased.
@@ -49,7 +47,7 @@ func (d decision) checkStillOurs() step.Step {
 		return d.stopForLostHost()
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
-	case n.Parked() || n.GivenUp():
+	case n.Custody() == node.Parked || n.Custody() == node.Abandoned:
 		return step.Done(fmt.Sprintf("Host %s is parked and no longer bound to this claim, so nothing was erased. The machine "+
 			"may still hold the claim's data.", n.Label()))
 	default:
@@ -89,7 +87,7 @@ func (d decision) checkReleasable() step.Step {
 	case host.External && d.hasData():
 		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
 	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
-		return d.WaitUpTo(holdPatience, "power holds", "wait for the power holds to go").OrElse(func() step.Step {
+		return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").OrElse(func() step.Step {
 			return step.Refuse(releaseStep, fmt.Sprintf("power holds %q keep the host off, and cleaning would boot it", n.PowerHolds()),
 				"Destroy the holds first.")
 		})
@@ -115,7 +113,7 @@ func (d decision) cutInstallShort() step.Step {
 	switch {
 	case !n.State.In(node.DeployWait, node.RescueWait, node.ServiceWait) || n.Locked || n.Maintenance || d.record.Flashing():
 		return step.Step{}
-	case n.State == node.DeployWait && n.ErasesByAgent() && n.Releasing() && !d.Tried(abort.Key):
+	case n.State == node.DeployWait && n.ErasesByAgent() && n.Custody().InRelease() && !d.Tried(abort.Key):
 		return abort
 	}
 	return d.release()
@@ -132,13 +130,13 @@ func (d decision) release() step.Step {
 		return d.save("attach its host")
 	case n.OwnMaintenance():
 		return d.SyncDetachment()
-	case d.relation == Bound && n.State.In(node.DeployFailed, node.CleanFailed) && !n.LastInstallFailed() && !n.Releasing():
+	case d.relation == Bound && n.State.In(node.DeployFailed, node.CleanFailed) && !n.LastInstallFailed() && !n.Custody().InRelease():
 		return step.Do("mark the failed install", step.AddTrait{Trait: node.FailedTrait})
 	case !d.hasData() && n.State == node.CleanFailed:
 		return d.ClearFault(operatorAdvice).OrElse(d.LeaveFailure)
 	case !d.hasData():
 		return d.letGo()
-	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.OwesErase(d.releaseErase())):
+	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.jobs().OwesErase(d.releaseErase())):
 		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave); next.Action != nil {
 			return next
 		}
@@ -150,7 +148,7 @@ func (d decision) release() step.Step {
 
 // checkErasable comes before a release takes the system down.
 func (d decision) checkErasable() step.Step {
-	return d.CheckMachine(releaseStep).Or(d.CheckErase(d.releaseErase()))
+	return d.CheckMachine(releaseStep).Or(d.jobs().CheckErase(d.releaseErase()))
 }
 
 // finishRelease erases a host whose release has begun, and then lets go of it.
@@ -159,7 +157,7 @@ func (d decision) finishRelease() step.Step {
 	if refusal := d.WhilePaused(releaseStep).Or(d.HandsOff(releaseStep)); refusal.Action != nil {
 		return refusal
 	}
-	owesErase := d.OwesErase(d.releaseErase())
+	owesErase := d.jobs().OwesErase(d.releaseErase())
 	switch taken := d.takenByAnother(); {
 	case taken && owesErase && !d.Sent(letGoKey):
 		return step.Refuse(step.EraseStep, cmp.Or(n.Consumer(), "another tool")+" has taken the host, which may still hold this claim's data",

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -102,12 +103,12 @@ func (r Replacement) Precheck(seen step.Observed) step.Step {
 		for port, holders := range seen.Neutron.Holders {
 			neutron.Holders[port] = slices.DeleteFunc(slices.Clone(holders), func(n *node.Node) bool {
 				mayBeNew := r.New.ID.Name == "" && n.BoundClaim().Manager == r.New.Manager // with create_before_destroy
-				return mayBeNew || n.UUID == r.Old.HostUUID || n.Releasing() || slices.Contains(r.Outlook.Released, n.UUID)
+				return mayBeNew || n.UUID == r.Old.HostUUID || n.Custody().InRelease() || slices.Contains(r.Outlook.Released, n.UUID)
 			})
 		}
 		seen.Neutron = &neutron
 	}
-	seen.Run.Waited = map[step.Key]time.Duration{holderKey: holderPatience}
+	seen.Run.Waited = map[step.Key]time.Duration{holderKey: contend.Patience}
 	return r.New.Precheck(seen)
 }
 

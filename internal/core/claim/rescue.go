@@ -3,11 +3,9 @@ package claim
 import (
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// rescuePatience covers a rescue whose destroy, in the same apply, has yet to announce itself.
-const rescuePatience = 15 * time.Second
 
 // workInRescue leaves the machine to its rescue. Drift waits, protection can still be changed, and anything else that
 // the user asks for is refused.
@@ -23,13 +21,13 @@ func (d decision) workInRescue() step.Step {
 }
 
 // awaitEndOfRescue is zero if the host has no rescue. Somebody is probably saving data from its disks, so the claim
-// never ends one itself.
+// never ends one itself. It waits, because the same apply may destroy the rescue.
 func (d decision) awaitEndOfRescue(name string) step.Step {
 	rescue := d.Node.CurrentRescue()
 	if rescue == nil {
 		return step.Step{}
 	}
-	patience := rescuePatience
+	patience := contend.Patience
 	if rescue.Ending() {
 		patience = 5 * time.Minute // a system gets three minutes to shut down
 	}

@@ -31,12 +31,12 @@ func (c Spec) CanReturnTo(n *node.Node) bool {
 		return false // the operator has seen the host pass to somebody else since
 	case c.IronicIsBehind(n):
 		return c.RelationTo(n) != Bound
-	case n.InUse():
+	case n.Custody().InUse():
 		return false
 	case n.Claim != nil && n.Claim.UID == c.UID:
 		return n.State.Deployed() // somebody removed the binding and nothing else
 	}
-	return c.Prior != nil && n.Parked() && record.Parked == node.ParkedAfterLoss
+	return c.Prior != nil && n.Custody() == node.Parked && record.Parked == node.ParkedAfterLoss
 }
 
 // catchUp is zero unless Ironic is behind the claim's state. Nothing that the node then says of the claim is true.

@@ -1,13 +1,14 @@
 package claim
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-func (d decision) servicing() step.Servicer {
-	return step.Servicer{
-		Observed: d.Observed, Want: d.want.Power, Power: d.record.Power, Work: d.record.Servicing,
+func (d decision) servicing() job.Servicer {
+	return job.Servicer{
+		Engine: d.jobs(), Want: d.want.Power, Power: d.record.Power, Work: d.record.Servicing,
 		Save: func(name string, work node.JobStatus) step.Step {
 			d.record.Servicing = work.TenantView(d.Node)
 			return d.save(name)

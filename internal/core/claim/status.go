@@ -50,9 +50,9 @@ func (c Spec) lost(n *node.Node) node.Condition {
 			"finish it and bind a host anew.")
 	case tie == Namesake:
 		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is held by another claim of the same name. Rename this one, or remove it from state.")
-	case n.GivenUp():
+	case n.Custody() == node.Abandoned:
 		return node.ConditionFalse(kind, "HostAbandoned", "Host "+n.Label()+" was abandoned, and is parked with its data."+next)
-	case n.InUse():
+	case n.Custody().InUse():
 		return node.ConditionFalse(kind, "HostTaken", "Host "+n.Label()+" is now held by "+cmp.Or(n.Consumer(), "another claim")+"."+next)
 	}
 	return node.ConditionFalse(kind, "HostReleased", "Host "+n.Label()+" was released outside this configuration."+next)

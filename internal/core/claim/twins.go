@@ -1,14 +1,10 @@
 package claim
 
 import (
-	"time"
-
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// twinPatience covers the twin's claim, if the same apply destroys that too.
-const twinPatience = 15 * time.Second
 
 // checkTwinsBeforeInstall keeps an install from erasing a machine that is in use through another host.
 func (d decision) checkTwinsBeforeInstall() step.Step { return d.CheckNoOccupiedTwin(installStep) }
@@ -20,14 +16,14 @@ func (d decision) checkTwinsBeforeRelease() step.Step {
 		name := "wait for host " + twin.Label() + " to be released"
 		lead, known := twin.Receipts.Deploy.Until(d.Node.Receipts.Deploy)
 		switch {
-		case twin.Releasing() && twin.Busy():
+		case twin.Custody().InRelease() && twin.Busy():
 			return step.Step{Name: name, Action: step.Wait{}}
-		case twin.Releasing():
-			return d.WaitUpTo(twinPatience, "twin's release", name) // one that has stopped has no system left to lose
-		case known && lead > 0, twin.InUse() && !twin.State.Deployed():
+		case twin.Custody().InRelease():
+			return contend.Outwait(d.Observed, "twin's release", name) // one that has stopped has no system left to lose
+		case known && lead > 0, twin.Custody().InUse() && !twin.State.Deployed():
 			return step.Step{}
 		}
-		return d.WaitUpTo(twinPatience, "twin", name).Or(step.Refuse(releaseStep,
+		return contend.Outwait(d.Observed, "twin", name).Or(step.Refuse(releaseStep,
 			"its host has the same BMC and system as host "+twin.Label()+", whose system an erase would destroy",
 			"The machine was not touched. Destroy that host's claim first, or have the operator destroy that host. To leave the "+
 				"machine running instead, remove this claim from state, and have the operator detach and destroy host "+d.Node.Label()+"."))

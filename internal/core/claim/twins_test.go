@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -31,7 +32,7 @@ func TestAReleaseSparesTheSystemOfATwin(t *testing.T) {
 		overwritten := &node.Node{State: node.Active, InstanceUUID: "y", Receipts: node.Receipts{Deploy: earlier}}
 		d := decision{Observed: step.Observed{
 			Node: n, Twins: &step.Twins{Of: step.FindTwins{Machine: n.Machine}, Nodes: []*node.Node{overwritten, &test.twin}},
-			Run: step.Run{Waited: map[step.Key]time.Duration{"twin": twinPatience, "twin's release": twinPatience}},
+			Run: step.Run{Waited: map[step.Key]time.Duration{"twin": contend.Patience, "twin's release": contend.Patience}},
 		}}
 		got := "waits"
 		if next := d.checkTwinsBeforeRelease(); next.Action == nil {

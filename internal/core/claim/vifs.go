@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -18,9 +18,7 @@ import (
 const UnknownVIF = "known after apply"
 
 const (
-	// holderPatience covers a claim that gives up the port in the same apply.
-	holderPatience          = 30 * time.Second
-	holderKey      step.Key = "Neutron port in use"
+	holderKey step.Key = "Neutron port in use"
 )
 
 // plug makes the wanted Neutron ports the attached ones. It leaves alone those that somebody else has attached.
@@ -90,7 +88,7 @@ func (d decision) checkVIFs() step.Step {
 			"Nothing was erased. Correct vifs: it takes the ids of ports, not those of networks.")
 	}
 	if problem := d.portInUse(); problem != "" {
-		return d.WaitUpTo(holderPatience, holderKey, "wait for another claim to give up a Neutron port").Or(step.Refuse(name, problem,
+		return contend.Outwait(d.Observed, holderKey, "wait for another claim to give up a Neutron port").Or(step.Refuse(name, problem,
 			"That machine keeps its port. Give this claim a port of its own, or remove the port from the other first and apply again."))
 	}
 	return step.Step{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -35,7 +36,7 @@ func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return group.TakingTurns(step.Goal{
 		Object:  "data image of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
-		Record:  step.DataImageRecord, Lock: node.LockTrait(s.UID),
+		Record:  step.DataImageRecord, UID: s.UID, Lock: node.LockTrait(s.UID),
 		Tenant: true,
 		Next:   func(o step.Observed) step.Step { return next(s, o) },
 	}, s.Manager, s.Reboot)
@@ -172,12 +173,15 @@ func (d decision) checkOnlyOne() step.Step {
 	if other == nil || other.UID == d.want.UID || other.Abandoned || !current(*other, d.Node) {
 		return step.Step{}
 	}
-	// A live create of another state has the lock, so this write waits for it, and then finds a finished record.
-	if d.want.creating() && other.Manager == d.want.Manager && !d.Tried(beginKey) &&
-		(other.Unfinished || d.want.AdoptExisting && d.isWanted(*other)) {
-		d.record = *other
-		d.record.UID = d.want.UID
-		return d.WhilePaused(resumeStep).Or(d.save(resumeStep).As(beginKey))
+	if d.want.creating() {
+		obstacle, question := contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
+			UID: other.UID, Manager: other.Manager, Unfinished: other.Unfinished, Revision: d.Node.Revisions.DataImage, Matches: d.isWanted(*other),
+		})
+		if obstacle == "" {
+			d.record = *other
+			d.record.UID = d.want.UID
+			return d.WhilePaused(resumeStep).Or(question).Or(d.save(resumeStep))
+		}
 	}
 	return step.Stop(step.Exists, attachStep, fmt.Sprintf("the host already has data image %s, of manager %q, and can have only one", other.URL, other.Manager),
 		"Destroy that one first, or change its url. If this resource should own it, add this block, with the resource's "+
@@ -217,7 +221,7 @@ func (d decision) leaveAlone() step.Step {
 func (d decision) checkHost() step.Step {
 	const redfishAdvice = "A data image needs a Redfish BMC with a virtual CD drive."
 	switch n, install := d.Node, d.Node.Installed(); {
-	case n.State != node.Active || n.Parked() || n.Releasing() || n.IsKept():
+	case n.State != node.Active || n.Custody() == node.Parked || n.Custody().InRelease() || n.IsKept():
 		return step.Refuse(attachStep, fmt.Sprintf("the host is not provisioned: it is %s, in Ironic's state %q", n.Status("").State, n.State),
 			"Take host from a claim that has an image, as in baremetal_host_claim.NAME.host, or mark the host as externally_provisioned.")
 	case install != nil && install.Workload.Format == spec.LiveISO || n.Deployment.Format == spec.LiveISO:
@@ -241,8 +245,7 @@ const (
 	beginStep  = "prepare the change of medium"
 	resumeStep = "resume"
 
-	beginKey step.Key = "begin"
-	noteKey  step.Key = "note failure"
+	noteKey step.Key = "note failure"
 )
 
 // begin announces a change of medium, and whether the machine is to come back on after it.
@@ -263,7 +266,7 @@ func (d decision) begin() step.Step {
 	if d.Drive.Medium == step.NoMedium {
 		r.Phase = node.Inserting
 	}
-	return d.save(beginStep).As(beginKey)
+	return d.save(beginStep)
 }
 
 // describe brings up to date those parts of the record that need no change of medium.
@@ -319,7 +322,7 @@ func (d decision) restart() step.Step {
 		return step.Step{}
 	}
 	n, online := d.Node, d.Node.HostRecord().Power.Online
-	if n.InUse() {
+	if n.Custody().InUse() {
 		online = n.BoundClaim().Power.Online
 	}
 	if n.Power != node.PowerOn && len(n.PowerHolds()) == 0 && (online == nil || *online) {
@@ -329,7 +332,7 @@ func (d decision) restart() step.Step {
 	return d.save("record the reboot")
 }
 
-// placeRecord comes before the drive is touched. It moves a first write to where version 0.1.0 looks for the record.
+// placeRecord comes before the drive is touched. The second write of a record shows whether another image's first write has replaced it.
 func (d decision) placeRecord() step.Step {
 	if d.Node.Revisions.DataImage.First && d.want.On(d.Node) {
 		return d.save("confirm its record")

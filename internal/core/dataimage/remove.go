@@ -34,9 +34,9 @@ func NextRemoval(want Spec, seen step.Observed) step.Step {
 func (d decision) checkOursToEject() step.Step {
 	n := d.Node
 	// An undeploy by hand, or the loss of the node, takes the record and may leave the medium.
-	leftBehind := n.DataImage == nil && !n.InUse() && !n.HostRecord().External && n.State.AtRest() && n.HasVirtualMedia()
+	leftBehind := n.DataImage == nil && !n.Custody().InUse() && !n.HostRecord().External && n.State.AtRest() && n.HasVirtualMedia()
 	switch {
-	case d.Sent(forget.Key) && !d.want.On(n), n.Releasing(), n.IsKept(): // the claim ejects the image itself
+	case d.Sent(forget.Key) && !d.want.On(n), n.Custody().InRelease(), n.IsKept(): // the claim ejects the image itself
 		return step.Done("")
 	case d.stillOurs() || leftBehind:
 		return step.Step{}

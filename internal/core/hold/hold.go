@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -19,6 +20,8 @@ const (
 // Spec keeps a host powered off for as long as it exists.
 type Spec struct {
 	Host spec.ID
+	// UID is new for each run that places the hold. Only the placing mark carries it.
+	UID string
 	// HostUUID is from state. It is empty during Create.
 	HostUUID      string
 	Key           string
@@ -29,10 +32,46 @@ type Spec struct {
 	PlacedOn string
 }
 
-// placingMark is on the node while the hold is being placed, so that a resumed create can tell its own from another's.
-func (h Spec) placingMark() string {
-	return node.PlacingTraitPrefix + strings.ToUpper(spec.Digest([]string{h.Manager, h.Key})[:16])
+// placingPrefix begins the mark that the node has while this manager places this hold. The create's uid follows it.
+func (h Spec) placingPrefix() string {
+	return node.PlacingTraitPrefix + strings.ToUpper(spec.ShortDigest([]string{h.Manager, h.Key}))
 }
+
+// placingMark is this run's own mark.
+func (h Spec) placingMark() string {
+	return h.placingPrefix() + strings.ToUpper(strings.ReplaceAll(h.UID, "-", "_"))
+}
+
+// beingPlaced finds the mark of any unfinished placing of this hold, and the uid in it.
+func (h Spec) beingPlaced(n *node.Node) (mark, uid string, found bool) {
+	for _, trait := range n.Traits {
+		if suffix, found := strings.CutPrefix(trait, h.placingPrefix()); found {
+			return trait, strings.ToLower(strings.ReplaceAll(suffix, "_", "-")), true
+		}
+	}
+	return "", "", false
+}
+
+// checkNamesake is zero unless the node has a hold with this key that is not this run's to take over.
+func (h Spec) checkNamesake(o step.Observed) step.Step {
+	n := o.Node
+	mark, uid, unfinished := h.beingPlaced(n)
+	if n.UUID == h.PlacedOn || n.HasTrait(h.placingMark()) || o.Sent(beginKey) || !unfinished && !h.On(n) {
+		return step.Step{}
+	}
+	obstacle, question := contend.Create{Manager: h.Manager, AdoptExisting: h.AdoptExisting}.Meet(o, contend.Namesake{
+		UID: uid, Manager: h.Manager, Unfinished: unfinished, Matches: true,
+	})
+	switch {
+	case obstacle != "":
+		return step.Stop(step.Exists, "be created", "the host already has a hold with that key"+obstacle, step.ImportAdvice(holdType, h.Key, h.ID()))
+	case mark == "":
+		return step.Step{}
+	}
+	return question.Or(o.WhilePaused("resume")).Or(step.Do("resume", step.AddTrait{Trait: h.placingMark()}).As(beginKey))
+}
+
+const beginKey step.Key = "begin"
 
 // ID is "namespace/host/key".
 func (h Spec) ID() string { return h.Host.String() + "/" + h.Key }
@@ -41,7 +80,7 @@ func (h Spec) ID() string { return h.Host.String() + "/" + h.Key }
 func (h Spec) On(n *node.Node) bool { return n != nil && n.HasTrait(node.HoldTrait(h.Key)) }
 
 func (h Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
-	goal := step.Goal{Object: "power hold " + h.ID(), NodeRef: h.HostUUID, Tenant: true, Next: func(o step.Observed) step.Step { return next(h, o) }}
+	goal := step.Goal{Object: "power hold " + h.ID(), NodeRef: h.HostUUID, UID: h.UID, Tenant: true, Next: func(o step.Observed) step.Step { return next(h, o) }}
 	if goal.NodeRef == "" {
 		goal.NodeRef = h.Host.NodeName()
 	}
@@ -58,14 +97,16 @@ func (h Spec) LiftGoal() step.Goal { return h.goal(NextLift) }
 func Next(want Spec, seen step.Observed) step.Step {
 	const name = "hold the host off"
 	n := seen.Node
-	switch {
-	case n == nil:
+	if n == nil {
 		return step.Refuse(name, "there is no host "+want.Host.String(), "Check the host argument, or have the operator apply first.")
-	case want.On(n) && n.UUID != want.PlacedOn && !n.HasTrait(want.placingMark()) && !seen.Run.Wrote && !want.AdoptExisting:
-		return step.Stop(step.Exists, "be created", "the host already has a hold with that key", step.ImportAdvice(holdType, want.Key, want.ID()))
+	}
+	_, _, placing := want.beingPlaced(n)
+	switch namesake := want.checkNamesake(seen); {
+	case namesake.Action != nil:
+		return namesake
 	case want.On(n) && want.BeingLifted(n) && !n.Paused():
 		return step.Do("give up lifting the hold", step.RemoveTrait{Trait: want.powerOnMark()})
-	case want.On(n) && n.Power == node.PowerOff && !n.Busy() && !n.HasTrait(want.placingMark()):
+	case want.On(n) && n.Power == node.PowerOff && !n.Busy() && !placing:
 		return step.Step{}
 	case n.DisablePowerOff:
 		return step.Refuse(name, "the host has disable_power_off set", "Have its operator remove disable_power_off, or do without the hold.")
@@ -74,15 +115,15 @@ func Next(want Spec, seen step.Observed) step.Step {
 	}
 	return seen.CheckAccess(name).OrElse(func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step {
-			switch {
-			case !want.On(o.Node) && !o.Node.HasTrait(want.placingMark()):
-				return step.Do("begin the hold", step.AddTrait{Trait: want.placingMark()})
+			switch mark, _, _ := want.beingPlaced(o.Node); {
+			case !want.On(o.Node) && !placing:
+				return step.Do("begin the hold", step.AddTrait{Trait: want.placingMark()}).As(beginKey)
 			case !want.On(o.Node):
 				return step.Do("place the hold", step.AddTrait{Trait: node.HoldTrait(want.Key)})
 			case o.Node.Power != node.PowerOff:
 				return o.SwitchOff(want.Mode)
-			case o.Node.HasTrait(want.placingMark()):
-				return step.Do("finish the hold", step.RemoveTrait{Trait: want.placingMark()})
+			case placing:
+				return step.Do("finish the hold", step.RemoveTrait{Trait: mark})
 			}
 			return step.Step{}
 		})
@@ -100,9 +141,9 @@ func NextLift(want Spec, seen step.Observed) step.Step {
 		return refusal
 	}
 	owed := want.powerOnMark()
-	switch {
-	case n.HasTrait(want.placingMark()):
-		return step.Do("give up placing the hold", step.RemoveTrait{Trait: want.placingMark()})
+	switch mark, _, placing := want.beingPlaced(n); {
+	case placing:
+		return step.Do("give up placing the hold", step.RemoveTrait{Trait: mark})
 	case want.On(n) && n.WantedOnline() && !n.HasTrait(owed):
 		return step.Do("begin to lift the hold", step.AddTrait{Trait: owed})
 	case want.On(n):

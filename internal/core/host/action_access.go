@@ -36,11 +36,11 @@ func checkFreeFor(n *node.Node, manager, name string) step.Step {
 		return step.Refuse(name, "no baremetal_host has finished registering it", "Import or create the host, and apply that first.")
 	case n.Host.Manager != manager:
 		return notTheManager(name, n.Host.Manager, manager)
-	case n.Releasing():
+	case n.Custody().InRelease():
 		return step.Refuse(name, "a claim has not finished releasing it", "Try again when that claim is destroyed.")
-	case n.InUse():
+	case n.Custody().InUse():
 		return step.Refuse(name, "it is held by "+n.Consumer(), "Try again when the host is free.")
-	case n.Parked():
+	case n.Custody() == node.Parked:
 		return step.Refuse(name, "it is parked, and may run somebody's system", unparkAdvice)
 	}
 	return step.Step{}

@@ -68,7 +68,7 @@ func nextWithdrawal(want InspectionRequest, seen step.Observed) step.Step {
 	switch n := seen.Node; {
 	case want.Found.HostRecord().Inspection.Due || checkRequest(seen, inspectStep).Action != nil:
 		return step.Step{}
-	case !n.HostLocked() || !d.record.Inspection.Begun:
+	case !n.HostLocked() || d.record.ReservedFor != node.JobInspection:
 		return d.restorePower()
 	case n.State == node.InspectFailed:
 		return d.LeaveFailure()
@@ -82,7 +82,7 @@ func (d decision) checkInspectable() step.Step {
 		return step.Refuse(inspectStep, "it is externally provisioned", "Inspection would stop the system that runs on it, so it is never inspected.")
 	case d.want.Inspection == spec.InspectDisabled:
 		return step.Refuse(inspectStep, `its inspection_mode is "disabled"`, "Choose another inspection_mode on the host.")
-	case !n.State.In(node.Manageable, node.Available, node.InspectFailed) || n.HostLocked() && !d.record.Inspection.Begun:
+	case !n.State.In(node.Manageable, node.Available, node.InspectFailed) || n.HostLocked() && d.record.ReservedFor != node.JobInspection:
 		return unfinished(inspectStep, n)
 	}
 	return d.ClearFault(powerSyncAdvice)

@@ -77,7 +77,7 @@ func (r RebootRequest) checkAsker(n *node.Node) step.Step {
 			fmt.Sprintf("In the claim's configuration, give the action claim = %q in place of host.", n.Consumer()))
 	case r.Claim == spec.ID{}:
 		return checkFreeFor(n, r.Manager, rebootStep)
-	case record.ID != r.Claim || record.UID != r.Found.BoundClaim().UID || n.Releasing():
+	case record.ID != r.Claim || record.UID != r.Found.BoundClaim().UID || n.Custody().InRelease():
 		return step.Refuse(rebootStep, "it does not hold the host", "Apply the claim first.")
 	case record.Manager != r.Manager:
 		return notTheManager(rebootStep, record.Manager, r.Manager)

@@ -18,7 +18,7 @@ const (
 
 // keepToRamdisk is zero once every reboot of the job will boot the ramdisk. It leaves an entry of the operator's as it
 // is, since "Never" is there for a BMC that cannot keep a boot device.
-func (d decision) keepToRamdisk(steps spec.DriverSteps, job step.Key) step.Step {
+func (d decision) keepToRamdisk(steps spec.DriverSteps, request step.Key) step.Step {
 	n := d.Node
 	if len(steps.Flash)+len(steps.Settings) == 0 || !n.HasAgent() {
 		return step.Step{}
@@ -32,7 +32,7 @@ func (d decision) keepToRamdisk(steps spec.DriverSteps, job step.Key) step.Step 
 		return step.Step{}
 	}
 	// With fast track, Ironic would flash under a ramdisk that runs already, and not set the boot device at all.
-	off := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).As("power off for " + job)
+	off := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).As("power off for " + request)
 	return d.NoRetry(off, step.PowerAdvice).RecordedAs(node.PowerError)
 }
 

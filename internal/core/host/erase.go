@@ -2,6 +2,7 @@ package host
 
 import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -28,7 +29,7 @@ func (d decision) wantedErase() node.EraseRequest {
 	case trigger != r.Due:
 		found := d.Run.Found
 		r.Inherited = false
-		r.Due, r.OfParked = trigger, found != nil && (d.want.KnownParked && found.LeftWithData() || found.HostRecord().External && !d.want.External)
+		r.Due, r.OfParked = trigger, found != nil && (d.want.KnownParked && found.Custody().LeftWithData() || found.HostRecord().External && !d.want.External)
 	default:
 		r.Inherited, r.OfParked = false, r.OfParked && !d.hasOwnerAgain()
 	}
@@ -37,14 +38,14 @@ func (d decision) wantedErase() node.EraseRequest {
 
 // hasOwnerAgain reports whether the data on the disks is somebody's, so that an erase of a parked host must wait.
 func (d decision) hasOwnerAgain() bool {
-	return d.want.External || d.Node.Consumer() != "" && !d.Node.Releasing()
+	return d.want.External || d.Node.Consumer() != "" && !d.Node.Custody().InRelease()
 }
 
 // mayErase reports whether a requested erase need not wait for anybody.
 func (d decision) mayErase() bool {
 	n, r := d.Node, d.wantedErase()
 	handsOff := d.want.External || d.want.Detached || d.want.Paused || n.ForeignMaintenance() || len(n.PowerHolds()) > 0 || d.record.Unidentified != ""
-	return r.Due != "" && !handsOff && (n.IsFree() || n.LeftWithData() && r.OfParked)
+	return r.Due != "" && !handsOff && (n.OpenForJobs() || n.Custody().LeftWithData() && r.OfParked)
 }
 
 // erasing is false for an erase that has become possible since the plan, as on a host that the same apply releases.
@@ -62,21 +63,21 @@ func (d decision) checkErasable() step.Step {
 // recordErase records an erase that is proven, before any other stage moves the node's state.
 func (d decision) recordErase() step.Step {
 	n, r := d.Node, &d.record.Erase
-	job := r.Job
-	if job == nil {
+	begun := r.Job
+	if begun == nil {
 		return step.Step{}
 	}
-	if next := d.NoteErase(); n.HostLocked() && next.Action != nil {
+	if next := d.jobs().NoteErase(); n.HostLocked() && next.Action != nil {
 		return next
 	}
-	if d.OwesErase(job.Mode) {
+	if d.jobs().OwesErase(begun.Mode) {
 		return step.Step{}
 	}
-	if job.Trigger == r.Due && node.DisksAfter(job.Mode) >= node.DisksAfter(d.want.EraseMode) {
+	if begun.Trigger == r.Due && node.DisksAfter(begun.Mode) >= node.DisksAfter(d.want.EraseMode) {
 		if !r.Inherited {
-			r.Trigger = job.Trigger
+			r.Trigger = begun.Trigger
 		} else if r.Former != "" || d.record.TakenFrom != "" {
-			r.Former = job.Trigger // so that it does not fire again for the manager that asked
+			r.Former = begun.Trigger // so that it does not fire again for the manager that asked
 		}
 		r.Due, r.OfParked, r.Inherited = "", false, false
 	}
@@ -91,24 +92,24 @@ func (d decision) erase() step.Step {
 	if !d.erasing() {
 		return d.endErase()
 	}
-	job := node.EraseJob{Trigger: r.Due, Mode: d.want.EraseMode}
-	if next := d.CheckErase(job.Mode); next.Action != nil {
+	wanted, kind := node.EraseJob{Trigger: r.Due, Mode: d.want.EraseMode}, job.KindOfErase(d.want.EraseMode)
+	if next := d.jobs().CheckErase(wanted.Mode); next.Action != nil {
 		return next
 	}
-	if n.LeftWithData() && !r.Begun {
+	if n.Custody().LeftWithData() && !d.record.ReservedFor.Erases() {
 		if next := d.vacate(); next.Action != nil {
 			return next
 		}
 	}
-	if r.Begun && n.HostLocked() && r.Job != nil && *r.Job == job {
-		return d.NextErase(step.Erase{Mode: job.Mode, Advice: eraseAdvice}).RecordedAs(node.PreparationError)
+	if d.record.ReservedFor.Erases() && n.HostLocked() && r.Job != nil && *r.Job == wanted {
+		return d.jobs().NextErase(job.Erase{Mode: wanted.Mode, Advice: eraseAdvice}).RecordedAs(node.PreparationError)
 	}
 
-	r.Begun, r.Job = true, &job
+	r.Job = &wanted
 	if d.record.Parked == node.ParkedAfterLoss {
 		d.record.Parked = node.ParkedByOperator // should the erase fail, the former claim must not return to what is left
 	}
-	return d.DropProof().Or(step.Do("reserve the host for erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())}))
+	return d.DropProof().Or(d.jobs().Reserve(d.record, kind))
 }
 
 // markErase lets a later run confirm an erase that this one may not see the end of.
@@ -116,19 +117,15 @@ func (d decision) markErase() step.Step {
 	if d.record.Erase.Job == nil || !d.Node.HostLocked() {
 		return step.Step{}
 	}
-	return d.MarkErase()
+	return d.jobs().MarkErase()
 }
 
 func (d decision) endErase() step.Step {
-	if !d.record.Erase.Begun && d.record.Erase.Job == nil {
+	if !d.record.ReservedFor.Erases() && d.record.Erase.Job == nil {
 		return step.Step{}
 	}
-	d.record.Erase.Begun, d.record.Erase.Job = false, nil
-	if !d.Node.HostLocked() {
-		return d.save("record the end of erasing")
-	}
-	return d.EndEraseSetup().Or(d.ReturnToAutodetect()).
-		Or(step.Do("record the end of erasing", step.UpdateNode{Host: &d.record, InstanceUUID: new("")}))
+	d.record.Erase.Job = nil
+	return d.jobs().LetGo(d.record, "record the end of erasing")
 }
 
 // keepingErasePromise fails a run that would end without an erase, or a change of RAID, that its plan has announced.
@@ -163,5 +160,5 @@ func (h Spec) Erases(forecast core.Forecast) bool {
 		return true
 	}
 	resumes := found.HostRecord().Erase.Job != nil && (found.Host.Erase.Due == h.EraseTrigger || found.Host.Erase.Inherited) && after.HostRecord().Erase.Due == ""
-	return resumes && !h.IronicIsBehind(found) || forecast.Seen.RequestedErase()
+	return resumes && !h.IronicIsBehind(found) || job.Engine{Observed: forecast.Seen}.RequestedErase()
 }

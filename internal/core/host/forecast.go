@@ -51,8 +51,8 @@ func (h Spec) FullestRecord() node.HostRecord {
 	d := decide(h, step.Observed{Node: &node.Node{}})
 	d.record = d.firstRecord()
 	record := d.wantedRecord()
-	job := &node.Job{Flash: spec.RedactComponents(h.Firmware.Components)}
-	record.Preparation.Job, record.Servicing.Job = job, job
+	flash := &node.Job{Kind: node.JobFirmware, Flash: spec.RedactComponents(h.Firmware.Components)}
+	record.Preparation.Job, record.Servicing.Job = flash, flash
 	record.Erase.Due, record.Erase.Job = h.EraseTrigger, &node.EraseJob{Trigger: h.EraseTrigger}
 	return record
 }

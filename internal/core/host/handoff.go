@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// presencePatience covers a baremetal_manager that is created in the same apply as the hosts it takes over.
-const presencePatience = 10 * time.Second
 
 const hostType = "baremetal_host"
 
@@ -42,7 +39,7 @@ func (d decision) checkOwner() step.Step {
 	case former:
 		advice = "That manager took it over from this one. To take it back, destroy the baremetal_manager or the host in that manager's state."
 	case successor:
-		if next := d.WaitUpTo(presencePatience, "presence", "wait for this manager to be present"); next.Action != nil {
+		if next := contend.Outwait(d.Observed, "presence", "wait for this manager to be present"); next.Action != nil {
 			return next
 		}
 		advice = fmt.Sprintf("take_over_from needs manager %q to be present. Add a baremetal_manager resource, and make "+
@@ -65,19 +62,36 @@ func (d decision) backOffNotice(owner string) string {
 		"Remove it from this configuration once the move is final.", owner, d.want.Manager)
 }
 
-// checkCreate keeps a copied configuration from coming to own a machine that is in service.
+// checkCreate keeps a copied configuration from coming to own a machine that is in service, or that another apply is
+// enrolling. It is zero if the host is this Create's own, or is one that it may resume.
 func (d decision) checkCreate() step.Step {
-	if !d.want.creating() || d.record.Unfinished || d.Run.Wrote && d.Node.Host != nil {
+	if !d.want.creating() || d.Node.Host != nil && d.record.UID == d.want.UID {
 		return step.Step{}
 	}
 	reason := "Ironic already has a node named " + d.Node.Name
-	if d.want.AdoptExisting && d.Node.Host != nil {
-		if spec.Same(d.wantedRecord(), d.record) && !d.changesBeyondDrift() {
+	if d.Node.Host != nil {
+		obstacle, question := contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
+			UID: d.record.UID, Manager: d.record.Manager, Unfinished: d.record.Unfinished, Revision: d.Node.Revisions.Host,
+			Matches: spec.Same(d.wantedRecord(), d.record) && !d.changesBeyondDrift(),
+		})
+		switch {
+		case obstacle == "" && d.record.Unfinished:
+			return question
+		case obstacle == "":
 			return step.Done("")
 		}
-		reason += ", and its settings differ from these, so adopt_existing does not apply"
+		reason += obstacle
 	}
 	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(hostType, d.want.ID.Name, d.want.ID.String()))
+}
+
+// resume writes this Create's uid, after which the earlier one's destroy only forgets.
+func (d decision) resume() step.Step {
+	if !d.want.creating() || d.record.UID == d.want.UID {
+		return step.Step{}
+	}
+	d.record.UID = d.want.UID
+	return d.save("resume")
 }
 
 // changeManager records the new manager, once checkOwner has allowed it. It records the triggers as they are now,
@@ -92,6 +106,7 @@ func (d decision) changeManager() step.Step {
 		name, from = "take the host back from "+from, ""
 	}
 	d.record.Manager, d.record.TakenFrom, d.record.Unfinished = d.want.Manager, from, d.want.creating()
+	d.record.UID = cmp.Or(d.want.UID, d.record.UID)
 	d.record.Inspection.Mode, d.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	d.record.Power.Trigger, d.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
 	erase := &d.record.Erase
@@ -102,13 +117,15 @@ func (d decision) changeManager() step.Step {
 	return d.save(name)
 }
 
-// checkOwnerForRemoval only forgets a host that has moved to another manager.
+// checkOwnerForRemoval only forgets a host that has moved to another manager, or that another create has resumed.
 func (d decision) checkOwnerForRemoval() step.Step {
 	owner := d.record.Manager
 	if d.Node.Host == nil && d.want.Prior != nil {
 		owner = d.want.Prior.Manager
 	}
 	switch {
+	case owner == d.want.Manager && d.Node.Host != nil && d.want.UID != "" && d.want.UID != d.record.UID:
+		return step.Done("Another create has resumed this host since, so it is only removed from this state.")
 	case owner == "" || owner == d.want.Manager:
 		return step.Step{}
 	case d.Run.Wrote:

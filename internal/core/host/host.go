@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -13,6 +14,8 @@ type Spec struct {
 	ID spec.ID
 	// UUID is the node's, from state. It is empty during Create.
 	UUID string
+	// UID is new for each Create. Afterwards it is kept only while that Create is unfinished.
+	UID string
 	// Prior is the record as last seen, to restore one that Ironic has lost.
 	Prior *node.HostRecord
 	// LastSeen is the node as state has last seen it.
@@ -83,7 +86,7 @@ func (h Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "host " + h.ID.String(),
 		NodeRef: cmp.Or(h.UUID, h.ID.NodeName()),
-		Permit:  h.Permit, Record: step.HostRecord,
+		Permit:  h.Permit, Record: step.HostRecord, UID: h.UID,
 		Next: func(o step.Observed) step.Step { return next(h, o) },
 	}
 }
@@ -132,8 +135,10 @@ func decide(want Spec, seen step.Observed) decision {
 	return d
 }
 
+func (d decision) jobs() job.Engine { return job.Engine{Observed: d.Observed} }
+
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine,
+	s := step.FirstOf(d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine,
 		d.checkBIOS, d.checkErasable, d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
 		d.work, d.lend, d.complete)
 	s = d.sparingTwins(s)
@@ -175,10 +180,10 @@ func (d decision) work() step.Step {
 func (d decision) refuseRequests() step.Step {
 	n, what := d.Node, ""
 	switch {
-	case n.InUse() && !n.ReleaseFailed():
+	case n.Custody().In(node.Claimed, node.Foreign, node.Releasing):
 	case d.unparking():
 		what = "leave parking"
-	case n.LeftWithData():
+	case n.Custody().LeftWithData():
 	case d.record.Unfinished && !n.Detached() && d.record.Inspection.Due:
 		what = inspectStep
 	case !d.record.Unfinished && step.AsksForPower(d.want.Power, d.record.Power, n):
@@ -192,14 +197,14 @@ func (d decision) refuseRequests() step.Step {
 
 // renewProof keeps a free host's erase valid through the run's own inspection, firmware change or power-on.
 func (d decision) renewProof() step.Step {
-	if d.Node.InUse() || !d.Run.Wrote {
+	if d.Node.Custody().InUse() || !d.Run.Wrote {
 		return step.Step{}
 	}
-	return d.RenewProof()
+	return d.jobs().RenewProof()
 }
 
 func (d decision) power() step.Step {
-	if d.Node.InUse() || d.Node.Parked() {
+	if d.Node.Custody().InUse() || d.Node.Custody() == node.Parked {
 		return step.Step{}
 	}
 	return d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {

@@ -110,7 +110,7 @@ func (d decision) checkNobodysMachine(name string) step.Step {
 func (d decision) acceptMachine() step.Step {
 	d.record.System, d.record.Unidentified, d.record.UnparkTrigger = d.Identity.System, "", d.want.UnparkTrigger
 	d.record.MachineSince = d.Node.LastKnownChange()
-	if !d.Node.Occupied() {
+	if d.Node.Custody() == node.Free {
 		d.record.Hardware, d.record.Inspection.Due = nil, d.want.Inspection != spec.InspectDisabled
 	}
 	return d.DropProof().Or(d.save("accept the machine behind its BMC address"))

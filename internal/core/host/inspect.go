@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -16,22 +17,25 @@ const (
 	inspectAfterRAIDKey step.Key = "inspect after RAID"
 )
 
-// inspect takes the node's instance_uuid while it works, so that no claim can slip in.
+// inspect runs an inspection that is due, on a free host or on one that a claim has only reserved.
 func (d decision) inspect() step.Step {
-	n, progress, name := d.Node, d.record.Inspection, inspectStep
-	work := step.Once{Operation: node.OpInspect, Key: inspectKey, Intent: progress.Intent}
+	n, progress := d.Node, d.record.Inspection
+	work := job.Job{Kind: node.JobInspection, Name: inspectStep, Key: inspectKey, Intent: progress.Intent}
 	if progress.AfterRAID {
-		name, work.Key = "inspect the new volumes", inspectAfterRAIDKey
+		work.Name, work.Key = "inspect the new volumes", inspectAfterRAIDKey
 	}
-	switch {
-	case !progress.Due && (progress.Begun || n.HostLocked() && !d.record.Preparation.Begun):
+
+	switch custody := n.Custody(); {
+	case !progress.Due && d.record.ReservedFor == node.JobInspection:
 		return d.endInspection("give up the inspection")
-	case !progress.Due || n.InUse() && !d.inspectsUnderClaim() || n.Parked() || len(n.PowerHolds()) > 0:
+	case !progress.Due || custody.InUse() && !d.inspectsUnderClaim() || custody == node.Parked || len(n.PowerHolds()) > 0:
 		return step.Step{}
-	case n.State == node.Manageable && d.Begun(work):
+	case n.State == node.Manageable && d.jobs().HasBegun(work):
 		return d.recordInventory()
 	case d.Driver == nil:
 		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver})
+	case !custody.InUse():
+		work.Host = &d.record // under a claim, its binding keeps others off
 	}
 
 	inspector, ok := d.inspector()
@@ -41,29 +45,25 @@ func (d decision) inspect() step.Step {
 			fmt.Sprintf("For driver %s it has %q. Choose another inspection_mode, or enable the interface in Ironic.",
 				n.Driver, d.Driver.Enabled["inspect"]))
 	case d.Tried(work.Key):
-		return step.Fail(name, n.Cause(), d.inspectionAdvice())
-	case !n.HostLocked() && !n.InUse():
-		work.Intent = node.Intent{}
+		return step.Fail(work.Name, n.Cause(), d.inspectionAdvice())
 	}
-	announcement := d.Announce(work, func(intent node.Intent) step.Step {
-		d.record.Inspection.Begun, d.record.Inspection.Intent = true, intent
-		return step.Do("reserve the host for inspection", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
-	})
-	if n.InUse() {
-		announcement = d.announceUnderClaim(work)
+	work.SetUp = func() step.Step { return d.chooseInspector(inspector) }
+	work.Announce = func(name string, intent node.Intent) step.Step {
+		d.record.Inspection.Intent = intent
+		return d.save(name)
 	}
+	return d.jobs().Next(work)
+}
+
+// chooseInspector is zero once the node has this inspect interface. Ironic changes no interface in a failed state.
+func (d decision) chooseInspector(inspector string) step.Step {
 	switch {
-	case announcement.Action != nil:
-		return announcement
-	case n.State == node.Available:
-		return step.LeavePool()
-	case inspector != "" && n.Interfaces["inspect"] != inspector:
-		if n.State != node.Manageable {
-			return d.LeaveFailure()
-		}
-		return step.Do("choose how to inspect", step.UpdateNode{Interfaces: spec.Edits{Set: spec.Settings{"inspect": inspector}}})
+	case inspector == "" || d.Node.Interfaces["inspect"] == inspector:
+		return step.Step{}
+	case d.Node.State != node.Manageable:
+		return d.LeaveFailure()
 	}
-	return d.Request(work, name, step.SetState{Verb: node.Inspect})
+	return step.Do("choose how to inspect", step.UpdateNode{Interfaces: spec.Edits{Set: spec.Settings{"inspect": inspector}}})
 }
 
 func (d decision) inspectionAdvice() string {
@@ -120,11 +120,7 @@ func (d decision) recordInventory() step.Step {
 
 func (d decision) endInspection(name string) step.Step {
 	d.record.Inspection = node.InspectionRecord{Mode: d.record.Inspection.Mode, Trigger: d.record.Inspection.Trigger}
-	update := step.UpdateNode{Host: &d.record}
-	if d.Node.HostLocked() {
-		update.InstanceUUID = new("")
-	}
-	return step.Do(name, update)
+	return d.jobs().LetGo(d.record, name)
 }
 
 // abortOutdatedInspection spares the user Ironic's half-hour timeout after correcting what made the ramdisk hang.

@@ -7,8 +7,6 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const leaseKey step.Key = "lease"
-
 // leaseDiffers is false for a lease that the configuration has never named.
 func (d decision) leaseDiffers() bool {
 	return d.want.Lessee != d.record.Lessee || d.want.Lessee != "" && d.want.Lessee != d.Node.Lessee
@@ -17,11 +15,11 @@ func (d decision) leaseDiffers() bool {
 // checkLease comes before any write, since other settings, such as the cleaning network, may be the next project's.
 func (d decision) checkLease() step.Step {
 	n := d.Node
-	switch held := n.InUse() && !n.ReleaseFailed(); {
+	switch held := n.Custody().In(node.Claimed, node.Foreign, node.Releasing); {
 	case d.want.Lessee == d.record.Lessee:
 	case !held && d.wantedErase().Due != "":
 		// The erase comes first, and no claim takes the host until it is done.
-	case n.InUse() || d.record.Lessee != "":
+	case n.Custody().InUse() || d.record.Lessee != "":
 		if next := d.lend(); next.Failed() {
 			return next
 		}
@@ -52,8 +50,7 @@ func (d decision) lend() step.Step {
 	}
 	// Such entries as kernel_append_params would reach the ramdisk that installs the next project's system.
 	update.EmptyInstanceInfo = n.Lessee != "" && !n.State.Deployed()
-	update.InstanceUUID = new(n.HostLock()) // Ironic refuses the update if a claim has bound the host meanwhile
-	return step.Do(name, update).As(leaseKey)
+	return step.Do(name, d.jobs().Reserving(update, node.JobLease)) // Ironic refuses that if a claim has bound the host meanwhile
 }
 
 // detachLesseesPorts keeps the next project's machine off the networks of the last, which may attach ports to a free host.
@@ -85,12 +82,12 @@ func (d decision) checkLendable(name string) step.Step {
 	}
 	const byHand = "To change the lease with the data in place, run `baremetal node set --lessee` or `unset --lessee`, and declare the same here."
 	switch {
-	case n.InUse() && !n.ReleaseFailed():
+	case n.Custody().In(node.Claimed, node.Foreign, node.Releasing):
 		return step.Refuse(name, "it is held by "+cmp.Or(n.Consumer(), "a claim that is being destroyed")+consequence,
 			"Have the claim destroyed first, which erases the host, and apply again. "+byHand)
-	case d.record.External && d.record.Unfinished && !n.InUse():
+	case d.record.External && d.record.Unfinished && !n.Custody().InUse():
 		return step.Step{} // the operator has declared the system and its lessee together
-	case n.LeftWithData() || n.State.Deployed() || d.record.External:
+	case n.Custody().LeftWithData() || n.State.Deployed() || d.record.External:
 		return step.Refuse(name, "its disks may hold somebody's system"+consequence, "Erase it with erase_trigger once it is free. "+byHand)
 	case n.HasLeftovers():
 		return step.Refuse(name, "its disks have not been erased since they were last in use, or only their metadata has"+consequence,
@@ -112,10 +109,10 @@ func (d decision) checkNoTwin(name string) step.Step {
 	})
 }
 
-// unlockAfterLease gives back the lock that guarded a change of lease.
+// unlockAfterLease gives back the reservation that guarded a change of lease.
 func (d decision) unlockAfterLease() step.Step {
-	if d.Node.HostLocked() && d.Sent(leaseKey) && !d.record.Inspection.Begun && !d.record.Preparation.Begun {
-		return step.Do("open the host to claims", step.UpdateNode{Host: &d.record, InstanceUUID: new("")})
+	if d.record.ReservedFor != node.JobLease {
+		return step.Step{}
 	}
-	return step.Step{}
+	return d.jobs().LetGo(d.record, "open the host to claims")
 }

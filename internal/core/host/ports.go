@@ -35,7 +35,7 @@ func (d decision) syncPorts() step.Step {
 		d.record.BootMAC, d.record.Hardware = bootMAC, d.record.Hardware.BootingFrom(bootMAC)
 		return d.save("record the boot MAC address")
 	}
-	if d.record.Inspection.Due && !d.Node.InUse() && !d.Node.Parked() {
+	if d.record.Inspection.Due && d.Node.Custody().In(node.Free, node.External) {
 		return step.Step{} // a card may have been replaced, and the inspection will tell
 	}
 	for _, mac := range d.record.Ports {

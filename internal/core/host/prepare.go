@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -77,7 +78,7 @@ func (d decision) noteBIOS() step.Step {
 	case differ == d.Node.SettingsDue():
 		return step.Step{}
 	case differ && d.record.Preparation.SettingsDiffer, d.Node.FirmwareMark(node.SettingsSubject) == node.Drifted:
-		return step.MarkFirmware(d.Node, node.SettingsSubject, "")
+		return job.MarkFirmware(d.Node, node.SettingsSubject, "")
 	}
 	d.record.Preparation.SettingsDiffer = differ
 	return d.save("record whether the BIOS settings differ")
@@ -85,150 +86,86 @@ func (d decision) noteBIOS() step.Step {
 
 // recordPreparation records what came of the last job, before any other stage moves the node's state.
 func (d decision) recordPreparation() step.Step {
-	p := &d.record.Preparation
-	job := p.Job
-	if job == nil && p.Failed != nil && d.Sent(step.JobKey(p.Failed.ID)) {
+	p := d.record.Preparation
+	if p.Job == nil && p.Failed != nil && d.Sent(job.KeyOf(p.Failed.ID)) {
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
-	} else if job == nil {
+	} else if p.Job == nil {
 		return step.Step{}
 	}
-	switch work := step.JobOnce(node.OpClean, job, job); {
-	case d.Begun(work):
-	case d.Announced(work):
-		return step.Step{}
-	default:
-		p.Job = nil
-		return d.save("record that nothing was begun")
-	}
-
-	result, question := d.Review(job)
-	if question.Action != nil {
-		return question
-	}
-	for _, component := range result.Flashed {
-		if next := step.MarkFirmware(d.Node, component.Name, ""); next.Action != nil {
-			return next
+	return d.jobs().Judge(p.Job, func(result *job.Result) step.Step {
+		if result == nil {
+			d.record.Preparation.Job = nil
+			return d.save("record that nothing was begun")
 		}
-		p.Flashed = p.Flashed.Edited(spec.Edits{Set: spec.Settings{component.Name: component.Digest}})
-	}
-	if job.RAID != nil {
-		d.record = afterRAID(d.record, *job.RAID, result.Failure == nil)
-	}
-	p.JobStatus = node.JobStatus{Failed: result.Failure}
-	return d.save("record the attempt to " + job.Step)
+		for _, component := range result.Flashed {
+			// A mark from an earlier reboot would count before the record.
+			if next := job.MarkFirmware(d.Node, component.Name, ""); next.Action != nil {
+				return next
+			}
+		}
+		d.record = job.Recorded(d.record, p.Job, *result)
+		return d.save("record the attempt to " + p.Job.Step)
+	})
 }
 
-// afterRAID drops the list of disks, by which root device hints and selectors would be misjudged.
-func afterRAID(r node.HostRecord, job node.RAIDJob, succeeded bool) node.HostRecord {
-	p := &r.Preparation
-	p.Built, p.RAIDID, p.BuiltKind = "", "", job.Kind
-	if succeeded {
-		p.Built, p.RAIDID = job.Layout, job.ID
-		if job.Volumes == 0 {
-			p.BuiltKind = ""
-		}
-	}
-	if r.Hardware != nil {
-		hardware := *r.Hardware
-		hardware.Storage = nil
-		r.Hardware = &hardware
-	}
-	if succeeded && !p.RAIDDue() && r.Inspection.Mode != spec.InspectDisabled && !r.External {
-		r.Inspection.Due, r.Inspection.AfterRAID = true, true
-	}
-	return r
-}
-
-// prepare takes the node's instance_uuid while it works, so that no claim can slip in.
+// prepare runs the jobs that make a free host as it is declared.
 func (d decision) prepare() step.Step {
-	n, p, steps := d.Node, &d.record.Preparation, d.nextSteps()
-	if steps.Empty() || !n.IsFree() || d.want.takingOver() {
+	n, p := d.Node, d.record.Preparation
+	kind, steps := d.jobs().Due()
+	if steps.Empty() || !n.OpenForJobs() || d.want.takingOver() {
 		return step.FirstOf(d.stopForcingBoot, d.endPreparation, d.restoreRAIDTarget)
 	}
-	job := d.NewJob(steps, d.want.RAIDID)
-	work := step.JobOnce(node.OpClean, job, p.Job)
-	switch refusal := d.checkInterfaces(steps); {
-	case refusal.Failed() && steps.RAID != nil:
-		return refusal.As(raidKey)
-	case refusal.Failed():
+
+	described := d.jobs().Describe(kind, steps, d.want.RAIDID)
+	work := job.Of(described, p.Job, steps)
+	switch refusal := d.checkPreparation(work); {
+	case refusal.Action != nil:
 		return refusal
-	case steps.RAID != nil && n.SANProblem() != "":
-		return step.Refuse(job.Step, n.SANProblem(), "Nothing was erased. "+node.SANAdvice).As(raidKey)
 	case d.Tried(work.Key):
-		return step.Fail(job.Step, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
-	case steps.RAID != nil && !d.want.Permit.Loss.Erases() && p.Failed != nil:
+		return step.Fail(work.Name, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
+	case steps.LosesData() && !d.want.Permit.Loss.Erases() && p.Failed != nil:
 		// The plan saw this job under way and took it to succeed. Its failure says more than a refusal would.
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
-	case !p.Begun || !n.HostLocked():
-		p.Begun = true
-		return step.Do("reserve the host for preparing", step.UpdateNode{Host: &d.record, InstanceUUID: new(n.HostLock())})
-	case n.EraseSetup != nil:
-		return d.EndEraseSetup()
-	case n.State == node.Available:
-		return step.LeavePool()
-	case steps.RAID != nil:
-		if next := d.describeRAID(*steps.RAID); next.Action != nil {
-			return next
+	}
+
+	work.Host = &d.record
+	work.SetUp = func() step.Step {
+		if steps.RAID != nil {
+			return d.jobs().EndEraseSetup().Or(d.describeRAID(*steps.RAID))
 		}
+		return d.jobs().EndEraseSetup().Or(d.keepToRamdisk(steps, work.Key))
 	}
-	announce := func(intent node.Intent) step.Step {
-		job.Intent, p.JobStatus = intent, node.JobStatus{Job: job}
-		return d.save("record the intent to " + job.Step)
+	work.Announce = func(name string, intent node.Intent) step.Step {
+		described.Intent, d.record.Preparation.JobStatus = intent, node.JobStatus{Job: described}
+		return d.save(name)
 	}
-	return d.LeaveAutodetect().Or(d.keepToRamdisk(steps, work.Key)).Or(d.StopOtherSystem()).Or(d.Announce(work, announce)).
-		Or(d.Request(work, job.Step, step.SetState{Verb: node.Clean, Steps: steps}))
+	return d.jobs().Next(work)
 }
 
-// nextSteps is one change at a time, so that a failure repeats nothing that has succeeded. Firmware comes first, as
-// it can reset settings, and RAID last, as settings can change what the controller offers.
-func (d decision) nextSteps() spec.DriverSteps {
-	p := d.record.Preparation
-	if due := d.Node.DueComponents(); len(due) > 0 {
-		return spec.DriverSteps{Flash: due[:1]}
+// checkPreparation refuses a job that cannot work, or that could hit a volume which other machines use.
+func (d decision) checkPreparation(work job.Job) step.Step {
+	n, layout := d.Node, work.Steps.RAID
+	interfaces := n.Interfaces
+	if layout != nil {
+		interfaces = spec.Settings{"raid": d.raidInterface(layout.Kind)}
 	}
-	switch {
-	case d.Node.SettingsDue() && d.BIOS != nil:
-		return spec.DriverSteps{Settings: d.BIOS.Changes(p.Settings)}
-	case !p.RAIDDue():
-		return spec.DriverSteps{}
-	case p.BuiltKind != "" && p.BuiltKind != p.RAID.Kind:
-		return spec.DriverSteps{RAID: &spec.RAID{Kind: p.BuiltKind}} // each kind has its own interface, and a node has one at a time
+	refusal := job.CheckInterface(work, interfaces)
+	if work.Steps.LosesData() && n.SANProblem() != "" {
+		refusal = refusal.Or(step.Refuse(work.Name, n.SANProblem(), "Nothing was erased. "+node.SANAdvice))
 	}
-	return spec.DriverSteps{RAID: p.RAID}
+	if layout != nil && refusal.Failed() {
+		return refusal.As(raidKey)
+	}
+	return refusal
 }
 
+// endPreparation follows the last job of any kind, and lets go of a host that is still reserved.
 func (d decision) endPreparation() step.Step {
-	p := &d.record.Preparation
-	if !p.Begun && p.JobStatus == (node.JobStatus{}) {
+	if d.record.ReservedFor == "" && !d.Node.HostLocked() && d.record.Preparation.JobStatus == (node.JobStatus{}) {
 		return step.Step{}
 	}
-	if next := d.ReturnToAutodetect(); d.Node.HostLocked() && next.Action != nil {
-		return next
-	}
-	p.Begun, p.JobStatus = false, node.JobStatus{}
-	update := step.UpdateNode{Host: &d.record}
-	if d.Node.HostLocked() {
-		update.InstanceUUID = new("")
-	}
-	return step.Do("record the end of preparing", update)
-}
-
-// checkInterfaces refuses a change that the node's interfaces cannot make. Ironic would say so only after booting the
-// machine.
-func (d decision) checkInterfaces(steps spec.DriverSteps) step.Step {
-	kind, n := "", d.Node
-	switch {
-	case len(steps.Flash) > 0 && n.Interfaces["firmware"] == "no-firmware":
-		kind = "firmware"
-	case len(steps.Settings) > 0 && n.Interfaces["bios"] == "no-bios":
-		kind = "bios"
-	case steps.RAID != nil && d.raidInterface(steps.RAID.Kind) == spec.NoRAID:
-		kind = "raid"
-	default:
-		return step.Step{}
-	}
-	return step.Refuse(steps.Name(), "its node has no "+kind+" interface that can do that",
-		"Name one that Ironic has enabled in ironic.interfaces."+kind+", or withdraw the change.")
+	d.record.Preparation.JobStatus = node.JobStatus{}
+	return d.jobs().LetGo(d.record, "record the end of preparing")
 }
 
 // raidInterface is the one that handles volumes of the kind, or NoRAID.

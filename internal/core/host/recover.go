@@ -14,7 +14,7 @@ const unparkAdvice = "If nothing on its disks is needed, change the host's unpar
 // with virtual media Ironic empties the CD drive, and sets the boot mode and boot from disk.
 func (d decision) adoptExternal() step.Step {
 	switch n := d.Node; {
-	case !d.record.External || n.InUse() || n.State.Deployed():
+	case !d.record.External || n.Custody().InUse() || n.State.Deployed():
 		return step.Step{}
 	case n.State.In(node.Manageable, node.AdoptFailed):
 		return d.DropProof().Or(d.NoRetry(step.Send("adopt the running system", node.Adopt), "Correct the cause, then apply again. The machine was not touched."))
@@ -27,7 +27,7 @@ func (d decision) adoptExternal() step.Step {
 func (d decision) unparking() bool {
 	n := d.Node
 	return spec.Fires(d.want.UnparkTrigger, d.record.UnparkTrigger) && !d.want.External && !d.record.External &&
-		(n.LeftWithData() || n.LastInstallFailed() && !n.InUse() || d.record.Parked != "" && !n.InUse())
+		(n.Custody().LeftWithData() || n.LastInstallFailed() && !n.Custody().InUse() || d.record.Parked != "" && !n.Custody().InUse())
 }
 
 // unpark returns a host to the pool and erases nothing. It ends in manageable, so the next claim cleans first.
@@ -55,8 +55,8 @@ func (d decision) vacate() step.Step {
 		d.record.Parked = node.ParkedByOperator
 		return d.save("keep the host parked for now")
 	case n.EraseSetup != nil:
-		return d.EndEraseSetup()
-	case n.ReleaseLocked(), n.Releasing() && n.BoundClaim().UID != "" && !n.Claim.Tentative:
+		return d.jobs().EndEraseSetup()
+	case n.ReleaseLocked(), n.Custody().InRelease() && n.BoundClaim().UID != "" && !n.Claim.Tentative:
 		return step.Do("drop the binding of a claim that failed to release it", step.UpdateNode{InstanceUUID: new("")})
 	case n.IsKept():
 		return step.Do("drop an unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
@@ -69,7 +69,7 @@ func (d decision) vacate() step.Step {
 	case n.State.Deployed() && n.CleansByItself():
 		return step.Refuse("leave parking", "cleaning is still on, so an undeploy would erase the disks", "Apply again.")
 	case n.State.Deployed():
-		return d.EjectData(step.DriveAdvice).OrElse(d.LeaveAutodetect, d.KeepOutOfPool,
+		return d.EjectData(step.DriveAdvice).OrElse(d.LeaveAutodetect, d.jobs().KeepOutOfPool,
 			func() step.Step {
 				return d.NoRetry(step.Send("shut down the parked system", node.Undeploy), step.PowerAdvice)
 			})
@@ -94,9 +94,9 @@ func (d decision) dropSpentReleaseLock() step.Step {
 // recover leaves the failed states that no claim is responsible for, as far as that erases nothing.
 func (d decision) recover() step.Step {
 	switch n := d.Node; {
-	case n.InUse() || !n.State.Failed():
+	case n.Custody().InUse() || !n.State.Failed():
 		return step.Step{}
-	case n.State == node.InspectFailed && d.record.Inspection.Due && !n.Parked():
+	case n.State == node.InspectFailed && d.record.Inspection.Due && n.Custody() != node.Parked:
 		return step.Step{}
 	case !n.State.Deployed():
 		return d.LeaveFailure()

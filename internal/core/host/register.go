@@ -82,6 +82,7 @@ func (d decision) preferInterfaces(interfaces spec.Settings) {
 func (d decision) firstRecord() node.HostRecord {
 	return node.HostRecord{
 		Manager:       d.want.Manager,
+		UID:           d.want.UID,
 		Cleaning:      d.want.Cleaning,
 		Inspection:    node.InspectionRecord{Mode: d.want.Inspection, Trigger: d.want.InspectTrigger},
 		Power:         step.PowerRecordOf(d.want.Power, node.PowerRecord{}),
@@ -94,9 +95,9 @@ func (d decision) firstRecord() node.HostRecord {
 // priorRecord leaves out work in progress, of which nothing is known any more.
 func (d decision) priorRecord() node.HostRecord {
 	record := *d.want.Prior
-	record.Power.Phase, record.Inspection.Begun, record.Error = "", false, node.HostError{}
+	record.Power.Phase, record.ReservedFor, record.Error = "", "", node.HostError{}
 	record.Power.Intent, record.Inspection.Intent, record.Servicing.Job = node.Intent{}, node.Intent{}, nil
-	record.Erase.Begun, record.Erase.Job = false, nil
+	record.Erase.Job = nil
 	return record
 }
 
@@ -159,7 +160,7 @@ func (d decision) withRecord() decision {
 
 // clearOwnFault leaves a failed cleaning of a claim's to that claim.
 func (d decision) clearOwnFault() step.Step {
-	if d.Node.Fault != node.PowerFault && d.Node.InUse() {
+	if d.Node.Fault != node.PowerFault && d.Node.Custody().InUse() {
 		return step.Step{}
 	}
 	return d.ClearFault(powerSyncAdvice + repairAdvice)

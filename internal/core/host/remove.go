@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -40,13 +41,13 @@ func (d decision) checkRemovable() step.Step {
 		return d.HandsOff(step.RemoveStep)
 	case n.CurrentRescue() != nil && !d.record.Detached:
 		return d.WhileRescued(step.RemoveStep)
-	case n.GivenUp() && !d.keepsRunning():
+	case n.Custody() == node.Abandoned && !d.keepsRunning():
 		return step.Refuse(step.RemoveStep, "it is parked", n.ReleaseProblem()+" "+detachAdvice)
-	case d.keepsRunning() || n.Releasing():
+	case d.keepsRunning() || n.Custody().InRelease():
 		return step.Step{}
 	case n.Consumer() != "":
 		return step.Refuse(step.RemoveStep, "it is held by "+n.Consumer(), "Destroy the claim first, which erases the host. "+detachAdvice)
-	case n.Parked() && (!n.State.In(node.DeployFailed, node.TeardownFailed) || d.record.Parked != ""):
+	case n.Custody() == node.Parked && (!n.State.In(node.DeployFailed, node.TeardownFailed) || d.record.Parked != ""):
 		return step.Refuse(step.RemoveStep, "it is parked: its disks may hold somebody's data",
 			"Let its former claim take it back, or change unpark_trigger to return it to the pool. "+detachAdvice)
 	}
@@ -70,12 +71,12 @@ func (d decision) remove() step.Step {
 	if d.handsBack() {
 		return d.handBack()
 	}
-	if n.Releasing() && !d.keepsRunning() {
-		if next := d.WaitUpTo(step.MarkPatience, "release", "wait for its claim to finish the release"); next.Action != nil {
+	if n.Custody().InRelease() && !d.keepsRunning() {
+		if next := contend.Outwait(d.Observed, "release", "wait for its claim to finish the release"); next.Action != nil {
 			return next
 		}
 		_, tenants := n.TenantMark("")
-		if !n.State.Idle() || n.InstanceUUID != "" || d.OwesErase(n.HandOverErase(tenants)) {
+		if !n.State.Idle() || n.InstanceUUID != "" || d.jobs().OwesErase(n.HandOverErase(tenants)) {
 			return step.Refuse(step.RemoveStep, "a claim has not finished releasing it: "+n.Cause(), "Destroy that claim again. "+detachAdvice)
 		}
 	}
@@ -89,7 +90,7 @@ func (d decision) remove() step.Step {
 	powerOff := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff})
 	powerOff.Optional = true // a host with a dead BMC must still go
 	// A failed create is destroyed to be made again, perhaps as externally provisioned this time.
-	untouched := d.record.Unfinished && (!d.record.Inspection.Begun || d.record.Inspection.Mode != spec.InspectAgent)
+	untouched := d.record.Unfinished && (d.record.ReservedFor != node.JobInspection || d.record.Inspection.Mode != spec.InspectAgent)
 	mayPowerOff := !untouched && !d.keepsRunning() && !n.DisablePowerOff && !n.Maintenance && !d.record.Unverified && !n.State.Deployed()
 	if mayPowerOff && n.Power == node.PowerOn {
 		// The machine must stay on if it is in use through another host, or may not be this host's.

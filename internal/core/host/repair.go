@@ -1,7 +1,6 @@
 package host
 
 import (
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -12,10 +11,10 @@ const repairAdvice = " If the machine is out for repair, set cordoned = true, an
 // Failing on it would hold up every resource that depends on the host, such as the claim that wants to leave it.
 func (d decision) outForRepair() bool {
 	n := d.Node
-	if !n.BMCLost() || !d.want.Cordoned && !n.ReleaseFailed() || d.record.Unverified {
+	if !n.BMCLost() || !d.want.Cordoned && !n.Custody().ReleaseHasStopped() || d.record.Unverified {
 		return false
 	}
-	askedOfFree := n.IsFree() && (d.record.Inspection.Due || n.Waiting() != "" || step.AsksForPower(d.want.Power, d.record.Power, n))
+	askedOfFree := n.OpenForJobs() && (d.record.Inspection.Due || n.Waiting() != "" || step.AsksForPower(d.want.Power, d.record.Power, n))
 	return !askedOfFree && !d.unparking() && !d.erasing() && !d.inspectsUnderClaim()
 }
 
@@ -24,12 +23,4 @@ func (d decision) outForRepair() bool {
 func (d decision) inspectsUnderClaim() bool {
 	byBMC := d.want.Inspection == spec.InspectFast && d.want.Access.HasBMC && d.want.Access.Interfaces["inspect"] == ""
 	return d.record.Inspection.Due && byBMC && d.Node.OnlyReserved()
-}
-
-// announceUnderClaim needs no host lock, since the claim's binding keeps others off.
-func (d decision) announceUnderClaim(work step.Once) step.Step {
-	return d.Announce(work, func(intent node.Intent) step.Step {
-		d.record.Inspection.Intent = intent
-		return d.save("record the intent to " + inspectStep)
-	})
 }

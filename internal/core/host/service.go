@@ -1,14 +1,15 @@
 package host
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/job"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 func (d decision) service() step.Step {
-	s := step.Servicer{
-		Observed: d.Observed, Want: d.want.Power, Power: d.record.Power, Work: d.record.Servicing,
+	s := job.Servicer{
+		Engine: d.jobs(), Want: d.want.Power, Power: d.record.Power, Work: d.record.Servicing,
 		Save: func(name string, work node.JobStatus) step.Step {
 			d.record.Servicing = work
 			return d.save(name)
@@ -16,7 +17,7 @@ func (d decision) service() step.Step {
 		Advice: "No disk was touched. Apply again to retry, or withdraw the change, which returns the host to service.",
 	}
 	switch {
-	case d.Node.InUse():
+	case d.Node.Custody().InUse():
 		return d.withdrawFromClaim()
 	case !d.record.External:
 		s.Power = node.PowerRecord{} // nothing new is begun
@@ -29,8 +30,8 @@ func (d decision) service() step.Step {
 // runs, or before the claim has recorded the failure.
 func (d decision) withdrawFromClaim() step.Step {
 	n := d.Node
-	s := step.Servicer{Observed: d.Observed, Work: n.BoundClaim().Servicing}
-	if !s.Broken() || !s.Work.Failed.Down || s.Work.Job != nil || len(n.PowerHolds()) > 0 || n.Releasing() || n.IsKept() || !s.DueSteps().Empty() {
+	s := job.Servicer{Engine: d.jobs(), Work: n.BoundClaim().Servicing}
+	if !s.Broken() || !s.Work.Failed.Down || s.Work.Job != nil || len(n.PowerHolds()) > 0 || n.Custody().InRelease() || n.IsKept() || !s.DueSteps().Empty() {
 		return step.Step{}
 	}
 	return step.FirstOf(s.LeaveMaintenance, func() step.Step {

@@ -22,16 +22,16 @@ func (d decision) syncSettings() step.Step {
 	n := d.Node
 	switch {
 	case !d.want.External || d.record.External:
-	case n.ReleaseFailed():
+	case n.Custody().ReleaseHasStopped():
 		return step.Refuse(becomeExternalStep, "it is parked", n.ReleaseProblem())
-	case n.Claim != nil && n.InUse() || n.IsKept() || n.Releasing():
+	case n.Claim != nil && n.Custody().InUse() || n.IsKept() || n.Custody().InRelease():
 		return step.Refuse(becomeExternalStep, "claim "+n.Consumer()+" holds it", "Destroy the claim first, or leave externally_provisioned unset.")
 	}
 	record, update := d.wantedRecord(), d.settingsUpdate()
 	if record.Parked != d.record.Parked && n.HasTrait(node.ReclaimedTrait) {
 		return step.Do("park", step.RemoveTrait{Trait: node.ReclaimedTrait})
 	}
-	if n.HasTrait(node.FormerSuspendedTrait) && !n.InUse() && update.AutomatedClean == nil {
+	if n.HasTrait(node.FormerSuspendedTrait) && !n.Custody().InUse() && update.AutomatedClean == nil {
 		return step.Do("take automated cleaning back from the claim", step.RemoveTrait{Trait: node.FormerSuspendedTrait})
 	}
 	// Clearing the fault of a lost BMC tests the login anyway. Marking old details as untested would keep a later cordon
@@ -152,7 +152,7 @@ func (d decision) settingsUpdate() step.UpdateNode {
 func (d decision) leavesCleaningSuspended() bool {
 	n := d.Node
 	// Between its undeploy and its lock, a release whose traits were replaced has only the maintenance to show for it.
-	return n.CleaningSuspended() && (n.InUse() || n.MaintainedBy(node.ForErase)) && d.want.Cleaning != spec.CleanDisabled
+	return n.CleaningSuspended() && (n.Custody().InUse() || n.MaintainedBy(node.ForErase)) && d.want.Cleaning != spec.CleanDisabled
 }
 
 func (d decision) driverInfoEdits() spec.Edits {
@@ -208,7 +208,7 @@ func (d decision) hasNewSecrets() bool {
 func (d decision) changesBeyondDrift() bool {
 	update := d.settingsUpdate()
 	update.DriverInfo, update.Secrets = spec.Edits{}, nil
-	free := !d.Node.InUse() && !d.Node.Parked()
+	free := d.Node.Custody().In(node.Free, node.External)
 	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.want.Lessee != d.record.Lessee || d.unparking() ||
 		free && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
 }

@@ -1,15 +1,11 @@
 package host
 
 import (
-	"time"
-
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
-
-// twinPatience covers a host that the same apply destroys, or gives another address.
-const twinPatience = 10 * time.Second
 
 // NewMachine is the question to ask before the host is given a machine that its node, which may be nil, does not have.
 // Its Machine is zero otherwise, so that hosts which already share one go on working.
@@ -40,10 +36,10 @@ func (d decision) checkMachineIsFree() step.Step {
 		switch {
 		case twin.HostRecord().Manager != d.want.Manager:
 			return refusal
-		case twin.TargetPower == node.PowerOff || twin.Releasing() && twin.Busy():
+		case twin.TargetPower == node.PowerOff || twin.Custody().InRelease() && twin.Busy():
 			return step.Step{Name: name, Action: step.Wait{}} // a destroy begins that way
 		}
-		return d.WaitUpTo(twinPatience, "twin", name).Or(refusal)
+		return contend.Outwait(d.Observed, "twin", name).Or(refusal)
 	})
 }
 
@@ -61,7 +57,7 @@ func TwinAdvice(twin *node.Node) string {
 
 // sparingTwins keeps a free host from switching or erasing a machine that is in use through another node.
 func (d decision) sparingTwins(next step.Step) step.Step {
-	if w, ok := next.Action.(step.Write); ok && step.EffectOf(w, d.Node) != step.NoEffect && !d.Node.InUse() && !d.record.External {
+	if w, ok := next.Action.(step.Write); ok && step.EffectOf(w, d.Node) != step.NoEffect && !d.Node.Custody().InUse() && !d.record.External {
 		return d.CheckNoOccupiedTwin(next.Name).Or(next)
 	}
 	return next
@@ -69,7 +65,7 @@ func (d decision) sparingTwins(next step.Step) step.Step {
 
 // checkTwins is sparingTwins for the reboot action.
 func (r RebootRequest) checkTwins(o step.Observed) step.Step {
-	if o.Node.Occupied() {
+	if o.Node.Custody() != node.Free {
 		return step.Step{}
 	}
 	return o.CheckNoOccupiedTwin(rebootStep)

@@ -37,7 +37,7 @@ func (d decision) syncWiring() step.Step {
 		return d.save("record the ports")
 	}
 
-	free := !n.InUse() && !n.State.Deployed()
+	free := !n.Custody().InUse() && !n.State.Deployed()
 	if n.State == node.Enroll || !slices.ContainsFunc(changes, func(c change) bool { return c.needsFreeHost }) {
 		return changes[0].Step
 	} else if !record.Due {

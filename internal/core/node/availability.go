@@ -14,9 +14,9 @@ type Verdict struct {
 // Availability is the part of a verdict that holds for every claim.
 func (n *Node) Availability() Verdict {
 	switch record := n.HostRecord(); {
-	case n.Consumer() != "" && !n.Releasing() && record.Cordoned:
+	case n.Consumer() != "" && !n.Custody().InRelease() && record.Cordoned:
 		return Verdict{Reason: "claimed and cordoned", Withheld: true}
-	case n.Consumer() != "" && !n.Releasing():
+	case n.Consumer() != "" && !n.Custody().InRelease():
 		return Verdict{Reason: "claimed"}
 	case n.LentElsewhere():
 		return Verdict{Reason: "lent to a project"}
@@ -26,7 +26,7 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "detached"}
 	case record.External:
 		return Verdict{Reason: "externally provisioned"}
-	case n.LeftWithData():
+	case n.Custody().LeftWithData():
 		return Verdict{Reason: "parked", Withheld: true}
 	case record.Unidentified != "":
 		return Verdict{Reason: "at a new BMC address that the operator has not confirmed"}
@@ -42,7 +42,7 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "under a power hold"}
 	case record.Erase.Due != "":
 		return Verdict{Reason: "waiting for the operator to apply an erase", Coming: true}
-	case n.Releasing():
+	case n.Custody().InRelease():
 		return Verdict{Reason: "being released", Coming: true}
 	case record.Unfinished || record.Unverified || n.HostLocked() || !n.State.Idle():
 		return Verdict{Reason: "not ready yet", Coming: true}
@@ -62,13 +62,13 @@ func (n *Node) Availability() Verdict {
 func (n *Node) WantedOnline() bool {
 	online := n.HostRecord().Power.Online
 	switch {
-	case n.Parked():
+	case n.Custody() == Parked:
 		return false
 	case n.CurrentRescue() != nil:
 		return n.Rescue.SurvivesPowerOff()
-	case n.InUse():
+	case n.Custody().InUse():
 		online = n.BoundClaim().Power.Online
-		return n.Installed() != nil && !n.Releasing() && online != nil && *online
+		return n.Installed() != nil && !n.Custody().InRelease() && online != nil && *online
 	case online == nil:
 		return n.State.Running()
 	}

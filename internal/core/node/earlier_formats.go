@@ -1,6 +1,7 @@
 package node
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 
@@ -24,7 +25,8 @@ func (r *ClaimRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// UnmarshalJSON reads since. Whether the job is a cleaning or a servicing makes no difference to such an intent.
+// UnmarshalJSON reads since, and gives a kind to a job that has none. It takes every job for a cleaning. A servicing is
+// known by its place in the record.
 func (j *Job) UnmarshalJSON(raw []byte) error {
 	type plain Job
 	stored := struct {
@@ -35,6 +37,15 @@ func (j *Job) UnmarshalJSON(raw []byte) error {
 	if j.Intent == (Intent{}) && stored.Since != "" {
 		j.Intent = Intent{Operation: OpClean, Since: stored.Since}
 	}
+	switch {
+	case j.Kind != "":
+	case j.RAID != nil:
+		j.Kind = JobRAID
+	case len(j.Flash) > 0:
+		j.Kind = JobFirmware
+	default:
+		j.Kind = JobSettings
+	}
 	return err
 }
 
@@ -44,9 +55,10 @@ func (r *InspectionRecord) UnmarshalJSON(raw []byte) error {
 	stored := struct {
 		*plain
 		Before Instant `json:"before"`
+		begun
 	}{plain: (*plain)(r)}
 	err := json.Unmarshal(raw, &stored)
-	if r.Begun {
+	if stored.Begun {
 		r.Intent = cmp.Or(r.Intent, Intent{Operation: OpInspect, Receipt: stored.Before.Seconds()})
 	}
 	return err
@@ -66,16 +78,37 @@ func (r *PowerRecord) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// UnmarshalJSON reads full_erase, the only cleaning mode that version 0.2.0 stored.
+// begun is how versions before 0.3.0 said, in each job's own part of the record, that the host was reserved for that job.
+type begun struct {
+	Begun bool `json:"begun"`
+}
+
+// UnmarshalJSON reads full_erase, the only cleaning mode that version 0.2.0 stored, and begun.
 func (r *HostRecord) UnmarshalJSON(raw []byte) error {
 	type plain HostRecord
 	stored := struct {
 		*plain
 		FullErase bool `json:"full_erase"`
 	}{plain: (*plain)(r)}
-	err := json.Unmarshal(raw, &stored)
+	if err := json.Unmarshal(raw, &stored); err != nil {
+		return err
+	}
 	if stored.FullErase {
 		r.Cleaning = spec.CleanFull
+	}
+	if !bytes.Contains(raw, []byte(`"begun"`)) {
+		return nil // this spares a fleet's records a second reading
+	}
+
+	var jobs struct{ Inspection, Preparation, Erase begun }
+	err := json.Unmarshal(raw, &jobs)
+	switch {
+	case jobs.Erase.Begun:
+		r.ReservedFor = JobFullErase
+	case jobs.Inspection.Begun:
+		r.ReservedFor = JobInspection
+	case jobs.Preparation.Begun:
+		r.ReservedFor = JobFirmware // any of the preparing kinds will do, since the next job reserves the host anew
 	}
 	return err
 }

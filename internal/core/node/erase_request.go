@@ -13,10 +13,8 @@ type EraseRequest struct {
 	// Former is the former manager's Trigger, in case the host is handed back.
 	Former string `json:"former,omitempty"`
 	// Inherited says that Due was given by another manager, and so waits whatever this one's trigger is.
-	Inherited bool `json:"inherited,omitempty"`
-	// Begun says that the host lock is taken for the erase.
-	Begun bool      `json:"begun,omitempty"`
-	Job   *EraseJob `json:"job,omitempty"`
+	Inherited bool      `json:"inherited,omitempty"`
+	Job       *EraseJob `json:"job,omitempty"`
 }
 
 // EraseJob is stored once every earlier proof has been dropped, so a proof that is found afterwards is this erase's.
@@ -30,9 +28,9 @@ func (n *Node) EraseWaiting() string {
 	switch request := n.HostRecord().Erase; {
 	case request.Due == "":
 		return ""
-	case n.LeftWithData() && !request.OfParked:
+	case n.Custody().LeftWithData() && !request.OfParked:
 		return "An erase of all disks was asked for before the host was parked, and waits until it is free, or erase_trigger changes again."
-	case n.LeftWithData():
+	case n.Custody().LeftWithData():
 		return "An erase of all disks waits for the first apply that may touch the machine."
 	}
 	return "An erase of all disks waits for the first apply that finds the host free."

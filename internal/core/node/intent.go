@@ -11,6 +11,7 @@ const (
 	OpClean   Operation = "clean"
 	OpService Operation = "service"
 	OpInspect Operation = "inspect"
+	OpRescue  Operation = "rescue"
 	// OpReset is a reboot in one request.
 	OpReset Operation = "reset"
 )
@@ -73,6 +74,9 @@ func (n *Node) Shows(intent Intent) bool {
 	case OpInspect:
 		// Ironic notes the end of an inspection also when it had no worker for it. An agent's inspection boots the machine.
 		return n.LeavesReceipt(OpInspect) && now.Receipt != "" && now.Receipt != intent.Receipt && (now.Power != intent.Power || !n.InspectsByAgent())
+	case OpRescue:
+		// A second rescue ends in the state that it began in. Its receipt is that the machine has been powered on.
+		return n.State != intent.From || !n.PowerChangedAt.Same(intent.Power)
 	case OpReset:
 		return now.Power != intent.Power
 	}

@@ -6,6 +6,25 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
+// JobKind names a row of the table in package job. The values are part of the stored format.
+type JobKind string
+
+// Kinds of job.
+const (
+	JobInspection JobKind = "inspection"
+	JobWipe       JobKind = "wipe"
+	JobFullErase  JobKind = "full_erase"
+	JobFirmware   JobKind = "firmware"
+	JobSettings   JobKind = "bios_settings"
+	JobRAID       JobKind = "raid"
+	JobServicing  JobKind = "servicing"
+	// JobLease is no work on the machine, and has no row. It only reserves the host for the one write that changes its lessee.
+	JobLease JobKind = "lease"
+)
+
+// Erases reports whether the kind is one of the two erases.
+func (k JobKind) Erases() bool { return k == JobWipe || k == JobFullErase }
+
 // JobStatus is the job under way and the last one that failed, in the record of whoever runs them.
 type JobStatus struct {
 	Job    *Job       `json:"job,omitempty"`
@@ -14,6 +33,7 @@ type JobStatus struct {
 
 // Job is a cleaning or servicing that changes RAID, firmware or BIOS settings. It is stored before it is requested.
 type Job struct {
+	Kind JobKind `json:"kind,omitempty"`
 	// Step describes the job in messages.
 	Step   string `json:"step"`
 	Intent Intent `json:"intent,omitzero"`

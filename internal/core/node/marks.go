@@ -15,8 +15,9 @@ const (
 	HoldTraitPrefix    = "CUSTOM_BAREMETAL_HOLD_"
 	PlacingTraitPrefix = "CUSTOM_BAREMETAL_PLACING_"
 	// powerOnTraitPrefix says that somebody has left the machine off, and has yet to power it on.
-	powerOnTraitPrefix = "CUSTOM_BAREMETAL_POWER_ON_"
-	lockTraitPrefix    = "CUSTOM_BAREMETAL_LOCK_"
+	powerOnTraitPrefix  = "CUSTOM_BAREMETAL_POWER_ON_"
+	lockTraitPrefix     = "CUSTOM_BAREMETAL_LOCK_"
+	questionTraitPrefix = "CUSTOM_BAREMETAL_ASKED_"
 	// ReclaimedTrait ends parking. The former claim sets it, since a claim may not write the host's record.
 	ReclaimedTrait = "CUSTOM_BAREMETAL_RECLAIMED"
 	// FailedTrait makes a host the last choice until an install succeeds on it.
@@ -82,14 +83,19 @@ func LockTrait(writer string) string {
 	return lockTraitPrefix + strings.ToUpper(spec.ShortDigest(writer))
 }
 
+// QuestionTrait asks whether the create with this uid is still running. That create answers by removing the trait.
+func QuestionTrait(uid string) string {
+	return questionTraitPrefix + strings.ToUpper(spec.ShortDigest(uid))
+}
+
+// IsAsked reports whether the node has the QuestionTrait for this uid.
+func (n *Node) IsAsked(uid string) bool {
+	_, anybodyIsAsked := n.mark(questionTraitPrefix, "")
+	return anybodyIsAsked && n.HasTrait(QuestionTrait(uid))
+}
+
 // RivalLock is the lock of a writer other than the one with this trait.
 func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPrefix, own) }
-
-// Releasing reports whether a claim has begun to release the host and has not finished.
-func (n *Node) Releasing() bool {
-	_, marked := n.ReleaseMark()
-	return marked || n.ReleaseLocked()
-}
 
 // ReleaseLock is the instance_uuid that a claim takes from its undeploy until the disks are erased. Unlike a trait, it
 // is honoured by other tools, and none of them replaces it.
@@ -106,42 +112,8 @@ func (n *Node) HostLock() string { return spec.DerivedUUID("host", n.UUID) }
 // HostLocked reports whether the host resource has taken the node for an inspection, RAID or firmware.
 func (n *Node) HostLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID == n.HostLock() }
 
-// Consumer names who uses the host: a claim's id, another tool's instance UUID, or nobody.
-func (n *Node) Consumer() string {
-	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.Binding()) {
-		return n.Claim.ID.String()
-	}
-	if claim, _, ok := n.KeptFor(); ok {
-		return claim.String()
-	}
-	if n.HostLocked() || n.ReleaseLocked() {
-		return ""
-	}
-	return n.InstanceUUID
-}
-
-// InUse reports whether the host has a consumer, or one has not finished releasing it.
-func (n *Node) InUse() bool { return n.Consumer() != "" || n.Releasing() }
-
-// Parked reports whether the disks may have somebody's data although the host has no consumer.
-func (n *Node) Parked() bool {
-	record := n.HostRecord()
-	if n.InUse() || record.External {
-		return false
-	}
-	return n.State.Deployed() || record.Parked != "" && !n.HasTrait(ReclaimedTrait)
-}
-
 // LastInstallFailed reports whether a claim gave the host back because it could not be installed.
 func (n *Node) LastInstallFailed() bool { return n.HasTrait(FailedTrait) }
-
-// BoundClaim is the record of the claim that is bound to the host, or an empty one.
-func (n *Node) BoundClaim() ClaimRecord {
-	if n.Claim == nil || n.Consumer() != n.Claim.ID.String() {
-		return ClaimRecord{}
-	}
-	return *n.Claim
-}
 
 // Detached reports whether the operator or the claim has detached the host.
 func (n *Node) Detached() bool { return n.HostRecord().Detached || n.BoundClaim().Detached }

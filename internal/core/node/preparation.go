@@ -29,8 +29,6 @@ type Preparation struct {
 	// Former has the digests that counted as done for the former manager, in case the host is handed back.
 	Former []string `json:"former,omitempty"`
 
-	// Begun says that the host lock is taken for RAID or firmware.
-	Begun bool `json:"begun,omitempty"`
 	JobStatus
 }
 
@@ -53,7 +51,7 @@ func (p Preparation) AfterLoss() Preparation {
 	if p.Job != nil && p.Job.RAID != nil {
 		p.Built, p.BuiltKind = "", p.Job.RAID.Kind // nobody knows how far it got
 	}
-	p.Begun, p.JobStatus = false, JobStatus{}
+	p.JobStatus = JobStatus{}
 	if p.UpdatesOnReboot {
 		p.Assumed = slices.Concat(p.Assumed, spec.DigestsOf(nil, p.Components))
 	}
@@ -123,21 +121,16 @@ func (n *Node) SettingsDue() bool {
 	return p.SettingsDiffer && mark != spec.ShortDigest(p.Settings) || mark == Drifted && len(p.Settings) > 0
 }
 
-// IsFree reports whether the machine is nobody's, so that it may be booted and its disks rearranged.
-func (n *Node) IsFree() bool {
-	return !n.InUse() && !n.Parked() && !n.HostRecord().External && len(n.PowerHolds()) == 0
-}
-
 // SettingsWait reports whether a plan should leave differing BIOS settings alone: the host is paused, or the
 // difference is already recorded and the host is not free for the change.
 func (n *Node) SettingsWait() bool {
-	return n.Paused() || n.SettingsDue() && (!n.IsFree() || n.Detached() || n.ForeignMaintenance())
+	return n.Paused() || n.SettingsDue() && (!n.OpenForJobs() || n.Detached() || n.ForeignMaintenance())
 }
 
 // unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
 func (n *Node) unprepared() bool {
 	p := n.HostRecord().Preparation
-	return n.HostRecord().Erase.Due != "" || p.Begun || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+	return n.HostRecord().Erase.Due != "" || n.HostRecord().ReservedFor != "" || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
 }
 
 // Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.

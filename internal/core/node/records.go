@@ -15,6 +15,8 @@ type HostRecord struct {
 	LastSeen Witness `json:"last_seen,omitzero"`
 	// TakenFrom is the former manager, until the hand-off is made final.
 	TakenFrom string `json:"taken_from,omitempty"`
+	// UID is that of the Create which last began, resumed or took over the host. Versions before 0.3.0 wrote none.
+	UID string `json:"uid,omitempty"`
 	// Unfinished marks a Create that no state may know of yet, so that the next one resumes it.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Registered is set by the first successful contact with the BMC, and never cleared.
@@ -47,6 +49,9 @@ type HostRecord struct {
 	Unidentified string `json:"unidentified,omitempty"`
 	// Error is a failure that Ironic itself keeps no lasting note of.
 	Error HostError `json:"error,omitzero"`
+
+	// ReservedFor is the job for which the host has taken the node's instance_uuid.
+	ReservedFor JobKind `json:"reserved_for,omitempty"`
 
 	Inspection InspectionRecord `json:"inspection,omitzero"`
 	Hardware   *spec.Hardware   `json:"hardware,omitempty"`
@@ -100,10 +105,8 @@ type InspectionRecord struct {
 	Trigger string              `json:"trigger,omitempty"`
 	Due     bool                `json:"due,omitempty"`
 	// AfterRAID tells the inspection that follows a RAID change from one that the same run made before it.
-	AfterRAID bool `json:"after_raid,omitempty"`
-	// Begun says that the host lock is taken for the inspection.
-	Begun  bool   `json:"begun,omitempty"`
-	Intent Intent `json:"intent,omitzero"`
+	AfterRAID bool   `json:"after_raid,omitempty"`
+	Intent    Intent `json:"intent,omitzero"`
 }
 
 // PowerRecord is the power that was last asked for, and the progress of a reboot.

@@ -10,29 +10,10 @@ import (
 // release is not over. Its spelling is part of the stored format.
 const ReleaseFailedTrait = releaseTraitPrefix + "FAILED"
 
-// ReleaseFailed reports whether a release has stopped with the claim's data still on the disks. The claim may try
-// again, unless it has abandoned the host or is in no state any more, and Ironic cannot tell the latter.
-func (n *Node) ReleaseFailed() bool {
-	if n.InstanceUUID != "" && n.BoundClaim().UID == "" && !n.ReleaseLocked() {
-		return false // another tool has taken the host since
-	}
-	return n.State.AtRest() && n.HasTrait(ReleaseFailedTrait) || n.Releasing() && n.State.In(TeardownFailed, CleanFailed)
-}
-
-// GivenUp reports whether the host's last claim has abandoned it.
-func (n *Node) GivenUp() bool {
-	_, retriable := n.mark(releaseTraitPrefix, ReleaseFailedTrait)
-	return n.HasTrait(ReleaseFailedTrait) && !retriable && n.Consumer() == ""
-}
-
-// LeftWithData is true for every host that is shown as parked. After a failed release the host still counts as in use,
-// so that nothing is done to it unasked.
-func (n *Node) LeftWithData() bool { return n.Parked() || n.ReleaseFailed() }
-
 // ReleaseProblem tells the operator of a failed release, and of the ways on.
 func (n *Node) ReleaseProblem() string {
 	const ways = "change erase_trigger to erase it, or unpark_trigger to return it to the pool as it is."
-	if n.GivenUp() {
+	if n.Custody() == Abandoned {
 		return "Its claim could not erase it and has abandoned it, so that claim's data is still on its disks. Once the machine works, " + ways
 	}
 	return "Its claim could not erase it, so that claim's data may still be on its disks. If the claim is still in a state, " +
@@ -46,7 +27,7 @@ func (n *Node) BMCLost() bool { return n.MaintainedBy(ByIronic) && n.Fault == Po
 func (n *Node) OnlyReserved() bool {
 	claim := n.BoundClaim()
 	return claim.UID != "" && claim.Installed == nil && claim.Pending == nil && !claim.Dirty && !claim.Unfinished && !claim.Tentative &&
-		!n.Releasing() && !n.IsKept() && n.State.In(Manageable, Available, InspectFailed)
+		!n.Custody().InRelease() && !n.IsKept() && n.State.In(Manageable, Available, InspectFailed)
 }
 
 // RepairConditions are those that a host and its claim have only while they are true.

@@ -124,19 +124,19 @@ func (n *Node) ProvisioningState() ProvisioningState {
 		return StateRegistering
 	case host.External:
 		return StateExternal
-	case n.LeftWithData():
+	case n.Custody().LeftWithData():
 		return StateParked
-	case n.State.In(Deleting, TeardownFailed) || (n.Releasing() || n.IsKept()) && !n.State.Running():
+	case n.State.In(Deleting, TeardownFailed) || (n.Custody().InRelease() || n.IsKept()) && !n.State.Running():
 		return StateDeprovisioning
 	case n.State.Running() || claim.Installed != nil && !n.State.Deployed():
 		return StateProvisioned
-	case n.State.In(Inspecting, InspectWait, InspectFailed) || host.Inspection.Begun || host.Inspection.Due && host.Unfinished:
+	case n.State.In(Inspecting, InspectWait, InspectFailed) || host.ReservedFor == JobInspection || host.Inspection.Due && host.Unfinished:
 		return StateInspecting
-	case !n.InUse() && n.unprepared():
+	case !n.Custody().InUse() && n.unprepared():
 		return StatePreparing
 	case n.State.Idle() && claim.Pending == nil || n.State.In(Enroll, Verifying):
 		return StateAvailable
-	case n.InUse():
+	case n.Custody().InUse():
 		return StateProvisioning
 	}
 	return StatePreparing
@@ -164,14 +164,14 @@ func (n *Node) hostError(installFailure string) HostError {
 		return HostError{ProvisionedRegistrationError, n.Cause()}
 	case n.State == ServiceFailed:
 		return HostError{ServicingError, n.JobProblem()}
-	case n.State == CleanFailed && !n.InUse():
+	case n.State == CleanFailed && !n.Custody().InUse():
 		return HostError{PreparationError, n.Cause()}
 	case n.State.Failed() || n.Maintenance && n.Fault != "":
 		return HostError{ProvisioningError, n.Cause()}
-	case n.LastInstallFailed() && !n.InUse():
+	case n.LastInstallFailed() && !n.Custody().InUse():
 		return HostError{ProvisioningError, "The last install on this host failed, so claims choose it last. An install that " +
 			"succeeds, or a change of unpark_trigger, clears this. " + installFailure}
-	case n.InUse():
+	case n.Custody().InUse():
 		return HostError{}
 	}
 	return record.Error
@@ -200,7 +200,7 @@ func (n *Node) ReadyCondition(status HostStatus) Condition {
 		return ConditionFalse(kind, "Error", fmt.Sprintf("%s: %s", spec.Capitalise(string(status.Error.Type)), status.Error.Message))
 	case n.InRescue():
 		return ConditionFalse(kind, "InRescue", "The host is in rescue. Destroying its baremetal_rescue boots the installed system again.")
-	case n.ReleaseFailed():
+	case n.Custody().ReleaseHasStopped():
 		return ConditionFalse(kind, "Parked", n.ReleaseProblem())
 	case status.State == StateParked:
 		return ConditionFalse(kind, "Parked", "The disks may hold somebody's data. Let the former claim apply, or change unpark_trigger.")
@@ -216,7 +216,7 @@ func (n *Node) ProvisionedCondition() Condition {
 	switch state := n.ProvisioningState(); {
 	case state == StateProvisioned || state == StateExternal:
 		return ConditionTrue(kind, "Provisioned", "A system is installed.")
-	case n.State.Failed() && n.InUse() && !n.GivenUp():
+	case n.State.Failed() && n.Custody().InUse() && n.Custody() != Abandoned:
 		return ConditionFalse(kind, "Failed", "Apply the claim again to retry: "+n.Cause())
 	case state == StateProvisioning || state == StateDeprovisioning:
 		return ConditionFalse(kind, "InProgress", "The host is "+string(state)+". Apply the claim again if no apply is running.")
@@ -238,7 +238,7 @@ func (n *Node) synchronized() Condition {
 		return ConditionFalse(kind, "Paused", "Nothing is written to the host until paused = false is applied.")
 	case record.Erase.Due != "":
 		return ConditionFalse(kind, "ErasePending", n.Waiting())
-	case n.ReleaseFailed():
+	case n.Custody().ReleaseHasStopped():
 		return ConditionFalse(kind, "ReleaseFailed", n.ReleaseProblem())
 	case n.Waiting() != "":
 		return ConditionFalse(kind, "PreparationPending", n.Waiting())

@@ -38,7 +38,7 @@ func (n *Node) HeldBy(namespace string) Holding {
 	keeper, _, _ := n.KeptFor()
 	ours := record.ID.Namespace == namespace && !record.Tentative || keeper.Namespace == namespace
 	switch {
-	case n.Releasing() && (ours || n.HasTrait(TenantTrait(namespace))):
+	case n.Custody().InRelease() && (ours || n.HasTrait(TenantTrait(namespace))):
 		return Leaving
 	case ours:
 		return Held

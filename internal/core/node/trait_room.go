@@ -15,7 +15,7 @@ const (
 
 // passingTraits are the prefixes of the marks that come and go with an install, a release or an erase.
 var passingTraits = []string{
-	releaseTraitPrefix, tenantTraitPrefix, turnTraitPrefix, UnprovenTrait, lockTraitPrefix, FailedTrait,
+	releaseTraitPrefix, tenantTraitPrefix, turnTraitPrefix, UnprovenTrait, lockTraitPrefix, questionTraitPrefix, FailedTrait,
 	eraseNotePrefix, erasingPrefix, formerErasingPrefix, FormerSuspendedTrait,
 }
 

@@ -9,36 +9,6 @@ import (
 
 // Twins are nodes with the same BMC and system. Ironic allows them, and whatever is done to one happens to the other.
 
-// Occupied reports whether the node's machine runs, or is about to run, a system that somebody needs.
-func (n *Node) Occupied() bool { return n.InUse() || n.Parked() || n.HostRecord().External }
-
-// BlockingTwins has, by UUID, the twin that keeps a node from being claimed: one that is occupied, or else a host whose
-// name sorts first. Of several free twins only one is ever chosen, so two claims cannot race for the machine.
-func BlockingTwins(nodes []*Node) map[string]*Node {
-	byMachine := map[spec.Machine][]*Node{}
-	for _, n := range nodes {
-		if n.Machine.Host != "" {
-			byMachine[n.Machine] = append(byMachine[n.Machine], n)
-		}
-	}
-	blocking := map[string]*Node{}
-	block := func(n, twin *Node) {
-		if twin != n && (twin.Occupied() || twin.Host != nil && twin.Name < n.Name) {
-			blocking[n.UUID] = twin
-		}
-	}
-	for machine, group := range byMachine {
-		machine.System = "" // a node that names no system may have any of its BMC's
-		for _, twin := range slices.Concat(group, byMachine[machine]) {
-			for _, n := range group {
-				block(n, twin)
-				block(twin, n)
-			}
-		}
-	}
-	return blocking
-}
-
 // Machines finds twins among nodes that are met one at a time. It is safe for concurrent use.
 type Machines struct {
 	mu    sync.Mutex

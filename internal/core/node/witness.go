@@ -38,7 +38,7 @@ func (n *Node) LastKnownChange() Instant {
 func (n *Node) HostWitness() Witness {
 	record := n.HostRecord()
 	seen := Witness{AsOf: latest(n.StateChangedAt, record.LastSeen.AsOf), ClaimUID: n.holderUID(), Serial: record.Serial}
-	if record.Parked == ParkedAfterLoss && n.Parked() {
+	if record.Parked == ParkedAfterLoss && n.Custody() == Parked {
 		// Registering the node again has moved its state, and shows nothing new of who has the machine.
 		seen.AsOf, seen.ClaimUID = record.LastSeen.AsOf, record.LastSeen.ClaimUID
 	}

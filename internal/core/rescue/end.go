@@ -61,7 +61,7 @@ func (d decision) abandon() step.Step {
 // rebuild has left behind, unless the host has another user by now.
 func (d decision) tidyUp() step.Step {
 	n := d.Node
-	free := !n.InUse() && !n.HostRecord().External
+	free := !n.Custody().InUse() && !n.HostRecord().External
 	if d.want.Kind == node.RescueByISO && (d.want.On(n) || free && n.Rescue == nil) && n.DataImage == nil && n.DriveReadable() {
 		if next := d.eject(); next.Action != nil {
 			return next
@@ -118,7 +118,7 @@ func (d decision) restorePower() step.Step {
 	switch online := n.WithoutRescue().WantedOnline(); {
 	case online && n.Power != node.PowerOn && len(n.PowerHolds()) == 0:
 		return d.SwitchOn()
-	case !online && n.Power == node.PowerOn && n.Installed() != nil && !n.Releasing() && !n.DisablePowerOff:
+	case !online && n.Power == node.PowerOn && n.Installed() != nil && !n.Custody().InRelease() && !n.DisablePowerOff:
 		return d.SwitchOff(d.want.Mode)
 	}
 	return step.Step{}

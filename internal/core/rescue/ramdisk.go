@@ -1,8 +1,7 @@
 package rescue
 
 import (
-	"time"
-
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -10,9 +9,6 @@ import (
 const (
 	ramdiskStep          = "boot the rescue ramdisk"
 	ramdiskKey  step.Key = "rescue"
-
-	// holdPatience covers a power hold that the same apply destroys.
-	holdPatience = 15 * time.Second
 
 	ramdiskAdvice = "Ask the operator to check rescue_kernel and rescue_ramdisk, in Ironic's configuration or the host's " +
 		"driver_info, and that the host's boot interface supports rescue, as ipxe does. Or use iso_url instead."
@@ -60,8 +56,7 @@ func (d decision) bootRamdisk() step.Step {
 
 func (d decision) requestRamdisk() step.Step {
 	n, r := d.Node, d.record
-	// A second rescue ends in the state that it began in. Its receipt is that the machine has been powered on.
-	requested := d.Tried(ramdiskKey) || n.State != r.From || !n.PowerChangedAt.Same(r.Power)
+	requested := d.Begun(step.Once{Operation: node.OpRescue, Key: ramdiskKey, Intent: node.Intent{Operation: node.OpRescue, From: r.From, Power: r.Power}})
 	switch {
 	case requested && n.State == node.Rescue && (n.Power == node.PowerOn || !n.HasRescueRamdisk()):
 		return d.recordBoot()
@@ -89,7 +84,7 @@ func (d decision) checkMayUnrescue() step.Step {
 	if !d.Node.State.Rescued() || !refusal.Failed() {
 		return step.Step{}
 	}
-	return d.WaitUpTo(holdPatience, "power holds", "wait for the power holds to go").Or(refusal)
+	return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").Or(refusal)
 }
 
 // leaveRamdisk is zero once Ironic has the node active again.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -34,7 +35,7 @@ func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 		Object:  "rescue of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
 		// The lock is not named after the uid, so that a create which was killed does not hold up the next one.
-		Record: step.RescueRecord, Lock: node.LockTrait("rescue " + s.Manager),
+		Record: step.RescueRecord, UID: s.UID, Lock: node.LockTrait("rescue " + s.Manager),
 		Tenant: true,
 		Next:   func(o step.Observed) step.Step { return next(s, o) },
 	}
@@ -117,12 +118,15 @@ func (d decision) checkOnlyOne() step.Step {
 		reason = fmt.Sprintf("somebody has begun a rescue with Ironic's own client: the node is in state %q", n.State)
 	case other == nil || other.UID == d.want.UID:
 		return step.Step{}
-	case d.want.creating() && other.Manager == d.want.Manager && other.Kind == d.want.Kind && !d.Run.WroteRecord &&
-		(other.Unfinished || d.want.AdoptExisting && d.isWanted(*other)):
-		d.record = *other
-		d.record.UID = d.want.UID
-		return d.WhilePaused(resumeStep).Or(d.save(resumeStep))
 	default:
+		obstacle, question := contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
+			UID: other.UID, Manager: other.Manager, Unfinished: other.Unfinished, Revision: n.Revisions.Rescue, Matches: d.isWanted(*other),
+		})
+		if obstacle == "" && d.want.creating() && other.Kind == d.want.Kind {
+			d.record = *other
+			d.record.UID = d.want.UID
+			return d.WhilePaused(resumeStep).Or(question).Or(d.save(resumeStep))
+		}
 		reason = fmt.Sprintf("the host is in rescue already, for manager %q", other.Manager)
 	}
 	return step.Stop(step.Exists, beginStep, reason, "A host has one rescue at most, so end that one first. If this resource should "+
@@ -149,12 +153,12 @@ func (d decision) checkNotHeld(name string) step.Step {
 func (d decision) checkHost() step.Step {
 	n, claim := d.Node, d.Node.BoundClaim()
 	switch install := n.Installed(); {
-	case !n.State.Running() || n.Parked():
+	case !n.State.Running() || n.Custody() == node.Parked:
 		return step.Refuse(beginStep, fmt.Sprintf("the host is not provisioned: it is %s, in Ironic's state %q", n.ProvisioningState(), n.State),
 			"Take host from a claim that has an image, as in baremetal_host_claim.NAME.host, or mark the host as externally_provisioned.")
 	case d.record.UID != "" && d.record.Phase == "" && !d.outdated():
 		return step.Step{}
-	case n.Releasing() || n.IsKept() || claim.Pending != nil && !n.PendingDone():
+	case n.Custody().InRelease() || n.IsKept() || claim.Pending != nil && !n.PendingDone():
 		return step.Refuse(beginStep, "its claim has begun to reinstall or release the host", "Apply the claim first, to finish or to withdraw that.")
 	case claim.Servicing.Job != nil || n.HostRecord().Servicing.Job != nil || n.State == node.ServiceFailed:
 		return step.Refuse(beginStep, "a change of the host's firmware is unfinished", "Apply its claim, or the host if it has none, first.")

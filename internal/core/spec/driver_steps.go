@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"reflect"
 	"strings"
 )
 
@@ -39,7 +40,9 @@ func (t DriverSteps) Name() string {
 	return strings.Join(parts, " and ")
 }
 
-// LosesData reports whether a step writes to the disks.
+// LosesData reports whether any step is not listed here as harmless. A new kind of step therefore counts as an erase
+// until somebody adds it to the list.
 func (t DriverSteps) LosesData() bool {
-	return t.Erase != "" || t.RAID != nil || t.DissolveRAID || t.RebuildRAID
+	t.Flash, t.Settings = nil, nil
+	return !reflect.ValueOf(t).IsZero()
 }

@@ -2,7 +2,6 @@ package step
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
@@ -96,5 +95,20 @@ func (o Observed) CheckAccess(name string) Step {
 // LeavePool takes an available node to manageable, which touches no disk.
 func LeavePool() Step { return Send("take the host out of the pool", node.Manage) }
 
-// MarkPatience is how long a claim may take over its next write before its mark counts as abandoned.
-const MarkPatience = 20 * time.Second
+// DropProof is zero once nothing on the node can pass for the proof of an erase. The note of the last erase stays.
+func (o Observed) DropProof() Step {
+	n := o.Node
+	if mark := n.ErasingTrait(n.MarkedErase()); n.HasTrait(mark) {
+		return Do("forget an earlier cleaning", RemoveTrait{Trait: mark})
+	}
+	for _, note := range n.EraseNotes() {
+		switch lapsed := n.LastErase().Lapsed().Trait(); {
+		case !note.CanProve():
+		case !n.HasTrait(lapsed):
+			return Do("record that the last erase proves nothing any more", AddTrait{Trait: lapsed})
+		default:
+			return Do("drop the proof of the last erase", RemoveTrait{Trait: note.Trait()})
+		}
+	}
+	return Step{}
+}

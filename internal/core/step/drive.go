@@ -31,6 +31,18 @@ type (
 	EjectMedium struct{ write }
 )
 
+func (InsertMedium) describe() description { return describeMedium(DataMedium, insertStep) }
+
+func (EjectMedium) describe() description { return describeMedium(NoMedium, ejectStep) }
+
+func describeMedium(after Medium, words string) description {
+	return description{
+		effect: harmless, reply: InBackground, words: say(words),
+		model:    func(w *World) { w.Node.Locked, w.Node.LastError, w.Drive = true, "", &Drive{Medium: after} },
+		outdates: func(o *Observed) { o.Drive = nil },
+	}
+}
+
 const (
 	readDriveStep = "read the virtual CD drive"
 	insertStep    = "attach the image"

@@ -27,17 +27,19 @@ type Goal struct {
 	Permit Permit
 	// Record is the only one that the goal may write.
 	Record Record
+	// UID is that of the goal's object. The run answers a rival that asks whether the create with this uid is alive.
+	UID string
 	// Lock is the trait with which the goal takes instance_info for itself, where it shares that field.
 	Lock string
 }
 
-// Step is the goal's next step, with those that every goal needs: for its lock, and to be sure of the machine.
+// Step is the goal's next step, or one that makes sure of the machine before that step touches it.
 func (g Goal) Step(o Observed) Step {
 	next := g.Next(o)
 	if w, writes := next.Action.(Write); writes && EffectOf(w, o.Node) != NoEffect {
-		next = o.CheckMachine(next.Name).Or(next)
+		return o.CheckMachine(next.Name).Or(next)
 	}
-	return g.underLock(o, next)
+	return next
 }
 
 // Check is zero if the write keeps to the goal's plan. A host's own erase has a permit of its own, so that a plan for
@@ -64,52 +66,6 @@ const (
 	DataImageRecord
 	RescueRecord
 )
-
-// Effect is what a write does to the machine itself.
-type Effect int
-
-// Effects, from the mildest.
-const (
-	NoEffect Effect = iota
-	ChangesPower
-	Reboots
-	// RemovesSystem takes a claim's system out of service for good, and leaves the disks as they are.
-	RemovesSystem
-	ErasesRootDisk
-	ErasesAllDisks
-)
-
-// Erases reports whether data is lost.
-func (e Effect) Erases() bool { return e >= RemovesSystem }
-
-// EffectOf follows from the write and the node alone. A verb that is not known to be harmless counts as the gravest.
-func EffectOf(w Write, n *node.Node) Effect {
-	if power, ok := w.(SetPower); ok && (power.Target == node.Reboot || power.Target == node.SoftReboot) {
-		return Reboots
-	} else if ok {
-		return ChangesPower
-	}
-	request, ok := w.(SetState)
-	switch verb, steps := request.Verb, request.Steps; {
-	case !ok, verb == node.Manage, verb == node.Adopt, verb == node.Provide && (!n.CleansByItself() || n.Disks() >= node.DisksWiped):
-		return NoEffect
-	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
-		return NoEffect
-	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
-		return NoEffect
-	case verb == node.Inspect, verb == node.BootRescue, verb == node.Unrescue, (verb == node.Clean || verb == node.Service) && !steps.LosesData():
-		return Reboots
-	case verb == node.Undeploy && !n.CleansByItself() && n.InUse():
-		return RemovesSystem
-	case verb == node.Undeploy && !n.CleansByItself():
-		return ChangesPower // the operator shuts down a parked system
-	case sparesDisks(request, n):
-		return Reboots
-	case verb == node.Deploy, verb == node.Rebuild:
-		return ErasesRootDisk
-	}
-	return ErasesAllDisks
-}
 
 // Permit is what the plan has said of the disks. The zero value permits no loss of data.
 type Permit struct {
@@ -152,3 +108,6 @@ func (p Permit) CheckErase(mode spec.CleaningMode, n *node.Node) Step {
 func Replan(name, reason string) Step {
 	return Stop(Unplanned, name, reason, "The host has changed since the plan was made. Plan again.")
 }
+
+// EraseStep is the name of an erase in messages.
+const EraseStep = "erase the disks"

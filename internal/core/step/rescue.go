@@ -21,6 +21,10 @@ type (
 	CheckRescue struct{ question }
 )
 
+func (SetBootDevice) describe() description {
+	return description{effect: harmless, reply: ByReading, words: bookKeeping, model: unmodelled, outdates: noAnswer}
+}
+
 // RescueCheck is the answer to CheckRescue. Problem is empty if Ironic lacks nothing but the password.
 type RescueCheck struct{ Problem string }
 

@@ -39,7 +39,7 @@ func (o Observed) IfTwinIsOccupied(decide func(twin *node.Node) Step) Step {
 	return o.WithTwins(FindTwins{Machine: o.Node.Machine}, func(twins []*node.Node) Step {
 		var next Step
 		for _, twin := range twins {
-			if twin.Occupied() {
+			if twin.Custody() != node.Free {
 				next = next.Or(decide(twin))
 			}
 		}

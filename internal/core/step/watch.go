@@ -111,19 +111,3 @@ const (
 	// OtherWork is the start of any other cleaning, or the start or end of a deploy or a servicing.
 	OtherWork
 )
-
-// recordsWork is false for an Ironic that notes only errors, as releases before 39 do, or nothing.
-func (h History) recordsWork() bool {
-	return slices.ContainsFunc(h, func(event Event) bool { return event.Kind != ErrorEvent })
-}
-
-// confirms reports whether the last cleaning that had an agent ended well, and nothing was done to the machine since.
-func (h History) confirms(n *node.Node) bool {
-	since := slices.DeleteFunc(slices.Clone(h), func(event Event) bool { return event.At.Before(n.Receipts.Clean) })
-	last := len(since) - 1
-	if last < 0 || since[last].Kind != CleaningSucceeded || since[last].At.Before(n.PowerChangedAt) {
-		return false
-	}
-	// A cleaning with no ramdisk leaves the receipt as it is, but Ironic notes its start.
-	return last == 0 || since[last-1].Kind == EraseBegan || since[last-1].At.Same(n.Receipts.Clean) && since[last-1].Kind == CleaningSucceeded
-}

@@ -1,20 +1,18 @@
-package step
+package job
 
 import (
 	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// EraseStep is the name of an erase in messages.
-const EraseStep = "erase the disks"
-
 const (
-	eraseKey    Key = "erase"
-	dissolveKey Key = "dissolve"
-	siteKey     Key = "site's cleaning"
-	restoreKey  Key = "restore root_device"
+	eraseKey    step.Key = "erase"
+	dissolveKey step.Key = "dissolve"
+	siteKey     step.Key = "site's cleaning"
+	restoreKey  step.Key = "restore root_device"
 
 	// maxEraseTries allows for one erase whose end the run has missed.
 	maxEraseTries = 2
@@ -32,7 +30,7 @@ type Erase struct {
 }
 
 // OwesErase reports whether the disks are not yet known to be as an erase of this kind leaves them.
-func (o Observed) OwesErase(mode spec.CleaningMode) bool {
+func (o Engine) OwesErase(mode spec.CleaningMode) bool {
 	n, wanted := o.Node, node.DisksAfter(mode)
 	if !n.HasAgent() || wanted == node.DisksUnknown {
 		return false
@@ -44,7 +42,7 @@ func (o Observed) OwesErase(mode spec.CleaningMode) bool {
 }
 
 // erasedWithNoProof is for credentials that may set no traits, whose erase counts for the rest of their run.
-func (o Observed) erasedWithNoProof(wanted node.Disks) bool {
+func (o Engine) erasedWithNoProof(wanted node.Disks) bool {
 	n := o.Node
 	if n.Disks() >= wanted || o.Tried(eraseKey) && o.Run.Cleaning.BySite || o.Tried(eraseKey) && n.State == node.Available {
 		return true // the run provides the node only once it has confirmed its erase
@@ -54,43 +52,43 @@ func (o Observed) erasedWithNoProof(wanted node.Disks) bool {
 }
 
 // RequestedErase reports whether Ironic has accepted a request of this run's for an erase.
-func (o Observed) RequestedErase() bool { return o.Tried(eraseKey) || o.Tried(dissolveKey) }
+func (o Engine) RequestedErase() bool { return o.Tried(eraseKey) || o.Tried(dissolveKey) }
 
 // KeepOutOfPool comes before an undeploy that Ironic ends in available at once, with the data still on the disks.
-func (o Observed) KeepOutOfPool() Step {
+func (o Engine) KeepOutOfPool() step.Step {
 	if n := o.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
-		return Do("keep other tools off the host", StartMaintenance{For: node.ForErase})
+		return step.Do("keep other tools off the host", step.StartMaintenance{For: node.ForErase})
 	}
-	return Step{}
+	return step.Step{}
 }
 
 // CheckErase is zero if nothing shows that the erase would fail, leave data behind or hit a volume that others use.
-func (o Observed) CheckErase(mode spec.CleaningMode) Step {
+func (o Engine) CheckErase(mode spec.CleaningMode) step.Step {
 	const untouched = "Nothing was erased. "
 	switch n := o.Node; {
 	case !n.HasAgent() || node.DisksAfter(mode) == node.DisksUnknown:
 	case n.SANProblem() != "":
-		return Refuse(EraseStep, n.SANProblem(), untouched+node.SANAdvice)
+		return step.Refuse(step.EraseStep, n.SANProblem(), untouched+node.SANAdvice)
 	case n.TraitProblem() != "":
-		return Refuse(EraseStep, n.TraitProblem(), untouched+"Have the operator remove that many with `baremetal node remove trait`.")
+		return step.Refuse(step.EraseStep, n.TraitProblem(), untouched+"Have the operator remove that many with `baremetal node remove trait`.")
 	case mode != spec.CleanFull:
 	case n.AgentSeesNoDisk():
-		return Refuse(EraseStep, "the deploy ramdisk found no disk at the last inspection, so it would overwrite none",
+		return step.Refuse(step.EraseStep, "the deploy ramdisk found no disk at the last inspection, so it would overwrite none",
 			untouched+"Have the operator give the ramdisk a driver for the disks, and change the host's inspect_trigger.")
 	case o.Driver == nil:
-		return Ask("look up the driver", ReadDriver{Name: n.Driver, IfAllowed: true})
+		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver, IfAllowed: true})
 	case !o.Driver.Assumed && n.Driver != "fake-hardware" && !slices.Contains(o.Driver.Enabled["raid"], spec.AgentRAID):
-		return Refuse(EraseStep, "a full erase must first take any software RAID apart, and Ironic lacks the RAID interface \"agent\"",
+		return step.Refuse(step.EraseStep, "a full erase must first take any software RAID apart, and Ironic lacks the RAID interface \"agent\"",
 			untouched+"Have the operator add it to enabled_raid_interfaces in Ironic's configuration.")
 	}
-	return Step{}
+	return step.Step{}
 }
 
 // NextErase is the next step of the erase, for a node at rest that has no system. It is zero once the erase is proven.
-func (o Observed) NextErase(e Erase) Step {
+func (o Engine) NextErase(e Erase) step.Step {
 	n := o.Node
 	if !n.HasAgent() {
-		return Step{}
+		return step.Step{}
 	}
 	if next := o.NoteErase(); next.Action != nil {
 		return next
@@ -105,14 +103,14 @@ func (o Observed) NextErase(e Erase) Step {
 		return o.EndEraseSetup().Or(failure)
 	}
 
-	return o.CheckErase(e.Mode).OrElse(func() Step {
+	return o.CheckErase(e.Mode).OrElse(func() step.Step {
 		switch {
 		case n.State == node.Available:
-			return LeavePool()
+			return step.LeavePool()
 		case n.State != node.Manageable:
 			return o.LeaveFailure()
 		case n.MaintainedBy(node.ForErase):
-			return Do("end the maintenance", EndMaintenance{})
+			return step.Do("end the maintenance", step.EndMaintenance{})
 		case n.Disks() >= node.DisksAfter(e.Mode):
 			return o.clean(eraseKey, spec.DriverSteps{DissolveRAID: true, Erase: spec.CleanMetadata, RebuildRAID: true})
 		case e.AfterSite && !o.Run.SiteHasCleaned && !o.Tried(siteKey) && !n.Retired:
@@ -124,67 +122,71 @@ func (o Observed) NextErase(e Erase) Step {
 }
 
 // eraseFailure is zero unless a cleaning that this run asked for has failed, or cannot be confirmed.
-func (o Observed) eraseFailure(e Erase) Step {
+func (o Engine) eraseFailure(e Erase) step.Step {
 	n, c := o.Node, o.Run.Cleaning
 	switch {
 	case o.Run.Refused[eraseKey] || o.Run.Refused[dissolveKey]:
-		return Fail(EraseStep, o.Run.LastRefusal, "A full erase first has the agent take any software RAID apart. Have the operator load the "+
+		return step.Fail(step.EraseStep, o.Run.LastRefusal, "A full erase first has the agent take any software RAID apart. Have the operator load the "+
 			"provider's current "+spec.PolicyFile+", and check that enabled_raid_interfaces has \"agent\". "+e.Advice)
 	case c.Requested && c.End != nil && c.End.JobProblem() != "" && c.End.Trouble.Kind == node.SecureEraseFailed:
-		return Fail(EraseStep, c.End.JobProblem(), "A disk would not erase itself. The usual cause is a SATA disk that the firmware has frozen. "+
+		return step.Fail(step.EraseStep, c.End.JobProblem(), "A disk would not erase itself. The usual cause is a SATA disk that the firmware has frozen. "+
 			"Ironic does not let the agent overwrite it instead. Have the operator set [deploy] continue_if_disk_secure_erase_fails = true "+
 			"in Ironic's configuration. "+e.Advice)
 	case c.Requested && c.End != nil && c.End.JobProblem() != "":
-		return Fail(EraseStep, c.End.JobProblem(), e.Advice)
+		return step.Fail(step.EraseStep, c.End.JobProblem(), e.Advice)
 	case e.Mode == spec.CleanFull && n.ShredsNothing && o.RequestedErase():
-		return Fail(EraseStep, "Ironic has the agent overwrite a disk no times, so a full erase may leave all data in place",
+		return step.Fail(step.EraseStep, "Ironic has the agent overwrite a disk no times, so a full erase may leave all data in place",
 			"Have the operator raise [deploy] shred_random_overwrite_iterations, or turn shred_final_overwrite_with_zeros on, in "+
 				"Ironic's configuration. "+e.Advice)
 	case o.Run.Tried[eraseKey] >= maxEraseTries:
-		return Fail(EraseStep, "Ironic reported no error, but nothing shows that the erase ran to its end", e.Advice)
+		return step.Fail(step.EraseStep, "Ironic reported no error, but nothing shows that the erase ran to its end", e.Advice)
 	}
-	return Step{}
+	return step.Step{}
 }
 
 // cleanAsSite runs the site's automated cleaning. It takes software RAID apart first, which that cleaning does not do,
 // so that the site's overwrite covers every disk and need not be repeated.
-func (o Observed) cleanAsSite() Step {
+func (o Engine) cleanAsSite() step.Step {
 	n := o.Node
 	work, question := o.lastCleaning()
 	switch {
 	case question.Action != nil:
 		return question
 	case !work.Dissolves && o.Run.Tried[dissolveKey] >= maxEraseTries:
-		return Fail(EraseStep, "Ironic reported no error, but nothing shows that software RAID was taken apart", "Apply or destroy again to retry.")
+		return step.Fail(step.EraseStep, "Ironic reported no error, but nothing shows that software RAID was taken apart", "Apply or destroy again to retry.")
 	case !work.Dissolves:
 		return o.clean(dissolveKey, spec.DriverSteps{DissolveRAID: true})
 	case !n.CleansByItself():
-		return o.EndEraseSetup().Or(Do("resume Ironic's automated cleaning", UpdateNode{AutomatedClean: new(true)}))
+		return o.EndEraseSetup().Or(step.Do("resume Ironic's automated cleaning", step.UpdateNode{AutomatedClean: new(true)}))
 	}
-	return o.EndEraseSetup().Or(Send("run the site's automated cleaning", node.Provide).As(siteKey))
+	return o.EndEraseSetup().Or(step.Send("run the site's automated cleaning", node.Provide).As(siteKey))
 }
 
 // clean requests a cleaning, once the node is set up for it.
-func (o Observed) clean(key Key, steps spec.DriverSteps) Step {
-	n, request := o.Node, Do(EraseStep, SetState{Verb: node.Clean, Steps: steps}).As(key)
-	var setup Step
-	if steps.DissolveRAID && n.EraseSetup == nil {
-		setup = Do("choose the agent's RAID interface", UpdateNode{EraseSetup: &node.EraseSetup{RootDevice: n.Properties[spec.RootDeviceProperty]}})
-	}
+func (o Engine) clean(key step.Key, steps spec.DriverSteps) step.Step {
+	n := o.Node
+	next := o.Next(Job{Kind: KindOfErase(steps.Erase), Name: step.EraseStep, Key: key, Steps: steps, SetUp: func() step.Step {
+		if !steps.DissolveRAID || n.EraseSetup != nil {
+			return step.Step{}
+		}
+		return step.Do("choose the agent's RAID interface", step.UpdateNode{EraseSetup: &node.EraseSetup{RootDevice: n.Properties[spec.RootDeviceProperty]}})
+	}})
 	// Credentials that may not read the driver learn only now whether Ironic has that interface, and must undo the setup.
-	request.Optional = steps.DissolveRAID && o.Driver != nil && o.Driver.Assumed
-	return o.LeaveAutodetect().Or(o.StopOtherSystem()).Or(setup).Or(request)
+	if next.Key == key && steps.DissolveRAID && o.Driver != nil && o.Driver.Assumed {
+		return next.IfAllowed()
+	}
+	return next
 }
 
 // EndEraseSetup is zero once the node has its own RAID interface and root device again.
-func (o Observed) EndEraseSetup() Step {
+func (o Engine) EndEraseSetup() step.Step {
 	n := o.Node
 	switch setup := n.EraseSetup; {
 	case setup == nil:
-		return Step{}
+		return step.Step{}
 	case setup.RootDevice != "" && n.Properties[spec.RootDeviceProperty] == "" && !o.Run.Refused[restoreKey]:
 		restored := spec.Edits{Set: spec.Settings{spec.RootDeviceProperty: setup.RootDevice}}
-		return Do("restore the node's root_device", UpdateNode{Properties: restored}).As(restoreKey).IfPermitted()
+		return step.Do("restore the node's root_device", step.UpdateNode{Properties: restored}).As(restoreKey).IfPermitted()
 	}
-	return Do("restore the RAID interface", UpdateNode{EndEraseSetup: true})
+	return step.Do("restore the RAID interface", step.UpdateNode{EndEraseSetup: true})
 }

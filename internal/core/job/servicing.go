@@ -1,21 +1,22 @@
-package step
+package job
 
 import (
 	"fmt"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // Servicer changes the firmware of a running system, in the middle of a reboot that was asked for. A claim does so
 // for its host, and an externally provisioned host for itself. What to change is always in the host's record.
 type Servicer struct {
-	Observed
+	Engine
 	Want  spec.Power
 	Power node.PowerRecord
 	Work  node.JobStatus
 	// Save writes the work into its owner's record.
-	Save   func(name string, work node.JobStatus) Step
+	Save   func(name string, work node.JobStatus) step.Step
 	Advice string
 }
 
@@ -23,68 +24,71 @@ type Servicer struct {
 func (s Servicer) Broken() bool { return s.Work.Failed != nil && s.Node.State == node.ServiceFailed }
 
 // RecordResult records what came of the last job.
-func (s Servicer) RecordResult() Step {
+func (s Servicer) RecordResult() step.Step {
 	n, job := s.Node, s.Work.Job
 	if job == nil || !n.State.AtRest() {
-		return Step{}
+		return step.Step{}
 	}
-	switch work := JobOnce(node.OpService, job, job); {
-	case s.Begun(work):
-	case s.Announced(work):
-		return Step{}
-	default:
-		return s.Save("record that nothing was begun", node.JobStatus{Failed: s.Work.Failed})
-	}
-	result, question := s.Review(job)
-	if question.Action != nil {
-		return question
-	}
+	job = new(*job)
+	job.Kind = node.JobServicing // version 0.2.0 stored no kind
+	return s.Judge(job, func(result *Result) step.Step {
+		if result == nil {
+			return s.Save("record that nothing was begun", node.JobStatus{Failed: s.Work.Failed})
+		}
+		return s.record(job, *result)
+	})
+}
+
+// record notes in traits what the job has changed, since only those outlast a claim. Then it ends the job in the record.
+func (s Servicer) record(job *node.Job, result Result) step.Step {
+	n := s.Node
 	for _, component := range result.Flashed {
 		if next := MarkFirmware(n, component.Name, component.Digest); next.Action != nil {
 			return next
 		}
 	}
-	if step := MarkFirmware(n, node.SettingsSubject, job.Settings); result.settingsTook && step.Action != nil {
-		return step
+	if mark := MarkFirmware(n, node.SettingsSubject, job.Settings); result.settingsTook && mark.Action != nil {
+		return mark
 	}
 	return s.Save("record the attempt to "+job.Step, node.JobStatus{Failed: result.Failure})
 }
 
 // Next is the next step of the servicing, or zero if no reboot is at the point where it can be done.
-func (s Servicer) Next() Step {
+func (s Servicer) Next() step.Step {
 	if next := s.RecordResult(); next.Action != nil {
 		return next
 	}
 	n, failure := s.Node, s.Work.Failed
 	var steps spec.DriverSteps
 	switch {
-	case failure != nil && s.Work.Job == nil && s.Sent(JobKey(failure.ID)):
-		return Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
+	case failure != nil && s.Work.Job == nil && s.Sent(KeyOf(failure.ID)):
+		return step.Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
 	case s.Broken() && len(n.PowerHolds()) > 0:
-		return Refuse(steps.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
+		return step.Refuse(steps.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
 	case !s.rebooting():
 	case s.BIOS == nil && s.settingsDue():
-		return AskBIOS()
+		return step.AskBIOS()
 	default:
 		steps = s.DueSteps()
 	}
 
-	job := s.NewJob(steps, "")
+	job := s.Describe(node.JobServicing, steps, "")
 	switch {
 	case steps.Empty() && !s.Broken() && s.Work != node.JobStatus{}:
 		return s.Save("record the end of servicing", node.JobStatus{})
 	case steps.Empty() && !s.Broken():
-		return Step{}
+		return step.Step{}
 	case s.Broken() && n.Maintenance:
 		return s.LeaveMaintenance()
 	case s.Broken() && !failure.Down && n.Power == node.PowerOn && !n.DisablePowerOff:
 		return s.SwitchOff(s.Want.RebootMode) // Ironic would cut the power
 	}
-	work := JobOnce(node.OpService, job, s.Work.Job)
-	return s.Announce(work, func(intent node.Intent) Step {
+	work := Of(job, s.Work.Job, steps)
+	work.Announce = func(name string, intent node.Intent) step.Step {
 		job.Intent = intent
-		return s.Save("record the intent to "+job.Step, node.JobStatus{Job: job, Failed: failure})
-	}).Or(s.Request(work, job.Step, SetState{Verb: node.Service, Steps: steps}))
+		return s.Save(name, node.JobStatus{Job: job, Failed: failure})
+	}
+	return s.Engine.Next(work)
 }
 
 func (s Servicer) adviceOn(failure *node.FailedJob) string {
@@ -104,7 +108,7 @@ func (s Servicer) rebooting() bool {
 	case n.State != node.Active:
 		return false
 	case s.Power.Phase == node.Resetting:
-		return !n.Shows(s.Power.Intent) && !s.Tried(PowerKey(node.Reboot)) && !s.Tried(PowerKey(node.SoftReboot))
+		return !n.Shows(s.Power.Intent) && !s.Tried(step.PowerKey(node.Reboot)) && !s.Tried(step.PowerKey(node.SoftReboot))
 	default:
 		return s.Power.Phase == node.Starting && n.Power == node.PowerOff
 	}
@@ -133,14 +137,14 @@ func (s Servicer) DueSteps() spec.DriverSteps {
 
 // LeaveMaintenance ends the maintenance that Ironic began when the job failed, or when an attempt to end that failure
 // did. It leaves a person's maintenance alone, which has another reason.
-func (s Servicer) LeaveMaintenance() Step {
+func (s Servicer) LeaveMaintenance() step.Step {
 	switch n := s.Node; {
 	case !n.Maintenance:
-		return Step{}
+		return step.Step{}
 	case n.MaintenanceDigest() != s.Work.Failed.Maintenance && (n.LastError == "" || n.MaintenanceReason != n.LastError):
 		byHand := *n
 		byHand.Maintainer = node.BySomebody
-		return Observed{Node: &byHand}.HandsOff(spec.DriverSteps{}.Name())
+		return step.Observed{Node: &byHand}.HandsOff(spec.DriverSteps{}.Name())
 	}
-	return Do("clear the fault", EndMaintenance{})
+	return step.Do("clear the fault", step.EndMaintenance{})
 }

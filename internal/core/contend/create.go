@@ -1,0 +1,93 @@
+package contend
+
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A create that is killed leaves its object in Ironic and in no state, so the next create must resume it. A create that is
+// still running looks the same. To tell the two apart, the newcomer asks: it adds a trait that names the earlier create's
+// uid. A live create removes that trait within seconds. A create that leaves it there for Patience is dead.
+
+// Create is a run that makes a new object.
+type Create struct {
+	Manager       string
+	AdoptExisting bool
+}
+
+// Namesake is an object that Ironic already has under the name that a Create wants.
+type Namesake struct {
+	UID, Manager string
+	// Unfinished says that the namesake's own create has not ended well.
+	Unfinished bool
+	// Revision is that of its record, if it has one. A new revision shows that somebody is at work on it.
+	Revision node.Revision
+	// Matches says that its settings are those that the Create wants.
+	Matches bool
+}
+
+// Meet decides whether the create may take the namesake over. It may if both results are zero. obstacle says why it may
+// not, in words that follow "it exists already". next is a step that must be taken before that can be told.
+func (c Create) Meet(o step.Observed, other Namesake) (obstacle string, next step.Step) {
+	switch {
+	case other.Manager != c.Manager:
+		return fmt.Sprintf(", for manager %q", other.Manager), step.Step{}
+	case o.Run.WroteRecord:
+		return ": another apply has created it at the same time", step.Step{} // both wrote, and the later record counts
+	case other.Unfinished:
+		return ask(o, other)
+	case !c.AdoptExisting:
+		return ", and was made by an earlier apply", step.Step{}
+	case !other.Matches:
+		return ", with other settings, so adopt_existing does not apply", step.Step{}
+	}
+	return "", step.Step{}
+}
+
+// ask finds out whether the namesake's create is alive. Credentials that may set no traits can only watch its record.
+func ask(o step.Observed, other Namesake) (obstacle string, next step.Step) {
+	const name = "wait for another apply that may be creating it"
+	n, question := o.Node, node.QuestionTrait(other.UID)
+	askKey := step.Key("ask:" + other.UID)
+	waiting := Outwait(o, askKey+step.Key(other.Revision.ID), name)
+
+	switch asked := n.HasTrait(question); {
+	case n.Paused():
+		return "", step.Step{} // no create is at work on a paused host, and nothing may be written to it
+	case waiting.Action == nil && asked:
+		return "", step.Do("stop asking whether another apply creates it", step.RemoveTrait{Trait: question})
+	case waiting.Action == nil:
+		return "", step.Step{}
+	case n.Locked:
+		return "", step.Step{Name: name, Action: step.Wait{}} // nobody can answer until Ironic lets go of the node
+	case asked || o.Run.Refused[askKey]:
+		return "", waiting
+	case o.Tried(askKey):
+		return ", and another apply is still creating it", step.Step{}
+	}
+	return "", step.Do("ask whether another apply creates it", step.AddTrait{Trait: question}).As(askKey).IfAllowed()
+}
+
+// AnswerInterval is how often a create that does not poll its node must look for a question.
+const AnswerInterval = Patience / 4
+
+const answerKey step.Key = "answer"
+
+// Answer is zero unless a rival has asked whether the create with this uid is alive.
+func Answer(o step.Observed, uid string) step.Step {
+	n := o.Node
+	if n == nil || uid == "" || !n.IsAsked(uid) || n.Locked || n.Paused() || o.Run.Refused[answerKey] {
+		return step.Step{}
+	}
+	return step.Do("tell another apply that it is at work", step.RemoveTrait{Trait: node.QuestionTrait(uid)}).As(answerKey).IfAllowed()
+}
+
+// MayBeAsked reports whether the node has an unfinished record with this uid, which another create could resume.
+func MayBeAsked(n *node.Node, uid string) bool {
+	return uid != "" && (n.Host != nil && n.Host.Unfinished && n.Host.UID == uid ||
+		n.Claim != nil && n.Claim.Unfinished && n.Claim.UID == uid ||
+		n.DataImage != nil && n.DataImage.Unfinished && n.DataImage.UID == uid ||
+		n.Rescue != nil && n.Rescue.Unfinished && n.Rescue.UID == uid)
+}
