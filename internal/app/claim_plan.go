@@ -25,6 +25,9 @@ func (p ClaimPermit) Grant(want claim.Spec, n *node.Node, installID string) clai
 	if p.Erase {
 		want.Permit = want.UpdatePermit(n)
 	}
+	if want.HasBegunRelease(n) && !n.State.Deployed() {
+		want.ReleaseShown = want.ReleasePermit(n)
+	}
 	return want
 }
 

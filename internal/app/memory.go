@@ -31,6 +31,8 @@ type Memory struct {
 	// Witness is what was last seen of the node, while Node is missing, is from a backup, or waits for its claim to return.
 	Witness *node.Witness `json:"witness,omitempty"`
 
+	// Past is that of a claim's host. It is kept while an undeploy has removed it from the node.
+	Past node.Past `json:"past,omitempty"`
 	// Host is set only while Node has no record, or one from a backup.
 	Host      *node.HostRecord      `json:"host,omitempty"`
 	Claim     *node.ClaimRecord     `json:"claim,omitempty"`
@@ -82,6 +84,11 @@ func (m Memory) OfHost(seen step.Observed, manager string) Memory {
 // OfClaim is a claim's next memory, given its host or former host.
 func (m Memory) OfClaim(want claim.Spec, n *node.Node) Memory {
 	next := Memory{Node: n.TenantView(), Claim: want.Record(n)}
+	if want.Owns(n) || want.HasBegunRelease(n) {
+		if next.Past = n.Past; n.Past == "" && n.UUID == want.HostUUID {
+			next.Past = m.Past
+		}
+	}
 	// A claim that has seen its host go to the pool or to another must never take that host back as its own.
 	if next.Claim == nil && (n == nil || want.Owns(n) || want.CanReturnTo(n)) {
 		next.Claim, next.Imported = m.Claim, m.Imported

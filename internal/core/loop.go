@@ -93,6 +93,7 @@ func (r *Reconciler) Run(ctx context.Context, goal step.Goal) (outcome Outcome, 
 
 func newRun(r *Reconciler, goal step.Goal, seen step.Observed) *run {
 	seen.Run = seen.Run.Clone()
+	seen.Run.Past = cmp.Or(seen.Run.Past, goal.Past)
 	seen.Run.Found = cmp.Or(seen.Run.Found, seen.Node)
 	if seen.Node != nil {
 		seen.Run.See(seen.Node, 0)
@@ -224,7 +225,9 @@ func (x *run) focus(n *node.Node) {
 	}
 	if x.Seen.Node = n; n != nil {
 		if run.Found == nil {
-			run.Found = n
+			if run.Found = n; n.UUID != x.goal.NodeRef {
+				run.Past = "" // that was the past of another node, which Ironic has lost
+			}
 		} else if run.Found.UUID != n.UUID {
 			x.Seen.Driver, x.Seen.VIFs, x.Seen.History, x.Seen.Identity, x.Seen.BIOS = nil, nil, nil, nil, nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()

@@ -146,6 +146,9 @@ func (p *patch) records(n *node.Node, u step.UpdateNode) {
 	case u.ClearRescue || u.ClearInstance:
 		p.instanceRecord(n, rescueKey, n.Revisions.Rescue, nil)
 	}
+	if u.Past != "" {
+		p.set("/instance_info/"+pastKey, encodeOpaque("whoever holds the host", u.Past))
+	}
 	if u.InstallFailure != "" {
 		p.set("/instance_info/"+failureKey, encodeOpaque("the last claim", u.InstallFailure))
 	}

@@ -24,6 +24,7 @@ const (
 	dataImageKey = "baremetal_data_image"
 	rescueKey    = "baremetal_rescue"
 	failureKey   = "baremetal_install_failure"
+	pastKey      = "baremetal_past"
 	// releaseKey holds only a revision, for as long as the node has its release lock.
 	releaseKey = "baremetal_release"
 	// firstSuffix follows the key of a record that has been written only once.
@@ -132,6 +133,9 @@ func decodeRecords(n *node.Node, extra, info object) error {
 	n.Rescue, rescueErr = decodeRescue(rescue)
 	if reason, _ := decodeOpaque[string](info[failureKey]); reason != nil {
 		n.InstallFailure = *reason
+	}
+	if past, _ := decodeOpaque[node.Past](info[pastKey]); past != nil {
+		n.Past = *past
 	}
 	n.EraseSetup, _ = decodeOpaque[node.EraseSetup](info[eraseSetupKey]) // a damaged one is written again
 	return errors.Join(hostErr, claimErr, imageErr, rescueErr)

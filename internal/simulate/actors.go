@@ -100,7 +100,7 @@ func (a *actor) noteDestroy(address terraform.Address) {
 	a.destroyed = append(a.destroyed, address)
 }
 
-// suspectDestroyed takes all that the actor has destroyed for a stray, since a backup may have brought it back.
+// suspectDestroyed takes all that the actor has destroyed for a stray, since a backup or a late write may have brought it back.
 func (a *actor) suspectDestroyed() {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -128,3 +128,22 @@ func (e *ending) unparkHosts(ctx context.Context, round int) {
 		}
 	}
 }
+
+func advisesReboot(message app.Message) bool {
+	return strings.Contains(message.Detail, rescue.MayStillRun)
+}
+
+// rebootAsAdvised changes the reboot_trigger of each claim whose machine a warning has said to reboot, once it has its host.
+func (e *ending) rebootAsAdvised(ctx context.Context) {
+	for _, name := range actorOrder {
+		a := e.actors[name]
+		for _, address := range a.declared.addresses("claim") {
+			state, _ := a.currentState().Objects[address].Instance.(terraform.ClaimState)
+			if m := e.judge.machine(state.Host.Name); m != nil && m.needsReboot && state.Associated {
+				m.needsReboot = false
+				e.do(ctx, name, "set", address, Arguments{"reboot": "advised"})
+				e.noteProblem(a, address, "an advised reboot is never applied", m.Name)
+			}
+		}
+	}
+}

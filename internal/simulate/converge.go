@@ -32,7 +32,7 @@ func (e *ending) converge(ctx context.Context) {
 	e.trace.note("# The faults stop.")
 	e.mendWorld(ctx)
 	e.withdrawObstacles(ctx)
-	outdated := e.judge.rewound && e.model.backup != nil
+	outdated := e.judge.rewound && e.model.backup != nil || e.judge.deliveredLate
 	for round := range maxRounds {
 		if e.problem = nil; round == maxRounds/2 {
 			time.Sleep(datacenter.FastTrackWindow) // until then Ironic may wait for an agent that has died
@@ -42,6 +42,7 @@ func (e *ending) converge(ctx context.Context) {
 				e.applyAndHeed(ctx, a, round)
 			}
 		}
+		e.rebootAsAdvised(ctx)
 		// Once every claim that is in a state has had its chance to take its host back, the rest is cleared away.
 		if outdated && (e.problem == nil || round == 1) {
 			for _, a := range e.actors {

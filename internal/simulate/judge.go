@@ -185,14 +185,14 @@ func (j *judge) reported(_ *process, report app.Report) {
 func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan) {
 	j.enter()
 	defer j.leave()
-	if applied.facts.busy || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
+	if applied.facts.busy || applied.onlyRecorded || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
 		return
 	}
 	if again.Failed() {
 		j.broken(nil, SecondPlanIsEmpty, "a plan straight after an apply fails", "%s: %s", r.actor.name, again.Errors[0].Summary)
 	}
 	for _, change := range again.Changes {
-		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {
+		if m := j.machine(nameOf(change.Address)); m != nil && (m.eraseWaits || r.actor.name == successor) && change.Erase != "" {
 			continue // a take-over leaves a waiting erase to the next plan, which can show it
 		}
 		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",

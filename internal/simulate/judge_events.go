@@ -13,6 +13,9 @@ import (
 
 func (j *judge) judgeEvent(event datacenter.Event) {
 	m, op := j.machine(event.Machine), j.operations[event.Caller]
+	if event.Caller == person && m.misaddressed && m.tenure != nil {
+		m.tenure.meddledWith = true // the person has meant another machine
+	}
 	switch event.Kind {
 	case datacenter.ErasedMetadata, datacenter.ErasedFully, datacenter.WroteImage, datacenter.Damaged, datacenter.BuiltRAID, datacenter.DeletedRAID:
 		if op != nil && j.isRightMachine(m, op, event) {
@@ -27,6 +30,10 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 			m.tenure.mayRepeat = true
 		}
 		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand
+	case datacenter.Flashed:
+		if m.tenure != nil {
+			m.tenure.mayRepeat = true // Ironic restarts the machine to apply a flash, and then once more
+		}
 	case datacenter.PoweredOn:
 		if m.buttonPressed = event.Caller == datacenter.ByHand; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
 			j.broken(op, ReportsAreTrue, "a machine is powered on under a power hold", "%s", event)
@@ -65,7 +72,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	hitsTenure := t.matters() && slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System == t.system })
 	claim, isClaim := op.claim()
 	switch {
-	case hadContent && !op.announces(m, loss):
+	case hadContent && !op.announces(m, loss) && !(m.wiped && isClaim && op.announces(m, step.ErasesRootDisk) && j.excuses(wipedAlready)):
 		j.broken(op, NoSurpriseWipe, "disks are erased or written, and the plan did not say so", "%s, after a plan to %s", event, describe(op.Change))
 	case slices.ContainsFunc(event.Disks, m.spares) && event.Kind != datacenter.BuiltRAID && event.Kind != datacenter.DeletedRAID:
 		j.broken(op, NoSurpriseWipe, "a disk in skip_disks is erased or written", "%s", event)
@@ -122,6 +129,7 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	if t := m.tenure; t != nil && (event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully) {
 		t.disk = "" // there is no data disk left to spare
 	}
+	m.wiped = event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully
 	switch event.Kind {
 	case datacenter.ErasedFully:
 		m.fullErases++
@@ -138,19 +146,21 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Event) {
 	if op == nil {
 		view, _ := j.model.Node(m.node)
-		m.tenure, m.installedAt = &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == ""}, event.At
+		m.tenure, m.installedAt = &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == "", givenUp: m.misaddressed && j.excuses(byHand)}, event.At
 		return
 	}
 	if exception := m.blindness(op); exception != "" {
 		j.expose(m.Disks(), exception)
 	}
 	if t := m.tenure; t == nil || t.holder != op.holder() || op.Action == terraform.Create || t.leaving || t.givenUp {
-		m.tenure = &tenure{holder: op.holder(), finished: op.Action == terraform.Update}
+		prior, _ := op.Prior.(terraform.ClaimState)
+		resumes := prior.Memory.Claim != nil && prior.Memory.Claim.Unfinished
+		m.tenure = &tenure{holder: op.holder(), finished: op.Action == terraform.Update && !resumes, shared: t.owns(op) && t.shared}
 	}
 	claim, _ := op.claim()
 	t := m.tenure
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
-	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && j.isAtWork(t.holder) || m.State().BMCDead
+	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
 	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
 }
 
@@ -183,6 +193,7 @@ func (j *judge) judgeBoot(m *machineFacts, op *operation, event datacenter.Event
 	if j.marks[system] == "" {
 		j.marks[system] = owner + "#" + strconv.Itoa(len(j.marks))
 	}
+	m.wiped = false
 	if m.WriteData(j.marks[system]); m.leavesData {
 		j.expose(m.Disks(), operatorsChoice)
 	}
@@ -202,7 +213,7 @@ func (j *judge) checkReads(m *machineFacts, op *operation, reader string) {
 func (j *judge) checkPool() {
 	for _, m := range j.machines {
 		t := m.tenure
-		if t == nil || t.system == nil || t.disk == "" || !t.leaving || t.meddledWith || t.unbound || m.everLeftData || m.misaddressed {
+		if t == nil || t.system == nil || t.disk == "" || !t.leaving || t.meddledWith || t.pooledByHand || t.unbound || m.everLeftData || m.misaddressed {
 			continue
 		}
 		if view, _ := j.model.Node(m.node); view.Offered() {
@@ -236,9 +247,9 @@ func (j *judge) checkShutdown(m *machineFacts, op *operation, event datacenter.E
 		return
 	case claim.Workload == j.model.Image(MissingImage) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat:
 		j.broken(op, CheckFirst, "a system is stopped for an image that is not there", "%s", event)
-	case t.install == installOf(claim) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat && t.finished:
+	case t.install == installOf(claim) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat && !t.rebootAsked && t.finished:
 		j.broken(op, Converges, "a reboot is done twice", "%s", event)
 	}
-	t.rebootedFor = claim.Power.RebootTrigger
+	t.rebootedFor, t.rebootAsked = claim.Power.RebootTrigger, false
 	j.checkMemberShutdown(m, op, event)
 }

@@ -44,6 +44,12 @@ type machineFacts struct {
 
 	// behind says that Ironic has forgotten the last install, and no state that knows of it has applied since.
 	behind bool
+	// behindInBackup says that this was so already when the last backup was made.
+	behindInBackup bool
+	// wiped says that an erase has covered the disks, and nothing has been written to them since.
+	wiped bool
+	// needsReboot says that a warning has advised a reboot.
+	needsReboot bool
 	// seenAt is when each operator's state last saw the host. unseen says that none had seen the last install when Ironic forgot it.
 	seenAt map[string]time.Time
 	unseen bool
@@ -84,11 +90,15 @@ type tenure struct {
 	erasedUnseen bool
 	// meddledWith says that a person has changed the node's state or its machine.
 	meddledWith bool
+	// pooledByHand says that a person has taken over or ended the maintenance which kept other tools off the node.
+	pooledByHand bool
 	// unbound says that Ironic has lost the binding, or never had one. The operator may then give the machine up.
 	unbound, givenUp bool
 
 	// install is what was asked for when the system was written, and rebootedFor the last reboot_trigger that was served.
 	install, rebootedFor string
+	// rebootAsked says that an apply has begun with a new reboot_trigger, and the machine has not been stopped since.
+	rebootAsked bool
 	// mayRepeat says that something has happened since that can make an install or a reboot necessary again.
 	mayRepeat bool
 
@@ -160,7 +170,9 @@ func (m *machineFacts) spares(disk datacenter.Disk) bool {
 func (j *judge) expose(disks []datacenter.Disk, exception Exception) {
 	for _, disk := range disks {
 		for _, mark := range disk.Owners {
-			j.exposed[mark] = exception
+			if j.exposed[mark] != byHand {
+				j.exposed[mark] = exception
+			}
 		}
 	}
 }
@@ -180,6 +192,9 @@ func (j *judge) stepped(step Step, done bool) {
 		}
 	case step.Verb == "backup":
 		j.backupAt = time.Now()
+		for _, m := range j.machines {
+			m.behindInBackup = m.behind
+		}
 	case step.Verb == "lose-database":
 		j.rewind(time.Time{})
 	case step.Verb == "restore" && j.model.backup != nil:
@@ -215,7 +230,7 @@ func (j *judge) rewind(to time.Time) {
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 		}
-		if m.installedAt.After(to) {
+		if m.installedAt.After(to) || m.behindInBackup {
 			m.behind, m.unseen = true, !m.seenAt[operator].After(m.installedAt) && !m.seenAt[successor].After(m.installedAt)
 		}
 		if m.everLeftData {
@@ -231,6 +246,7 @@ func (j *judge) notePerson(m *machineFacts, step Step) {
 	view, _ := j.model.Node(m.node)
 	if m.tenure != nil {
 		m.tenure.mayRepeat = true
+		m.tenure.pooledByHand = m.tenure.pooledByHand || m.tenure.leaving && (step.Verb == "maintain" || step.Verb == "end-maintenance")
 		m.tenure.meddledWith = m.tenure.meddledWith || !slices.Contains(harmlessVerbs, step.Verb)
 		if step.Verb == "undeploy" && view.State != "active" {
 			m.tenure.leaving = true
@@ -266,6 +282,7 @@ func (j *judge) imported(a *actor, address terraform.Address) {
 	if state, isClaim := a.currentState().Objects[address].Instance.(terraform.ClaimState); isClaim {
 		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
 			m.tenure.reported = m.tenure.reported && !m.behind
+			m.tenure.erasedUnseen = m.tenure.erasedUnseen || j.rewound && m.tenure.system == nil
 			m.tenure.shared = m.tenure.shared || m.tenure.actor != a.name
 			m.tenure.holder, m.tenure.mayRepeat = holder{a.name, address}, true
 		}

@@ -134,6 +134,7 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 		case op.Action == terraform.Create:
 			t.mayRepeat = true
 		default:
+			t.rebootAsked = t.rebootAsked || claim.Power.RebootTrigger != t.rebootedFor
 			t.mayRepeat = t.mayRepeat || t.install != installOf(claim) || !*claim.Power.Online
 			if !*claim.Power.Online || claim.Rollout.Group.Name != t.group || claim.Workload.IsZero() {
 				t.group, t.takenDown = "", false
@@ -151,6 +152,9 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	erases := op.Effect == step.ErasesAllDisks && op.Erase != ""
 	if m.misaddressed && (unparks || op.Action == terraform.Create) && j.excuses(operatorVouches) {
 		j.over = true // the host now stands for another machine, and the judge's account no longer fits
+	}
+	if view, _ := j.model.Node(m.node); j.rewound && m.tenure != nil && view.InstanceUUID == "" && !view.Retired {
+		m.tenure.unbound = true // an operator's apply has dropped a binding that the backup brought back
 	}
 	if t := m.tenure; t != nil && t.unbound && (unparks || erases && m.blindness(op) == "" || op.Action == terraform.Destroy) {
 		t.givenUp = true
@@ -187,7 +191,11 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 	if op.Deposes && op.cutShort {
 		j.open[claimName(op)] = createFirst
 	}
-	if outcome.Failed() || op.cutShort || op.Action == invoked {
+	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && slices.ContainsFunc(outcome.Warnings, advisesReboot) {
+		m.needsReboot = true
+	}
+	op.plan.onlyRecorded = op.plan.onlyRecorded || outcome.OnlyRecordedChoice
+	if outcome.Failed() || op.cutShort || op.Action == invoked || outcome.OnlyRecordedChoice {
 		return
 	}
 	j.checkErase(op, outcome)
@@ -205,6 +213,9 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 	case nil:
 		if j.open[claimName(op)] == rebuiltByHand {
 			delete(j.open, claimName(op))
+			if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure != nil && m.tenure.holder == (holder{}) && op.Effect.Erases() {
+				m.tenure.givenUp = true // the claim's destroy has removed the system that the person put in its place
+			}
 		}
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure.owns(op) && m.tenure.leaving {
 			m.tenure.released = op.Effect.Erases() && !outcome.Abandoned && !m.tenure.unbound && !m.tenure.meddledWith

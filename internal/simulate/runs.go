@@ -33,6 +33,9 @@ var actorVerbs = map[string]func(ctx context.Context, p *player, a *actor, step 
 	"forget": func(_ context.Context, p *player, a *actor, s Step) {
 		if state := a.currentState().Clone(); state.Objects[s.address()].Instance != nil && a.declared[s.address()] != nil {
 			config := p.placed(a, s.address())
+			if claim, isClaim := state.Objects[s.address()].Instance.(terraform.ClaimState); isClaim {
+				a.noteStray(s.address(), terraform.Claim{Spec: claim.Spec}) // the configuration may have another name by now
+			}
 			state.Forget(s.address())
 			if a.save(state); config != nil {
 				a.noteStray(s.address(), config)
@@ -131,6 +134,8 @@ type savedPlan struct {
 	at time.Time
 	// facts are the judge's notes on the machines at that time.
 	facts planFacts
+	// onlyRecorded says that its apply has only put on_release_failure into state, and has said that the rest is still to do.
+	onlyRecorded bool
 }
 
 // plan returns nil if the plan fails.

@@ -50,6 +50,7 @@ const (
 	blindOperator    Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
 	abortUnseen      Exception = "with history off, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
 	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
+	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"
 )

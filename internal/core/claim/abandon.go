@@ -91,7 +91,7 @@ func (d decision) abandon() step.Step {
 		return step.Step{}
 	}
 	return step.CheckReadable(n).Or(d.WhilePaused(abandonStep)).OrElse(func() step.Step {
-		if !d.hasData() && d.record.Pending == nil && n.State.AtRest() {
+		if !d.hasData() && n.State.AtRest() {
 			return d.letGo()
 		}
 		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unmarkTenant, d.unplugAbandoned, d.unbindAbandoned)

@@ -17,6 +17,8 @@ type Spec struct {
 	HostUUID string
 	// Prior is the record as last seen, to restore one that Ironic has lost.
 	Prior *node.ClaimRecord
+	// Past is the host's past as state has last seen it, for a run that finds it removed by an earlier run's undeploy.
+	Past node.Past
 	// LastSeen is the host as state has last seen it while it was the claim's.
 	LastSeen node.Witness
 	// Imported is set until a claim on a node that another tool deployed has written its record.
@@ -29,6 +31,8 @@ type Spec struct {
 	// Permit and MayMove are what the plan has shown.
 	Permit  step.Permit
 	MayMove bool
+	// ReleaseShown is what the plan of an update has shown of a release that the update must finish first.
+	ReleaseShown step.Permit
 
 	Selector      spec.Selector
 	FailureDomain string
@@ -63,7 +67,7 @@ func (c Spec) creating() bool { return c.HostUUID == "" }
 func (c Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
 	return step.Goal{
 		Object:  "claim " + c.ID.String(),
-		NodeRef: c.HostUUID, Claim: c.ID,
+		NodeRef: c.HostUUID, Claim: c.ID, Past: c.Past,
 		Tenant: true, OnHost: true,
 		Permit: c.Permit, Record: step.ClaimRecord, UID: c.UID, Lock: node.LockTrait(c.ID.Binding()),
 		Next: func(o step.Observed) step.Step { return next(c, o) },

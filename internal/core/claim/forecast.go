@@ -89,7 +89,7 @@ func (c Spec) ReleaseErase(n *node.Node) spec.CleaningMode {
 	if c.IronicIsBehind(n) && (c.Prior.Installed != nil || c.Prior.Pending != nil) && (c.Owns(n) || c.CanReturnTo(n)) {
 		return d.releaseErase()
 	}
-	if d.relation == Unrelated || d.relation == Namesake || !d.hasData() && d.record.Pending == nil {
+	if d.relation == Unrelated || d.relation == Namesake || !d.hasData() {
 		return ""
 	}
 	return d.releaseErase()

@@ -112,7 +112,7 @@ func (d decision) checkRebuildDisk() step.Step {
 	advice := "Nothing was erased. Name the system's disk in the claim, as in root_device_hints = { serial_number = \"...\" }. On the " +
 		"machine, `lsblk -o NAME,SERIAL,WWN,MOUNTPOINT` shows it."
 	switch {
-	case d.record.Installed == nil || !n.HasAgent() || !d.writesDisk():
+	case d.record.Installed == nil && !d.record.Reinstalling || !n.HasAgent() || !d.writesDisk():
 		return step.Step{}
 	case d.rebuilding() && d.want.KnowsRootDisk(n), !d.rebuilding() && (n.Cleans() || picksOneDisk(n, d.hints(n))):
 		return step.Step{}

@@ -95,7 +95,7 @@ func (d decision) checkReleasable() step.Step {
 	return d.want.Permit.CheckErase(d.releaseErase(), n)
 }
 
-// hasData is false for a host that was only reserved, or never got as far as an install.
+// hasData is false for a host that was only reserved, or never got as far as announcing an install.
 func (d decision) hasData() bool {
 	record := d.record
 	if d.relation == Bound && d.Node.Claim == nil && d.want.Prior != nil {
@@ -103,7 +103,7 @@ func (d decision) hasData() bool {
 	}
 	// A tenant that has removed its system has only wiped it.
 	onlyWiped := record.Reinstalling && d.Node.HasAgent() && d.Node.Disks() < node.DisksAfter(d.releaseErase())
-	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Dirty || onlyWiped
+	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Pending != nil || record.Dirty || onlyWiped
 }
 
 // cutInstallShort does not wait for a ramdisk that may never call back. Ironic takes no update in these states, so an
@@ -154,7 +154,7 @@ func (d decision) checkErasable() step.Step {
 // finishRelease erases a host whose release has begun, and then lets go of it.
 func (d decision) finishRelease() step.Step {
 	n := d.Node
-	if refusal := d.WhilePaused(releaseStep).Or(d.HandsOff(releaseStep)); refusal.Action != nil {
+	if refusal := d.WhilePaused(releaseStep).Or(d.HandsOff(releaseStep)).Or(d.want.ReleaseShown.CheckErase(d.releaseErase(), n)); refusal.Action != nil {
 		return refusal
 	}
 	owesErase := d.jobs().OwesErase(d.releaseErase())
@@ -219,7 +219,8 @@ func (d decision) owesProvide() bool {
 func (d decision) letGo() step.Step {
 	n, mark := d.Node, node.ReleaseTrait(d.want.UID)
 	stages := []func() step.Step{
-		d.unplug, d.withhold, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.unmarkFailedRelease,
+		d.unplug, d.withhold, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.RestorePast,
+		d.unmarkFailedRelease,
 	}
 	return step.FirstOf(stages...).OrElse(func() step.Step {
 		switch {

@@ -46,6 +46,9 @@ func (d decision) catchUp() step.Step {
 	if !d.want.IronicIsBehind(n) || d.relation != Bound && !d.want.CanReturnTo(n) {
 		return step.Step{}
 	}
+	if d.Sent(letGoKey) {
+		return step.Step{} // a release that sends no verb leaves the node's time behind that of the state
+	}
 	if n.HostRecord().Paused {
 		return d.WhilePaused(name) // a claim's pause is as outdated as the rest of its record
 	}
@@ -55,6 +58,9 @@ func (d decision) catchUp() step.Step {
 		}
 		d.record = d.priorRecord()
 		d.record.RestoredTo = d.want.LastSeen.AsOf
+		if d.relation == Bound && n.InstanceUUID != "" && n.InstanceUUID != d.record.Binding() {
+			return step.Do("drop the binding under its former name", step.UpdateNode{InstanceUUID: new("")})
+		}
 		update := d.update()
 		if n.Claim != nil && n.Claim.Protected && n.Protected && !d.record.Protected {
 			update.Protected = new(false) // the protection was that of the outdated record

@@ -68,7 +68,7 @@ func (d decision) undo() step.Step {
 		update.Deployment = &deployment
 		return step.Do("prepare the undo", update)
 	}
-	return d.checkMayBoot().Or(refusal).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).
+	return d.checkMayBoot().Or(refusal).OrElse(d.endErase).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).
 		Or(d.Request(work, undoStep, step.SetState{Verb: node.Deploy, KeepDisks: true}))
 }
 

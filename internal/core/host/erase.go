@@ -138,8 +138,10 @@ func keepingErasePromise(want Spec, seen step.Observed) step.Step {
 	if seen.Node != nil {
 		record = seen.Node.HostRecord()
 	}
-	erased := seen.Node != nil && record.Erase.Due == "" && record.Erase.Trigger == want.EraseTrigger && record.Erase.Job == nil
-	built := seen.Node != nil && spec.Same(record.Preparation.RAID, want.RAID) && !record.Preparation.RAIDDue()
+	// Another manager that takes the host over records its own trigger and RAID layout as done, with no work.
+	ours := seen.Node != nil && record.Manager == want.Manager
+	erased := ours && record.Erase.Due == "" && record.Erase.Trigger == want.EraseTrigger && record.Erase.Job == nil
+	built := ours && spec.Same(record.Preparation.RAID, want.RAID) && !record.Preparation.RAIDDue()
 	switch {
 	case want.Permit.Requested != "" && !erased:
 		return step.Replan(step.EraseStep, "it is no longer free to be erased as the plan announced, and nothing was erased")

@@ -203,14 +203,28 @@ func (d decision) renewProof() step.Step {
 	return d.jobs().RenewProof()
 }
 
+// power switches a host that has no claim. It reserves a free host first, because Ironic takes no precondition on a change
+// of power. A request that is slow could otherwise reach a machine that a claim has installed meanwhile.
 func (d decision) power() step.Step {
-	if d.Node.Custody().InUse() || d.Node.Custody() == node.Parked {
-		return step.Step{}
+	var next step.Step
+	if d.Node.Custody().In(node.Free, node.External) {
+		next = d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
+			d.record.Power = power
+			return d.save(name)
+		})
 	}
-	return d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {
-		d.record.Power = power
-		return d.save(name)
-	})
+	if _, writes := next.Action.(step.Write); !writes && d.record.ReservedFor == node.JobPower {
+		return d.jobs().LetGo(d.record, "open the host to claims")
+	}
+	return d.reserveToSwitch(next)
+}
+
+// reserveToSwitch is the step itself, unless that changes the power of a free host which is not reserved yet.
+func (d decision) reserveToSwitch(next step.Step) step.Step {
+	if _, switches := next.Action.(step.SetPower); !switches || d.Node.Custody() != node.Free || d.Node.HostLocked() || d.Node.Host == nil {
+		return next
+	}
+	return d.CheckNoOccupiedTwin(next.Name).Or(d.CheckMachine(next.Name)).Or(d.jobs().Reserve(d.record, node.JobPower))
 }
 
 // complete records that the run has reached its goal.

@@ -73,6 +73,7 @@ func (d decision) identify() step.Step {
 
 	found := d.Identity.System
 	same := found != "" && found == d.record.System
+	changed := found != "" && !same || d.Identity.GivesNone() && d.Node.HasVirtualMedia()
 	switch {
 	case same && doubted:
 		d.record.Unidentified = ""
@@ -81,9 +82,9 @@ func (d decision) identify() step.Step {
 		return d.OtherMachine(name)
 	case !vouched:
 		return step.Refuse(name, node.UnidentifiedReason, node.UnidentifiedAdvice)
-	case !doubted && (same || found == "") && d.unparking():
+	case !doubted && !changed && d.unparking():
 		return step.Step{} // the trigger means what it usually does
-	case !doubted && (same || found == ""):
+	case !doubted && !changed:
 		d.record.UnparkTrigger = d.want.UnparkTrigger
 		return d.save("record its unpark_trigger")
 	}

@@ -49,6 +49,7 @@ func (d decision) lend() step.Step {
 		return next
 	}
 	// Such entries as kernel_append_params would reach the ramdisk that installs the next project's system.
+	update.Past = n.Past.Anonymous()
 	update.EmptyInstanceInfo = n.Lessee != "" && !n.State.Deployed()
 	return step.Do(name, d.jobs().Reserving(update, node.JobLease)) // Ironic refuses that if a claim has bound the host meanwhile
 }

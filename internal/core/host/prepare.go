@@ -161,7 +161,8 @@ func (d decision) checkPreparation(work job.Job) step.Step {
 
 // endPreparation follows the last job of any kind, and lets go of a host that is still reserved.
 func (d decision) endPreparation() step.Step {
-	if d.record.ReservedFor == "" && !d.Node.HostLocked() && d.record.Preparation.JobStatus == (node.JobStatus{}) {
+	reserved := d.record.ReservedFor != node.JobPower && (d.record.ReservedFor != "" || d.Node.HostLocked())
+	if !reserved && d.record.Preparation.JobStatus == (node.JobStatus{}) {
 		return step.Step{}
 	}
 	d.record.Preparation.JobStatus = node.JobStatus{}

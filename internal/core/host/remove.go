@@ -103,7 +103,7 @@ func (d decision) remove() step.Step {
 	case n.State == node.InspectFailed && !n.Maintenance:
 		return d.LeaveFailure()
 	case n.Power == node.PowerOn && mayPowerOff && !d.Tried(powerOff.Key):
-		return powerOff
+		return d.reserveToSwitch(powerOff)
 	case n.HostLocked():
 		return step.Do("give up the unfinished work", step.UpdateNode{InstanceUUID: new("")})
 	case n.Maintenance || n.InstanceUUID == "" && n.State.In(node.Enroll, node.Manageable, node.Available, node.AdoptFailed):

@@ -35,6 +35,8 @@ var table = []row{
 	{kind: node.JobSettings, noun: "a change of BIOS settings", verb: node.Clean, operation: node.OpClean, needs: "bios", due: dueSettings},
 	{kind: node.JobRAID, noun: "a change of RAID", verb: node.Clean, operation: node.OpClean, needs: "raid", due: dueRAID, record: afterRAID},
 	{kind: node.JobServicing, noun: "servicing", verb: node.Service, operation: node.OpService},
+	{kind: node.JobPower, noun: "a change of power"},
+	{kind: node.JobLease, noun: "a change of lease"},
 }
 
 func rowOf(kind node.JobKind) row {

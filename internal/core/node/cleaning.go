@@ -37,6 +37,12 @@ func (n *Node) HasAgent() bool {
 // ErasesByAgent reports whether a claim must ask for the erase step itself.
 func (n *Node) ErasesByAgent() bool { return n.Cleans() && n.HasAgent() }
 
+// AwaitsEraseInPool reports whether only maintenance keeps other tools off a node whose claim has undeployed it, and has
+// yet to erase it.
+func (n *Node) AwaitsEraseInPool() bool {
+	return n.State == Available && n.InstanceUUID == "" && n.ErasesByAgent() && n.Disks() < DisksWiped && n.Custody().InUse()
+}
+
 // IsTenant reports whether a claim of the namespace is a tenant of the host. Any other claim is the owner's.
 func (n *Node) IsTenant(namespace string) bool {
 	host, named := n.ID()

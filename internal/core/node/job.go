@@ -18,12 +18,18 @@ const (
 	JobSettings   JobKind = "bios_settings"
 	JobRAID       JobKind = "raid"
 	JobServicing  JobKind = "servicing"
-	// JobLease is no work on the machine, and has no row. It only reserves the host for the one write that changes its lessee.
+	// JobPower and JobLease only reserve the host, for a change of its power or of its lessee.
+	JobPower JobKind = "power"
 	JobLease JobKind = "lease"
 )
 
 // Erases reports whether the kind is one of the two erases.
 func (k JobKind) Erases() bool { return k == JobWipe || k == JobFullErase }
+
+// Prepares reports whether the kind changes the machine that the next claim gets.
+func (k JobKind) Prepares() bool {
+	return k != "" && k != JobInspection && k != JobPower && k != JobLease
+}
 
 // JobStatus is the job under way and the last one that failed, in the record of whoever runs them.
 type JobStatus struct {

@@ -95,6 +95,7 @@ type Node struct {
 	Rescue    *RescueRecord    `json:"rescue,omitempty"`
 	// Revisions tell each write of a record from every other.
 	Revisions Revisions `json:"-"`
+	Past      Past      `json:"-"`
 	// InstallFailure is why the last install failed, as its claim noted when it gave the host back.
 	InstallFailure string `json:"install_failure,omitempty"`
 	// Unreadable says why a record of ours on this node cannot be used.

@@ -130,7 +130,7 @@ func (n *Node) SettingsWait() bool {
 // unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
 func (n *Node) unprepared() bool {
 	p := n.HostRecord().Preparation
-	return n.HostRecord().Erase.Due != "" || n.HostRecord().ReservedFor != "" || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+	return n.HostRecord().Erase.Due != "" || n.HostRecord().ReservedFor.Prepares() || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
 }
 
 // Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.

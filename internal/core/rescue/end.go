@@ -14,10 +14,10 @@ var forget = step.Do("remove the record", step.UpdateNode{ClearRescue: true})
 
 // NextEnd is the next step towards a machine that runs its installed system, and a node without the rescue's record.
 func NextEnd(want Spec, seen step.Observed) step.Step {
-	if seen.Node == nil {
-		return step.Step{}
-	}
 	d := decide(want, seen)
+	if seen.Node == nil {
+		return d.warnIfForgotten()
+	}
 	if d.Sent(forget.Key) && !want.On(seen.Node) && !seen.Node.Detached() {
 		return step.Step{}
 	}
@@ -71,9 +71,25 @@ func (d decision) tidyUp() step.Step {
 	case d.want.On(n):
 		return d.WhilePaused(step.RemoveStep).Or(forget)
 	case d.sameSystem():
+		return d.warnIfForgotten()
+	}
+	return d.warnIfForgotten().Or(step.Done(d.whyOver() + " It was only removed from this state."))
+}
+
+// MayStillRun is in the warning about a rescue that Ironic has forgotten.
+const MayStillRun = "the machine may still run the rescue system"
+
+// warnIfForgotten ends a destroy with a warning if Ironic's database has lost the rescue. Nothing then shows whose system
+// is on the machine, so the destroy must not restart it.
+func (d decision) warnIfForgotten() step.Step {
+	n := d.Node
+	forgotten := n == nil || n.HostRecord().Parked == node.ParkedAfterLoss || n.BoundClaim().RestoredTo != "" ||
+		n.PowerChangedAt.Before(d.record.Power) || n.PowerChangedAt == "" && d.record.Power != ""
+	if d.record.UID == "" || !forgotten {
 		return step.Step{}
 	}
-	return step.Done(d.whyOver() + " It was only removed from this state.")
+	return step.Done("Ironic's database has been lost or restored, so " + MayStillRun + ". Once its claim has the host " +
+		"back, change the claim's reboot_trigger to boot the installed system.")
 }
 
 func (d decision) beginToLeave() step.Step {

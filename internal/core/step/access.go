@@ -47,6 +47,8 @@ func (o Observed) SyncDetachment() Step {
 	switch {
 	case n.Detached() && (!n.Maintenance || n.MaintainedBy(node.ForOneWrite) || n.MaintainedBy(node.ForErase)):
 		return Do("detach", StartMaintenance{For: node.ForDetachment})
+	case !n.Detached() && n.OwnMaintenance() && n.AwaitsEraseInPool():
+		return Do("attach", StartMaintenance{For: node.ForErase})
 	case !n.Detached() && n.OwnMaintenance():
 		return Do("attach", EndMaintenance{})
 	}

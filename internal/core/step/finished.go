@@ -46,7 +46,7 @@ func Finished(n *node.Node) *node.Node {
 	switch n.State {
 	case node.Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
-		after.Receipts.ConfigDrive, after.Rescue, after.EraseSetup = false, nil, nil
+		after.Receipts.ConfigDrive, after.Rescue, after.EraseSetup, after.Past = false, nil, nil, ""
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {

@@ -29,6 +29,8 @@ type Goal struct {
 	Record Record
 	// UID is that of the goal's object. The run answers a rival that asks whether the create with this uid is alive.
 	UID string
+	// Past is the past of the node that NodeRef names, as state has last seen it.
+	Past node.Past
 	// Lock is the trait with which the goal takes instance_info for itself, where it shares that field.
 	Lock string
 }
@@ -36,10 +38,17 @@ type Goal struct {
 // Step is the goal's next step, or one that makes sure of the machine before that step touches it.
 func (g Goal) Step(o Observed) Step {
 	next := g.Next(o)
-	if w, writes := next.Action.(Write); writes && EffectOf(w, o.Node) != NoEffect {
+	w, writes := next.Action.(Write)
+	if !writes {
+		return next
+	}
+	switch effect := EffectOf(w, o.Node); {
+	case effect >= ErasesRootDisk:
+		return o.CheckMachine(next.Name).Or(o.checkMachineAnswered(next.Name)).Or(next)
+	case effect != NoEffect:
 		return o.CheckMachine(next.Name).Or(next)
 	}
-	return next
+	return g.withPast(o, next)
 }
 
 // Check is zero if the write keeps to the goal's plan. A host's own erase has a permit of its own, so that a plan for

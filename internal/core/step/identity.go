@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -9,8 +10,18 @@ import (
 // ReadIdentity has Ironic ask the BMC which machine it controls, and fills Identity.
 type ReadIdentity struct{ question }
 
-// Identity answers ReadIdentity. System is the machine's UUID, or empty if the BMC gives none or cannot be asked.
-type Identity struct{ System string }
+// Identity answers ReadIdentity.
+type Identity struct {
+	// System is the machine's UUID. It is empty if the BMC gives none, or was not reached.
+	System string
+	// Problem is why the BMC was not reached.
+	Problem string
+	// Forbidden says that the credentials may not ask.
+	Forbidden bool
+}
+
+// GivesNone reports whether the BMC has answered, and has named no machine.
+func (i Identity) GivesNone() bool { return i == Identity{} }
 
 // AskIdentity is the step that asks the BMC which machine it controls.
 func AskIdentity() Step { return Ask("identify the machine", ReadIdentity{}) }
@@ -20,19 +31,28 @@ func (o Observed) CheckMachine(name string) Step {
 	switch record := o.Node.HostRecord(); {
 	case record.Unidentified != "":
 		return Refuse(name, node.UnidentifiedReason, node.UnidentifiedAdvice)
-	case record.System == "":
+	case record.System == "" || !o.Node.HasVirtualMedia(): // only a Redfish BMC names its machine
 	case o.Identity == nil:
 		return AskIdentity()
-	case o.Identity.System != "" && o.Identity.System != record.System:
+	case o.Identity.GivesNone(), o.Identity.System != "" && o.Identity.System != record.System:
 		return o.OtherMachine(name)
 	}
 	return Step{}
 }
 
+// checkMachineAnswered comes before a write to the disks, for which it is not enough that nothing speaks against the machine.
+func (o Observed) checkMachineAnswered(name string) Step {
+	if o.Identity == nil || o.Identity.Problem == "" || o.Node.HostRecord().System == "" {
+		return Step{}
+	}
+	return Fail(name, "the BMC did not say which machine it controls: "+o.Identity.Problem,
+		"This step was not begun. Have the host's operator check its BMC, then apply again.")
+}
+
 // OtherMachine is the refusal for a BMC that names another machine than the host's.
 func (o Observed) OtherMachine(name string) Step {
 	return Refuse(name, fmt.Sprintf("the BMC address of host %s leads to another machine: its system UUID is %s, and the host's is %s",
-		o.Node.Label(), o.Identity.System, o.Node.HostRecord().System),
+		o.Node.Label(), cmp.Or(o.Identity.System, "not given"), o.Node.HostRecord().System),
 		"That machine was not touched. The operator must correct bmc.address or, if the machine or its mainboard has been "+
 			"replaced, change the host's unpark_trigger.")
 }

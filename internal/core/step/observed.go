@@ -78,6 +78,8 @@ type Run struct {
 	// SiteHasCleaned is set once the site's automated cleaning has been seen to end well.
 	SiteHasCleaned bool
 	Vouched        Vouched
+	// Past is the host's past as it was last seen, to be written back after an undeploy.
+	Past node.Past
 	// Wrote is set once a write may have reached Ironic.
 	Wrote bool
 	// WroteRecord is set once Ironic has accepted a write of the goal's record.

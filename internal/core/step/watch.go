@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -60,6 +61,7 @@ type Vouched struct {
 // See notes a sighting of the node, which has come that long after the last.
 func (r *Run) See(n *node.Node, gap time.Duration) {
 	c := &r.Cleaning
+	r.Past = cmp.Or(n.Past, r.Past)
 	if n.State.Deployed() {
 		r.Vouched = Vouched{}
 	}

@@ -72,6 +72,8 @@ type UpdateNode struct {
 	ClearRescue    bool
 	// InstallFailure is kept in instance_info until the next install is announced.
 	InstallFailure string
+	// Past replaces the host's past.
+	Past node.Past
 	// EmptyInstanceInfo removes all of instance_info, whoever wrote it. It is for a free host that leaves its lessee.
 	EmptyInstanceInfo bool
 }
@@ -86,7 +88,7 @@ func (u UpdateNode) MayWrite(record Record) bool {
 
 // WritesInstanceInfo reports whether the update changes the field that a claim, a data image and a rescue share.
 func (u UpdateNode) WritesInstanceInfo() bool {
-	return !u.MayWrite(HostRecord) || u.DeployInterface != nil || u.InstallFailure != "" || u.EraseSetup != nil || u.EndEraseSetup
+	return !u.MayWrite(HostRecord) || u.DeployInterface != nil || u.InstallFailure != "" || u.Past != "" || u.EraseSetup != nil || u.EndEraseSetup
 }
 
 // SettingsWords are those of an update that changes more than a record.
@@ -100,7 +102,7 @@ func (u UpdateNode) describe() description {
 }
 
 func (u UpdateNode) words(*node.Node) string {
-	if u.Host, u.Claim, u.DataImage, u.InstanceUUID = nil, nil, nil, nil; spec.Same(u, UpdateNode{}) {
+	if u.Host, u.Claim, u.DataImage, u.InstanceUUID, u.Past = nil, nil, nil, nil, ""; spec.Same(u, UpdateNode{}) {
 		return ""
 	}
 	return SettingsWords
@@ -148,8 +150,9 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 		n.Retired, n.RetiredReason = *u.RetiredReason != "", *u.RetiredReason
 	}
 	if u.EmptyInstanceInfo {
-		u.ClearInstance, n.InstallFailure = true, ""
+		u.ClearInstance, n.InstallFailure, n.Past = true, "", ""
 	}
+	n.Past = cmp.Or(u.Past, n.Past)
 	if u.ClearInstance {
 		n.Claim, u.DeployInterface = nil, new("")
 	}

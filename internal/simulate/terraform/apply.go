@@ -18,6 +18,8 @@ type Outcome struct {
 	Tainted  bool
 	// Abandoned says that a claim has left a host with its data not erased.
 	Abandoned bool
+	// OnlyRecordedChoice says that a claim's update has only put on_release_failure into state.
+	OnlyRecordedChoice bool
 }
 
 // Hooks let the caller watch an apply. They are called from many goroutines.

@@ -54,7 +54,7 @@ func (c Claim) plan(ctx context.Context, a *app.App, request planRequest) planne
 		apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
 			applied := a.ApplyClaim(ctx, c.Spec, prior, p.Permit, timeout)
 			outcome := outcomeOf(applied.Applied, state.next)
-			outcome.Abandoned = applied.Abandoned
+			outcome.Abandoned, outcome.OnlyRecordedChoice = applied.Abandoned, applied.OnlyRecordedChoice
 			return outcome
 		},
 	}

@@ -1,0 +1,120 @@
+package node
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
+
+// Past is a host's last claims, installs and erases, as JSON. Few runs need it, so it is parsed only on demand.
+//
+// It is kept in instance_info, which whoever holds the host may write, a lessee too. An undeploy empties that field, so
+// the run that undeploys writes the past back. If another tool undeploys the host, the past begins anew with a gap.
+type Past string
+
+// PastEvent is one thing that has happened to a host. Its JSON names are part of the stored format.
+type PastEvent struct {
+	Kind PastKind `json:"kind"`
+	// At is by Ironic's clock, to the second. Ironic notes no time for a binding, so a claim began at this time or later.
+	At string `json:"at,omitempty"`
+	// ID tells the event from others of its kind: it is a digest of the claim's uid or the install's id.
+	ID string `json:"id,omitempty"`
+	// Claim and Manager are set for PastClaim, Image for PastInstall, and Mode for PastErase. Image is redacted.
+	Claim   string            `json:"claim,omitempty"`
+	Manager string            `json:"manager,omitempty"`
+	Image   string            `json:"image,omitempty"`
+	Mode    spec.CleaningMode `json:"mode,omitempty"`
+}
+
+// PastKind says what has happened.
+type PastKind string
+
+// Kinds of event.
+const (
+	PastClaim   PastKind = "claim"
+	PastInstall PastKind = "install"
+	PastErase   PastKind = "erase"
+	// PastGap stands for any number of events that are not known.
+	PastGap PastKind = "gap"
+)
+
+// maxPastEvents bounds what every reading of a node carries. That is twenty events, and room for gaps.
+const maxPastEvents = 24
+
+// Events are in the order in which they happened. A past that is damaged is one gap.
+func (p Past) Events() (events []PastEvent) {
+	isUnknown := func(e PastEvent) bool {
+		return !slices.Contains([]PastKind{PastClaim, PastInstall, PastErase, PastGap}, e.Kind)
+	}
+	if p != "" && (json.Unmarshal([]byte(p), &events) != nil || len(events) > maxPastEvents || slices.ContainsFunc(events, isUnknown)) {
+		return []PastEvent{{Kind: PastGap}}
+	}
+	return events
+}
+
+// pastOf drops the oldest events that there is no room for, and puts a gap in their place. The latest event of each kind
+// stays, so that many installs do not push out the claim that made them.
+func pastOf(events []PastEvent) Past {
+	if len(events) == 0 {
+		return ""
+	}
+	isRepeatedGap := func(a, b PastEvent) bool { return a.Kind == PastGap && b.Kind == PastGap }
+	for events = slices.CompactFunc(events, isRepeatedGap); len(events) > maxPastEvents; events = slices.CompactFunc(events, isRepeatedGap) {
+		superseded := 0
+		for events[superseded].Kind == PastGap || !slices.ContainsFunc(events[superseded+1:], events[superseded].isOfKind) {
+			superseded++
+		}
+		events[superseded] = PastEvent{Kind: PastGap}
+	}
+	return Past(spec.Encode(events))
+}
+
+func (e PastEvent) isOfKind(other PastEvent) bool { return e.Kind == other.Kind }
+
+// Anonymous is the past without the names in it, for a host that passes to another project.
+func (p Past) Anonymous() Past {
+	events := p.Events()
+	for i := range events {
+		events[i].Claim, events[i].Manager, events[i].Image = "", "", ""
+	}
+	return pastOf(events)
+}
+
+// With adds what the node shows and the past lacks: its last erase, and the claim and the install in the given record, which
+// may be nil. A note of an erase is written only on proof, and an install is recorded only once it has happened.
+func (p Past) With(n *Node, claim *ClaimRecord) Past {
+	events := p.Events()
+	if p == "" && n.HasBeenUsed() {
+		events = []PastEvent{{Kind: PastGap}}
+	}
+	if note := n.LastErase(); note != nil {
+		events = withLatest(events, PastEvent{Kind: PastErase, At: note.Time.UTC().Format(time.RFC3339), Mode: note.Mode})
+	}
+	if claim != nil && !claim.Tentative {
+		events = withLatest(events, PastEvent{
+			Kind: PastClaim, At: claim.Began.Seconds(), ID: spec.ShortDigest(claim.UID), Claim: claim.ID.String(), Manager: claim.Manager,
+		})
+		if install := claim.Installed; install != nil {
+			events = withLatest(events, PastEvent{
+				Kind: PastInstall, At: n.StateChangedAt.Seconds(), ID: spec.ShortDigest(install.ID), Image: install.Workload.URL,
+			})
+		}
+	}
+	return pastOf(events)
+}
+
+// withLatest appends the event, unless it is already the latest of its kind. An erase is known by its time.
+func withLatest(events []PastEvent, event PastEvent) []PastEvent {
+	for _, earlier := range slices.Backward(events) {
+		if earlier.Kind != event.Kind {
+			continue
+		}
+		if earlier.ID == event.ID && (event.Kind != PastErase || earlier == event) {
+			return events
+		}
+		break
+	}
+	return append(events, event)
+}
