@@ -25,12 +25,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tfcli"
 )
 
-var recordRebuildWith = flag.String("record-rebuild", "", "first record "+rebuildFolder+" with the build of 0.1.0 in this folder")
+var recordRebuildWith = flag.String("record-rebuild", "", "first record an interrupted rebuild with the build in this folder, which is named after its version")
 
 const (
-	// rebuildFolder has what 0.1.0 left when it was killed during a rebuild: its configuration, its state, and every
-	// write that it had made since the host's enrolment. The last write is the request for the rebuild.
-	rebuildFolder = "testdata/interrupted_rebuild/0.1.0"
+	// rebuildFolder has a folder for each release, with what that release left when it was killed during a rebuild: its
+	// configuration, its state, and every write since the host's enrolment. The last write is the request for the rebuild.
+	rebuildFolder = "testdata/interrupted_rebuild"
 	writesFile    = "writes.json"
 	// rebuildImages is the same in every run, as the state and the records hold the images' URLs. It is a loopback
 	// address that nothing else in the lab uses.
@@ -41,7 +41,7 @@ const (
 type recordedWrite struct {
 	Method string          `json:"method"`
 	Path   string          `json:"path"`
-	Body   json.RawMessage `json:"body"`
+	Body   json.RawMessage `json:"body,omitempty"`
 }
 
 func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
@@ -49,7 +49,6 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 	base.serveImagesAt(rebuildImages)
 	base.addRecordedImage("old")
 	base.addRecordedImage("new")
-	const newImage = "http://" + rebuildImages + "/images/new.raw"
 	// run gives each case the same names, which are in the records.
 	run := func(name string, test func(*world, *sim.Server)) {
 		t.Run(name, func(t *testing.T) {
@@ -63,13 +62,21 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 	if *recordRebuildWith != "" {
 		run("record", (*world).recordInterruptedRebuild)
 	}
+	for _, version := range []string{"0.1.0", "0.2.0"} {
+		run(version+" announced", announcedRebuildRuns(version))
+		run(version+" requested", requestedRebuildIsNotRepeated(version))
+	}
+}
 
-	run("announced", func(w *world, server *sim.Server) {
-		s, writes := w.interruptedRebuild(server)
+const newImage = "http://" + rebuildImages + "/images/new.raw"
+
+func announcedRebuildRuns(version string) func(*world, *sim.Server) {
+	return func(w *world, server *sim.Server) {
+		s, writes := w.interruptedRebuild(version, server)
 		w.replay(writes[:len(writes)-1])
 		require.Len(w.t, server.Record().Writes, 1)
 
-		// That version did not record the root disk, so the claim must name it.
+		// The host was not inspected, and neither release recorded the root disk, so the claim must name it.
 		assert.Contains(w.t, s.applyFails(), diskNotKnown)
 		s.writeFile("disk_override.tf", "resource \"baremetal_host_claim\" \"web\" {\n"+onFirstDisk(server)+"\n}\n")
 		s.writeFile("main.tf", strings.Replace(s.readFile("main.tf"), "checksum =", "precheck = false, checksum =", 1))
@@ -77,10 +84,12 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 		assert.Equal(w.t, []string{"rebuild"}, acceptedVerbs(s.proxy))
 		assert.Len(w.t, server.Record().Writes, 2)
 		assert.Equal(w.t, newImage, server.Disks()[0].Content)
-	})
+	}
+}
 
-	run("requested", func(w *world, server *sim.Server) {
-		s, writes := w.interruptedRebuild(server)
+func requestedRebuildIsNotRepeated(version string) func(*world, *sim.Server) {
+	return func(w *world, server *sim.Server) {
+		s, writes := w.interruptedRebuild(version, server)
 		const reinstall = anyLoss + `|may reinstall|install_id = \S+ -> \(known after apply\)`
 		request := writes[len(writes)-1]
 		w.replay(writes[:len(writes)-1])
@@ -97,7 +106,7 @@ func TestARebuildThatAnEarlierVersionBeganEndsOnce(t *testing.T) {
 		assert.Empty(w.t, acceptedVerbs(s.proxy))
 		assert.Equal(w.t, before, server.Record())
 		assert.Equal(w.t, newImage, s.state("host_claim.web").text("image.url"))
-	})
+	}
 }
 
 // addRecordedImage serves the bytes whose digest the recording has. They hold no partition table, so the precheck refuses them.
@@ -129,9 +138,9 @@ func placeholders(server *sim.Server) map[string]string {
 }
 
 // interruptedRebuild is the recorded workspace, and the writes that bring Ironic to where it was.
-func (w *world) interruptedRebuild(server *sim.Server) (s *workspace, writes []recordedWrite) {
+func (w *world) interruptedRebuild(version string, server *sim.Server) (s *workspace, writes []recordedWrite) {
 	s = w.workspace()
-	require.NoError(w.t, os.CopyFS(s.dir, os.DirFS(rebuildFolder)))
+	require.NoError(w.t, os.CopyFS(s.dir, os.DirFS(filepath.Join(rebuildFolder, version))))
 	encoded := s.readFile(writesFile)
 	for placeholder, actual := range placeholders(server) {
 		encoded = strings.ReplaceAll(encoded, placeholder, actual)
@@ -156,7 +165,11 @@ func (w *world) replay(writes []recordedWrite) {
 			record = pendingSince.ReplaceAll(record, fmt.Appendf(nil, `"pending_since":%q`, n.field("provision_updated_at")))
 			body = strings.Replace(body, data[1], base64.RawURLEncoding.EncodeToString(record), 1)
 		}
-		w.call(write.Method, write.Path, json.RawMessage(body))
+		if body == "" {
+			w.call(write.Method, write.Path, nil)
+		} else {
+			w.call(write.Method, write.Path, json.RawMessage(body))
+		}
 		n.awaitRest()
 	}
 }
@@ -199,8 +212,9 @@ func (w *world) recordInterruptedRebuild(server *sim.Server) {
 	encoded, err := json.MarshalIndent(writes, "", "  ")
 	require.NoError(w.t, err)
 	s.writeFile(writesFile, string(encoded)+"\n")
-	require.NoError(w.t, os.MkdirAll(rebuildFolder, 0o755))
+	folder := filepath.Join(rebuildFolder, filepath.Base(*recordRebuildWith))
+	require.NoError(w.t, os.MkdirAll(folder, 0o755))
 	for _, name := range []string{"main.tf", stateFile, writesFile} {
-		require.NoError(w.t, os.WriteFile(filepath.Join(rebuildFolder, name), []byte(s.readFile(name)), 0o644))
+		require.NoError(w.t, os.WriteFile(filepath.Join(folder, name), []byte(s.readFile(name)), 0o644))
 	}
 }

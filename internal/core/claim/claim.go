@@ -127,6 +127,8 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 // Next is the next step towards a bound host with the wanted system on it.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
+	// These stages settle which node is the claim's, so they must not wait for a node that is busy for somebody else.
+	// markErase is among them because it can write only while Ironic is cleaning.
 	return step.FirstOf(d.checkReadable, d.catchUp, d.checkNamesake, d.associate, d.markErase, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 	})
@@ -153,7 +155,19 @@ func (d decision) jobs() job.Engine { return job.Engine{Observed: d.Observed} }
 func (d decision) next() step.Step {
 	switch d.relation {
 	case Bound:
-		return step.FirstOf(d.restoreRecord, d.confirmBinding, d.pause, d.withdrawRelease, d.rename, d.noteInstall, d.noteFirstTriggers, d.join, d.detach, d.work, d.complete)
+		return step.FirstOf(
+			d.restoreRecord,     // every later stage reads the record
+			d.confirmBinding,    // nothing is done to a host that the claim may still have to give back
+			d.pause,             // a pause lets no later stage write
+			d.withdrawRelease,   // a host that is half erased must not be taken for installed
+			d.rename,            // later writes carry the binding as their guard
+			d.noteInstall,       // an install that has happened must be in the record, or work would repeat it
+			d.noteFirstTriggers, // an import's triggers must be in the record, or work would fire them
+			d.join,              // the other members must count this one before it goes down
+			d.detach,            // attaching comes before the work. Detaching lets the work go first.
+			d.work,
+			d.complete,
+		)
 	case Kept:
 		return d.takeBackKept()
 	case Releasing:
@@ -177,7 +191,15 @@ func (d decision) work() step.Step {
 	if d.Node.CurrentRescue() != nil {
 		return d.workInRescue()
 	}
-	next := step.FirstOf(d.adopt, d.service, d.protect(false), d.install, d.endErase, d.protect(true), d.power)
+	next := step.FirstOf(
+		d.adopt,          // Ironic must know of a running system, or install would take the host for empty
+		d.service,        // firmware is changed in the middle of a reboot, before power starts the machine again
+		d.protect(false), // Ironic reinstalls no protected node
+		d.install,
+		d.endErase, // an install that was withdrawn may have left an erase's settings behind
+		d.protect(true),
+		d.power, // an install has its own reboot, so power comes last
+	)
 	next = d.inTurn(next)
 	if _, isQuestion := next.Action.(step.Question); next.Action == nil || isQuestion {
 		return next

@@ -138,9 +138,16 @@ func decide(want Spec, seen step.Observed) decision {
 func (d decision) jobs() job.Engine { return job.Engine{Observed: d.Observed} }
 
 func (d decision) next() step.Step {
-	s := step.FirstOf(d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers, d.checkMachineIsFree, d.rememberMachine,
-		d.checkBIOS, d.checkErasable, d.checkLease, d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
-		d.work, d.lend, d.complete)
+	s := step.FirstOf(
+		// These settle whose record it is, and whether anything may be written.
+		d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers,
+		// These come before the settings reach Ironic. They refuse what cannot work, and ask the old BMC which machine it has.
+		d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkLease,
+		// These change only Ironic's data. Ports come before the work, because a MAC address can show that the machine is enrolled twice.
+		d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
+		// The lease follows the work, so that one apply can erase a host and lend it.
+		d.work, d.lend, d.complete,
+	)
 	s = d.sparingTwins(s)
 	if failure, ok := s.Action.(*step.Failure); ok && failure.ErrorType != "" {
 		if noted := (node.HostError{Type: failure.ErrorType, Message: failure.Reason}); d.record.Error != noted {
@@ -173,7 +180,16 @@ func (d decision) work() step.Step {
 	case d.want.Paused:
 		return step.Step{} // only a Create gets here, and it pauses the host as soon as it is registered
 	}
-	return step.FirstOf(d.renewProof, d.recordErase, d.recordPreparation, d.service, d.adoptExternal, d.unpark, d.erase, d.recover, d.inspect, d.prepare, d.power)
+	return step.FirstOf(
+		// Results come first, because any later verb would destroy their evidence.
+		d.renewProof, d.recordErase, d.recordPreparation, d.service,
+		// These change who has the host, or leave a failed state. The jobs below need a host that is free and at rest.
+		d.adoptExternal, d.unpark, d.erase, d.recover,
+		// Inspection comes before preparation, which needs to know of SAN volumes. A RAID change then makes another one due.
+		d.inspect, d.prepare,
+		// Every job changes the power, so the wanted power comes last.
+		d.power,
+	)
 }
 
 // refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
