@@ -19,13 +19,15 @@ import (
 func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, message app.Message, round int) {
 	says := func(words string) bool { return strings.Contains(message.Detail, words) }
 	switch {
+	case says("from state and import it"):
+		e.forget(a, address)
+		e.do(ctx, a.name, "import", address, nil)
+	case bindingInTheWay.MatchString(message.Detail):
+		e.unbind(ctx, bindingInTheWay.FindStringSubmatch(message.Detail)[1])
 	case message.Failure != nil && message.Failure.Kind == step.Exists && says("import {"):
 		e.do(ctx, a.name, "import", address, nil)
 	case says("If no state has that rescue") && round > 0:
 		e.importRescue(message.Detail)
-	case says("from state and import it"):
-		e.forget(a, address)
-		e.do(ctx, a.name, "import", address, nil)
 	case says(`reprovision_mode = "clean"`):
 		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
 	case says("Name the system's disk in the claim"):
@@ -33,7 +35,7 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	case says("so its release does not begin") && says("release a claim") && round > 1, says("destroy it by itself first") && round > 0:
 		attributes := a.declared[address]
 		e.do(ctx, a.name, "remove", address, nil)
-		e.do(ctx, a.name, "apply", "", nil)
+		e.applyAndHeed(ctx, a, 0) // as in the first round, so that this case does not call itself
 		e.do(ctx, a.name, "set", address, attributes)
 	case says("paused = false on the baremetal_host") && kindOf(address) == "host":
 		e.do(ctx, a.name, "set", address, a.removed[address].with(a.declared[address]).with(Arguments{"paused": ""}))
@@ -144,6 +146,17 @@ func (e *ending) rebootAsAdvised(ctx context.Context) {
 				e.do(ctx, name, "set", address, Arguments{"reboot": "advised"})
 				e.noteProblem(a, address, "an advised reboot is never applied", m.Name)
 			}
+		}
+	}
+}
+
+var bindingInTheWay = regexp.MustCompile(`node show --instance ([0-9a-f-]+)`)
+
+// unbind has the person remove this instance_uuid from the node that has it.
+func (e *ending) unbind(ctx context.Context, binding string) {
+	for _, machine := range e.machines {
+		if e.hand(ctx, Step{Target: machine}).node().InstanceUUID == binding {
+			e.do(ctx, person, "unbind", terraform.Address(machine), nil)
 		}
 	}
 }

@@ -203,10 +203,34 @@ func (e *ending) importStrays(ctx context.Context, r *process) {
 		}
 		if claim, isClaim := config.(terraform.Claim); a.declared[address] == nil && (!isClaim || !e.isInAnyState(claim)) {
 			e.trace.note("%s import %s", a.name, address)
-			r.importAs(ctx, address, config)
+			if r.importAs(ctx, address, config) && e.isAnothersAttachment(a, address) {
+				e.forget(a, address)
+			}
 			delete(a.strays, address)
 		}
 	}
+}
+
+// isAnothersAttachment reports whether a data image or a rescue that has just been imported is in another state too.
+func (e *ending) isAnothersAttachment(importer *actor, address terraform.Address) bool {
+	uidOf := func(object terraform.Object) string {
+		switch state := object.Instance.(type) {
+		case terraform.DataImageState:
+			return state.UID
+		case terraform.RescueState:
+			return state.UID
+		}
+		return ""
+	}
+	uid := uidOf(importer.currentState().Objects[address])
+	for _, a := range e.actors {
+		for other, object := range a.currentState().Objects {
+			if uid != "" && uidOf(object) == uid && (a != importer || other != address) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *ending) isInAnyState(claim terraform.Claim) bool {

@@ -32,6 +32,8 @@ type judge struct {
 	// operations has every operation by its label, and active those that have not ended.
 	operations map[string]*operation
 	active     []*operation
+	// lastOf has the operation that each holder has begun last.
+	lastOf map[holder]*operation
 	// events counts those that have been judged.
 	events int
 	// marks has the mark of the data that each system writes.
@@ -55,7 +57,7 @@ func newJudge(m *model, t *trace) *judge {
 	j := &judge{
 		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
 		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, open: map[string]OpenFault{},
-		robbed: map[holder]Exception{},
+		robbed: map[holder]Exception{}, lastOf: map[holder]*operation{},
 	}
 	for _, machine := range m.Machines() {
 		j.machines = append(j.machines, &machineFacts{Machine: machine, node: hostNamespace + "~" + machine.Name, seenAt: map[string]time.Time{}})

@@ -161,12 +161,18 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	t := m.tenure
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
+	if last := j.lastOf[t.holder]; last != op && last.Action == terraform.Destroy && !last.Deposed {
+		t.leaving = true // the install has outlived its run, and the claim's destroy has begun
+	}
 	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
 }
 
 // judgeBoot lets a claim's system read the disks, and then write its own data to them.
 func (j *judge) judgeBoot(m *machineFacts, op *operation, event datacenter.Event) {
 	system, installer := event.System, j.operations[event.System.Caller]
+	if t := m.tenure; system.Caller == person && event.Detail == string(datacenter.LiveISO) && t != nil && !t.released {
+		j.open[t.claim.Namespace+"/"+string(t.address)] = rebuiltByHand
+	}
 	if installer == nil || kindOf(installer.Address) != "claim" {
 		return
 	}
@@ -243,7 +249,7 @@ func (j *judge) checkShutdown(m *machineFacts, op *operation, event datacenter.E
 	case !t.owns(op):
 		j.trespass(m, op, event, "a system is stopped by somebody other than its holder")
 		return
-	case op.Action != terraform.Update || !*claim.Power.Online:
+	case op.Action != terraform.Update || !isOnline(claim.Power):
 		return
 	case claim.Workload == j.model.Image(MissingImage) && claim.Power.RebootTrigger == t.rebootedFor && !t.mayRepeat:
 		j.broken(op, CheckFirst, "a system is stopped for an image that is not there", "%s", event)

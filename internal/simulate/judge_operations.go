@@ -106,7 +106,7 @@ func (j *judge) leftOn(m *machineFacts, before []datacenter.Disk, erased node.Di
 func (j *judge) began(op *operation) {
 	j.enter()
 	defer j.leave()
-	j.operations[op.label], j.active = op, append(j.active, op)
+	j.operations[op.label], j.lastOf[op.holder()], j.active = op, op, append(j.active, op)
 	if claim, isClaim := op.claim(); isClaim {
 		j.beginClaim(op, claim)
 	} else if kindOf(op.Address) == "host" {
@@ -135,8 +135,8 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 			t.mayRepeat = true
 		default:
 			t.rebootAsked = t.rebootAsked || claim.Power.RebootTrigger != t.rebootedFor
-			t.mayRepeat = t.mayRepeat || t.install != installOf(claim) || !*claim.Power.Online
-			if !*claim.Power.Online || claim.Rollout.Group.Name != t.group || claim.Workload.IsZero() {
+			t.mayRepeat = t.mayRepeat || t.install != installOf(claim) || !isOnline(claim.Power)
+			if !isOnline(claim.Power) || claim.Rollout.Group.Name != t.group || claim.Workload.IsZero() {
 				t.group, t.takenDown = "", false
 			}
 			t.probed = t.probed && !claim.Rollout.Ready.IsZero()
@@ -301,7 +301,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
 	t.group, t.probed, t.takenDown, t.poweredOnInDoubt = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false, false
-	if !*config.Power.Online {
+	if !isOnline(config.Power) {
 		t.mayRepeat = true
 	}
 	if on := m.State().On; j.isCalm(m, op) && (n.Power == node.PowerOn && !on || n.Power == node.PowerOff && on) {

@@ -41,6 +41,10 @@ var personVerbs = map[string]func(h hand){
 	"replace-traits": func(h hand) { h.send(http.MethodPut, "/traits", document{"traits": []string{"CUSTOM_RACK_1"}}, nil) },
 	// park is what an operator is advised to do about a release that no state will finish.
 	"park": func(h hand) { h.send(http.MethodPut, "/traits/"+node.ReleaseFailedTrait, nil, nil) },
+	// unbind is what an operator is advised to do about a binding that a backup has brought back.
+	"unbind": func(h hand) {
+		h.send(http.MethodPatch, "", []document{{"op": "remove", "path": "/instance_uuid"}}, nil)
+	},
 	// fill-traits adds traits until the node has room for only two more.
 	"fill-traits": func(h hand) {
 		var found struct{ Traits []string }

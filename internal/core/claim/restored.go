@@ -8,6 +8,8 @@ import (
 // After Ironic's database has been restored from a backup, the claim's state knows more than Ironic does. The claim then
 // believes its state: it takes its host back from whoever had it at the time of the backup, and writes its record again.
 
+const restoreKey step.Key = "restore"
+
 // IronicIsBehind reports whether the node is the claim's host as it was before the claim's state last saw it.
 func (c Spec) IronicIsBehind(n *node.Node) bool {
 	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && (n.BehindClaim(c.LastSeen) || c.hasEarlierCreate(n))
@@ -65,6 +67,10 @@ func (d decision) catchUp() step.Step {
 		if n.Claim != nil && n.Claim.Protected && n.Protected && !d.record.Protected {
 			update.Protected = new(false) // the protection was that of the outdated record
 		}
-		return step.Do(name, update)
+		if o.Run.Refused[restoreKey] {
+			return step.Fail(name, o.Run.LastRefusal, "The backup may have the claim's name bound to another host. If so, run `baremetal node unset "+
+				"--instance-uuid` on the node that `baremetal node show --instance "+d.record.Binding()+"` finds, which leaves that machine as it is. Then apply again.")
+		}
+		return step.Do(name, update).As(restoreKey).IfAllowed()
 	})
 }

@@ -184,8 +184,7 @@ func (d decision) checkOnlyOne() step.Step {
 		}
 	}
 	return step.Stop(step.Exists, attachStep, fmt.Sprintf("the host already has data image %s, of manager %q, and can have only one", other.URL, other.Manager),
-		"Destroy that one first, or change its url. If this resource should own it, add this block, with the resource's "+
-			"address, and apply again:\n\n"+d.want.ImportBlock())
+		"Destroy that one first, or change its url. "+step.TakeOverAdvice(d.want.creating(), d.want.ImportBlock()))
 }
 
 // ImportBlock is the HCL that imports the image.

@@ -129,8 +129,8 @@ func (d decision) checkOnlyOne() step.Step {
 		}
 		reason = fmt.Sprintf("the host is in rescue already, for manager %q", other.Manager)
 	}
-	return step.Stop(step.Exists, beginStep, reason, "A host has one rescue at most, so end that one first. If this resource should "+
-		"own it, add this block, with the resource's address, and apply again:\n\n"+d.want.ImportBlock())
+	return step.Stop(step.Exists, beginStep, reason, "A host has one rescue at most, so end that one first. "+
+		step.TakeOverAdvice(d.want.creating(), d.want.ImportBlock()))
 }
 
 // leaveAlone lets drift wait while the machine is not ours to touch, and refuses what the user asks for.

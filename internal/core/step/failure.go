@@ -117,6 +117,15 @@ func ImportAdvice(resourceType, name, id string) string {
 		"\n\nA pipeline that lost its state can set adopt_existing = true on the provider instead, if nothing else has changed."
 }
 
+// TakeOverAdvice says how a resource can come to own the object that is in its way. One that is in state already must
+// leave it first, since Terraform imports nothing over an existing object.
+func TakeOverAdvice(creating bool, importBlock string) string {
+	if creating {
+		return "If this resource should own it, add this block, with the resource's address, and apply again:\n\n" + importBlock
+	}
+	return "If this resource should own it, as after a restore of Ironic's database, remove the resource from state and import it:\n\n" + importBlock
+}
+
 // CheckReadable is zero unless a record on the node is damaged or too new.
 func CheckReadable(n *node.Node) Step {
 	if n.Unreadable == "" {
