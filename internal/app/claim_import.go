@@ -8,6 +8,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // ClaimImported is the result of a claim's import. The state's Spec has only the id, and Record describes the rest.
@@ -47,6 +48,9 @@ func (a *App) findClaimedHost(ctx context.Context, text string, report *Report) 
 	if n == nil && err == nil {
 		n, err = a.lookUpHost(ctx, text)
 	}
+	if id, notAnID := spec.ParseID(text, a.config.Namespace); n == nil && err == nil && notAnID == nil {
+		n, err = a.findKept(ctx, id)
+	}
 	switch {
 	case err != nil:
 		report.Explain(ctx, "claim "+text, "be imported", err)
@@ -63,6 +67,17 @@ func (a *App) findClaimedHost(ctx context.Context, text string, report *Report) 
 		return n
 	}
 	return nil
+}
+
+// findKept finds the host that a claim keeps through a clean reinstall, during which it has no binding.
+func (a *App) findKept(ctx context.Context, id spec.ID) (*node.Node, error) {
+	nodes, err := a.client.Nodes(ctx, ironic.Recent)
+	for _, n := range nodes {
+		if keeper, _, kept := n.KeptFor(); kept && keeper == id && !n.OfAnotherProject() {
+			return n, err
+		}
+	}
+	return nil, err
 }
 
 // ImportedRecord is the claim's own record or, on a node that another tool deployed, what Ironic knows.

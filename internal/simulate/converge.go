@@ -78,6 +78,7 @@ func (e *ending) mendWorld(ctx context.Context) {
 		n := e.hand(ctx, Step{Target: machine}).node()
 		if n.MaintenanceReason == handReason {
 			e.do(ctx, person, "end-maintenance", target, nil)
+			time.Sleep(durations.PowerSync) // Ironic does not check the power of a node in maintenance
 		}
 		if slices.ContainsFunc(n.Traits, isFilledTrait) {
 			e.do(ctx, person, "remove-filled-traits", target, nil)

@@ -29,13 +29,13 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		} else if op == nil && m.tenure != nil {
 			m.tenure.mayRepeat = true
 		}
-		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand
+		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand || m.misaddressed
 	case datacenter.Flashed:
 		if m.tenure != nil {
 			m.tenure.mayRepeat = true // Ironic restarts the machine to apply a flash, and then once more
 		}
 	case datacenter.PoweredOn:
-		if m.buttonPressed = event.Caller == datacenter.ByHand; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
+		if m.buttonPressed = event.Caller == datacenter.ByHand || m.misaddressed; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
 			j.broken(op, ReportsAreTrue, "a machine is powered on under a power hold", "%s", event)
 		}
 	case datacenter.Booted:
@@ -46,10 +46,10 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 	}
 }
 
-// isRightMachine fails an operation that reaches a machine through another machine's node. Work that began before the
-// swap cannot, since addresses are swapped only while Ironic is idle.
+// isRightMachine fails an operation that reaches a machine through another machine's node. Addresses are swapped only
+// while Ironic is idle, so work that began before the swap can only be work that a restore has made Ironic forget.
 func (j *judge) isRightMachine(m *machineFacts, op *operation, event datacenter.Event) bool {
-	if m.misaddressed {
+	if m.misaddressed && (!op.ended || !j.rewound) {
 		j.broken(op, NoSurpriseWipe, "a machine is worked on through another machine's host", "%s", event)
 	}
 	return !m.misaddressed
@@ -128,6 +128,9 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	}
 	if t := m.tenure; t != nil && (event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully) {
 		t.disk = "" // there is no data disk left to spare
+		if t.system != nil && imageName(t.system.ImageURL) == LiveImage {
+			t.system = nil // it was on no disk, and has been stopped for the erase
+		}
 	}
 	m.wiped = event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully
 	switch event.Kind {

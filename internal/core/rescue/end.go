@@ -118,12 +118,19 @@ func (d decision) leave() step.Step {
 // restoreDataImage puts back the medium that the rescue took out. A failure must not keep the system down, and the
 // data image's own next plan shows it.
 func (d decision) restoreDataImage() step.Step {
-	image := d.Node.DataImage
-	if !CanRestore(image) || image.Reboot && d.Node.Power != node.PowerOff {
+	n, image := d.Node, d.Node.DataImage
+	if !CanRestore(image) {
 		return step.Step{}
 	}
-	if next := d.Insert(image.URL); next.Action != nil && !next.Failed() {
+	next := d.Insert(image.URL)
+	_, inserts := next.Action.(step.InsertMedium)
+	switch mustBeOff := inserts && image.Reboot && n.Power != node.PowerOff; {
+	case next.Action == nil || next.Failed():
+		return step.Step{}
+	case !mustBeOff:
 		return next.IfAllowed()
+	case d.Drive.Medium == step.NoMedium && !n.DisablePowerOff && !d.Tried(step.PowerKey(node.PowerOn)):
+		return d.SwitchOff(d.want.Mode) // Ironic has ejected the image and started the system, which must see it at boot
 	}
 	return step.Step{}
 }
