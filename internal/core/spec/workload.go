@@ -22,7 +22,7 @@ type ChecksumType string
 // AutoChecksum leaves the algorithm to the length of the digest.
 const AutoChecksum ChecksumType = "auto"
 
-// Parsers for the two kinds of word above.
+// Parsers for an ImageFormat and a ChecksumType.
 var (
 	ParseImageFormat  = OneOf[ImageFormat]("raw", "qcow2", "vdi", "vmdk", LiveISO)
 	ParseChecksumType = OneOf[ChecksumType]("md5", "sha256", "sha512", AutoChecksum)
@@ -50,7 +50,7 @@ type Deployment struct {
 	Interface string
 }
 
-// DeployInterface is the one to put into instance_info, or empty for the host's own.
+// DeployInterface names the deploy interface to put into instance_info. It is empty if the host's own will do.
 func (d Deployment) DeployInterface() string {
 	return cmp.Or(d.Interface, d.Workload.DeployInterface())
 }
@@ -74,7 +74,7 @@ func (w Workload) Algorithm() ChecksumType {
 
 func (w Workload) hasDigest() bool { return w.Checksum != "" && !strings.Contains(w.Checksum, "://") }
 
-// DeployInterface is the one that the workload needs, or empty for the host's own.
+// DeployInterface names the deploy interface that the workload needs. It is empty if the host's own will do.
 func (w Workload) DeployInterface() string {
 	switch {
 	case w.CustomMethod != "":
@@ -87,6 +87,9 @@ func (w Workload) DeployInterface() string {
 
 // Identity changes exactly when the host must be installed again. An image is known by its digest where there is
 // one, so that a new mirror or signature changes nothing, and else by its URL without credentials.
+//
+// The result is stored format. Claims keep it in Ironic and compare it at each plan, so another result for the same
+// workload would reinstall every host after an upgrade. The same goes for Digest and DeployInterface, which it uses.
 func (w Workload) Identity() string {
 	if w.IsZero() {
 		return ""
@@ -104,7 +107,7 @@ func (w Workload) Identity() string {
 	return Digest([]string{w.DeployInterface(), w.CustomMethod, image})
 }
 
-// Redacted is safe to store and to show.
+// Redacted returns the workload with the secrets in its URLs masked, so that it can be stored and shown.
 func (w Workload) Redacted() Workload {
 	w.URL, w.Checksum = RedactURLs(w.URL), RedactURLs(w.Checksum)
 	return w
