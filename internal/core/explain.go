@@ -21,6 +21,9 @@ func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Fail
 			err = errors.New(x.standing())
 		}
 		failure = Explain(ctx, next.Name, err)
+		if n := x.Seen.Node; ctx.Err() != nil && n != nil && n.Stalled() {
+			failure.Step, failure.Reason, failure.Advice = step.StalledWait(n), n.Cause(), step.StalledAdvice
+		}
 	}
 	failure.Object = x.goal.Object
 	if x.goal.Aftermath != nil {

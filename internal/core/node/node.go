@@ -162,6 +162,13 @@ func (n *Node) Label() string {
 // Busy reports whether Ironic is working on the node, and so refuses most writes.
 func (n *Node) Busy() bool { return !n.State.AtRest() || n.TargetPower != "" || n.Locked }
 
+// Stalled reports whether Ironic has given up an operation without moving the node to a failed state. The node is then in
+// a state that needs a conductor at work, but has an error and no reservation.
+func (n *Node) Stalled() bool {
+	needsConductor := n.State.In(Verifying, Inspecting, Cleaning, Deploying, Deleting, Adopting, Rescuing, Unrescuing, Servicing)
+	return needsConductor && !n.Locked && n.LastError != ""
+}
+
 // HostRecord is the host's record, or an empty one.
 func (n *Node) HostRecord() HostRecord {
 	if n.Host == nil {

@@ -139,9 +139,20 @@ func (o Observed) WhenAtRest(next func(Observed) Step) Step {
 		return Refuse("wait for Ironic", "a step has put the node on hold, in state \""+string(n.State)+"\"",
 			"Whoever asked for the hold must lift it (baremetal node unhold) or abort it. Then apply again.")
 	}
+	if n.Stalled() {
+		return Step{Name: StalledWait(n) + ": " + n.HideBMC(n.Cause()) + " " + StalledAdvice, Action: Wait{}}
+	}
 	doing := string(n.State)
 	if n.State.AtRest() {
 		doing = cmp.Or(string(n.TargetPower), "node locked")
 	}
 	return Step{Name: "wait for Ironic (" + doing + ")", Action: Wait{}}
 }
+
+// StalledAdvice is the way out for a node that Ironic has stopped working on. Ironic accepts no verb in such a state,
+// and has no time limit for it. A conductor that starts moves all such nodes to a failed state.
+const StalledAdvice = "No conductor is working on the node, so waiting does not help. Have Ironic's operator restart the node's " +
+	"conductor, which marks the operation as failed. Then apply again."
+
+// StalledWait names the wait for such a node.
+func StalledWait(n *node.Node) string { return "wait for Ironic (stuck in " + string(n.State) + ")" }
