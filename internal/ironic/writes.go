@@ -55,7 +55,11 @@ func (c *Client) Write(ctx context.Context, n *node.Node, w step.Write) (*node.N
 	var r request
 	switch w := w.(type) {
 	case step.DeleteNode:
-		r = under(http.MethodDelete)
+		err := c.send(ctx, under(http.MethodDelete))
+		if err == nil {
+			c.fleet.lost(n.UUID) // or the plan of its replacement would find the name taken
+		}
+		return nil, err
 	case step.SetState:
 		version, err := c.Connect(ctx)
 		if err != nil {
