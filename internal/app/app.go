@@ -53,8 +53,8 @@ type App struct {
 	planned plannedChanges
 	// successors shares out the hosts among the replacements that this process has begun.
 	successors claim.Supply
-	// createdHosts has the UUID of each node that a create of this process has made or resumed.
-	createdHosts sync.Map
+	// created has what the creates of this process have made or taken over.
+	created createdObjects
 	// driveLocks has a *semaphore.Weighted for the spec.ID of each host that a data image has worked on.
 	driveLocks sync.Map
 

@@ -15,8 +15,8 @@ import (
 
 // Claim is the state of a claim.
 type Claim struct {
-	// Spec is the configuration as last applied. To destroy a claim for its replacement, first set AbandonOnFailure to
-	// the new configuration's, so that the choice also reaches a tainted claim, which no update can.
+	// Spec is the configuration as last applied. Before the destroy of a replacement, copy AbandonOnFailure from the new
+	// configuration. A tainted claim is never updated, so it cannot get that setting in any other way.
 	Spec claim.Spec
 	UID  string
 	// HostUUID stays when the claim loses its host, so that it can find the host again.
@@ -127,7 +127,7 @@ func (a *App) ApplyClaim(ctx context.Context, config claim.Spec, prior *Claim, p
 	}
 	want = permit.Grant(want, before, a.config.NewID())
 	r.Spec = want
-	defer a.successors.Withdraw(want.ID.String()) // from then on Ironic shows which host it has
+	defer a.successors.Withdraw(want.ID.String()) // after the run, Ironic itself shows which host the claim has
 	limit := MachineLimit().plus(want.Rollout).Unless(timeout)
 	if want.MayMove && mayAbandonFirst(want, before) {
 		unfinished := want
@@ -144,6 +144,7 @@ func (a *App) ApplyClaim(ctx context.Context, config claim.Spec, prior *Claim, p
 		}
 		if prior == nil {
 			r.finishCreate(config, failure)
+			a.created.noteClaim(want, seen)
 		} else {
 			r.finishUpdate(config, *prior, failure)
 		}
@@ -167,7 +168,7 @@ func (r *ClaimApplied) finishUpdate(config claim.Spec, prior Claim, failure *ste
 	if r.fail(failure); failure == nil {
 		r.State.Spec = config
 	}
-	// This choice is saved after a failure too. It needs nothing of the machine, and is made because the machine fails.
+	// Save AbandonOnFailure after a failure too: users set it exactly when the machine is failing.
 	r.State.Spec.AbandonOnFailure = config.AbandonOnFailure
 	if n := r.Seen.Node; r.Spec.Owns(n) {
 		r.State.observe(r.Spec, n)
@@ -175,7 +176,8 @@ func (r *ClaimApplied) finishUpdate(config claim.Spec, prior Claim, failure *ste
 	}
 }
 
-// warnOfPlacement is for a claim that has just taken a host, or joined a group. before is its host as the plan saw it.
+// warnOfPlacement warns if a claim that has just taken a host, or joined a group, is not spread as it asks. before is its
+// host as the plan saw it.
 func (a *App) warnOfPlacement(ctx context.Context, want claim.Spec, before, n *node.Node, report *Report) {
 	if want.Owns(before) {
 		if before.BoundClaim().Rollout.Group == want.Rollout.Group {

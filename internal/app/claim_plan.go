@@ -18,8 +18,8 @@ type ClaimPermit struct {
 	Move bool
 }
 
-// Grant binds a run to the permit. n is the host that the plan was made from, and installID will identify an install,
-// if the run makes one.
+// Grant returns the spec with the permit's limits set. n is the host as the plan saw it. installID identifies the
+// install, if the run makes one.
 func (p ClaimPermit) Grant(want claim.Spec, n *node.Node, installID string) claim.Spec {
 	want.MayMove, want.InstallID = p.Move, installID
 	if p.Erase {
@@ -37,6 +37,8 @@ type ClaimUnknowns struct {
 	System bool
 	// Image is any part of the image or the custom deploy.
 	Image bool
+	// Inputs is any of the data that waits for the next install.
+	Inputs bool
 	// Mode is the reprovision mode, and Hints are the root device hints.
 	Mode, Hints bool
 	// Selection is the claim's id or its selector.
@@ -82,8 +84,8 @@ func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, ch
 	return p
 }
 
-// ErasesNewHost reports whether a claim that takes a host may erase it. One with no image does so only to remove what
-// an unfinished create installed.
+// ErasesNewHost reports whether the claim may erase the host that it takes. A claim with no image erases only to remove
+// what an unfinished create has installed.
 func (p *ClaimPlan) ErasesNewHost() bool {
 	unfinished := p.Prospect.Unfinished
 	return p.Permit.Move && (p.Installs || unfinished != nil && unfinished.ProvisioningState() != node.StateAvailable)
@@ -96,7 +98,7 @@ func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown C
 		return
 	}
 	if unknown.System {
-		// Whatever the values turn out to be, the forecast must not stop at a half-known image.
+		// Forecast with the image from state, because a half-known one could make the forecast fail.
 		want.Workload, want.ReprovisionTrigger = prior.Spec.Workload, prior.Spec.ReprovisionTrigger
 	}
 	if unknown.Mode {
@@ -109,7 +111,9 @@ func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown C
 	}
 
 	// The forecast may have failed only because the mode or the hints are unknown, in which case the apply can still erase.
-	p.Undecided = unknown.System && want.Imported == nil || forecast.Failure != nil && (unknown.Mode || unknown.Hints)
+	failsForUnknowns := forecast.Failure != nil && (unknown.Mode || unknown.Hints)
+	mayCorrectCreate := unknown.Inputs && len(want.CorrectableInputs(n)) > 0
+	p.Undecided = unknown.System && want.Imported == nil || failsForUnknowns || mayCorrectCreate
 	p.Permit = ClaimPermit{Erase: p.Undecided || forecast.Effect().Erases() || forecast.NeedsHost && p.Installs, Move: forecast.NeedsHost}
 	p.Announcement = announce(forecast.Forecast, prior.HostUUID, changed && !p.Undecided)
 	p.Acts, p.MayAbandon = true, mayAbandonFirst(want, n)
@@ -121,7 +125,7 @@ func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown C
 	}
 }
 
-// UpdateErase is the kind of erase in an update that erases all disks of the claim's host, which is nil if it is missing.
+// UpdateErase is the kind of erase that an update uses if it erases all disks. n is the claim's host, or nil if it is missing.
 func UpdateErase(want claim.Spec, n *node.Node) spec.CleaningMode {
 	if n == nil {
 		return spec.CleanAuto // it depends on the host that the claim gets
@@ -129,7 +133,7 @@ func UpdateErase(want claim.Spec, n *node.Node) spec.CleaningMode {
 	return want.UpdateErase(n)
 }
 
-// prospect is empty if Ironic cannot be read. The apply reports that error.
+// prospect looks for the hosts that the claim could take. It ignores a failed read, which the apply will report.
 func (a *App) prospect(ctx context.Context, want claim.Spec) claim.Prospect {
 	ctx, cancel := context.WithTimeout(ctx, ReadLimit().Total)
 	defer cancel()

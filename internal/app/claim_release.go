@@ -46,13 +46,16 @@ func (a *App) DestroyClaim(ctx context.Context, prior Claim, timeout time.Durati
 	if want.Permit = want.ReleasePermit(n); prior.MemoryWithheld {
 		want.Permit = claim.PermitToRelease(prior.ReleaseErase)
 	}
+	if a.created.tookOverClaim(want, &r.Report) {
+		return r
+	}
 	defer a.planned.beginRelease(want.HostUUID)()
 	r.Abandoned = a.release(ctx, want, MachineLimit().plus(want.Rollout).Unless(timeout), &r.Report)
 	return r
 }
 
-// onlyRecordsChoice is true for the apply that sets AbandonOnFailure after a destroy has failed. Any other would try
-// the release again and take a new host, although the user may only want to destroy the claim.
+// onlyRecordsChoice reports whether the apply sets AbandonOnFailure after a failed destroy. Such an apply only saves the
+// setting. A normal update would finish the release and take a new host, although the user may want the claim gone.
 func (c Claim) onlyRecordsChoice(want claim.Spec) bool {
 	return want.AbandonOnFailure && want.HasBegunRelease(c.Memory.Node) && !c.Spec.AbandonOnFailure
 }
@@ -71,7 +74,7 @@ func (a *App) release(ctx context.Context, want claim.Spec, limit Limit, report 
 		case want.Abandons(failure, n):
 			abandoned = a.abandon(ctx, want, n, failure, report)
 		default:
-			// After a timeout Ironic is still at work, and the state that it ends in tells the operator.
+			// A timeout is not marked as a failure, because Ironic is still at work and may succeed.
 			if (failure.Kind == step.Failed || failure.Kind == step.Refused) && want.HasBegunRelease(n) {
 				a.noteFailedRelease(ctx, want, n)
 			}

@@ -11,9 +11,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
-// A replacement is a destroy and then a create. It is the destroy that refuses one which cannot work, and never the
-// plan: before a plain destroy, Terraform also plans the replacement of a claim that is tainted or whose
-// replace_triggered_by has fired, and an error there would stop the destroy.
+// A replacement is a destroy and then a create. If the create cannot work, the destroy refuses to begin.
+//
+// The plan only warns. Terraform plans the replacement of a tainted claim, or of one whose replace_triggered_by has
+// fired, even before a plain destroy. An error in that plan would make the claim impossible to destroy.
 
 // shortagePatience gives the other destroys of the same apply time to begin, since they may free a host.
 const shortagePatience = 3 * time.Second
@@ -32,8 +33,8 @@ type SuccessorNotes struct {
 	NamesakeHost string `json:"namesake_host,omitempty"`
 }
 
-// PlanReplacement completes the plan of a create that may replace a claim. create is PlanClaim's plan with no prior
-// state. Give the result to ReleaseForReplacement. Plan first the hosts and policies that the claim depends on.
+// PlanReplacement returns what ReleaseForReplacement needs to know of a create that may replace a claim. create is the
+// result of PlanClaim with no prior state. The hosts and policies that the claim depends on must have been planned before.
 //
 // replaces says that the create is known to be a replacement. Terraform does not say so of a tainted claim.
 func (a *App) PlanReplacement(create ClaimPlan, unknown ClaimUnknowns, replaces bool) Successor {
@@ -116,7 +117,7 @@ func (a *App) reserveDestination(ctx context.Context, old claim.Spec, next Succe
 	return r.Stop(to.Refusal, to.AtStake), nil
 }
 
-// replacing leaves out of the successor what is not known yet, so that no check rests on half of a value.
+// replacing pairs the successor with the old claim. It drops the values that are only partly known, so that no check uses them.
 func (s Successor) replacing(old claim.Spec) claim.Replacement {
 	r := claim.Replacement{Old: old, New: s.Spec, Outlook: s.Outlook, NamesakeHost: s.NamesakeHost}
 	r.Outlook.Open = r.Outlook.Open || s.Unknown.Selection

@@ -97,6 +97,9 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 			// A hold is never tainted: destroying it to create it again would power the host on.
 			begun := failure != nil && want.On(n) && failure.Kind != step.Exists
 			r.Save = r.created(failure, begun, true, step.ImportBlock("baremetal_power_hold", want.Key, want.ID()))
+			if r.Save != SaveNothing {
+				a.created.holds.Store(placedHold{n.UUID, want.Key}, true)
+			}
 		} else {
 			if r.fail(failure); failure == nil && want.PlacedOn != n.UUID {
 				a.remove(ctx, prior.existing().LiftGoal(), limit, &r.Report)
@@ -123,6 +126,10 @@ func (h Hold) PlanDestroy() Announcement {
 
 // DestroyHold lifts the hold. The last one to go restores the host's power.
 func (a *App) DestroyHold(ctx context.Context, prior Hold, timeout time.Duration) (report Report) {
+	if _, takenOver := a.created.holds.Load(placedHold{prior.HostUUID, prior.Spec.Key}); takenOver {
+		report.warnOfTakeOver("Power hold " + prior.Spec.ID())
+		return report
+	}
 	a.remove(ctx, prior.existing().LiftGoal(), MachineLimit().Unless(timeout), &report)
 	return report
 }

@@ -29,7 +29,7 @@ func (h Host) Existing(want host.Spec) host.Spec {
 	want.UUID, want.Prior, want.KnownMissing, want.KnownParked = h.UUID, h.Memory.HostRecord(), n == nil, n != nil && n.Custody().LeftWithData()
 	want.ID, want.LastSeen = completeID(want.ID, h.Spec.ID), h.Memory.witness((*node.Node).HostWitness)
 	want.Manager, want.JustImported = cmp.Or(want.Manager, h.Manager), h.Memory.JustImported()
-	want.UID = h.Memory.UnfinishedUID
+	want.UID, want.KnownAdopter = h.Memory.UnfinishedUID, h.Memory.Adopter
 	want.KnownMissing = want.KnownMissing || want.IronicIsBehind(n)
 	return want
 }
@@ -132,7 +132,8 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 				return
 			}
 			r.State.Spec, r.State.UUID = config, n.UUID
-			a.createdHosts.Store(n.UUID, true)
+			a.created.hosts.Store(n.UUID, true)
+			before.Adopter = n.HostRecord().AdoptedBy
 		} else if r.Save = SaveKept; failure != nil {
 			r.fail(failure)
 			a.client.StopAwaitingMachine(want.UUID)
@@ -156,7 +157,8 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 // DestroyHost removes the host's node, or hands a host that was taken over back. It erases nothing.
 func (a *App) DestroyHost(ctx context.Context, prior Host, timeout time.Duration) (report Report) {
 	// With create_before_destroy, the create that replaces a failed one resumes its node. That node is the new object's now.
-	if _, resumed := a.createdHosts.Load(prior.UUID); resumed {
+	if _, resumed := a.created.hosts.Load(prior.UUID); resumed {
+		report.warnOfTakeOver("Host " + prior.Spec.ID.String())
 		return report
 	}
 	a.remove(ctx, prior.Existing(prior.Spec).RemovalGoal(), MachineLimit().Unless(timeout), &report)
@@ -186,7 +188,7 @@ func (a *App) ImportHost(ctx context.Context, id string) (r HostImported) {
 			"If this state is that manager's, set manager = %[1]q on the provider. To move the host here, declare it with "+
 			"take_over_from = %[1]q and do not import it.", n.Host.Manager, a.config.Manager))
 	default:
-		r.State = Host{Spec: host.Spec{ID: ImportedID(n, a.config.Namespace)}, UUID: n.UUID, Memory: Memory{OpenImport: 1}}
+		r.State = Host{Spec: host.Spec{ID: ImportedID(n, a.config.Namespace)}, UUID: n.UUID, Memory: Memory{OpenImport: 1, Adopter: n.HostRecord().AdoptedBy}}
 	}
 	return r
 }

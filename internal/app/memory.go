@@ -21,6 +21,8 @@ type Memory struct {
 	OpenImport int `json:"import_age,omitempty"`
 	// UnfinishedUID is that of a host's create which has not ended well. It tells whether another create has resumed the host.
 	UnfinishedUID string `json:"unfinished_uid,omitempty"`
+	// Adopter is the AdoptedBy of a host's record when the host entered this state.
+	Adopter string `json:"adopter,omitempty"`
 	// Node is nil if it was missing.
 	Node       *node.Node        `json:"node,omitempty"`
 	Ports      *[]node.Port      `json:"ports,omitempty"`
@@ -65,7 +67,7 @@ func (m Memory) witness(of func(*node.Node) node.Witness) node.Witness {
 
 // OfHost is a host's next memory, given what a refresh or apply saw.
 func (m Memory) OfHost(seen step.Observed, manager string) Memory {
-	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups, UnfinishedUID: m.UnfinishedUID}
+	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups, UnfinishedUID: m.UnfinishedUID, Adopter: m.Adopter}
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
 	}

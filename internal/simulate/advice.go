@@ -18,7 +18,20 @@ import (
 // heed does what an error advises, where that is more than to apply again.
 func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, message app.Message, round int) {
 	says := func(words string) bool { return strings.Contains(message.Detail, words) }
+	createsFirst, deposed := a.declared[address].yes("create-first"), a.currentState().Deposed[address].Instance
 	switch {
+	case says("create_before_destroy has deposed") && deposed != nil:
+		e.liftFlagsOfDeposed(ctx, a, address)
+	case says("until both claims are gone") && deposed != nil && a.declared[address] != nil:
+		attributes := a.declared[address]
+		e.do(ctx, a.name, "remove", address, nil)
+		e.do(ctx, a.name, "apply", "", nil)
+		e.do(ctx, a.name, "apply", "", nil)
+		e.do(ctx, a.name, "set", address, attributes)
+	case createsFirst && (says("Remove create_before_destroy") || failedStep(message) == "find a host"):
+		e.do(ctx, a.name, "set", address, Arguments{"create-first": ""})
+	case says("apply with -replace again"):
+		e.do(ctx, a.name, "apply", "", Arguments{"replace": string(address)})
 	case says("from state and import it"):
 		e.forget(a, address)
 		e.do(ctx, a.name, "import", address, nil)
@@ -57,6 +70,25 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {
 		e.unparkHosts(ctx, round)
 	}
+}
+
+// liftFlagsOfDeposed stands for importing a deposed claim so that an update can reach it. The judge knows a claim by its
+// address, so the deposed one borrows that address for one apply.
+func (e *ending) liftFlagsOfDeposed(ctx context.Context, a *actor, address terraform.Address) {
+	state := a.currentState().Clone()
+	successor := state.Objects[address]
+	state.Objects[address] = state.Deposed[address]
+	delete(state.Deposed, address)
+	state.Taint(address) // liftFlags passes over a claim that the configuration can update
+	a.save(state)
+	e.liftFlags(ctx, a)
+
+	state = a.currentState().Clone()
+	state.Deposed[address] = state.Objects[address]
+	if state.Objects[address] = successor; successor.Instance == nil {
+		state.Forget(address)
+	}
+	a.save(state)
 }
 
 // enableCleaning has the operators turn cleaning on, so that a clean reinstall needs no name for its disk.

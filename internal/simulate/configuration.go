@@ -76,7 +76,7 @@ func (p *player) config(a *actor, address terraform.Address, attributes Argument
 		want.Manager, want.AdoptExisting = a.manager, adopt
 		return terraform.Claim{Spec: want}
 	case "hold":
-		return terraform.Hold{Spec: hold.Spec{Key: a.name + "-" + id.Name, Mode: rebootMode(attributes), Manager: a.manager}}
+		return terraform.Hold{Spec: hold.Spec{Key: a.name + "-" + id.Name, Mode: rebootMode(attributes), Manager: a.manager, AdoptExisting: adopt}}
 	case "image":
 		url := p.site.Image(cmp.Or(attributes["iso"], "data") + ".iso").URL
 		return terraform.DataImage{Spec: dataimage.Spec{URL: url, Reboot: attributes.yes("reboot"), Manager: a.manager}}

@@ -103,7 +103,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 		a := e.actors[name]
 		for _, address := range sortedAddresses(a.declared) {
 			attributes, changes, kind := a.declared[address], Arguments{}, kindOf(address)
-			for _, key := range []string{"protected", "paused", "detached", "cordoned", "quota", "timeout", "host", "create-first"} {
+			for _, key := range []string{"protected", "paused", "detached", "cordoned", "quota", "timeout", "host"} {
 				if attributes[key] != "" {
 					changes[key] = ""
 				}

@@ -112,6 +112,10 @@ func (j *judge) began(op *operation) {
 	} else if kindOf(op.Address) == "host" {
 		j.beginHost(j.machine(nameOf(op.Address)), op)
 	} else if hold, isHold := op.Prior.(terraform.HoldState); isHold {
+		successor, _ := op.process.actor.currentState().Objects[op.Address].Instance.(terraform.HoldState)
+		if op.Deposed && op.Replacing && successor.HostUUID == hold.HostUUID {
+			return // the hold is its replacement's now
+		}
 		for _, m := range j.machines {
 			m.holds = slices.DeleteFunc(m.holds, func(key string) bool { return key == hold.Spec.Key })
 		}
@@ -119,9 +123,6 @@ func (j *judge) began(op *operation) {
 }
 
 func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
-	if prior, exists := op.process.actor.currentState().Objects[op.Address].Instance.(terraform.ClaimState); exists && op.Deposes && (prior.Spec.ID == claim.ID || prior.Spec.Protected || prior.Spec.Paused || prior.Spec.Detached) {
-		j.open[claimName(op)] = createFirst
-	}
 	for _, m := range j.machines {
 		t := m.tenure
 		if t.owns(op) && !claim.Protected {
@@ -190,9 +191,6 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 		if m := j.machine(state.Host.Name); m != nil && op.cutShort && m.tenure.owns(op) && !m.tenure.finished {
 			m.tenure.holder = op.holder() // it has resumed a namesake's create, and was then interrupted itself
 		}
-	}
-	if op.Deposes && op.cutShort {
-		j.open[claimName(op)] = createFirst
 	}
 	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && slices.ContainsFunc(outcome.Warnings, advisesReboot) {
 		m.needsReboot = true
@@ -320,5 +318,7 @@ func (j *judge) endHold(op *operation, state terraform.HoldState) {
 	if m.State().On {
 		j.broken(op, ReportsAreTrue, "a power hold is placed, and the machine is on", "%s", m.Name)
 	}
-	m.holds, m.heldSince = append(m.holds, state.Spec.Key), time.Now()
+	if !op.Deposes || !slices.Contains(m.holds, state.Spec.Key) {
+		m.holds, m.heldSince = append(m.holds, state.Spec.Key), time.Now()
+	}
 }

@@ -20,9 +20,10 @@ func init() {
 	moves = []move{
 		{4, (*generator).declareClaim}, {6, (*generator).release}, {5, (*generator).handOver}, {6, (*generator).reinstall},
 		{4, (*generator).changePower}, {2, (*generator).changeFlags}, {4, (*generator).replace}, {4, (*generator).applyAgain},
-		{3, (*generator).rollOut}, {3, (*generator).attach}, {3, (*generator).attachFromAnotherState}, {2, (*generator).copyConfiguration},
+		{3, (*generator).rollOut}, {3, (*generator).attach}, {3, (*generator).attachFromAnotherState}, {3, (*generator).copyConfiguration},
 		{1, (*generator).loseState}, {1, (*generator).invokeAction},
 		{4, (*generator).fireTrigger}, {3, (*generator).prepareHost}, {2, (*generator).changeHost}, {1, (*generator).replaceHost},
+		{2, (*generator).replaceHold},
 		{1, (*generator).changePolicy}, {1, (*generator).takeOver}, {3, (*generator).raceForHost},
 		{3, (*generator).meddle}, {4, (*generator).meddleWithRelease}, {3, (*generator).breakMachine}, {2, (*generator).swap},
 		{3, (*generator).restore}, {2, (*generator).loseDatabase}, {1, (*generator).useWrongEndpoint},
@@ -125,9 +126,13 @@ func (g *generator) attachFromAnotherState() {
 func (g *generator) copyConfiguration() {
 	c := g.newClaim("alice", g.maybe(30, "ready=yes"))
 	g.add("copy copy %s", c.address())
-	for _, actor := range some(g, []string{"alice", copycat}, 2) {
-		g.apply(actor)
+	both := some(g, []string{"alice", copycat}, 2)
+	if g.chance(60) {
+		g.add("%s apply meanwhile=w%d", both[0], 2+g.IntN(10))
+	} else {
+		g.apply(both[0])
 	}
+	g.apply(both[1])
 }
 
 func (g *generator) loseState() {
@@ -178,7 +183,23 @@ func (g *generator) changeHost() {
 	g.apply(operator)
 }
 
-func (g *generator) replaceHost() { g.apply(operator, "replace=host."+g.machine()) }
+func (g *generator) replaceHost() { g.replaceAt(operator, "host."+g.machine()) }
+
+func (g *generator) replaceHold() {
+	c := g.claim()
+	g.add("%s set hold.x on=%s\n%[1]s apply", c.actor, c.name)
+	g.replaceAt(c.actor, "hold.x")
+}
+
+// replaceAt replaces a host or a hold. With create-first, the create meets the object that it is to replace.
+func (g *generator) replaceAt(actor, address string) {
+	adopt := ""
+	if g.chance(60) {
+		g.add("%s set %s create-first=yes", actor, address)
+		adopt = g.maybe(70, "adopt=yes")
+	}
+	g.apply(actor, "replace="+address, adopt)
+}
 
 func (g *generator) changePolicy() {
 	g.add("ops %s", g.oneOf("set policy.all quota=1", "set policy.all quota=", "remove policy.all", "set namespace.alice tier="+g.next()))

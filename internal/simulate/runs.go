@@ -258,9 +258,13 @@ func (h *applyHooks) Begin(ctx context.Context, change *terraform.Change) contex
 	if change.Deposed {
 		op.label += " (deposed)"
 	}
-	if change.Action == terraform.Create && !change.Deposes {
+	switch claim, isClaim := change.Config.(terraform.Claim); {
+	case change.Deposes && isClaim:
+		// If this create is killed, the old claim keeps the address.
+		h.actor.noteStray(change.Address+terraform.Address("-"+claim.ID.Name), claim)
+	case change.Action == terraform.Create:
 		h.actor.noteStray(change.Address, change.Config)
-	} else if change.Action == terraform.Destroy {
+	case change.Action == terraform.Destroy:
 		h.actor.noteDestroy(change.Address)
 	}
 	h.player.watcher.began(op)

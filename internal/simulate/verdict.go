@@ -63,7 +63,6 @@ type OpenFault string
 const (
 	interruptedPowerOn OpenFault = "a member whose power-on was interrupted needs no turn afterwards"
 	groupAfterLoss     OpenFault = "after a database loss, a member that has no record does not count as down"
-	createFirst        OpenFault = "create_before_destroy of a claim that keeps its name or cannot be released, or that is cut short"
 	rebuiltByHand      OpenFault = "a system that somebody has replaced through Ironic is not reported"
 )
 

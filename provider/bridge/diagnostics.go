@@ -11,6 +11,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
+// CreateFirstNote is for the warning about a replacement. Terraform does not tell a provider of create_before_destroy.
+const CreateFirstNote = "A replacement under the same name does not work with create_before_destroy, also where that is inherited " +
+	"from a dependent resource: remove that setting first."
+
 // Show passes an operation's report on to Terraform. It returns false if the report has an error.
 func Show(diags *diag.Diagnostics, report app.Report) bool {
 	for _, warning := range report.Warnings {

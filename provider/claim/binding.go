@@ -17,6 +17,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
+const movedAdvice = "If this plan also destroys a claim of this name because its resource has been renamed, do not apply: the destroy " +
+	"erases the host, and the create may fail. Add a moved block, which keeps the machine as it is:\n\n" +
+	"  moved {\n    from = baremetal_host_claim.OLD\n    to   = baremetal_host_claim.NEW\n  }"
+
 // warnOfBinding warns of what the plan can tell about the host that a claim will take: which host is erased, or that
 // there is none.
 func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
@@ -33,16 +37,19 @@ func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
 			"Ask for fewer claims, release one, or enrol more hosts. If this configuration also creates the hosts, add them to the "+
 			"claims' depends_on.", p.want.ID, suitable))
 	}
-	switch {
+	switch corrections := p.want.Corrections(prospect.Unfinished); {
 	case prospect.Namesake != nil:
 		p.diags.AddWarning(p.subject()+" already holds host "+prospect.Namesake.Label(),
-			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. Otherwise apply "+
-				"changes nothing on it: it stops and says how to import the claim, or takes the claim over if adopt_existing is set."+
-				waitingAfterRelease(prospect.Namesake))
+			"If this plan replaces the claim, that host is released, and everything on all of its disks is lost. "+bridge.CreateFirstNote+
+				"\n\n"+movedAdvice+"\n\nOtherwise apply changes nothing on the host: it stops and says how to import the claim, or takes "+
+				"the claim over if adopt_existing is set."+waitingAfterRelease(prospect.Namesake))
+	case len(corrections) > 0 && !p.config.Unknown(inputNames...):
+		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), correctionNote(corrections)+
+			" Everything on all of the host's disks may be lost.")
 	case prospect.Unfinished != nil && plan.ErasesNewHost():
 		p.diags.AddWarning(p.subject()+" will erase host "+prospect.Unfinished.Label(), "An earlier create left this host bound. "+
-			"If the claim is tainted, or its image has changed, everything on all of the host's disks may be lost. "+
-			"Otherwise that create goes on.")
+			"If the claim is tainted, or its image or the data for its install has changed, everything on all of the host's disks may be lost. "+
+			"Otherwise that create goes on.\n\n"+movedAdvice)
 	case prospect.Unfinished != nil:
 	case prospect.Shortage != nil && !enough && suitable == 0:
 		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())

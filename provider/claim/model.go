@@ -81,10 +81,6 @@ const (
 var (
 	parseReprovisionMode = spec.OneOf(spec.ByRebuild, spec.ByCleaning)
 	stepName             = regexp.MustCompile(`^\w{1,255}$`)
-	// systemNames are the attributes that say what is installed.
-	systemNames = []string{"image.url", "image.checksum", "image.format", "custom_deploy"}
-	// workloadNames are the attributes that decide whether the host is installed again.
-	workloadNames = append([]string{"reprovision_trigger"}, systemNames...)
 )
 
 // Spec is what the configuration asks for.
@@ -102,6 +98,7 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) claim.Spec {
 			MetaData:    reader.Document(path.Root("meta_data"), m.MetaData, maxDocumentBytes),
 			NetworkData: readNetworkData(reader, m.NetworkData),
 		},
+		UserDataVersion:    bridge.Value(m.UserDataVersion),
 		VIFs:               readVIFs(reader, m.VIFs),
 		RootDeviceHints:    m.RootDeviceHints.Hints(reader),
 		ReprovisionTrigger: reader.ShortText(path.Root("reprovision_trigger"), m.ReprovisionTrigger),

@@ -9,15 +9,21 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
-// inertNames are the arguments that can be unknown without making the claim's status unknown.
-var inertNames = []string{
-	"host_selector", "failure_domain", "user_data_wo", "user_data_wo_version", "meta_data", "network_data", "image.pull_secret_wo",
-	"image.precheck",
-	"reboot_mode", "timeouts",
-}
+// Names of arguments, from the core's table.
+var (
+	// reinstallNames decide whether the host is installed again.
+	reinstallNames = claim.AttributeNames(func(a claim.Attribute) bool { return a.OnChange == claim.Reinstalls })
+	// systemNames say which system is installed.
+	systemNames = spec.Without(reinstallNames, "reprovision_trigger")
+	// inputNames wait for the next install, and show in a plan.
+	inputNames = claim.AttributeNames(claim.Attribute.IsInput)
+	// inertNames can be unknown without making the claim's status unknown.
+	inertNames = claim.AttributeNames(func(a claim.Attribute) bool { return a.Inert })
+)
 
 // planning has what the plan of one claim works with. For a new claim, state and node are empty.
 type planning struct {
@@ -90,7 +96,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 
 func unknownsOf(config *bridge.Reader) app.ClaimUnknowns {
 	return app.ClaimUnknowns{
-		System: config.Unknown(workloadNames...), Image: config.Unknown("image", "custom_deploy"),
+		System: config.Unknown(reinstallNames...), Inputs: config.Unknown(inputNames...), Image: config.Unknown("image", "custom_deploy"),
 		Mode: config.Unknown("reprovision_mode"), Hints: config.Unknown("root_device_hints"),
 		Selection: config.Unknown("name", "namespace", "host_selector"),
 	}
@@ -114,7 +120,7 @@ func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimP
 	if bridge.WarnOfNotice(p.diags, want.Goal(), forecast.Outcome); !plan.Acts {
 		return
 	}
-	p.planStatus(ctx, s, want, forecast)
+	p.planStatus(ctx, s, want, forecast, plan.Undecided)
 	switch after := forecast.Seen.Node; {
 	case plan.Permit.Erase:
 		p.Unknown("install_id")
@@ -154,11 +160,11 @@ func (p planning) planRelease(want claim.Spec, forecast claim.Forecast, undecide
 }
 
 // planStatus leaves unknown those attributes that mirror the host and that the forecast changes.
-func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.Spec, forecast claim.Forecast) {
+func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.Spec, forecast claim.Forecast, undecided bool) {
 	outlook := bridge.StatusOutlook[Model]{
 		Before: p.state, After: p.state, Signal: "provisioning_state",
 		Untouched: []string{"uid", "host", "host_uuid", "install_id", "on_release", "release_erase_mode"},
-		Uncertain: bridge.IsUncertain(p.config, s, forecast.Forecast, p.node, inertNames),
+		Uncertain: undecided || bridge.IsUncertain(p.config, s, forecast.Forecast, p.node, inertNames),
 	}
 	outlook.Before.Observe(want, p.node)
 	outlook.After.Observe(want, forecast.Seen.Node)

@@ -15,7 +15,7 @@ import (
 func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const (
 		renames     = "A change renames the claim in place, and keeps its host and data."
-		nextInstall = " A change reinstalls nothing, and applies to the next install."
+		nextInstall = " A change applies to the next install. It reinstalls the host only if the claim's create has not finished."
 	)
 	resp.Schema = schema.Schema{
 		Version: bridge.StateVersion,

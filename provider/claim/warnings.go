@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
@@ -32,7 +33,7 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 			"If it has none, its system is removed. "+p.loss(step.ErasesAllDisks)+turn)
 	case undecided:
 		p.diags.AddWarning(p.subject()+" may reinstall host "+host, "Part of its configuration is known only during apply. "+
-			"If that asks for another system than the installed one, the host is installed. "+p.loss(want.ForeseeAnotherImage(p.node))+turn)
+			"If that asks for another system than the installed one, the host is installed. "+p.loss(max(effect, p.gravestInstall(want)))+turn)
 	case effect.Erases():
 		p.diags.AddWarning(p.subject()+" will "+p.erasure(effect)+" host "+host, p.purpose()+" "+p.loss(effect)+turn)
 	case effect != step.NoEffect && forecast.Seen.Node != nil:
@@ -47,8 +48,11 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 		p.diags.AddWarning(p.subject()+" takes the disks of host "+host+" to a tenant as they are", "A change of namespace erases nothing, so "+
 			"whatever the host's earlier claims have left on its raw disks stays readable. To hand over an erased host, replace the claim.")
 	}
-	if forecast.Failure != nil {
-		bridge.WarnOfFailure(p.diags, forecast.Failure, plan.Refused)
+	if failure := forecast.Failure; failure != nil && plan.Refused {
+		bridge.WarnOfFailure(p.diags, failure, true)
+	} else if failure != nil {
+		// For -replace, Terraform first plans an update, and shows its warnings although it never applies it.
+		p.diags.AddWarning(failure.Summary(), "As things stand, an update of the claim fails. That does not matter if this plan replaces it. "+failure.Detail())
 	}
 
 	keepsSystem := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided
@@ -57,7 +61,7 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 	case keepsSystem && want.Imported != nil && want.Workload.Identity() != p.state.workload(bridge.StateReader()).Identity():
 		p.diags.AddWarning(p.subject()+" keeps the system on host "+host, "Another tool installed it, so the configured image is "+
 			"only recorded. To install that image, change reprovision_trigger after this apply.")
-	case keepsSystem && want.Imported == nil && p.Changes("meta_data", "network_data", "user_data_wo_version", "root_device_hints"):
+	case keepsSystem && want.Imported == nil && p.Changes(inputNames...):
 		p.diags.AddWarning(p.subject()+": this change waits for the next install", "User, meta and network data and root device "+
 			"hints are used when a system is installed, and host "+host+" is not reinstalled for them. To reinstall it, change reprovision_trigger.")
 	case rebuilds && p.Changes("root_device_hints") && !p.want.HintsSettleRootDisk(p.node):
@@ -81,11 +85,27 @@ func (p planning) purpose() string {
 		return "The claim no longer has an image, so its system is removed."
 	}
 	purpose := fmt.Sprintf("The host will be installed with %s.", p.want.Workload)
+	if corrections := p.want.Corrections(p.node); len(corrections) > 0 {
+		purpose = correctionNote(corrections) + " " + purpose
+	}
 	// An import cannot recover the config drive, so a generated configuration lacks it.
 	if drive := p.want.ConfigDrive; drive.UserData == "" && drive.NetworkData == nil && !p.config.Unknown("user_data_wo", "network_data") {
 		purpose += " The claim gives it no user data and no network data."
 	}
 	return purpose
+}
+
+// gravestInstall is what an install would erase, for a plan that does not know all values yet.
+func (p planning) gravestInstall(want claim.Spec) step.Effect {
+	if p.config.Unknown(inputNames...) && len(want.CorrectableInputs(p.node)) > 0 {
+		return step.ErasesAllDisks // correcting an unfinished create can take a clean reinstall
+	}
+	return want.ForeseeAnotherImage(p.node)
+}
+
+// correctionNote says why a change that would otherwise wait for the next install causes one.
+func correctionNote(corrections []string) string {
+	return "The claim's create has not finished, so the change of " + strings.Join(corrections, " and ") + " installs the host again."
 }
 
 // loss says what becomes of the data on the claim's host.

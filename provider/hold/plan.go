@@ -40,6 +40,10 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		editor.Unknown("powered_on")
 	}
 	if reader.OK() && !reader.Unknown("host", "key") {
-		diags.AddWarning("Host "+want.Host.String()+" will be powered off", "It stays off for as long as hold \""+want.Key+"\" exists.")
+		detail := "It stays off for as long as hold \"" + want.Key + "\" exists."
+		if req.State.Raw.IsNull() {
+			detail += " " + bridge.CreateFirstNote // a tainted hold is planned as a new one
+		}
+		diags.AddWarning("Host "+want.Host.String()+" will be powered off", detail)
 	}
 }

@@ -45,7 +45,13 @@ func (r *adapter) warnOfRegistration(ctx context.Context, reader *bridge.Reader,
 	if n != nil {
 		_, replaced := r.PlannedHosts.Load(want.ID)
 		mayTake := replaced || want.TakeOverFrom != "" || want.AdoptExisting || n.HostRecord().TakenFrom == want.Manager
-		if failure := want.Foresee(seen).Failure; !mayTake && failure != nil && failure.Kind == step.Exists {
+		switch failure := want.Foresee(seen).Failure; {
+		case mayTake || failure == nil || failure.Kind != step.Exists:
+		case n.HostRecord().Manager == want.Manager:
+			// Terraform plans a tainted host as a new one, so this may be a replacement.
+			reader.Diags.AddWarning("Host "+want.ID.String()+" exists already", "That is as it should be if this plan replaces the host. "+
+				bridge.CreateFirstNote+"\n\nIn any other plan, the create fails. "+failure.Detail())
+		default:
 			bridge.WarnOfFailure(reader.Diags, failure, false)
 		}
 		return false

@@ -45,6 +45,7 @@ type Spec struct {
 	// InstallID is given to the install, should this run make one.
 	InstallID          string
 	ConfigDrive        spec.ConfigDrive
+	UserDataVersion    string
 	VIFs               []string
 	RootDeviceHints    spec.Hints
 	ReprovisionTrigger string

@@ -78,7 +78,7 @@ func (d decision) writesDisk() bool {
 }
 
 func (d decision) rebuilding() bool {
-	return d.record.Installed != nil && d.want.ReprovisionMode != spec.ByCleaning && !d.want.Workload.IsZero()
+	return d.record.Installed != nil && d.want.ReprovisionMode != spec.ByCleaning && !d.want.Workload.IsZero() && !d.correctsByCleaning()
 }
 
 func (d decision) installOnFreeHost() step.Step {

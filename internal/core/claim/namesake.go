@@ -8,19 +8,28 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// checkNamesake keeps a copied configuration from coming to own a running machine. It is zero if nothing refuses the
-// Create yet. takeOverNamesake asks the remaining question, whether an unfinished namesake is still being created.
+// deposedAdvice is for a destroy that only an update of the claim could allow.
+const deposedAdvice = "\n\nTerraform cannot update a claim that create_before_destroy has deposed. For such a claim, remove the resource " +
+	"with \"state rm\", import the new claim at its address and this one at another, and make the change there."
+
+// checkNamesake stops a run whose name belongs to another claim, so that a copied configuration does not come to own a
+// running machine. A create may go on if the namesake is unfinished or can be adopted. takeOverNamesake then makes sure
+// that no other apply is still creating it.
 func (d decision) checkNamesake() step.Step {
 	if d.relation != Namesake {
 		return step.Step{}
 	}
 	reason := fmt.Sprintf("a claim of that name already holds host %s", d.Node.Label())
 	switch {
+	case !d.want.creating() && d.record.Unfinished && d.record.Manager == d.want.Manager && d.Node.UUID != d.want.HostUUID:
+		return step.Stop(step.Exists, "be updated", reason+", and its create has not finished",
+			"If a replacement of this claim was cut short, apply with -replace again, which resumes that create. Otherwise give this claim another name.")
 	case !d.want.creating():
 		return step.Stop(step.Exists, "be updated", reason+", and is not this one",
 			"Give this claim another name. If that one is yours, remove this one from state and import it.")
 	case d.Node.LentElsewhere():
-		reason += ", which is lent to a project" // whose members may have written the record, to be given this claim's secrets
+		// The project's members could have forged the record, so that a resumed create sends them this claim's secrets.
+		reason += ", which is lent to a project"
 	case d.Node.Claim == nil:
 	case d.record.Manager == d.want.Manager && d.Node.Custody().InRelease():
 		reason += ", and is being destroyed"
@@ -47,7 +56,7 @@ func (d decision) matchesRecord() bool {
 		mismatch(d.want.Selector, host, d.Node) == ""
 }
 
-// takeOverNamesake writes this Create's uid, after which the earlier one's destroy only forgets.
+// takeOverNamesake puts this create's uid into the record. From then on, a destroy of the earlier claim leaves the host alone.
 func (d decision) takeOverNamesake() step.Step {
 	const name = "resume"
 	if d.Node.HostRecord().Paused {

@@ -31,7 +31,7 @@ type Prospect struct {
 	Room Room
 }
 
-// Prospect looks at the fleet as choose will.
+// Prospect predicts which host the claim would get, by the rules that its create uses.
 func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
 	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Consumer() == c.ID.String() && !n.OfAnotherProject() }); i >= 0 {
@@ -56,7 +56,7 @@ func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	if len(s.coming) == 0 {
 		prospect.Likely = s.best
 	}
-	// A name alone could also be that of a host in another namespace, which may be free by the time of the apply.
+	// A name with no namespace is not certain: a host of that name in another namespace may be free by the time of the apply.
 	if c.Selector.Name != "" && c.Selector.Namespace != "" {
 		prospect.Only = s.best
 	}

@@ -80,6 +80,7 @@ func (d decision) takeBackKept() step.Step {
 	reinstalling := d.hasOwnData()
 	d.record = d.firstRecord()
 	d.record.ID, _, _ = n.KeptFor() // a new name or namespace comes afterwards, with its checks
+	d.record.Unfinished = d.record.Unfinished || d.want.Prior != nil && d.want.Prior.Unfinished
 	d.record.Dirty = n.State == node.CleanFailed || n.ErasesByAgent()
 	d.record.Reinstalling, d.record.Suspended = reinstalling, n.CleaningSuspended()
 	update := d.update()

@@ -69,7 +69,11 @@ func (d decision) checkReleasable() step.Step {
 	n := d.Node
 	switch host := n.HostRecord(); {
 	case n.Paused():
-		return d.WhilePaused(releaseStep)
+		refusal := d.WhilePaused(releaseStep)
+		if failure, refused := refusal.Action.(*step.Failure); refused && d.record.Paused {
+			failure.Advice += deposedAdvice
+		}
+		return refusal
 	case host.Detached && d.want.AbandonOnFailure:
 		return d.HandsOff(releaseStep)
 	case host.Detached && host.Manager == d.want.Manager && d.want.Permit.Erase != "":
@@ -81,7 +85,7 @@ func (d decision) checkReleasable() step.Step {
 	case host.Detached || n.ForeignMaintenance():
 		return d.HandsOff(releaseStep)
 	case d.isProtected():
-		return step.Stop(step.Invalid, releaseStep, "it is protected", "Set protected = false and apply that first.")
+		return step.Stop(step.Invalid, releaseStep, "it is protected", "Set protected = false and apply that first."+deposedAdvice)
 	case n.CurrentRescue() != nil:
 		return d.awaitEndOfRescue(releaseStep)
 	case host.External && d.hasData():

@@ -59,7 +59,7 @@ func (r Replacement) Destination(nodes []*node.Node, registry *spec.Registry) De
 	nodes, arriving := r.Outlook.fleetAfter(nodes)
 	d := decision{want: r.New, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: r.Outlook.registryAfter(registry)}}
 	s := d.survey()
-	// A host that lies idle until its operator applies again does not come by itself, so only the others count.
+	// Count only the hosts that will become free by themselves, and not those that wait for their operator's next apply.
 	coming := slices.DeleteFunc(slices.Clone(s.coming), func(n *node.Node) bool { return !arriving[n.UUID] && n.State.AtRest() })
 	if s.best == nil && len(coming) == 0 {
 		to.Refusal = &step.Failure{Step: "find a host", Reason: s.String(), Advice: s.advice(d)}
@@ -76,7 +76,7 @@ func (r Replacement) Destination(nodes []*node.Node, registry *spec.Registry) De
 	return to
 }
 
-// losesData is false once a release has taken the system down. Stopping would then save nothing.
+// losesData reports whether refusing the release would save any data. It would not once a release has taken the system down.
 func (r Replacement) losesData(n *node.Node) bool {
 	return r.Old.ReleaseErase(n) != "" && (n.State.Deployed() || !r.Old.HasBegunRelease(n))
 }
@@ -91,8 +91,8 @@ func (r Replacement) namesake(nodes []*node.Node) *node.Node {
 	return nil
 }
 
-// Precheck is the new claim's, on the Best of its destination. It takes for free the Neutron ports that the release
-// and the rest of the plan give up, and waits for no others.
+// Precheck makes the new claim's checks before an install, on Destination.Best. Neutron ports count as free if this
+// release or another in the plan gives them up. Any other port that is in use fails the check, with no wait.
 func (r Replacement) Precheck(seen step.Observed) step.Step {
 	if seen.Node != nil && seen.Node.UUID == r.Old.HostUUID {
 		seen.VIFs = &[]string{}

@@ -69,7 +69,9 @@ func (d decision) catchUp() step.Step {
 		}
 		if o.Run.Refused[restoreKey] {
 			return step.Fail(name, o.Run.LastRefusal, "The backup may have the claim's name bound to another host. If so, run `baremetal node unset "+
-				"--instance-uuid` on the node that `baremetal node show --instance "+d.record.Binding()+"` finds, which leaves that machine as it is. Then apply again.")
+				"--instance-uuid` on the node that `baremetal node show --instance "+d.record.Binding()+"` finds, which leaves that machine as it is. Then apply again."+
+				"\n\nIf that node belongs to this claim's replacement, as with create_before_destroy, destroy the resource with -target "+
+				"instead, until both claims are gone.")
 		}
 		return step.Do(name, update).As(restoreKey).IfAllowed()
 	})

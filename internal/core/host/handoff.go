@@ -68,6 +68,9 @@ func (d decision) checkCreate() step.Step {
 	if !d.want.creating() || d.Node.Host != nil && d.record.UID == d.want.UID {
 		return step.Step{}
 	}
+	if d.record.AdoptedBy != "" && d.record.AdoptedBy == d.want.UID {
+		return step.Done("")
+	}
 	reason := "Ironic already has a node named " + d.Node.Name
 	if d.Node.Host != nil {
 		obstacle, question := contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
@@ -77,8 +80,11 @@ func (d decision) checkCreate() step.Step {
 		switch {
 		case obstacle == "" && d.record.Unfinished:
 			return question
-		case obstacle == "":
+		case obstacle == "" && d.Node.Paused():
 			return step.Done("")
+		case obstacle == "":
+			d.record.AdoptedBy = d.want.UID
+			return d.save("record the adoption")
 		}
 		reason += obstacle
 	}
@@ -126,6 +132,8 @@ func (d decision) checkOwnerForRemoval() step.Step {
 	switch {
 	case owner == d.want.Manager && d.Node.Host != nil && d.want.UID != "" && d.want.UID != d.record.UID:
 		return step.Done("Another create has resumed this host since, so it is only removed from this state.")
+	case owner == d.want.Manager && d.want.Prior != nil && d.record.AdoptedBy != "" && d.record.AdoptedBy != d.want.KnownAdopter:
+		return step.Done("Another create has adopted this host since, so it is only removed from this state.")
 	case owner == "" || owner == d.want.Manager:
 		return step.Step{}
 	case d.Run.Wrote:

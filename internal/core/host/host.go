@@ -20,6 +20,8 @@ type Spec struct {
 	Prior *node.HostRecord
 	// LastSeen is the node as state has last seen it.
 	LastSeen node.Witness
+	// KnownAdopter is the record's AdoptedBy when the host entered state.
+	KnownAdopter string
 	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
 	KnownMissing bool
 	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.

@@ -17,6 +17,8 @@ type HostRecord struct {
 	TakenFrom string `json:"taken_from,omitempty"`
 	// UID is that of the Create which last began, resumed or took over the host. Versions before 0.3.0 wrote none.
 	UID string `json:"uid,omitempty"`
+	// AdoptedBy is the uid of the last Create that adopted the finished host. A state that had the host before no longer deletes it.
+	AdoptedBy string `json:"adopted_by,omitempty"`
 	// Unfinished marks a Create that no state may know of yet, so that the next one resumes it.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Registered is set by the first successful contact with the BMC, and never cleared.
@@ -187,6 +189,9 @@ type Install struct {
 	RootDevice spec.Settings `json:"root_device,omitempty"`
 	// AnyDisk marks an imported system of which nobody has said where it is.
 	AnyDisk bool `json:"any_disk,omitempty"`
+	// Inputs has digests of the data that a create has installed, by attribute, and none of a secret. Other installs have
+	// none, and neither have those of versions before 0.3.0.
+	Inputs map[string]string `json:"inputs,omitempty"`
 }
 
 // PendingDone reports whether the install that the claim's record announces has happened.

@@ -114,7 +114,9 @@ func ImportBlock(resourceType, name, id string) string {
 func ImportAdvice(resourceType, name, id string) string {
 	return "If this configuration is a copy, choose another name. If it should own the object, add this block, with " +
 		"the resource's address, and apply again:\n\n" + ImportBlock(resourceType, name, id) +
-		"\n\nA pipeline that lost its state can set adopt_existing = true on the provider instead, if nothing else has changed."
+		"\n\nA pipeline that lost its state can set adopt_existing = true on the provider instead, if nothing else has changed." +
+		"\n\nIf this apply replaces the object, import nothing. The create has come before the destroy, while the old object still " +
+		"has the name. Remove create_before_destroy from this resource and from all that depend on it, since it is inherited."
 }
 
 // TakeOverAdvice says how a resource can come to own the object that is in its way. One that is in state already must

@@ -91,7 +91,7 @@ func (s ClaimState) planDestroy(request destroyRequest) planned {
 	if request.replacing {
 		announced = announceReplacement(prior, announced)
 	}
-	if request.tainted && request.replacing {
+	if request.tainted && request.successor != nil { // a deposed object keeps its private state
 		prior.Memory, prior.MemoryWithheld = app.Memory{}, true
 	}
 	return planned{Announcement: announced, apply: func(ctx context.Context, a *app.App, timeout time.Duration) Outcome {
