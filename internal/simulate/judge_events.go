@@ -168,6 +168,9 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 		t.leaving = true // the install has outlived its run, and the claim's destroy has begun
 	}
 	m.installedAt, m.behind, m.unseen, m.abortHidden = event.At, false, false, false
+	if view, _ := j.model.Node(m.node); op.ended && j.rewound && view.State != "deploying" && view.State != "wait call-back" && view.State != "active" {
+		m.behind, m.unseen, t.unbound = true, true, true // the agent has finished an install that Ironic has forgotten
+	}
 }
 
 // judgeBoot lets a claim's system read the disks, and then write its own data to them.

@@ -83,8 +83,7 @@ const MayStillRun = "the machine may still run the rescue system"
 // is on the machine, so the destroy must not restart it.
 func (d decision) warnIfForgotten() step.Step {
 	n := d.Node
-	forgotten := n == nil || n.HostRecord().Parked == node.ParkedAfterLoss || n.BoundClaim().RestoredTo != "" ||
-		n.PowerChangedAt.Before(d.record.Power) || n.PowerChangedAt == "" && d.record.Power != ""
+	forgotten := n == nil || n.HostRecord().Parked == node.ParkedAfterLoss || n.BoundClaim().RestoredTo != "" || d.ironicIsBehind()
 	if d.record.UID == "" || !forgotten {
 		return step.Step{}
 	}

@@ -54,10 +54,16 @@ func (d decision) inForce() bool {
 	case d.record.Kind == node.RescueByISO:
 		// Adopting a lost host ejects the ISO, and the system that was booted from it runs on.
 		adoptedSince := d.record.Phase == "" && n.HostRecord().Parked == node.ParkedAfterLoss && n.Receipts.Deploy == ""
-		return adoptedSince || d.Drive != nil && d.Drive.Medium == step.DataMedium && n.DataImage == nil
+		return adoptedSince || d.Drive != nil && d.Drive.Medium == step.DataMedium && (n.DataImage == nil || d.ironicIsBehind())
 	default:
 		return n.State.Rescued()
 	}
+}
+
+// ironicIsBehind reports whether the node is from before the boot of the rescue system, as after a restore from a backup.
+func (d decision) ironicIsBehind() bool {
+	changed := d.Node.PowerChangedAt
+	return changed.Before(d.record.Power) || changed == "" && d.record.Power != ""
 }
 
 // runs reports whether a rescue system that was booted is still up. The ramdisk does not survive a change of power.
