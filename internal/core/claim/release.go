@@ -224,7 +224,7 @@ func (d decision) letGo() step.Step {
 	n, mark := d.Node, node.ReleaseTrait(d.want.UID)
 	stages := []func() step.Step{
 		d.unplug, d.withhold, d.markChangedBIOS, d.endErase, d.ReturnToAutodetect, d.turn().Unmark, d.unmarkTenant, d.noteFailure, d.RestorePast,
-		d.unmarkFailedRelease,
+		d.ForgetPowerOn, d.unmarkFailedRelease,
 	}
 	return step.FirstOf(stages...).OrElse(func() step.Step {
 		switch {

@@ -78,7 +78,7 @@ func (d decision) vacate() step.Step {
 	case n.MaintainedBy(node.ForErase):
 		return step.Do("end the maintenance", step.EndMaintenance{})
 	}
-	return d.RestorePast().OrElse(d.DropProof)
+	return d.RestorePast().OrElse(d.ForgetPowerOn, d.DropProof)
 }
 
 // dropSpentReleaseLock frees a host whose release has nothing left to do but drop its lock. A request for that lock can

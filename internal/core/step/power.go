@@ -83,6 +83,15 @@ func (o Observed) nextReboot(want spec.Power, r node.PowerRecord, save func(stri
 	return save("record the reboot", r)
 }
 
+// ForgetPowerOn is zero once the node has no mark of a power-on that is owed. A host that passes to the pool must lose
+// that mark, or its operator's next apply would boot whatever the disks hold.
+func (o Observed) ForgetPowerOn() Step {
+	if owed, isOwed := o.Node.PowerOnMark(); isOwed {
+		return Do("forget a power-on that is no longer wanted", RemoveTrait{Trait: owed})
+	}
+	return Step{}
+}
+
 // WasReset reports whether a reboot in one request has been begun since the intent, and has not failed.
 func (o Observed) WasReset(intent node.Intent) bool {
 	return o.Begun(Once{node.OpReset, PowerKey(node.Reboot), intent}) && o.Node.Trouble.Kind != node.PowerChangeFailed
