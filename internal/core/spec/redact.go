@@ -98,10 +98,13 @@ func URLSecrets(address string) []string {
 func spellings(part string) (all []string) {
 	decoded := percentEscape.ReplaceAllStringFunc(part, decodeEscape)
 	for _, form := range []string{part, decoded, strings.ReplaceAll(decoded, "+", " "), url.QueryEscape(decoded), requoted(part)} {
-		all = append(all, form, html.EscapeString(form), strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(form))
+		all = append(all, form, html.EscapeString(form), pythonQuoting.Replace(form))
 	}
 	return all
 }
+
+// pythonQuoting escapes a text as Python does between single quotes.
+var pythonQuoting = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 func decodeEscape(escape string) string {
 	decoded, _ := url.PathUnescape(escape) // percentEscape matches only valid ones
