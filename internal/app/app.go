@@ -46,6 +46,8 @@ type App struct {
 	// client and reconciler are nil while the connection is unknown.
 	client     *ironic.Client
 	reconciler *core.Reconciler
+	// rollouts knows the members of groups that this process has refreshed, planned or applied.
+	rollouts *rollout.Rollouts
 
 	// managerArrives is set once this process has planned a new manager, for the hosts that depend on it.
 	managerArrives atomic.Bool
@@ -69,19 +71,20 @@ func New(config Config) *App {
 	if config.NewID == nil {
 		config.NewID = uuid.NewString
 	}
-	a := &App{config: config}
+	a := &App{config: config, rollouts: newRollouts(config)}
 	if config.Ironic != nil {
 		a.client = ironic.New(*config.Ironic)
+		a.rollouts.Fleet = a.client
 		a.reconciler = &core.Reconciler{
-			Ironic: a.client, Errands: newRollouts(config, a.client).Begin, Backoff: core.DefaultBackoff(), Log: config.Log,
+			Ironic: a.client, Errands: a.rollouts.Begin, Backoff: core.DefaultBackoff(), Log: config.Log,
 			Slots: make(chan struct{}, max(cmp.Or(config.MaxConcurrent, defaultConcurrency), 1)),
 		}
 	}
 	return a
 }
 
-func newRollouts(config Config, fleet rollout.Fleet) *rollout.Rollouts {
-	rollouts := &rollout.Rollouts{Fleet: fleet, OpenCluster: config.OpenCluster, TCP: config.ProbeTCP, HTTP: config.ProbeHTTP}
+func newRollouts(config Config) *rollout.Rollouts {
+	rollouts := &rollout.Rollouts{OpenCluster: config.OpenCluster, TCP: config.ProbeTCP, HTTP: config.ProbeHTTP}
 	if rollouts.OpenCluster == nil {
 		rollouts.OpenCluster = func() (rollout.Cluster, error) { return nil, errors.New("no Kubernetes cluster is configured") }
 	}

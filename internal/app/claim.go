@@ -56,6 +56,7 @@ func (a *App) RefreshClaim(ctx context.Context, prior Claim, timeout time.Durati
 	if !ok {
 		return r
 	}
+	a.rollouts.Know(want.Member(), want.MeantToServe())
 	a.client.HideURLs(want.Workload.URL, want.Workload.Checksum)
 	n, err := a.observeClaim(ctx, want)
 	if err != nil {

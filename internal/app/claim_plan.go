@@ -75,6 +75,7 @@ func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, ch
 		want = prior.Existing(config)
 		p.update(want, *prior, changed, unknown)
 	}
+	a.rollouts.Know(want.Member(), want.MeantToServe())
 	if p.Permit.Move && a.Version(ctx, &p.Report) != 0 && !unknown.Selection {
 		p.Prospect = a.prospect(ctx, want)
 	}

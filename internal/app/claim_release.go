@@ -51,6 +51,9 @@ func (a *App) DestroyClaim(ctx context.Context, prior Claim, timeout time.Durati
 	}
 	defer a.planned.beginRelease(want.HostUUID)()
 	r.Abandoned = a.release(ctx, want, MachineLimit().plus(want.Rollout).Unless(timeout), &r.Report)
+	if !r.Failed() {
+		a.rollouts.Forget(want.ID)
+	}
 	return r
 }
 

@@ -65,6 +65,7 @@ func (a *App) ForeseeReplacement(ctx context.Context, n *node.Node, next Success
 // ReleaseForReplacement is DestroyClaim for a claim that is being replaced. If the successor's create can be known to
 // fail, it fails with the machine untouched.
 func (a *App) ReleaseForReplacement(ctx context.Context, prior Claim, next Successor, timeout time.Duration) (r Released) {
+	defer a.rollouts.Replace(next.Spec.Member(), next.Spec.MeantToServe())()
 	if a.admitReplacement(ctx, prior.Existing(prior.Spec), next, &r.Report); r.Failed() {
 		return r
 	}

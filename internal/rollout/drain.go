@@ -31,13 +31,13 @@ func (r *Rollouts) look(ctx context.Context, patience time.Duration) *look {
 		if l.nodes, err = l.cluster.Nodes(ctx, patience); err != nil {
 			return err
 		}
-		l.hosts, err = r.Fleet.Nodes(ctx, time.Hour) // they only tell hosts with the same name apart
+		l.hosts, err = r.Fleet.Nodes(ctx, time.Hour) // an old listing will do, to tell hosts with the same name apart
 		return err
 	})
 	return l
 }
 
-// nodeOf is nil if the host runs no Kubernetes Node.
+// nodeOf finds the Kubernetes Node that the host runs. It is nil if there is none.
 func (l *look) nodeOf(host *node.Node, hostname string) (*labelsync.KubeNode, error) {
 	if err := l.list(); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 		if problem, unknown := x.check(ctx, look, e.Rollout, n, false); problem == "" && unknown == nil {
 			return err
 		}
-		// It was drained before it went down, or is new. And it may be the very one that should serve the API.
+		// The member fails its check, and was drained before it went down or is new. It may be the one that serves the API.
 		return nil
 	case err != nil:
 		return err

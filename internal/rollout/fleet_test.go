@@ -29,6 +29,11 @@ type fleet struct {
 	// watched are the nodes that ran before the change. mostDown is the most of them that were out of service at once.
 	watched  []string
 	mostDown int
+	// quorum is how many systems must run before any of them answers.
+	quorum int
+	// shutdown is how long a system goes on answering after a soft reboot, and lingersUntil is when each one stops.
+	shutdown     time.Duration
+	lingersUntil map[string]time.Time
 }
 
 const (
@@ -42,7 +47,7 @@ const (
 func newFleet(seed uint64, racks ...string) *fleet {
 	f := &fleet{
 		random: rand.New(rand.NewPCG(seed, 0)), nodes: map[string]*node.Node{},
-		answersAt: map[string]time.Time{}, installs: map[string]int{}, reboots: map[string]int{},
+		answersAt: map[string]time.Time{}, lingersUntil: map[string]time.Time{}, installs: map[string]int{}, reboots: map[string]int{},
 	}
 	for i, rack := range racks {
 		want := host.Spec{
@@ -130,6 +135,9 @@ func (f *fleet) Write(ctx context.Context, seen *node.Node, w step.Write) (n *no
 			}
 		case step.SetPower:
 			time.AfterFunc(work/10, func() { f.finish(n.UUID) })
+			if w.Target == node.SoftReboot {
+				f.lingersUntil[n.UUID] = time.Now().Add(f.shutdown)
+			}
 			if w.Target != node.PowerOn {
 				f.reboots[n.UUID]++
 			}
@@ -147,6 +155,9 @@ func (f *fleet) finish(uuid string) {
 	n := step.Finished(f.nodes[uuid])
 	if pending := n.BoundClaim().Pending; f.nodes[uuid].State == node.Deploying && pending.Workload.URL == failingImage {
 		n.State, n.TargetState, n.Power, n.LastError = node.DeployFailed, node.Active, node.PowerOff, "the write failed"
+	}
+	if lingers := time.Until(f.lingersUntil[uuid]); lingers > 0 {
+		boot += lingers + 2*time.Second
 	}
 	f.answersAt[uuid] = time.Now().Add(boot)
 	f.store(n)
@@ -167,8 +178,9 @@ func (f *fleet) serves(uuid string) bool {
 func (f *fleet) probe(_ context.Context, claim string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	serving := slices.DeleteFunc(slices.Collect(maps.Keys(f.nodes)), func(uuid string) bool { return !f.serves(uuid) })
 	for uuid, n := range f.nodes {
-		if n.BoundClaim().ID.Name == claim && f.serves(uuid) {
+		if n.BoundClaim().ID.Name == claim && (f.serves(uuid) && len(serving) >= f.quorum || time.Now().Before(f.lingersUntil[uuid])) {
 			return nil
 		}
 	}

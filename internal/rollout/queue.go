@@ -3,12 +3,12 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"math/rand" // a simulation can seed this source, and cannot seed that of math/rand/v2
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -16,27 +16,25 @@ import (
 )
 
 const (
-	// grace lets Terraform get round to an unavailable member, before the others take it that nobody will.
-	grace = 15 * time.Second
+	// gathering is how long a process waits before its first verdict. Terraform begins the changes of an apply at about
+	// the same moment, and each of them may tell of a member that Ironic does not know.
+	gathering = time.Second
 	// foreignPatience bounds the wait for members at which only Ironic is at work, since a lock can be stale.
 	foreignPatience = time.Hour
 	// A member that waits for a run of this process is woken by it, and so looks again only rarely.
 	pollInterval     = 2 * time.Second
 	attendedInterval = time.Minute
 	probeWorkers     = 16
-
-	blockedKey = group.BlockedKey
 )
 
 // queue lets one member of a group be judged at a time, so that each sees the turns that were granted before its own.
 type queue struct {
 	judging chan struct{}
-	// stalledAt is when the group was first found held up by members that nobody works on. All share the one grace.
-	stalledAt time.Time
 	// obstacles are those of the last verdict.
 	obstacles []group.Peer
-	// unattendedAt is the same for members that this process does not work on.
-	unattendedAt time.Time
+	// stalledAt is since when nobody has worked on any obstacle, and unattendedAt since when this process has not. All
+	// members share these clocks, so that a long queue gives up at once and not one by one.
+	stalledAt, unattendedAt time.Time
 }
 
 func (x *runner) queue() *queue {
@@ -49,20 +47,25 @@ func (x *runner) queue() *queue {
 	return x.queues[id]
 }
 
+// awaitTurn returns once the member may go down, or once waiting cannot help.
 func (x *runner) awaitTurn(ctx context.Context, n *node.Node) error {
-	if x.update(func() { x.granted = group.NeedsNoTurn(n) }); x.granted {
+	self, err := x.self(ctx, n)
+	if err != nil {
+		return err
+	}
+	if x.update(func() { x.granted, x.resumed = self.Exempt(), n.InTurn() }); x.granted {
 		return nil
 	}
 	for {
 		full, changed := x.budgetTaken()
 		interval := attendedInterval
 		if !full {
-			verdict, givenUp, err := x.askForTurn(ctx, n)
+			verdict, givenUp, err := x.askForTurn(ctx, &self)
 			switch {
-			case err != nil:
-				return untouched(ctx, group.TurnStep(x.member), err)
-			case verdict.Granted():
-				return nil
+			case err != nil || verdict.Granted():
+				return err
+			case x.canEndFormerTurn(self):
+				return step.ErrBusy
 			case givenUp:
 				return verdict.Refusal(x.member)
 			case !verdict.Attended():
@@ -75,7 +78,14 @@ func (x *runner) awaitTurn(ctx context.Context, n *node.Node) error {
 	}
 }
 
-// budgetTaken spares Ironic the listings of a long queue: it is true while this process alone uses the whole budget.
+// canEndFormerTurn reports whether the member runs well in a turn that an earlier run left open. Such a member must not
+// wait with its mark on, since the members that it waits for may be waiting for that mark to go. Only the claim's own run
+// knows the check that ends a turn.
+func (x *runner) canEndFormerTurn(self group.Peer) bool {
+	return x.ofClaim && self.Node.InTurn() && self.Node.RunsClaimsSystem() && self.NotReady == ""
+}
+
+// budgetTaken reports whether this process alone uses the whole budget, which spares Ironic the listings of a long queue.
 func (x *runner) budgetTaken() (taken bool, changed <-chan struct{}) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -88,7 +98,8 @@ func (x *runner) budgetTaken() (taken bool, changed <-chan struct{}) {
 	return len(inTurn) >= x.member.Group.MaxUnavailable, x.changed
 }
 
-func (x *runner) askForTurn(ctx context.Context, n *node.Node) (verdict group.Verdict, givenUp bool, err error) {
+// askForTurn judges the member, and grants the turn if there is room. givenUp says that waiting cannot help.
+func (x *runner) askForTurn(ctx context.Context, self *group.Peer) (verdict group.Verdict, givenUp bool, err error) {
 	q := x.queue()
 	select {
 	case q.judging <- struct{}{}:
@@ -96,10 +107,13 @@ func (x *runner) askForTurn(ctx context.Context, n *node.Node) (verdict group.Ve
 	case <-ctx.Done():
 		return verdict, false, ctx.Err()
 	}
-	if full, _ := x.budgetTaken(); full {
-		return group.Verdict{Obstacles: []group.Peer{{Attended: true}}}, false, nil
+	if err := pause(ctx, gathering-time.Since(x.firstUsed), nil); err != nil {
+		return verdict, false, err
 	}
-	if verdict, err = x.judge(ctx, n); err != nil {
+	if full, _ := x.budgetTaken(); full {
+		return group.Verdict{Obstacles: []group.Peer{{Local: group.Local{Attended: true}}}}, false, nil
+	}
+	if verdict, err = x.judge(ctx, self); err != nil {
 		return verdict, false, err
 	}
 	q.noteObstacles(verdict.Obstacles)
@@ -108,11 +122,11 @@ func (x *runner) askForTurn(ctx context.Context, n *node.Node) (verdict group.Ve
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.granted = verdict.Granted()
-	return verdict, verdict.Final() || stalled > grace || unattended > foreignPatience, nil
+	return verdict, verdict.Final() || stalled > contend.Patience || unattended > foreignPatience, nil
 }
 
-// noteObstacles starts the grace anew once all the former ones are gone. Another process has then moved on to its next
-// member, whose quick install may have fallen between two looks.
+// noteObstacles restarts the clock of a stall once all the former obstacles are gone. Another process has then moved on
+// to its next member, and so is still at work.
 func (q *queue) noteObstacles(obstacles []group.Peer) {
 	remains := func(former group.Peer) bool {
 		return slices.ContainsFunc(obstacles, func(p group.Peer) bool { return p.ID == former.ID })
@@ -133,80 +147,89 @@ func lasted(since *time.Time, holds bool) time.Duration {
 	return time.Since(*since)
 }
 
-// confirmTurn catches another process that has marked a member at the same moment, and a member that has failed meanwhile.
+// confirmTurn looks at the group again after the member has set its mark. That catches a member which has failed
+// meanwhile, and another process which has marked a member at the same moment.
 func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
 	switch err := x.noteBoot(ctx, n); {
 	case n.Unproven():
-		return nil // the member that is being mended may be the one that serves the Kubernetes API
+		return nil // the member was judged with its mark already set, and may be the one that serves the Kubernetes API
 	case err != nil || x.member.Group.Name == "":
 		return err
 	}
-	verdict, err := x.judge(ctx, n)
-	if err != nil || verdict.Granted() {
-		return err
+	for began := time.Now(); ; {
+		verdict, err := x.judge(ctx, &group.Peer{Node: n})
+		if err != nil || verdict.Granted() {
+			return err
+		}
+		if !verdict.WinsTie(x.member.ID) || time.Since(began) > contend.Patience {
+			x.update(func() { x.granted = false })
+			return step.ErrBusy
+		}
+		if err := pause(ctx, pollInterval, nil); err != nil {
+			return err
+		}
 	}
-	// Both processes give their turns back. Waiting for different times keeps them from meeting again.
-	if err := pause(ctx, time.Duration(rand.Int63n(int64(pollInterval))), nil); err != nil {
-		return err
-	}
-	return step.ErrBusy
 }
 
-// judge looks at the whole group afresh.
-func (x *runner) judge(ctx context.Context, own *node.Node) (group.Verdict, error) {
+// judge looks at the whole group afresh, and brings self up to date.
+func (x *runner) judge(ctx context.Context, self *group.Peer) (group.Verdict, error) {
 	listing, cancel := context.WithTimeout(ctx, listingTimeout)
 	defer cancel()
 	fleet, err := x.Fleet.Nodes(listing, 0)
 	if err != nil {
 		return group.Verdict{}, err
 	}
-	for _, n := range fleet {
-		if n.UUID == own.UUID {
-			own = n
-		}
+	own := self.Node
+	if i := slices.IndexFunc(fleet, func(n *node.Node) bool { return n.UUID == own.UUID }); i >= 0 {
+		own = fleet[i]
 	}
-	peers := append(group.Members(x.member, own, fleet), group.Peer{ID: x.member.ID, Node: own})
-	if err := x.probeAll(ctx, peers); err != nil {
+	if *self, err = x.self(ctx, own); err != nil {
 		return group.Verdict{}, err
 	}
-	x.addOwnKnowledge(peers)
-	last := len(peers) - 1
-	return group.Judge(peers[last], peers[:last], x.member.Group.MaxUnavailable), nil
+	peers := group.Roster(x.member, own, fleet, x.configured(x.member))
+	if self.NotReady == "" { // the verdict on a member that fails its own check does not depend on the others' checks
+		if err := x.probeAll(ctx, peers); err != nil {
+			return group.Verdict{}, err
+		}
+	}
+	x.addLocal(peers)
+	return group.Judge(*self, peers, x.member.Group.MaxUnavailable), nil
 }
 
 // listingTimeout ends a wait for a turn, which has no time limit of its own, when Ironic stays away.
 const listingTimeout = 10 * time.Minute
 
-// probeAll checks each running member by its own record. It leaves out those of other managers, whose addresses may mean
+// self runs the member's own check. A system that has never passed one has none on record, and gets the configured one.
+func (x *runner) self(ctx context.Context, n *node.Node) (group.Peer, error) {
+	self, rollout := group.Peer{ID: x.member.ID, Node: n}, n.BoundClaim().Rollout
+	if n.Unproven() {
+		rollout.Ready = cmp.Or(rollout.Ready, x.member.Ready)
+	}
+	err := x.probe(ctx, x.look(ctx, 0), &self, rollout)
+	if err != nil && n.Unproven() && ctx.Err() == nil {
+		self.NotReady, err = err.Error(), nil // the member that is being mended may be the one that serves the Kubernetes API
+	}
+	return self, err
+}
+
+// probeAll runs each member's recorded check. It leaves out the members of other managers, whose addresses may mean
 // something else from here.
 func (x *runner) probeAll(ctx context.Context, peers []group.Peer) error {
 	var workers errgroup.Group
 	workers.SetLimit(probeWorkers)
 	look := x.look(ctx, 0)
 	for i := range peers {
-		peer, record := &peers[i], peers[i].Node.BoundClaim()
-		if record.Manager != x.member.Manager || !peer.Node.RunsClaimsSystem() {
-			continue
+		if n := peers[i].Node; n != nil && n.BoundClaim().Manager == x.member.Manager {
+			workers.Go(func() error { return x.probe(ctx, look, &peers[i], n.BoundClaim().Rollout) })
 		}
-		workers.Go(func() error {
-			problem, err := x.check(ctx, look, record.Rollout, peer.Node, false)
-			peer.NotReady = problem
-			return err
-		})
 	}
 	return workers.Wait()
 }
 
-func (x *runner) addOwnKnowledge(peers []group.Peer) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	for i := range peers {
-		peer := &peers[i]
-		peer.Failed = x.failures[peer.ID]
-		for other := range x.runners {
-			if other.member.ID == peer.ID {
-				peer.Attended, peer.Granted = true, peer.Granted || other.granted
-			}
-		}
+// probe runs the check of a member whose system runs, and notes the result in peer.
+func (x *runner) probe(ctx context.Context, look *look, peer *group.Peer, rollout spec.Rollout) (err error) {
+	if peer.Checked = !rollout.Ready.IsZero() && peer.Node.RunsClaimsSystem(); peer.Checked {
+		peer.NotReady, err = x.check(ctx, look, rollout, peer.Node, false)
 	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/group"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -40,26 +41,33 @@ type Rollouts struct {
 	mu      sync.Mutex
 	runners map[*runner]bool
 	queues  map[spec.ID]*queue
-	// failures has the step at which each claim's last run has failed.
+	// members has the members of groups that the configuration has told this process of.
+	members map[spec.ID]configuredMember
+	// firstUsed is when this process first heard of a member or began a run.
+	firstUsed time.Time
+	// failures has the step at which each claim has failed in its turn.
 	failures map[spec.ID]string
 	// changed is closed, and replaced, when a run begins or ends, or gives back its turn.
 	changed chan struct{}
 }
 
-// runner runs the errands of one run. The mutex of Rollouts guards its member and granted.
+// runner runs the errands of one run. The mutex of Rollouts guards member, granted and resumed.
 type runner struct {
 	*Rollouts
-	member  step.Member
-	granted bool
-	// before is the Kubernetes Node just before the machine went down.
+	member step.Member
+	// ofClaim says that the run is the claim's own, and not that of a data image or an action.
+	ofClaim bool
+	// granted says that the run has a turn, and resumed that an earlier run had begun that turn.
+	granted, resumed bool
+	// before describes the system just before this run took it down.
 	before lastBoot
 	// cordoned says that this run has asked for a cordon, and not lifted it.
 	cordoned bool
 }
 
-// Begin tells the other members that somebody is at work on the claim, which is zero for a run of another resource.
+// Begin tells the other members that a run is at work on the claim. claim is zero for the run of another resource.
 func (r *Rollouts) Begin(claim spec.ID) core.Runner {
-	x := &runner{Rollouts: r, member: step.Member{ID: claim}}
+	x := &runner{Rollouts: r, member: step.Member{ID: claim}, ofClaim: claim != spec.ID{}}
 	r.update(func() { r.runners[x] = true })
 	return x
 }
@@ -70,6 +78,7 @@ func (r *Rollouts) update(change func()) {
 	defer r.mu.Unlock()
 	if r.changed == nil {
 		r.runners, r.queues, r.failures = map[*runner]bool{}, map[spec.ID]*queue{}, map[spec.ID]string{}
+		r.members, r.firstUsed = map[spec.ID]configuredMember{}, time.Now()
 	} else {
 		close(r.changed)
 	}
@@ -77,11 +86,12 @@ func (r *Rollouts) update(change func()) {
 	change()
 }
 
-// End implements core.Runner.
+// End implements core.Runner. Only a failure in a turn stops the rollout. After any other, such as that of a release, the
+// member is judged by whether it serves.
 func (x *runner) End(failure *step.Failure) {
 	x.update(func() {
 		delete(x.runners, x)
-		if failure != nil && failure.Key != blockedKey {
+		if failure != nil && x.granted {
 			x.failures[x.member.ID] = failure.Step
 		}
 	})
@@ -94,7 +104,7 @@ func (x *runner) Run(ctx context.Context, e step.Errand, n *node.Node) error {
 	}
 	switch e := e.(type) {
 	case step.AwaitTurn:
-		return x.awaitTurn(ctx, n)
+		return untouched(ctx, group.TurnStep(x.member), x.awaitTurn(ctx, n))
 	case step.ConfirmTurn:
 		return untouched(ctx, "check that it may go down", x.confirmTurn(ctx, n))
 	case step.Drain:

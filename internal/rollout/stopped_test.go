@@ -14,7 +14,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// withHungMember stops a rollout of four members at a clean reinstall, which erases that member's recorded check.
+// withHungMember stops a rollout of four members at a clean reinstall, which erases that member's record.
 func withHungMember(t *testing.T, test func(t *testing.T, s *state, hung, healthy *claim.Spec)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := runningGroup(t, 1, 4, 1).change(func(c *claim.Spec) { c.ReprovisionMode = spec.ByCleaning })
@@ -36,7 +36,8 @@ func TestRebootingAHungMemberDoesNotRestartTheRollout(t *testing.T) {
 	withHungMember(t, func(t *testing.T, s *state, hung, _ *claim.Spec) {
 		reboot := host.RebootRequest{Found: s.nodes[hung.HostUUID], Claim: hung.ID, Manager: hung.Manager, Mode: spec.Soft}
 		_, failure := s.process().Run(t.Context(), reboot.Goal())
-		require.Nil(t, failure)
+		require.NotNil(t, failure)
+		assert.Equal(t, "become ready", failure.Step)
 		assert.Len(t, applyTogether(s), 4)
 		assert.Len(t, s.installs, 1)
 	})

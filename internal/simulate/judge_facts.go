@@ -106,8 +106,6 @@ type tenure struct {
 	// its own has stopped the machine.
 	group             string
 	probed, takenDown bool
-	// poweredOnInDoubt says that an apply which powered the machine on did not end well.
-	poweredOnInDoubt bool
 }
 
 // matters reports whether somebody counts on the system.

@@ -141,7 +141,6 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 				t.group, t.takenDown = "", false
 			}
 			t.probed = t.probed && !claim.Rollout.Ready.IsZero()
-			t.poweredOnInDoubt = t.poweredOnInDoubt || m.running == nil && t.system != nil
 		}
 	}
 }
@@ -301,7 +300,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 		t.mayRepeat, t.rebootedFor, t.install = false, config.Power.RebootTrigger, installOf(terraform.Claim{Spec: config})
 	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
-	t.group, t.probed, t.takenDown, t.poweredOnInDoubt = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false, false
+	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false
 	if !isOnline(config.Power) {
 		t.mayRepeat = true
 	}

@@ -61,9 +61,7 @@ type OpenFault string
 
 // The open faults.
 const (
-	interruptedPowerOn OpenFault = "a member whose power-on was interrupted needs no turn afterwards"
-	groupAfterLoss     OpenFault = "after a database loss, a member that has no record does not count as down"
-	rebuiltByHand      OpenFault = "a system that somebody has replaced through Ironic is not reported"
+	rebuiltByHand OpenFault = "a system that somebody has replaced through Ironic is not reported"
 )
 
 // Verdict is what a history came to.

@@ -59,10 +59,13 @@ func StepList(forecast core.Forecast) string {
 // group, and whether its Node is drained. The paragraph is empty for a claim with neither a group nor a drain.
 func TurnNote(r spec.Rollout, n *node.Node) string {
 	var note []string
-	switch down := n != nil && (group.Outage(n) != "" || n.Unproven()); {
-	case r.Group.Name == "" || n == nil || n.Installed() == nil && !down:
-	case down:
+	switch {
+	case r.Group.Name == "" || n == nil || n.OnlyReserved():
+	case group.IsDown(n):
 		note = append(note, "It is unavailable already, so it goes before the other members of group "+r.Group.Name+".")
+	case n.Unproven():
+		note = append(note, "It has not been seen ready since it last went down. If it fails its ready_when, it goes before the other members of group "+
+			r.Group.Name+". Otherwise it waits its turn.")
 	default:
 		note = append(note, fmt.Sprintf("It waits its turn in group %s, where max_unavailable is %d.", r.Group.Name, r.Group.MaxUnavailable))
 		if r.Ready.IsZero() {

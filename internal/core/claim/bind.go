@@ -71,6 +71,9 @@ func (d decision) firstRecord() node.ClaimRecord {
 	}
 	record.Rollout = d.want.Rollout
 	record.Rollout.Ready = spec.ReadyCheck{}
+	if d.want.Prior != nil {
+		record.Rollout.Ready = d.want.Prior.Rollout.Ready // the group goes on judging the member by the check that it last passed
+	}
 	record.Project, record.Began = d.Node.SeenBy, d.Node.LastKnownChange()
 	if d.want.Prior != nil && d.Node.UUID == d.want.HostUUID {
 		record.Project, record.Power.LastReboot = d.want.Prior.Project, d.want.Prior.Power.LastReboot

@@ -57,8 +57,8 @@ func (d decision) awaitRoom() step.Step {
 	return step.Step{}
 }
 
-// confirmPlace is zero if the tentative binding keeps the group's spread. Of two members that arrive in one domain, the one
-// whose host does not precede lets go.
+// confirmPlace lets go of a tentative binding that would spoil the group's spread. If two members arrive in one domain,
+// contend.Precedes decides by their hosts which one stays.
 func (d decision) confirmPlace() step.Step {
 	switch {
 	case d.want.Rollout.Group.SpreadBy == "":
@@ -80,7 +80,7 @@ func (d decision) confirmPlace() step.Step {
 	return step.Step{}
 }
 
-// Misplacement says how the claim's host falls short of its failure_domain or its group's spread. It has an entry for each.
+// Misplacement says how the claim's host falls short of its failure_domain or its group's spread. It has one entry for each problem.
 func (c Spec) Misplacement(n *node.Node, fleet []*node.Node) (problems []string) {
 	if domain := n.HostRecord().Labels[spec.FailureDomainLabel]; c.FailureDomain != "" && domain != c.FailureDomain {
 		problems = append(problems, fmt.Sprintf("Its host %s is not in failure_domain %q, where no fitting host was free.", n.Label(), c.FailureDomain))

@@ -12,6 +12,11 @@ func (c Spec) Member() step.Member {
 	return step.Member{ID: c.ID, Manager: c.Manager, Rollout: c.Rollout}
 }
 
+// MeantToServe reports whether the configuration asks for a running system.
+func (c Spec) MeantToServe() bool {
+	return !c.Workload.IsZero() && (c.Power.Online == nil || *c.Power.Online)
+}
+
 func (d decision) turn() group.Turn {
 	member := d.want.Member()
 	if !d.record.Rollout.IsZero() && d.record.Installed != nil {
@@ -20,8 +25,8 @@ func (d decision) turn() group.Turn {
 	return group.Turn{Observed: d.Observed, Member: member}
 }
 
-// joined is the record's rollout before any work. It keeps the check that the running system has passed, by which the
-// others judge it, and a drain whose cordon is still to be undone.
+// joined is the rollout to record before any work. It keeps the old check, because the other members judge the running
+// system by it. It also keeps a dropped drain until the turn ends, because the cordon is still to be lifted.
 func (d decision) joined() spec.Rollout {
 	rollout := d.turn().Member.Rollout
 	if rollout.Ready = d.record.Rollout.Ready; d.want.Rollout.Ready.IsZero() {
@@ -46,7 +51,7 @@ func (d decision) join() step.Step {
 	}
 	var uncordon step.Step
 	if joined.Drain.IsZero() && d.record.Installed != nil && !d.Node.RunsClaimsSystem() {
-		uncordon = d.turn().Uncordon(true) // it was drained to be powered off, and no later turn would know
+		uncordon = d.turn().Uncordon(true) // the Node was drained for a power-off, and no later turn would lift that cordon
 	}
 	d.record.Rollout = joined
 	return uncordon.Or(d.save("record its group"))
@@ -67,13 +72,17 @@ func (d decision) inTurn(next step.Step) step.Step {
 	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.IsZero() {
 		return next
 	}
+	if d.adopt().Action != nil {
+		return next // adopting touches no machine, and until then the other members cannot tell that this one serves
+	}
 	if begin := d.turn().Begin(); begin.Action != nil && d.disturbs() {
 		return begin
 	}
 	return next
 }
 
-// recordReadiness stores a new check once the system has passed it. A system that does not run passes it at its next start.
+// recordReadiness stores a new check once the system has passed it. If the system does not run, the check is stored
+// at once, and is run at the next start.
 func (d decision) recordReadiness() step.Step {
 	if d.record.Rollout.Ready == d.want.Rollout.Ready || d.Node.InTurn() {
 		return step.Step{}
@@ -85,7 +94,8 @@ func (d decision) recordReadiness() step.Step {
 	return d.save("record its ready_when")
 }
 
-// readyCondition is absent for a claim with no check. It tells what the last apply saw, since a refresh probes nothing.
+// readyCondition is the condition SystemReady, for a claim with a check. It tells what the last apply saw, since a
+// refresh probes nothing.
 func (c Spec) readyCondition(n *node.Node) []node.Condition {
 	const kind = "SystemReady"
 	switch {

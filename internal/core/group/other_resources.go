@@ -14,8 +14,8 @@ func Disturbs(goal step.Goal, seen step.Observed) bool {
 	return core.Foresee(goal, seen).Effect() != step.NoEffect
 }
 
-// TakingTurns is the goal of a resource that may reboot a claim's machine, made to keep to that claim's rollout. The manager is
-// that resource's.
+// TakingTurns wraps the goal of a resource that may reboot a claim's machine, so that the reboot takes a turn in the claim's
+// group. manager is the wrapped resource's manager.
 func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 	alone := goal
 	goal.Next = func(o step.Observed) step.Step {
@@ -27,7 +27,7 @@ func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 		turn := Turn{o, step.Member{ID: claim.ID, Manager: claim.Manager, Rollout: claim.Rollout}}
 		// Another manager's addresses and cluster may mean something else from where this configuration runs.
 		mayAct := claim.Manager == manager || claim.Rollout.Ready.IsZero() && claim.Rollout.Drain.IsZero()
-		// A turn that another run has left open may be that of a hung system, so it takes a check to end it.
+		// End another run's turn only if the claim has ready_when. Without a check we cannot tell that the system came back.
 		mayEnd := o.Tried(downKey) || reboots && o.Node.Unproven() && !claim.Rollout.Ready.IsZero()
 		if next.Done() && mayEnd && mayAct && turn.mayWrite() {
 			return turn.End().Or(next)

@@ -18,8 +18,8 @@ type Spread struct {
 	arriving map[string][]Peer
 }
 
-// SpreadOf leaves out the member's own node, which may be nil. With settled, arriving members count as placed: their
-// applies have ended.
+// SpreadOf counts the other members of m's group. own is m's node, or nil. Set settled once the applies of the arriving
+// members have ended, to count those members as placed.
 func SpreadOf(m step.Member, own *node.Node, fleet []*node.Node, settled bool) Spread {
 	s := Spread{member: m, placed: map[string]int{}, arriving: map[string][]Peer{}}
 	if m.Group.SpreadBy == "" {
@@ -93,7 +93,7 @@ func (s Spread) String() string {
 	return text
 }
 
-// Imbalance says what is wrong with the place of the member on this node, or is empty. The pool is the hosts that match its
+// Imbalance says why the node is a poor place for the member, or is empty. pool has the hosts that match the member's
 // selector, whether or not they are free.
 func Imbalance(m step.Member, n *node.Node, fleet, pool []*node.Node) string {
 	s := SpreadOf(m, n, fleet, false)

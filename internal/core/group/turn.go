@@ -1,15 +1,18 @@
 package group
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// Turn is the time from just before a member's machine is taken down or started until its system is ready. The node bears
-// a mark throughout, so that other processes, and the one after a kill, count the member as unavailable.
+// Turn has the stages of a member's turn, which lasts from just before its machine is taken down or started until its
+// system is ready. The node bears a mark throughout, so that other processes, and the next one after a kill, count the
+// member as down.
 type Turn struct {
 	step.Observed
 	Member step.Member
@@ -21,12 +24,12 @@ const (
 	unmarkKey step.Key = "end the turn"
 )
 
-// key is new for each turn that a run takes.
+// key names an errand of the current turn. A run that gives a turn back and takes another runs each errand again.
 func (t Turn) key(errand string) step.Key {
 	return step.Key(fmt.Sprint(errand, " ", t.Run.Tried[unmarkKey]))
 }
 
-// once is zero after the errand has been run in this turn.
+// once runs the errand, unless it has been run in this turn.
 func (t Turn) once(name string, e step.Errand, key string) step.Step {
 	if t.Tried(t.key(key)) {
 		return step.Step{}
@@ -34,7 +37,8 @@ func (t Turn) once(name string, e step.Errand, key string) step.Step {
 	return step.RunErrand(name, e, t.key(key))
 }
 
-// Begin is zero once the machine may be taken down. The second look at the others is for a drain that took long.
+// Begin waits for room in the group, marks the member and drains it. It is zero once the machine may be taken down.
+// A drain can take long, so the other members are checked again after one.
 func (t Turn) Begin() step.Step {
 	return step.FirstOf(t.checkSetbacks, t.queue, t.mark, t.confirm("confirm"), t.drain(false), func() step.Step {
 		if !t.Tried(t.key("drain")) {
@@ -51,19 +55,25 @@ func (t Turn) markUnproven() step.Step {
 	return step.Do("mark it as not yet seen ready", step.AddTrait{Trait: node.UnprovenTrait}).As(downKey)
 }
 
-// Leave is Begin for a release, which waits for nobody.
+// Leave drains a member that is about to be released. A release waits for no other member.
 func (t Turn) Leave() step.Step {
-	if t.Member.Drain.IsZero() || Outage(t.Node) != "" || !t.Node.RunsClaimsSystem() {
+	if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
 		return step.Step{}
 	}
 	return step.FirstOf(t.checkSetbacks, t.mark, t.drain(true))
 }
 
+// queue waits for room in the group. A mark from an earlier run is no turn: a member that has one is judged as any other,
+// and may be told to give that turn back.
 func (t Turn) queue() step.Step {
-	if t.Member.Group.Name == "" || t.Node.InTurn() {
+	if t.Member.Group.Name == "" {
 		return step.Step{}
 	}
-	return t.once(TurnStep(t.Member), step.AwaitTurn{Member: t.Member}, "queue")
+	wait := t.once(TurnStep(t.Member), step.AwaitTurn{Member: t.Member}, "queue")
+	if t.Node.InTurn() {
+		return wait.IfAllowed()
+	}
+	return wait
 }
 
 // TurnStep is the name of the wait for a turn.
@@ -78,7 +88,7 @@ func (t Turn) mark() step.Step {
 
 func (t Turn) confirm(key string) func() step.Step {
 	return func() step.Step {
-		if !t.Node.RunsClaimsSystem() || Outage(t.Node) != "" {
+		if IsDown(t.Node) {
 			return step.Step{}
 		}
 		return t.once("check that it may go down", step.ConfirmTurn{Member: t.Member}, key).IfAllowed()
@@ -87,7 +97,7 @@ func (t Turn) confirm(key string) func() step.Step {
 
 func (t Turn) drain(leaving bool) func() step.Step {
 	return func() step.Step {
-		if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() || Outage(t.Node) != "" {
+		if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
 			return step.Step{}
 		}
 		return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Leaving: leaving, Unproven: t.Node.Unproven()}, "drain").IfAllowed()
@@ -99,8 +109,8 @@ func (t Turn) resumed() bool {
 	return t.Run.Found != nil && t.Run.Found.InTurn() && !t.Tried(unmarkKey)
 }
 
-// checkSetbacks gives back a turn in which the machine could not be taken down. After one that had no room, the member
-// queues again.
+// checkSetbacks gives the turn back if an errand has failed or has found no room. After a failure the run stops. If there
+// was no room, the member queues again.
 func (t Turn) checkSetbacks() step.Step {
 	for _, err := range t.Run.Setbacks {
 		var failure *step.Failure
@@ -110,24 +120,29 @@ func (t Turn) checkSetbacks() step.Step {
 		stop := step.Step{Name: failure.Step, Action: failure}
 		return t.giveBack().Or(stop)
 	}
-	if t.Run.Setbacks[t.key("confirm")] != nil || t.Run.Setbacks[t.key("confirm again")] != nil {
-		return t.giveBack()
+	foundNoRoom := func(errand string) bool { return t.Run.Setbacks[t.key(errand)] != nil }
+	if !slices.ContainsFunc([]string{"queue", "confirm", "confirm again"}, foundNoRoom) {
+		return step.Step{}
 	}
-	return step.Step{}
+	// The new check may be one that only the new system passes, so the running system is held to the recorded one.
+	t.Member.Ready = cmp.Or(t.Node.BoundClaim().Rollout.Ready, t.Member.Ready)
+	return step.FirstOf(t.giveBack, t.End).Or(step.Refuse(TurnStep(t.Member),
+		"the group has no room, and the member has changed while it waited", "This member was not touched. Apply again."))
 }
 
+// giveBack ends a turn in which the machine has not gone down.
 func (t Turn) giveBack() step.Step {
 	switch {
 	case t.Node.Unproven():
-		return step.Step{} // it has been down, so only its readiness can end the turn
+		return step.Step{} // the machine has been down, so only End can end the turn
 	case t.Tried(t.key("drain")) || t.resumed():
 		return t.Uncordon(!t.resumed()).Or(t.Unmark())
 	}
 	return t.Unmark()
 }
 
-// End is zero once the system is ready and back in service, or is not meant to run. A machine that a hold or a rescue
-// keeps from running its system keeps the mark, so that a later apply ends the turn.
+// End waits until the system is ready, uncordons its Node and removes the marks. Under a hold or in a rescue the system
+// cannot become ready, so the marks stay for a later apply.
 func (t Turn) End() step.Step {
 	switch n := t.Node; {
 	case !n.InTurn(), n.InRescue(), len(n.PowerHolds()) > 0 && n.WantedOnline():
@@ -138,7 +153,7 @@ func (t Turn) End() step.Step {
 	return t.AwaitReady().Or(t.Uncordon(t.Node.BoundClaim().Unfinished)).Or(t.Unmark())
 }
 
-// AwaitReady is zero once the system has passed its check in this run, or if there is none.
+// AwaitReady waits until the system passes its check. It is zero if there is no check, or the system has passed in this run.
 func (t Turn) AwaitReady() step.Step {
 	if t.Member.Ready.IsZero() || t.Tried(unmarkKey) && !t.Node.InTurn() {
 		return step.Step{}
@@ -146,7 +161,7 @@ func (t Turn) AwaitReady() step.Step {
 	return t.once("become ready", step.AwaitReady{Member: t.Member}, "ready")
 }
 
-// Uncordon goes by the record too, for a claim that has dropped its drain since the turn began.
+// Uncordon lifts the cordon of a drain. It falls back on the recorded drain, in case the claim has dropped its own since.
 func (t Turn) Uncordon(ifReachable bool) step.Step {
 	member := t.Member
 	if member.Drain.IsZero() {
@@ -158,7 +173,7 @@ func (t Turn) Uncordon(ifReachable bool) step.Step {
 	return t.once("uncordon its Kubernetes Node", step.Uncordon{Member: member, IfReachable: ifReachable}, "uncordon")
 }
 
-// Unmark is zero once the node has no mark of a turn.
+// Unmark removes the marks of a turn, one at a time.
 func (t Turn) Unmark() step.Step {
 	mark, marked := t.Node.TurnMark()
 	if t.Node.Unproven() {

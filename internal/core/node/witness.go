@@ -1,6 +1,10 @@
 package node
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+)
 
 // Ironic's database can be lost, or be restored from a backup. A Terraform state then knows more than Ironic does.
 
@@ -10,6 +14,9 @@ type Witness struct {
 	AsOf Instant `json:"as_of,omitempty"`
 	// ClaimUID is the claim that held the host then, if any did.
 	ClaimUID string `json:"claim_uid,omitempty"`
+	// Member and Group name that claim and its group, if it was in one. Only a host's state notes them.
+	Member spec.ID `json:"member,omitzero"`
+	Group  string  `json:"group,omitempty"`
 	// Serial is that of the state's own record.
 	Serial int64 `json:"serial,omitempty"`
 	// Began tells a claim's record from the one before it, whose serial may be higher.
@@ -38,9 +45,13 @@ func (n *Node) LastKnownChange() Instant {
 func (n *Node) HostWitness() Witness {
 	record := n.HostRecord()
 	seen := Witness{AsOf: latest(n.StateChangedAt, record.LastSeen.AsOf), ClaimUID: n.holderUID(), Serial: record.Serial}
+	if claim := n.BoundClaim(); claim.Rollout.Group.Name != "" {
+		seen.Member, seen.Group = claim.ID, claim.Rollout.Group.Name
+	}
 	if record.Parked == ParkedAfterLoss && n.Custody() == Parked {
 		// Registering the node again has moved its state, and shows nothing new of who has the machine.
 		seen.AsOf, seen.ClaimUID = record.LastSeen.AsOf, record.LastSeen.ClaimUID
+		seen.Member, seen.Group = record.LastSeen.Member, record.LastSeen.Group
 	}
 	return seen
 }

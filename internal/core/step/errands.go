@@ -24,6 +24,7 @@ func (m Member) For() Member { return m }
 
 type (
 	// AwaitTurn returns once the group's budget lets the member go down. The wait counts against no time limit.
+	// It gives ErrBusy if there is no room and the member must first end a turn that an earlier run left open.
 	AwaitTurn struct{ Member }
 
 	// ConfirmTurn looks at the others afresh, after the member has set its mark. It gives ErrBusy if there is no room.
