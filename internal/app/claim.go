@@ -119,6 +119,10 @@ type ClaimApplied struct {
 // ApplyClaim creates the claim if prior is nil, and else updates it.
 func (a *App) ApplyClaim(ctx context.Context, config claim.Spec, prior *Claim, permit ClaimPermit, timeout time.Duration) (r ClaimApplied) {
 	want, before := config, value(prior).Memory.Node
+	if prior != nil && prior.Spec.ID != config.ID {
+		a.rollouts.Forget(prior.Spec.ID)
+	}
+	a.rollouts.Know(config.Member(), config.MeantToServe())
 	if prior == nil {
 		want.UID = a.config.NewID()
 	} else if want = prior.Existing(want); prior.onlyRecordsChoice(want) {
