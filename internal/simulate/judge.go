@@ -194,8 +194,14 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 		j.broken(nil, SecondPlanIsEmpty, "a plan straight after an apply fails", "%s: %s", r.actor.name, again.Errors[0].Summary)
 	}
 	for _, change := range again.Changes {
-		if m := j.machine(nameOf(change.Address)); m != nil && (m.eraseWaits || r.actor.name == successor) && change.Erase != "" {
-			continue // a take-over leaves a waiting erase to the next plan, which can show it
+		takesOver := func(made *terraform.Change) bool {
+			return made.Address == change.Address && made.Action == terraform.Create
+		}
+		if r.actor.name == successor && slices.ContainsFunc(applied.Changes, takesOver) {
+			continue // a take-over leaves all work on the machine to the next plan, which can show it
+		}
+		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {
+			continue // so does taking a host back
 		}
 		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",
 			"%s plans to %s", r.actor.name, describe(change))

@@ -141,12 +141,16 @@ func writesRecord(next step.Step) bool {
 	return ok && update.Claim != nil
 }
 
-// endParking tells the host that its data has an owner again, so that it is free after the claim's release.
+// endParking tells the host that its data has an owner again, so that it is free after the claim's release. A new claim
+// that has put nothing on the host yet lets go instead: the operator has parked the host for somebody else's data.
 func (d decision) endParking() step.Step {
-	if n := d.Node; n.HostRecord().Parked != "" && !n.HasTrait(node.ReclaimedTrait) && !n.Paused() {
-		return step.Do("end the host's parking", step.AddTrait{Trait: node.ReclaimedTrait})
+	switch n := d.Node; {
+	case n.HostRecord().Parked == "" || n.HasTrait(node.ReclaimedTrait) || n.Paused():
+		return step.Step{}
+	case d.want.creating() && !d.hasData():
+		return d.letGo()
 	}
-	return step.Step{}
+	return step.Do("end the host's parking", step.AddTrait{Trait: node.ReclaimedTrait})
 }
 
 var unbinding = step.UpdateNode{InstanceUUID: new(""), ClearInstance: true}
