@@ -139,7 +139,8 @@ func (k AttachmentKind[S]) Plan(ctx context.Context, a *App, config S, prior *At
 	return p
 }
 
-// allowForObstacle announces a reboot that the forecast did not get to, since the same apply may remove the obstacle.
+// allowForObstacle announces a possible reboot when the forecast has stopped early. The same apply may remove what stopped
+// the forecast, and the reboot would then take place.
 func (p *Announcement) allowForObstacle(reboots bool) {
 	if p.Failure != nil && reboots {
 		p.Effect = max(p.Effect, step.Reboots)

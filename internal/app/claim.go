@@ -29,7 +29,7 @@ type Claim struct {
 	MemoryWithheld bool
 }
 
-// Existing adds to a configuration what only state knows.
+// Existing completes a configuration with the facts that only state has, such as the claim's uid and host.
 func (c Claim) Existing(want claim.Spec) claim.Spec {
 	want.UID, want.HostUUID, want.Prior, want.Imported = c.UID, c.HostUUID, c.Memory.Claim, c.Memory.Imported
 	want.ID, want.LastSeen = completeID(want.ID, c.Spec.ID), c.Memory.witness((*node.Node).ClaimWitness)

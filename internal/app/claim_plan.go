@@ -12,7 +12,7 @@ import (
 
 // ClaimPermit is what a claim's plan allows its apply. The zero value allows no erase, and no other host.
 type ClaimPermit struct {
-	// Erase allows what the forecast from the claim's memory erases, and any erase of a host that the claim takes.
+	// Erase allows the erase that the plan's forecast shows, and any erase of a new host that the claim takes.
 	Erase bool
 	// Move allows the claim to take a host.
 	Move bool
@@ -149,7 +149,7 @@ func (a *App) prospect(ctx context.Context, want claim.Spec) claim.Prospect {
 	return want.Prospect(nodes, policies)
 }
 
-// Precheck puts the checks before an install to the real servers, for a plan. n is the host to install, or nil if the
+// Precheck runs the checks before an install against the real servers, for a plan. n is the host to install, or nil if the
 // plan cannot tell. It returns the answers, and the failure if a check refuses. ok is false if Ironic gave no answer.
 func (a *App) Precheck(ctx context.Context, want claim.Spec, n *node.Node) (seen step.Observed, refusal *step.Failure, ok bool) {
 	if a.client == nil {

@@ -60,8 +60,8 @@ func (dataImageRules) PlanWithoutForecast(config dataimage.Spec, prior *DataImag
 	return p, true
 }
 
-// NeedsPermit is false for a changed configuration that leaves the image as attached as it was. The plan then shows
-// the change itself, and Update repeats the forecast to learn that there is work.
+// NeedsPermit is false if the configuration has changed and the value of attached will not. The plan has an update anyway
+// then, and Update repeats the forecast to find out whether there is work to do.
 func (dataImageRules) NeedsPermit(want dataimage.Spec, prior DataImage, forecast core.Forecast, changed bool) bool {
 	return !changed || forecast.Failure != nil || want.Attached(forecast.Seen) != prior.InEffect
 }

@@ -115,7 +115,8 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 	return r
 }
 
-// PlanDestroy says whether DestroyHold may power the host on. It counts no other hold, since the same apply may destroy those too.
+// PlanDestroy says whether DestroyHold may power the host on. It ignores the host's other holds, because the same apply may
+// destroy them too.
 func (h Hold) PlanDestroy() Announcement {
 	p := Announcement{Acts: true, HostUUID: h.HostUUID}
 	if n := h.Memory.Node; n == nil || n.WantedOnline() {

@@ -23,7 +23,7 @@ type Host struct {
 	Memory  Memory
 }
 
-// Existing adds to a configuration what only state knows.
+// Existing completes a configuration with the facts that only state has, such as the node's UUID and last record.
 func (h Host) Existing(want host.Spec) host.Spec {
 	n := h.Memory.Node
 	want.UUID, want.Prior, want.KnownMissing, want.KnownParked = h.UUID, h.Memory.HostRecord(), n == nil, n != nil && n.Custody().LeftWithData()
@@ -42,14 +42,14 @@ func completeID(id, prior spec.ID) spec.ID {
 // HostRefreshed is the result of a host's refresh. A host whose node is missing stays in state.
 type HostRefreshed struct {
 	Refreshed[Host]
-	// ShowsDrift says that the node's settings are to be shown where they differ from state. They are not for another
-	// manager's host, nor for a paused one, whose drift cannot be repaired yet and would keep every plan from being empty.
+	// ShowsDrift says that the refresh should report settings of the node that differ from state. It is false for another
+	// manager's host. It is also false for a paused host, whose drift cannot be repaired yet and would show in every plan.
 	ShowsDrift bool
 	// InstallFailure is why the last install on the host failed, if it did.
 	InstallFailure string
 }
 
-// RefreshHost reads all that a plan of the host rests on.
+// RefreshHost reads everything that a plan of the host needs.
 func (a *App) RefreshHost(ctx context.Context, prior Host, timeout time.Duration) (r HostRefreshed) {
 	object := "host " + prior.UUID
 	if prior.Spec.ID.Name != "" {

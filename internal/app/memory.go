@@ -19,7 +19,8 @@ type Memory struct {
 	// OpenImport is above zero from an import until the first update that succeeds. It is a number under this key
 	// because version 0.2.0 stored one there.
 	OpenImport int `json:"import_age,omitempty"`
-	// UnfinishedUID is that of a host's create which has not ended well. It tells whether another create has resumed the host.
+	// UnfinishedUID is the uid of the host's create, if that create failed. Another uid in the host's record then shows that
+	// a later create has resumed the host.
 	UnfinishedUID string `json:"unfinished_uid,omitempty"`
 	// Adopter is the AdoptedBy of a host's record when the host entered this state.
 	Adopter string `json:"adopter,omitempty"`
@@ -30,12 +31,13 @@ type Memory struct {
 	Registry   *spec.Registry    `json:"directory,omitempty"`
 	// BIOS has only the settings that the host declares.
 	BIOS *spec.BIOSConfig `json:"bios,omitempty"`
-	// Witness is what was last seen of the node, while Node is missing, is from a backup, or waits for its claim to return.
+	// Witness is what was last seen of the node before it went missing, came back from a backup or lost its claim. It is nil
+	// at other times.
 	Witness *node.Witness `json:"witness,omitempty"`
 
-	// Past is that of a claim's host. It is kept while an undeploy has removed it from the node.
+	// Past is the history of a claim's host. State keeps this copy because an undeploy removes the history from the node.
 	Past node.Past `json:"past,omitempty"`
-	// Host is set only while Node has no record, or one from a backup.
+	// Host is the last known record of the host. It is set only while Node has no record, or has one from a backup.
 	Host      *node.HostRecord      `json:"host,omitempty"`
 	Claim     *node.ClaimRecord     `json:"claim,omitempty"`
 	Imported  *claim.Imported       `json:"imported,omitempty"`
@@ -57,7 +59,7 @@ func (m Memory) HostRecord() *node.HostRecord {
 	return m.Host
 }
 
-// witness is the latest that this memory knows of the node. of reads that from a node.
+// witness returns the stored Witness or, if there is none, the one that the function of derives from the stored node.
 func (m Memory) witness(of func(*node.Node) node.Witness) node.Witness {
 	if m.Witness == nil && m.Node != nil {
 		return of(m.Node)

@@ -61,7 +61,7 @@ func (o *Outcome) add(taken step.Step, effect step.Effect) {
 // Reconciler drives goals against one Ironic.
 type Reconciler struct {
 	Ironic Ironic
-	// Slots has room for as many runs as may boot a ramdisk at once. Nil is no limit.
+	// Slots limits how many runs may boot a ramdisk at once, by its capacity. Nil is no limit.
 	Slots chan struct{}
 	// Backoff spaces out the retries of a write. The zero value retries at once.
 	Backoff wait.Backoff
@@ -344,7 +344,8 @@ func (x *run) observeResult(ctx context.Context, w step.Write, reply *node.Node)
 	return err
 }
 
-// retry never sends a write again as it was: it observes, and the next decision may or may not be the same.
+// retry handles a write's error. If another try could help, it waits and reads the node again. It never resends the write:
+// the next decision may or may not choose the same one.
 func (x *run) retry(ctx context.Context, next step.Step, err error) error {
 	run, conflict := &x.Seen.Run, next.Key+step.Key(x.ref)
 	if errors.Is(err, step.ErrNoAnswer) || errors.Is(err, step.ErrInternal) {

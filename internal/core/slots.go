@@ -26,8 +26,8 @@ func (x *run) enterSlot(ctx context.Context) (queued bool, err error) {
 	return queued, nil
 }
 
-// adjustSlot is called before a wait. Waiting for a ramdisk takes a slot if one is free, also when an earlier run booted
-// it. Waiting for anything else gives the slot up, since what is waited for may need it.
+// adjustSlot takes or frees the run's slot before a wait. A wait for a ramdisk takes a slot if one is free, even if an
+// earlier run booted the ramdisk. A wait on an idle node frees the slot, because the run that is waited for may need it.
 func (x *run) adjustSlot() {
 	switch n := x.Seen.Node; {
 	case n == nil || !n.Busy():

@@ -18,8 +18,9 @@ func (c Spec) Abandons(failure *step.Failure, n *node.Node) bool {
 	return c.AbandonOnFailure && c.CouldAbandon(failure, n)
 }
 
-// CouldAbandon is Abandons for a claim that asks for it. A pause and protection are there to stop a release, and a plan
-// that is out of date or Ctrl-C says nothing about the machine.
+// CouldAbandon reports whether this failure would let the claim abandon its host, if AbandonOnFailure were set. A pause or
+// protection does not, since each is meant to stop a release. Nor does an outdated plan or Ctrl-C, which say nothing about
+// the machine.
 func (c Spec) CouldAbandon(failure *step.Failure, n *node.Node) bool {
 	if relation := c.RelationTo(n); failure == nil || relation == Unrelated || relation == Namesake {
 		return false
@@ -48,7 +49,7 @@ func (c Spec) HasBegunRelease(n *node.Node) bool {
 	return awaitsErase && !marked && n.UUID == c.HostUUID
 }
 
-// FailedReleaseGoal tells the operator of a release that has failed, in case the claim is never destroyed again.
+// FailedReleaseGoal marks the host's release as failed. The operator needs to know, in case nobody destroys the claim again.
 func (c Spec) FailedReleaseGoal(n *node.Node) step.Goal {
 	c.HostUUID, c.Permit = n.UUID, step.Permit{}
 	return c.goal(func(want Spec, seen step.Observed) step.Step {
@@ -59,8 +60,9 @@ func (c Spec) FailedReleaseGoal(n *node.Node) step.Goal {
 	})
 }
 
-// drainToLeave keeps the Kubernetes Node cordoned after a failed drain, if the host is then abandoned. Should the machine
-// come back, it must get no new pods, since its operator is going to erase it.
+// drainToLeave drains the claim's Kubernetes Node before a release. If the drain has failed and the claim will abandon its
+// host, it stops with the Node still cordoned. Should the machine come back, it must get no new pods, since its operator is
+// going to erase it.
 func (d decision) drainToLeave() step.Step {
 	for _, err := range d.Run.Setbacks {
 		if failure := (*step.Failure)(nil); errors.As(err, &failure) && d.want.Abandons(failure, d.Node) {
@@ -77,7 +79,8 @@ func (d decision) markFailedRelease() step.Step {
 	return step.Do("mark the release as failed", step.AddTrait{Trait: node.ReleaseFailedTrait})
 }
 
-// unmarkFailedRelease comes before the claim's own mark goes, or the host would look abandoned.
+// unmarkFailedRelease removes the mark of a failed release. It must come before the claim's own release mark is removed,
+// because a host with only the failure's mark counts as abandoned.
 func (d decision) unmarkFailedRelease() step.Step {
 	if !d.Node.HasTrait(node.ReleaseFailedTrait) {
 		return step.Step{}
@@ -98,7 +101,7 @@ func (d decision) abandon() step.Step {
 	})
 }
 
-// unbindAbandoned frees the claim's name for its successor.
+// unbindAbandoned drops the claim's binding and then its release mark, so that a new claim can use the name.
 func (d decision) unbindAbandoned() step.Step {
 	n := d.Node
 	if d.relation != Bound && !n.IsKept() {

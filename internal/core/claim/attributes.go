@@ -103,10 +103,11 @@ func (c Spec) CorrectableInputs(n *node.Node) map[string]string {
 	return c.correctable(n.BoundClaim(), n.Installed())
 }
 
-// Corrections names the inputs for whose sake an apply would install the node again.
+// Corrections names the inputs whose change would make an apply install the node again.
 func (c Spec) Corrections(n *node.Node) []string { return c.changedInputs(c.CorrectableInputs(n)) }
 
-// correctable is empty for an imported claim, because an import cannot recover the inputs for a generated configuration.
+// correctable returns the digests of the inputs with which an unfinished create has installed. It returns none for an
+// imported claim, because an import cannot recover the inputs, so a generated configuration would seem to change them.
 func (c Spec) correctable(record node.ClaimRecord, install *node.Install) map[string]string {
 	if !record.Unfinished || install == nil || c.JustImported {
 		return nil

@@ -109,7 +109,8 @@ func (d decision) restoreRecord() step.Step {
 	return step.Do("write its record", step.UpdateNode{Claim: &d.record})
 }
 
-// confirmBinding checks the reply to a binding, since Ironic accepts one whatever the node has become.
+// confirmBinding checks that a newly bound host is still eligible, and lets go of it if not. Ironic accepts a binding even
+// if the node has changed since the claim chose it.
 func (d decision) confirmBinding() step.Step {
 	if !d.record.Tentative {
 		return d.endParking()
@@ -141,8 +142,8 @@ func writesRecord(next step.Step) bool {
 	return ok && update.Claim != nil
 }
 
-// endParking tells the host that its data has an owner again, so that it is free after the claim's release. A new claim
-// that has put nothing on the host yet lets go instead: the operator has parked the host for somebody else's data.
+// endParking marks a parked host as reclaimed, so that the host is free after this claim's release. A new claim that has put
+// nothing on the host yet lets go instead: the operator has parked the host for somebody else's data.
 func (d decision) endParking() step.Step {
 	switch n := d.Node; {
 	case n.HostRecord().Parked == "" || n.HasTrait(node.ReclaimedTrait) || n.Paused():
@@ -155,7 +156,8 @@ func (d decision) endParking() step.Step {
 
 var unbinding = step.UpdateNode{InstanceUUID: new(""), ClearInstance: true}
 
-// rename swaps the binding in two writes. Renaming keeps our other claims away in between.
+// rename moves the claim to the binding for its new id, which takes two writes. In between, Renaming in the record keeps
+// other claims off the host.
 func (d decision) rename() step.Step {
 	n, binding := d.Node, spec.BindingIn(d.record.Project, d.want.ID.Binding())
 	switch {

@@ -28,7 +28,7 @@ func (d decision) markChangedBIOS() step.Step {
 
 const biosKey step.Key = "mark the BIOS"
 
-// biosHasChanged goes by Ironic's copy of the settings, which every cleaning renews.
+// biosHasChanged reports whether a declared BIOS setting has another value in Ironic's copy, which every cleaning renews.
 func (d decision) biosHasChanged() bool {
 	return d.BIOS != nil && slices.ContainsFunc(d.BIOS.Changes(d.Node.HostRecord().Preparation.Settings), func(change spec.BIOSChange) bool {
 		_, known := d.BIOS.Settings[change.Name]
@@ -36,7 +36,8 @@ func (d decision) biosHasChanged() bool {
 	})
 }
 
-// checkBIOS comes between a new claim's erase and its install, since that erase may be the first to show a change.
+// checkBIOS stops a new claim between its erase and its install if the BIOS settings are not as declared. The erase renews
+// Ironic's copy of the settings, so a change may show only then.
 func (d decision) checkBIOS() step.Step {
 	if !d.jobs().RequestedErase() || d.hasOwnData() || len(d.Node.HostRecord().Preparation.Settings) == 0 {
 		return step.Step{}

@@ -156,7 +156,7 @@ func (d decision) surveyOf(nodes []*node.Node, spread group.Spread) survey {
 	return s
 }
 
-// unlessTwin turns down a host that the claim could have, now or soon, but for a blocking twin, which may be nil.
+// unlessTwin turns down a host that is free or soon will be, if it has a blocking twin. twin is nil if it has none.
 func unlessTwin(verdict node.Verdict, twin *node.Node) node.Verdict {
 	if twin == nil || verdict.Reason != "" && !verdict.Coming {
 		return verdict
@@ -171,7 +171,8 @@ func (d decision) rank(n *node.Node, spread group.Spread) string {
 		spec.DerivedUUID("rank", d.want.ID.String()+n.UUID))
 }
 
-// fitness is the part of the rank that is worth changing hosts for.
+// fitness is the first part of a host's rank: its drawbacks for this claim, and the load of its domain. Only a difference in
+// this part justifies giving up one host for another.
 func (d decision) fitness(n *node.Node, spread group.Spread) string {
 	drawbacks := []bool{
 		d.want.networksDiffer(n),

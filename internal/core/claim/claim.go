@@ -28,10 +28,11 @@ type Spec struct {
 
 	Manager       string
 	AdoptExisting bool
-	// Permit and MayMove are what the plan has shown.
+	// Permit is the loss of data that the plan has shown. MayMove says that the plan has shown the claim taking a host.
 	Permit  step.Permit
 	MayMove bool
-	// ReleaseShown is what the plan of an update has shown of a release that the update must finish first.
+	// ReleaseShown is the erase that an update's plan has shown for an interrupted release, which the update must finish
+	// first.
 	ReleaseShown step.Permit
 
 	Selector      spec.Selector
@@ -214,7 +215,8 @@ func (d decision) work() step.Step {
 	return d.ClearFault(operatorAdvice).Or(next)
 }
 
-// purpose names the work by what it does to the machine, for a refusal that comes before its first step.
+// purpose names the pending work by its effect on the machine, such as "reboot". A refusal uses this name when it stops the
+// work before the first step.
 func (d decision) purpose() string {
 	switch installed := d.record.Installed; {
 	case !d.isWanted(installed) && d.want.Workload.IsZero():
@@ -241,7 +243,8 @@ func (d decision) power() step.Step {
 	}))
 }
 
-// protect is two stages: protection is lifted before a reinstall, and set after one.
+// protect returns the stage that sets protection, or the one that lifts it. They are separate because protection is lifted
+// before a reinstall, and set after one.
 func (d decision) protect(on bool) func() step.Step {
 	return func() step.Step {
 		n := d.Node
@@ -282,7 +285,8 @@ func (d decision) completed() node.ClaimRecord {
 	return record
 }
 
-// update carries the record, and the binding as a guard: Ironic refuses it if another has the host by now.
+// update is the write that stores the claim's record. It repeats the binding as a guard: Ironic refuses the write if
+// somebody else has bound the host by now.
 func (d decision) update() step.UpdateNode {
 	return step.UpdateNode{Claim: &d.record, InstanceUUID: new(d.record.Binding())}
 }

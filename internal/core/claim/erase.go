@@ -13,7 +13,8 @@ import (
 
 const suspendKey step.Key = "suspend"
 
-// isTenant also goes by the marks on the host, for a claim that is moving between namespaces or has lost its record.
+// isTenant reports whether the claim is a tenant of its host. Besides the configuration it reads the record and the marks,
+// because the claim may be moving between namespaces, or may have lost its record.
 func (d decision) isTenant() bool {
 	n := d.Node
 	_, marked := n.TenantMark("")
@@ -47,7 +48,7 @@ func (d decision) eraseForInstall() step.Step {
 	return d.erase(job.Erase{Mode: d.installErase(), Advice: d.adviceOnCleaning()})
 }
 
-// eraseForRelease is eraseForInstall for a release. A tenant's also runs the site's own clean steps.
+// eraseForRelease erases the host for a release. A tenant's release also runs the site's own clean steps.
 func (d decision) eraseForRelease() step.Step {
 	// An earlier run that has left the node available, or in the middle of an erase, has been past the site's cleaning.
 	found := cmp.Or(d.Run.Found, d.Node)
@@ -80,7 +81,8 @@ func (d decision) provide() step.Step {
 	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), d.adviceOnCleaning()))
 }
 
-// suspendCleaning is zero once automated cleaning is off, or Ironic has refused that: by default only an administrator may.
+// suspendCleaning turns Ironic's automated cleaning off. It is zero once that is done, or once Ironic has forbidden it: by
+// default only an administrator may change the setting.
 func (d decision) suspendCleaning() step.Step {
 	n := d.Node
 	leftToSite := !n.HasAgent() && n.Cleans()
@@ -96,8 +98,8 @@ func (d decision) suspendCleaning() step.Step {
 	return step.Do("suspend Ironic's automated cleaning", update).As(suspendKey).IfPermitted()
 }
 
-// endErase undoes what an erase has set up, whether or not that took place. The marks of a suspension go last, since
-// without them automated_clean could pass for the operator's choice.
+// endErase restores the settings that were changed for an erase, whether or not the erase took place. It removes the marks
+// of suspended cleaning last, because without them automated_clean = false would look like the operator's choice.
 func (d decision) endErase() step.Step {
 	n := d.Node
 	resumes := n.CleaningSuspended() && n.Cleans()

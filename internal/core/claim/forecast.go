@@ -24,7 +24,7 @@ func (c Spec) Foresee(n *node.Node) Forecast {
 	return foreseeUnblocked(c.Goal(), n)
 }
 
-// UpdatePermit is what a plan that may erase, made from the given node, has said of the disks.
+// UpdatePermit is the permit of an update whose plan may erase. n is the host as that plan saw it.
 func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 	switch forecast := c.Foresee(n); {
 	case !c.Owns(n) && !c.CanReturnTo(n) || forecast.NeedsHost:
@@ -38,7 +38,7 @@ func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 	}
 }
 
-// ReleasePermit is what the plan of a destroy, made from the given node, has said of the disks.
+// ReleasePermit is the permit of a destroy. n is the host as the destroy's plan saw it.
 func (c Spec) ReleasePermit(n *node.Node) step.Permit {
 	if effect := c.ForeseeRelease(n).Effect(); effect != step.ErasesAllDisks {
 		return step.Permit{Loss: effect}
@@ -82,8 +82,8 @@ func (c Spec) ForeseeRelease(n *node.Node) Forecast {
 	return foreseeUnblocked(c.ReleaseGoal(), n)
 }
 
-// ReleaseErase is the mode in which a release would erase the host once nothing stands in its way. It is empty if the
-// claim has nothing on the host to lose.
+// ReleaseErase is the mode in which a release would erase the host, ignoring anything that blocks the release now. It is
+// empty if the claim has no data on the host.
 func (c Spec) ReleaseErase(n *node.Node) spec.CleaningMode {
 	d := decide(c, step.Observed{Node: n})
 	if c.IronicIsBehind(n) && (c.Prior.Installed != nil || c.Prior.Pending != nil) && (c.Owns(n) || c.CanReturnTo(n)) {

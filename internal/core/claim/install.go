@@ -93,7 +93,8 @@ func (d decision) installOnFreeHost() step.Step {
 	})
 }
 
-// deployFailed is for a node at rest that is not running. It reports whether this run has asked for a deploy already.
+// deployFailed reports whether a deploy that this run has requested has failed. Call it only for a node that is at rest and
+// not running.
 func (d decision) deployFailed() bool {
 	n := d.Node
 	return d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt)

@@ -13,8 +13,8 @@ import (
 // Doubt is a warning about an install that the checks let through.
 type Doubt struct{ Summary, Detail string }
 
-// Precheck is for a plan that installs or undoes. It is the next question or the refusal with which an apply would meet the
-// node, and zero once all checks have passed. With no node, only the image and the Neutron ports are checked.
+// Precheck runs the checks before an install or an undo, for a plan. It returns the next question or the refusal that an
+// apply would meet, and is zero once all checks have passed. With no node, only the image and the Neutron ports are checked.
 func (c Spec) Precheck(seen step.Observed) step.Step {
 	d := decide(c, seen)
 	switch {
@@ -28,13 +28,13 @@ func (c Spec) Precheck(seen step.Observed) step.Step {
 	return d.precheck()
 }
 
-// Doubts are those that the answers so far give rise to.
+// Doubts lists the warnings that follow from the answers so far.
 func (c Spec) Doubts(seen step.Observed) []Doubt {
 	d := decide(c, seen)
 	return slices.Concat(d.imageDoubts(), d.macDoubts(), d.diskDoubts(), d.networkDoubts())
 }
 
-// erasing checks all that can be checked before the first step that powers off or erases.
+// erasing runs every check that must pass before a step powers off or erases, and then returns the step from next.
 func (d decision) erasing(next func() step.Step) step.Step {
 	return step.FirstOf(d.checkProtection, d.checkMayBoot, d.checkPlannedErase, d.precheck, next)
 }
@@ -50,7 +50,7 @@ func (d decision) checkFit() step.Step {
 	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkMachine, d.checkErase, d.checkHints, d.checkRebuildDisk, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
 }
 
-// checkCandidate comes before the binding, so that a create which cannot work leaves nothing to destroy.
+// checkCandidate checks a host before the claim binds it, so that a create which cannot work leaves nothing to destroy.
 func (d decision) checkCandidate() step.Step {
 	next := d.checkFit()
 	if failure, failed := next.Action.(*step.Failure); failed {
@@ -61,7 +61,8 @@ func (d decision) checkCandidate() step.Step {
 
 func (d decision) checkMachine() step.Step { return d.CheckMachine(installStep) }
 
-// checkErase is for an install that erases all disks first. A rebuild does not, and nor does one on a host that has a proof.
+// checkErase checks that the erase before an install can work. It skips a rebuild and a host with the proof of an erase,
+// since neither is erased first.
 func (d decision) checkErase() step.Step {
 	mode := d.installErase()
 	if d.rebuilding() || d.want.Workload.IsZero() && !d.hasData() || !d.jobs().OwesErase(mode) {
@@ -70,7 +71,8 @@ func (d decision) checkErase() step.Step {
 	return d.jobs().CheckErase(mode)
 }
 
-// isProtected also goes by the claim's record, since a node that was lost or restored gets its protection back only later.
+// isProtected reports whether the node or the claim's record says that the host is protected. The record counts because a
+// node that was lost or restored gets its protection back only at a later stage.
 func (d decision) isProtected() bool {
 	return d.Node.Protected || d.record.Protected && d.want.Protected
 }
@@ -143,7 +145,8 @@ func (d decision) diskDoubts() []Doubt {
 	}}
 }
 
-// checkDeployInterface asks first, because Ironic accepts the name of one that is not enabled and fails only later.
+// checkDeployInterface refuses a workload whose deploy interface Ironic has not enabled. Ironic itself would accept the
+// name, and fail only later.
 func (d decision) checkDeployInterface() step.Step {
 	needed := d.want.Workload.DeployInterface()
 	switch {
@@ -169,7 +172,7 @@ func (c Spec) linkMACs() []spec.LinkMAC {
 	return c.ConfigDrive.NetworkData.LinkMACs()
 }
 
-// strangeMACs are those that are not in the host's record.
+// strangeMACs lists the addresses in the claim's network data that the host's record does not have.
 func (c Spec) strangeMACs(n *node.Node) []spec.LinkMAC {
 	macs := c.linkMACs()
 	if len(macs) == 0 {

@@ -12,9 +12,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// Ironic cannot count for us, so a claim first writes its request on a host, then lists the fleet, and stays only if
-// there is room with every other request counted. Of two rivals, at least one sees the other. Where there is no room for
-// all, the hosts with the lower UUIDs win: the others' claims withdraw, and the winners wait until they have.
+// Ironic cannot enforce a quota. So a claim first binds a host tentatively, then lists the fleet, and keeps the host only if
+// there is room with every other tentative binding counted. Of two rivals, at least one sees the other. If there is not room
+// for all, the claims whose hosts have the lower UUIDs win. The losers withdraw, and the winners wait for that.
 
 // grant is a policy that admits a namespace, and the hosts that the namespace has under it.
 type grant struct {
@@ -24,7 +24,7 @@ type grant struct {
 	holds []*node.Node
 }
 
-// grants are all that one namespace has.
+// grants are all the grants of one namespace.
 type grants []grant
 
 func grantsOf(namespace string, registry *spec.Registry, nodes []*node.Node) grants {
@@ -48,7 +48,8 @@ func (g grant) covers(n *node.Node) bool {
 	return host.Namespace == g.ID.Namespace && g.Selects(n.HostRecord().Labels)
 }
 
-// others counts the namespace's hosts apart from this one, and those of them that do not have to give way to it.
+// others counts the namespace's hosts apart from n. ahead counts those that win against n: the hosts that are held already,
+// and the requested ones with a lower UUID.
 func (g grant) others(n *node.Node) (all, ahead int64) {
 	for _, other := range g.holds {
 		if other.UUID == n.UUID {
@@ -61,7 +62,8 @@ func (g grant) others(n *node.Node) (all, ahead int64) {
 	return all, ahead
 }
 
-// limiting lists the grants that cover the host, if each has a quota. One without is enough to lift the limit.
+// limiting lists the grants that cover the host. It is empty if any of them has no quota, since the host is then under no
+// limit.
 func (gs grants) limiting(n *node.Node) grants {
 	covering := slices.DeleteFunc(slices.Clone(gs), func(g grant) bool { return !g.covers(n) })
 	if slices.ContainsFunc(covering, func(g grant) bool { return g.MaxHosts == nil }) {
@@ -89,7 +91,7 @@ func (gs grants) describe(n *node.Node) string {
 	return "the quota of " + strings.Join(quotas, " and of ")
 }
 
-// limit turns down a host that the claim could have, now or soon, but for its quota.
+// limit turns down a host that is free or soon will be, if taking it would exceed the namespace's quota.
 func (gs grants) limit(n *node.Node, verdict node.Verdict) (limited node.Verdict, overQuota bool) {
 	if verdict.Reason != "" && !verdict.Coming {
 		return verdict, false
@@ -157,7 +159,8 @@ func (d decision) rights(n *node.Node) spec.Rights {
 	return d.Registry.Selecting(n.HostRecord().Labels).RightsOf(d.want.ID.Namespace, host.Namespace)
 }
 
-// markTenant comes before the mark of a release. A claim on a host of its own namespace has no quota.
+// markTenant marks the host with the claim's namespace before a release begins, so that the host counts in that namespace's
+// quota until it is free. A host of the claim's own namespace is under no quota, and gets no mark.
 func (d decision) markTenant() step.Step {
 	n, namespace := d.Node, cmp.Or(d.record.ID.Namespace, d.want.ID.Namespace) // a clean reinstall has erased the record
 	trait := node.TenantTrait(namespace)

@@ -21,7 +21,7 @@ type Room struct {
 	holders []string
 }
 
-// room is zero if some suitable host is under no quota.
+// room works out what the quotas leave for these hosts. It is zero, meaning no limit, if any of them is under no quota.
 func (d decision) room(suitable []*node.Node) Room {
 	all, used := d.grants(), map[spec.ID]bool{}
 	for _, n := range suitable {
@@ -55,7 +55,7 @@ type QuotaDemand struct {
 	claims map[string][]string
 }
 
-// Add counts the claim, and says why there is no room for it and the earlier ones together, or is empty.
+// Add counts the claim. If its quotas have no room for it and the claims added earlier, Add returns the reason, and else "".
 func (q *QuotaDemand) Add(claim spec.ID, room Room) string {
 	if room.key == "" {
 		return ""
@@ -75,13 +75,14 @@ func (q *QuotaDemand) Add(claim spec.ID, room Room) string {
 		"apply will fail for some of them.\n\n%s", room.hosts, room.Quotas, len(waiting), quotaAdvice)
 }
 
-// Obstacles says of each node, by its UUID, why no claim of the namespace could bind it now. It is empty for a host
-// that one could.
+// Obstacles maps each node's UUID to the reason why no claim of the namespace could bind it now. The reason is empty for a
+// host that a claim could bind.
 func Obstacles(namespace string, nodes []*node.Node, registry *spec.Registry) map[string]string {
 	d := decision{want: Spec{ID: spec.ID{Namespace: namespace}}, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}
 	all, twins, obstacles := d.grants(), contend.BlockingTwins(nodes), map[string]string{}
 	for _, n := range nodes {
-		// What holds for every namespace says more than that this one lacks a policy.
+		// Prefer a reason that holds for every namespace. It is more useful than the news that this namespace lacks a
+		// policy.
 		verdict := n.Availability()
 		if verdict.Reason == "" || n.Unreadable != "" {
 			verdict, _ = all.limit(n, d.judge(n))

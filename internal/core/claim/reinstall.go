@@ -39,7 +39,8 @@ func (d decision) reinstall() step.Step {
 	return step.Stop(step.Invalid, "be rebuilt", obstacle, "Set reprovision_mode = \"clean\", which erases every disk of the host, or undo the change.")
 }
 
-// undeployAndKeep retires the node first. Undeploying drops the binding, and a retired node is nobody's to take.
+// undeployAndKeep undeploys the host for a clean reinstall. It retires the node first, because an undeploy drops the binding
+// and nobody takes a retired node.
 func (d decision) undeployAndKeep() step.Step {
 	switch n := d.Node; {
 	case n.Retired && !n.IsKept():

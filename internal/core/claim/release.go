@@ -24,7 +24,8 @@ func NextRelease(want Spec, seen step.Observed) step.Step {
 	})
 }
 
-// checkCaughtUp takes the host back first if Ironic has gone back in time, so that it is erased as any other.
+// checkCaughtUp restores the claim's record if Ironic has been restored from a backup, so that the release can then erase
+// the host as usual.
 func (d decision) checkCaughtUp() step.Step {
 	return d.catchUp().OrElse(func() step.Step {
 		if d.relation != Bound || d.record.RestoredTo == "" || d.Node.Busy() {
@@ -34,7 +35,8 @@ func (d decision) checkCaughtUp() step.Step {
 	})
 }
 
-// checkStillOurs only forgets a host that the claim no longer has.
+// checkStillOurs ends the release of a claim that no longer has its host, without touching that host. It fails if the plan
+// has announced an erase that did not take place.
 func (d decision) checkStillOurs() step.Step {
 	switch n := d.Node; {
 	case d.relation == Bound || d.relation == Kept || d.relation == Releasing:
@@ -99,7 +101,8 @@ func (d decision) checkReleasable() step.Step {
 	return d.want.Permit.CheckErase(d.releaseErase(), n)
 }
 
-// hasData is false for a host that was only reserved, or never got as far as announcing an install.
+// hasData reports whether the disks may hold the claim's data. It is false for a host that was only reserved, or whose
+// install was never announced.
 func (d decision) hasData() bool {
 	record := d.record
 	if d.relation == Bound && d.Node.Claim == nil && d.want.Prior != nil {
@@ -110,8 +113,9 @@ func (d decision) hasData() bool {
 	return d.Node.State.Deployed() || d.relation != Bound || record.Installed != nil || record.Pending != nil || record.Dirty || onlyWiped
 }
 
-// cutInstallShort does not wait for a ramdisk that may never call back. Ironic takes no update in these states, so an
-// undeploy from them runs the site's own cleaning too. From API 1.110 an install can be aborted first, which avoids that.
+// cutInstallShort begins the release while Ironic still waits for a ramdisk, which may never call back. Ironic takes no
+// update in the waiting states, so automated cleaning cannot be suspended, and the undeploy runs it. From API 1.110 an
+// install can be aborted first, which avoids that cleaning.
 func (d decision) cutInstallShort() step.Step {
 	n, abort := d.Node, step.Send("abort the install", node.Abort).IfAllowed()
 	switch {
@@ -237,8 +241,8 @@ func (d decision) letGo() step.Step {
 	})
 }
 
-// withhold takes a host out of available if the claim has left it there with its disks only wiped, as one does that has
-// removed its system, or was stopped just before its install.
+// withhold moves a host from available to manageable unless its disks are erased in full, so that no other tool takes it as
+// it is. A claim leaves a host in available when it has removed its system, or was stopped just before its install.
 func (d decision) withhold() step.Step {
 	n := d.Node
 	if d.relation != Bound || n.State != node.Available || n.CleaningMode() != spec.CleanAuto || !n.HasAgent() || n.Disks() == node.DisksErased {
@@ -247,7 +251,8 @@ func (d decision) withhold() step.Step {
 	return step.LeavePool()
 }
 
-// noteFailure keeps the reason for a failed install, which the undeploy has cleared and not every Ironic has in its history.
+// noteFailure stores the reason for a failed install on the node. The undeploy has cleared last_error, and not every Ironic
+// keeps the reason in its history.
 func (d decision) noteFailure() step.Step {
 	n, found := d.Node, d.Run.Found
 	if !n.LastInstallFailed() || found == nil || !found.State.In(node.DeployFailed, node.CleanFailed) || found.LastError == "" ||

@@ -41,7 +41,8 @@ func (c Spec) CanReturnTo(n *node.Node) bool {
 	return c.Prior != nil && n.Custody() == node.Parked && record.Parked == node.ParkedAfterLoss
 }
 
-// catchUp is zero unless Ironic is behind the claim's state. Nothing that the node then says of the claim is true.
+// catchUp writes the claim's record again from state if Ironic is behind that state, and is zero otherwise. Until then,
+// nothing that the node says of the claim can be trusted.
 func (d decision) catchUp() step.Step {
 	const name = "restore its record from state"
 	n := d.Node

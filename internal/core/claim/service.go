@@ -18,7 +18,8 @@ func (d decision) servicing() job.Servicer {
 	}
 }
 
-// service gives way to a reinstall, which is also a way out of a failure.
+// service applies the firmware changes that wait for a reboot. If a reinstall is due, it only records the last result and
+// lets the reinstall go ahead, since that also gets a host out of a failed servicing.
 func (d decision) service() step.Step {
 	if d.record.Installed == nil || !d.isWanted(d.record.Installed) {
 		return d.servicing().RecordResult()

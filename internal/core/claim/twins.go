@@ -9,8 +9,8 @@ import (
 // checkTwinsBeforeInstall keeps an install from erasing a machine that is in use through another host.
 func (d decision) checkTwinsBeforeInstall() step.Step { return d.CheckNoOccupiedTwin(installStep) }
 
-// checkTwinsBeforeRelease lets the claim that installed the machine last erase it first, since the system on it is that
-// claim's. Two claims on one machine can so both be destroyed.
+// checkTwinsBeforeRelease orders the releases of two claims whose hosts are one machine, so that both can be destroyed. The
+// claim that installed last erases first, because the system on the machine is its own.
 func (d decision) checkTwinsBeforeRelease() step.Step {
 	return d.IfTwinIsOccupied(func(twin *node.Node) step.Step {
 		name := "wait for host " + twin.Label() + " to be released"

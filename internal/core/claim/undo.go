@@ -18,8 +18,8 @@ func (d decision) intact() bool {
 	return d.Node.State == node.DeployFailed && d.record.Installed != nil && d.record.Intact.Shows(d.Node)
 }
 
-// evidenceForUndo goes into the record with an install's announcement. Only a running system renews it, so a write by
-// one attempt is not forgotten at the next.
+// evidenceForUndo is the evidence, stored with an install's announcement, that the old system is still on the disk. It is
+// nil once any attempt may have written to the disk, so that a second attempt cannot make the system look intact again.
 func (d decision) evidenceForUndo() *node.Intact {
 	if d.record.Installed != nil && d.Node.State == node.Active || d.intact() {
 		return d.Node.IntactNow()
@@ -77,7 +77,8 @@ func (c Spec) Undoes(n *node.Node) bool {
 	return c.Owns(n) && decide(c, step.Observed{Node: n}).undoing()
 }
 
-// checkUndo is for a plan, whose forecast takes every deploy interface to be enabled.
+// checkUndo tells a plan whether Ironic has the deploy interface that an undo needs. The forecast cannot, because it takes
+// every interface to be enabled.
 func (d decision) checkUndo() step.Step {
 	if d.Driver == nil {
 		return d.askDriver()

@@ -155,8 +155,9 @@ func (d decision) checkNetworks() step.Step {
 			"network, the operator can set ironic.interfaces.network to \"noop\" instead.")
 }
 
-// adviceOnCleaning names a cause that Ironic's reason does not: it makes a cleaning's Neutron port with its own account,
-// and then looks for it with the caller's token.
+// adviceOnCleaning is the advice after a failed cleaning. For a project's credentials it adds a cause that Ironic does not
+// report: Ironic makes the cleaning's Neutron port with its own account, and then looks for the port with the caller's
+// token.
 func (d decision) adviceOnCleaning() string {
 	if d.Node.SeenBy == "" || !d.Node.UsesNeutron() {
 		return cleanAdvice
@@ -167,7 +168,8 @@ func (d decision) adviceOnCleaning() string {
 
 func needsVIF(n *node.Node) bool { return n.UsesNeutron() && n.HasAgent() }
 
-// networksDiffer makes a host the last choice, in a pool of which only a part is connected by Neutron.
+// networksDiffer reports whether the claim has Neutron ports and the host takes none, or the host needs one and the claim
+// has none. Such a host is chosen last.
 func (c Spec) networksDiffer(n *node.Node) bool {
 	if len(c.VIFs) > 0 {
 		return !n.UsesNeutron()

@@ -22,14 +22,15 @@ type Namesake struct {
 	UID, Manager string
 	// Unfinished says that the namesake's own create has not ended well.
 	Unfinished bool
-	// Revision is that of its record, if it has one. A new revision shows that somebody is at work on it.
+	// Revision is the revision of the namesake's record, if it has a record. A new revision shows that a run is at work on
+	// it.
 	Revision node.Revision
 	// Matches says that its settings are those that the Create wants.
 	Matches bool
 }
 
-// Meet decides whether the create may take the namesake over. It may if both results are zero. obstacle says why it may
-// not, in words that follow "it exists already". next is a step that must be taken before that can be told.
+// Meet decides whether the create may take the namesake over, which it may if both results are zero. obstacle is the reason
+// for a refusal, worded to follow "it exists already". next is a step that must be taken before Meet can decide.
 func (c Create) Meet(o step.Observed, other Namesake) (obstacle string, next step.Step) {
 	switch {
 	case other.Manager != c.Manager:
@@ -75,7 +76,8 @@ const AnswerInterval = Patience / 4
 
 const answerKey step.Key = "answer"
 
-// Answer is zero unless a rival has asked whether the create with this uid is alive.
+// Answer removes the trait by which a rival asks whether the create with this uid is alive. It is zero if nobody has asked,
+// or if the trait cannot be removed now.
 func Answer(o step.Observed, uid string) step.Step {
 	n := o.Node
 	if n == nil || uid == "" || !n.IsAsked(uid) || n.Locked || n.Paused() || o.Run.Refused[answerKey] {

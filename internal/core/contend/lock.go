@@ -7,8 +7,8 @@ import (
 )
 
 // Ironic loses one of two concurrent writes to a JSON field, and a claim, a data image and a rescue all keep their records
-// in instance_info. So each takes a lock first. It adds its trait, since traits lose no writes, and goes on only if it then
-// sees no other.
+// in instance_info. So each takes a lock first. The lock is a trait, because Ironic loses no writes to traits. A writer adds
+// its own lock trait, and goes on only if the node then has no other writer's.
 
 const (
 	lockKey   step.Key = "lock"
@@ -23,7 +23,7 @@ func Around(goal step.Goal, o step.Observed, next step.Step) step.Step {
 	return Answer(o, goal.UID).Or(lock(o, goal.Lock, next)).Or(next)
 }
 
-// lock is zero if the next step needs nothing done about the lock with this trait.
+// lock takes, waits for or frees the lock with this trait, as the next step requires. It is zero if the step can go ahead.
 func lock(o step.Observed, trait string, next step.Step) step.Step {
 	n := o.Node
 	taken, ending := n.HasTrait(trait), next.Done() || next.Failed() && o.Run.Wrote

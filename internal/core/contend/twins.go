@@ -7,8 +7,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// BlockingTwins has, by UUID, the twin that keeps a node from being claimed: one that is not free, or else a host whose
-// name sorts first. Of several free twins only one is ever chosen, so two claims cannot race for the machine.
+// BlockingTwins maps the UUID of each node that must not be claimed to the twin that is in its way. A twin is in the way if
+// it is not free, or if it is a host whose name sorts first. So only one of several free twins is ever chosen, and two
+// claims cannot race for the machine.
 func BlockingTwins(nodes []*node.Node) map[string]*node.Node {
 	byMachine := map[spec.Machine][]*node.Node{}
 	for _, n := range nodes {

@@ -138,8 +138,8 @@ func sameTenant(r node.DataImageRecord, n *node.Node) bool {
 	return n.Consumer() == r.Consumer
 }
 
-// current reports whether a record on the node still belongs to the host's consumer. An undeploy would have erased
-// it, so it stays valid when a claim imports or adopts the system.
+// current reports whether a record on the node still belongs to the host's consumer. A record stays valid when a claim
+// imports or adopts the system: had the system been replaced, the undeploy would have removed the record.
 func current(r node.DataImageRecord, n *node.Node) bool {
 	return sameTenant(r, n) || r.ClaimUID == "" || n.Consumer() == "" || n.Consumer() == r.Consumer
 }
@@ -208,7 +208,8 @@ func (d decision) outdated() bool {
 	return !d.stillOurs() || !d.isWanted(d.record) || !d.Drive.MayHaveData() || blind && reinstalled
 }
 
-// leaveAlone lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
+// leaveAlone stops the run while the host is paused, detached, in maintenance or in rescue. Drift then waits with no error,
+// and a change of the configuration is refused.
 func (d decision) leaveAlone() step.Step {
 	refusal := d.WhilePaused(attachStep).Or(d.HandsOff(attachStep)).Or(d.WhileRescued(attachStep))
 	if refusal.Action != nil && d.stillOurs() && d.isWanted(d.record) && d.record.Phase == "" && !d.record.Unfinished {
@@ -331,7 +332,8 @@ func (d decision) restart() step.Step {
 	return d.save("record the reboot")
 }
 
-// placeRecord comes before the drive is touched. The second write of a record shows whether another image's first write has replaced it.
+// placeRecord writes a new record a second time, before the drive is touched. If another image's first write has replaced
+// the record meanwhile, Ironic refuses this write.
 func (d decision) placeRecord() step.Step {
 	if d.Node.Revisions.DataImage.First && d.want.On(d.Node) {
 		return d.save("confirm its record")

@@ -30,7 +30,8 @@ func NextRemoval(want Spec, seen step.Observed) step.Step {
 	)
 }
 
-// checkOursToEject only forgets an image whose host has gone on to other things.
+// checkOursToEject ends the destroy with no eject if the medium in the drive is no longer this image's to remove, as when
+// the host has another claim.
 func (d decision) checkOursToEject() step.Step {
 	n := d.Node
 	// An undeploy by hand, or the loss of the node, takes the record and may leave the medium.

@@ -32,7 +32,8 @@ type Spec struct {
 	PlacedOn string
 }
 
-// placingPrefix begins the mark that the node has while this manager places this hold. The create's uid follows it.
+// placingPrefix is the start of the trait that the node has while this manager is placing this hold. The rest of the trait
+// is the uid of the run.
 func (h Spec) placingPrefix() string {
 	return node.PlacingTraitPrefix + strings.ToUpper(spec.ShortDigest([]string{h.Manager, h.Key}))
 }

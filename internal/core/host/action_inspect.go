@@ -19,7 +19,8 @@ type InspectionRequest struct {
 // Goal is for Invoke.
 func (r InspectionRequest) Goal() step.Goal { return r.goal(NextInspectionRequest) }
 
-// WithdrawalGoal follows a failure. Without it, every later apply of the host would try the inspection again.
+// WithdrawalGoal withdraws the request after a failure. Otherwise every later apply of the host would try the inspection
+// again.
 func (r InspectionRequest) WithdrawalGoal() step.Goal { return r.goal(nextWithdrawal) }
 
 func (r InspectionRequest) goal(next func(InspectionRequest, step.Observed) step.Step) step.Goal {
@@ -31,7 +32,8 @@ func (r InspectionRequest) goal(next func(InspectionRequest, step.Observed) step
 	}}
 }
 
-// decide stands in for the host's configuration, with what its record and its node say of it.
+// decide builds a decision for the action, which has no configuration of the host. It derives one from the host's record and
+// node.
 func (r InspectionRequest) decide(seen step.Observed) decision {
 	record := seen.Node.HostRecord()
 	want := Spec{
@@ -96,7 +98,7 @@ func (d decision) restoreProperties() step.Step {
 	return step.Step{}
 }
 
-// restorePorts is needed because an inspection that booted from virtual media turns network boot off on every port.
+// restorePorts turns network boot on again. An inspection that boots from virtual media turns it off on every port.
 func (d decision) restorePorts() step.Step {
 	if checkRequest(d.Observed, "change its ports").Action != nil {
 		return step.Step{}

@@ -54,7 +54,8 @@ func NextRebootRequest(want RebootRequest, seen step.Observed) step.Step {
 // rebootMark lets any later run power on a machine that an action was killed in the middle of rebooting.
 var rebootMark = node.PowerOnTrait("reboot action")
 
-// cycle avoids Ironic's soft reboot where it can: if the BMC refuses that, Ironic sees the power on and reports success.
+// cycle is the next step of the reboot. A soft reboot is done as a shutdown and a power-on where possible, because Ironic
+// reports its own soft reboot as a success even if the BMC has refused it.
 func (r RebootRequest) cycle(o step.Observed) step.Step {
 	switch n, mark := o.Node, step.Do("begin the reboot", step.AddTrait{Trait: rebootMark}).IfPermitted(); {
 	case n.Power == node.PowerOff && (o.Run.Wrote || n.HasTrait(rebootMark)):

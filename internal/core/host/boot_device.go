@@ -6,9 +6,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// Ironic sets a machine to boot the deploy ramdisk once. The reboot with which it applies a flash does not set that
-// again, and nor does a BIOS that restarts by itself to take new settings. Both would boot whatever the disk holds. So
-// while a free host's firmware changes, Ironic is told to make its choice of boot device last.
+// Ironic tells a machine to boot the deploy ramdisk only once. A second boot during a firmware job would therefore start
+// whatever the disk holds. There are two such boots: Ironic reboots to apply a flash, and a BIOS may restart by itself to
+// take new settings. So while a free host's firmware changes, Ironic is told to set the boot device persistently.
 
 const (
 	forceBootKey = "force_persistent_boot_device"

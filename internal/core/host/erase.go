@@ -48,10 +48,12 @@ func (d decision) mayErase() bool {
 	return r.Due != "" && !handsOff && (n.OpenForJobs() || n.Custody().LeftWithData() && r.OfParked)
 }
 
-// erasing is false for an erase that has become possible since the plan, as on a host that the same apply releases.
+// erasing reports whether this run is to erase the host. The plan must have shown the erase, so one that has become possible
+// since, as on a host that the same apply releases, waits for the next plan.
 func (d decision) erasing() bool { return d.want.Permit.Requested != "" && d.mayErase() }
 
-// checkErasable comes before the request is recorded, since that keeps claims off the host.
+// checkErasable refuses an erase of a host that boots no agent. It runs before the request is recorded, because a recorded
+// request keeps claims off the host.
 func (d decision) checkErasable() step.Step {
 	if d.wantedErase().Due == "" || d.Node.HasAgent() || d.settingsUpdate().Interfaces.Set["deploy"] != "" {
 		return step.Step{}
@@ -151,8 +153,8 @@ func keepingErasePromise(want Spec, seen step.Observed) step.Step {
 	return next
 }
 
-// Erases reports whether an apply that is forecast thus could erase the host for its erase_trigger, or see to its end an
-// erase that has begun. An obstacle that stops the forecast may be gone by the time of the apply.
+// Erases reports whether an apply with this forecast could erase the host for its erase_trigger, or finish an erase that has
+// begun. It also counts a forecast that fails, because the obstacle may be gone by the time of the apply.
 func (h Spec) Erases(forecast core.Forecast) bool {
 	found, after := forecast.Seen.Run.Found, forecast.Seen.Node
 	switch {

@@ -91,7 +91,7 @@ func (d decision) checkCreate() step.Step {
 	return step.Stop(step.Exists, "be created", reason, step.ImportAdvice(hostType, d.want.ID.Name, d.want.ID.String()))
 }
 
-// resume writes this Create's uid, after which the earlier one's destroy only forgets.
+// resume puts this create's uid into the record. From then on, a destroy of the earlier create's host leaves the node alone.
 func (d decision) resume() step.Step {
 	if !d.want.creating() || d.record.UID == d.want.UID {
 		return step.Step{}
@@ -117,13 +117,15 @@ func (d decision) changeManager() step.Step {
 	d.record.Power.Trigger, d.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
 	erase := &d.record.Erase
 	erase.Former, erase.Trigger, erase.Inherited = erase.Trigger, first.Erase.Trigger, erase.Due != ""
-	// Nor does its password_wo_version, so a password that this manager has is sent and tested.
+	// The recorded password_wo_version is the former manager's too. So if this manager has a password, it is sent and
+	// tested.
 	d.record.Unverified = d.record.Unverified || len(d.want.Access.Secrets) > 0
 	d.record.Preparation.Assumed, d.record.Preparation.Former = slices.DeleteFunc(d.want.asItStands(), d.Node.Awaits), d.Node.Prepared()
 	return d.save(name)
 }
 
-// checkOwnerForRemoval only forgets a host that has moved to another manager, or that another create has resumed.
+// checkOwnerForRemoval ends the destroy without touching the node if the host has moved to another manager, or another
+// create has resumed or adopted it.
 func (d decision) checkOwnerForRemoval() step.Step {
 	owner := d.record.Manager
 	if d.Node.Host == nil && d.want.Prior != nil {

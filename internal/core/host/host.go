@@ -22,7 +22,8 @@ type Spec struct {
 	LastSeen node.Witness
 	// KnownAdopter is the record's AdoptedBy when the host entered state.
 	KnownAdopter string
-	// KnownMissing says that the plan saw the node missing, and so has shown what follows from that.
+	// KnownMissing says that the plan saw the node missing, and so has announced that it will be registered again and
+	// parked.
 	KnownMissing bool
 	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.
 	KnownParked bool
@@ -194,7 +195,8 @@ func (d decision) work() step.Step {
 	)
 }
 
-// refuseRequests lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
+// refuseRequests takes the place of work on a machine that may not be touched now. It refuses a change that the user has
+// asked for, and lets drift wait with no error.
 func (d decision) refuseRequests() step.Step {
 	n, what := d.Node, ""
 	switch {
@@ -237,7 +239,7 @@ func (d decision) power() step.Step {
 	return d.reserveToSwitch(next)
 }
 
-// reserveToSwitch is the step itself, unless that changes the power of a free host which is not reserved yet.
+// reserveToSwitch reserves a free host before a step that changes its power. It returns any other step unchanged.
 func (d decision) reserveToSwitch(next step.Step) step.Step {
 	if _, switches := next.Action.(step.SetPower); !switches || d.Node.Custody() != node.Free || d.Node.HostLocked() || d.Node.Host == nil {
 		return next

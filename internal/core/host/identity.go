@@ -51,8 +51,9 @@ func (d decision) rememberMachine() step.Step {
 	return d.save("record which machine it is")
 }
 
-// vouches reports whether the operator's change of unpark_trigger may be about which machine the host is. It is false if
-// the apply will not ask the BMC, or parks the host: the trigger is then only recorded, so that it unparks nothing later.
+// vouches reports whether a change of unpark_trigger may be the operator's confirmation that the machine behind the BMC
+// address is this host's. It is false if the apply will not ask the BMC, or parks the host. The trigger is then only
+// recorded, so that it unparks nothing later.
 func (d decision) vouches() bool {
 	outOfReach := d.want.Detached || d.Node.BoundClaim().Detached || d.outForRepair()
 	parks := d.record.External && !d.want.External
@@ -107,7 +108,8 @@ func (d decision) checkNobodysMachine(name string) step.Step {
 	return step.Step{}
 }
 
-// acceptMachine takes the operator's word. Nothing that was known of a free host's disks and hardware is kept.
+// acceptMachine records the machine behind the BMC address as the host's, because the operator has confirmed it. It drops
+// the proof of an erase and a free host's hardware, which may describe the old machine.
 func (d decision) acceptMachine() step.Step {
 	d.record.System, d.record.Unidentified, d.record.UnparkTrigger = d.Identity.System, "", d.want.UnparkTrigger
 	d.record.MachineSince = d.Node.LastKnownChange()

@@ -123,7 +123,8 @@ func (d decision) endInspection(name string) step.Step {
 	return d.jobs().LetGo(d.record, name)
 }
 
-// abortOutdatedInspection spares the user Ironic's half-hour timeout after correcting what made the ramdisk hang.
+// abortOutdatedInspection aborts an inspection that is still waiting for its ramdisk, if the configuration has changed since
+// it began. A user who has corrected the cause of a hang then need not wait for Ironic's half-hour timeout.
 func (d decision) abortOutdatedInspection() step.Step {
 	n := d.Node
 	if n.State != node.InspectWait || n.Locked || !n.HostLocked() || n.Paused() {

@@ -7,12 +7,14 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// leaseDiffers is false for a lease that the configuration has never named.
+// leaseDiffers reports whether the lessee must be changed or recorded. It ignores a lease that the configuration has never
+// named.
 func (d decision) leaseDiffers() bool {
 	return d.want.Lessee != d.record.Lessee || d.want.Lessee != "" && d.want.Lessee != d.Node.Lessee
 }
 
-// checkLease comes before any write, since other settings, such as the cleaning network, may be the next project's.
+// checkLease refuses a change of lessee that cannot be made, before any setting is written. Other settings in the same
+// change, such as the cleaning network, may be meant for the next project.
 func (d decision) checkLease() step.Step {
 	n := d.Node
 	switch held := n.Custody().In(node.Claimed, node.Foreign, node.Releasing); {
@@ -27,7 +29,7 @@ func (d decision) checkLease() step.Step {
 	return step.Step{}
 }
 
-// lend comes after all work, so that one apply can erase a host and lend it.
+// lend sets or ends the host's lease. It runs after all other work, so that one apply can erase a host and lend it.
 func (d decision) lend() step.Step {
 	if !d.leaseDiffers() {
 		return step.Step{}
@@ -48,7 +50,8 @@ func (d decision) lend() step.Step {
 	if next := d.checkLendable(name).Or(d.checkNoTwin(name)).Or(d.detachLesseesPorts()); next.Action != nil {
 		return next
 	}
-	// Such entries as kernel_append_params would reach the ramdisk that installs the next project's system.
+	// The next project must not inherit names from the host's past. Nor may it inherit the last lessee's entries in
+	// instance_info: kernel_append_params, for one, would reach the ramdisk that installs its system.
 	update.Past = n.Past.Anonymous()
 	update.EmptyInstanceInfo = n.Lessee != "" && !n.State.Deployed()
 	return step.Do(name, d.jobs().Reserving(update, node.JobLease)) // Ironic refuses that if a claim has bound the host meanwhile
@@ -97,7 +100,8 @@ func (d decision) checkLendable(name string) step.Step {
 	return step.Step{}
 }
 
-// checkNoTwin is made for the lessee, whose claims see no BMC address and so cannot spare another host's system.
+// checkNoTwin refuses to lend a host that has a twin. The operator must check this, because a lessee's claims see no BMC
+// addresses, and so cannot tell that they would erase another host's system.
 func (d decision) checkNoTwin(name string) step.Step {
 	if d.want.Lessee == "" {
 		return step.Step{}

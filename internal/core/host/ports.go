@@ -8,8 +8,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// syncPorts comes before any contact with the machine: a MAC address that another node has shows that the machine
-// is enrolled already, perhaps with a system on it.
+// syncPorts gives the node its boot port, and the ports that inspection has found. It runs before any contact with the
+// machine: if another node has one of the MAC addresses, the machine is enrolled already, perhaps with a system on it.
 func (d decision) syncPorts() step.Step {
 	bootMAC, formerMAC := d.want.BootMAC, d.record.BootMAC
 	if bootMAC == "" && formerMAC == "" && len(d.record.Ports) == 0 {

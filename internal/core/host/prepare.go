@@ -49,12 +49,13 @@ func (d decision) wantedPreparation() node.Preparation {
 	return p
 }
 
-// knowsBIOS is false for a host that declares no settings, and until Ironic has first contacted the BMC.
+// knowsBIOS reports whether there are BIOS settings to compare: the host declares some, and Ironic has contacted the BMC.
 func (d decision) knowsBIOS() bool {
 	return len(d.want.Firmware.Settings) > 0 && d.Node.State != node.Enroll
 }
 
-// checkBIOS comes before any write, so that a setting that cannot work is never recorded for a reboot to try.
+// checkBIOS refuses settings that the BIOS would not take. It runs before they are recorded, so that no later reboot tries
+// them.
 func (d decision) checkBIOS() step.Step {
 	switch {
 	case !d.knowsBIOS():
@@ -68,7 +69,8 @@ func (d decision) checkBIOS() step.Step {
 	return step.Step{}
 }
 
-// noteBIOS tells claims whether the settings differ, also while nothing can be done about it.
+// noteBIOS records whether the BIOS settings differ from the declared ones, so that claims can see it. It does so even while
+// the host is not free for the change.
 func (d decision) noteBIOS() step.Step {
 	if !d.knowsBIOS() {
 		return step.Step{}

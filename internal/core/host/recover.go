@@ -48,7 +48,8 @@ func (d decision) vacate() step.Step {
 	tenant, counted := n.TenantMark("")
 	switch {
 	case d.record.Parked == "" || n.HasTrait(node.ReclaimedTrait):
-		// Without this, the host would look free between the undeploy and the manage, with its disks not cleaned.
+		// Park the host in its record first. Otherwise it would look free between the undeploy and the move to manageable,
+		// with its disks not cleaned.
 		if n.HasTrait(node.ReclaimedTrait) {
 			return step.Do("keep the host parked for now", step.RemoveTrait{Trait: node.ReclaimedTrait})
 		}

@@ -78,7 +78,7 @@ func (d decision) preferInterfaces(interfaces spec.Settings) {
 	}
 }
 
-// firstRecord takes the triggers as they stand, so that none fires for want of a recorded value.
+// firstRecord is the record of a new host. It has the triggers' present values, so that none of them fires.
 func (d decision) firstRecord() node.HostRecord {
 	return node.HostRecord{
 		Manager:       d.want.Manager,
@@ -92,7 +92,7 @@ func (d decision) firstRecord() node.HostRecord {
 	}
 }
 
-// priorRecord leaves out work in progress, of which nothing is known any more.
+// priorRecord is the record from state, without the work that was in progress, since its outcome is no longer known.
 func (d decision) priorRecord() node.HostRecord {
 	record := *d.want.Prior
 	record.Power.Phase, record.ReservedFor, record.Error = "", "", node.HostError{}
@@ -158,7 +158,8 @@ func (d decision) withRecord() decision {
 	return d
 }
 
-// clearOwnFault leaves a failed cleaning of a claim's to that claim.
+// clearOwnFault ends the maintenance that Ironic began after a failure. On a host that is in use it clears only a power
+// fault, because a failed cleaning is for the claim to retry.
 func (d decision) clearOwnFault() step.Step {
 	if d.Node.Fault != node.PowerFault && d.Node.Custody().InUse() {
 		return step.Step{}

@@ -54,7 +54,8 @@ func (d decision) syncSettings() step.Step {
 	return step.Do(updateStep, update).As(updateKey)
 }
 
-// checkEnabled comes before maintenance, in which an update that Ironic refuses would leave the node.
+// checkEnabled refuses interfaces that Ironic has not enabled. It runs before the node is put into maintenance for the
+// update, because a refused update would leave the node there.
 func (d decision) checkEnabled(interfaces spec.Settings) step.Step {
 	switch {
 	case d.want.Access.Driver == "fake-hardware":
@@ -108,8 +109,8 @@ func (d decision) wantedRecord() node.HostRecord {
 	return r
 }
 
-// writeOnlyKeys keeps a secret that the configuration no longer gives until the version says that it has changed,
-// as a pipeline may supply the password only when it rotates.
+// writeOnlyKeys lists the secret entries of driver_info that the host owns. A secret that the configuration no longer gives
+// stays listed until the credentials' version changes, because a pipeline may supply a password only to rotate it.
 func (d decision) writeOnlyKeys() []string {
 	if d.record.CredentialsVersion == d.want.Access.CredentialsVersion {
 		keys := slices.Concat(d.record.Owned.WriteOnly, spec.SortedKeys(d.want.Access.Secrets))
@@ -188,8 +189,8 @@ func (d decision) accessDiffers() bool {
 	return !edits.Empty()
 }
 
-// mustSendSecrets cannot compare them, so it sends them with any change of access, and once in a run that starts
-// from a failed login.
+// mustSendSecrets reports whether the update must carry the BMC's secrets. Ironic masks them, so they cannot be compared.
+// They are sent with any change of access, and once in a run that starts from a failed login.
 func (d decision) mustSendSecrets() bool {
 	loginFailed := (d.record.Unverified || d.Node.Fault == node.PowerFault && !d.Node.ForeignMaintenance() && !d.outForRepair()) && !d.Node.Detached() && !d.Node.Paused()
 	return d.hasNewSecrets() || d.accessDiffers() || loginFailed && !d.Tried(updateKey)

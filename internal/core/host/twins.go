@@ -7,8 +7,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// NewMachine is the question to ask before the host is given a machine that its node, which may be nil, does not have.
-// Its Machine is zero otherwise, so that hosts which already share one go on working.
+// NewMachine is the search for twins that must come before the host gets a new BMC address. n is nil for a host with no
+// node. If the address is not new, the result is zero, so that hosts which already share a machine go on working.
 func (h Spec) NewMachine(n *node.Node) step.FindTwins {
 	q := step.FindTwins{Machine: spec.MachineOf(h.Access.Driver, h.Access.DriverInfo), ReserveFor: h.ID.NodeName()}
 	if n == nil {
@@ -24,7 +24,8 @@ func (h Spec) NewMachine(n *node.Node) step.FindTwins {
 	return q
 }
 
-// checkMachineIsFree comes before Ironic learns of an address, since it then contacts the BMC by itself.
+// checkMachineIsFree refuses a BMC address that another host has. It runs before the address is written, because Ironic then
+// contacts the BMC by itself.
 func (d decision) checkMachineIsFree() step.Step {
 	return d.WithTwins(d.want.NewMachine(d.Node), func(twins []*node.Node) step.Step {
 		if len(twins) == 0 {

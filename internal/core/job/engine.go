@@ -14,7 +14,7 @@ type Engine struct{ step.Observed }
 // Job is one piece of work, as its owner wants it done.
 type Job struct {
 	Kind node.JobKind
-	// Name says what the job does, for logs and errors. Key is that of its request.
+	// Name says what the job does, for logs and errors. Key identifies the job's request within a run.
 	Name  string
 	Key   step.Key
 	Steps spec.DriverSteps

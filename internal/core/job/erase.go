@@ -20,7 +20,8 @@ const (
 
 // Erase is an erase of all disks, for a host and for a claim alike. Whoever asks for it keeps others off the node.
 //
-// It asks for its step by name, because the site's automated cleaning may shred for hours or erase nothing.
+// The erase requests Ironic's clean step by name, because the site's automated cleaning may shred for hours or erase
+// nothing.
 type Erase struct {
 	Mode spec.CleaningMode
 	// AfterSite runs the site's automated cleaning first. If that is seen to overwrite the disks, it is the erase.
@@ -29,7 +30,7 @@ type Erase struct {
 	Advice string
 }
 
-// OwesErase reports whether the disks are not yet known to be as an erase of this kind leaves them.
+// OwesErase reports whether an erase in this mode is still needed, because nothing proves that one has taken place.
 func (o Engine) OwesErase(mode spec.CleaningMode) bool {
 	n, wanted := o.Node, node.DisksAfter(mode)
 	if !n.HasAgent() || wanted == node.DisksUnknown {
@@ -41,7 +42,8 @@ func (o Engine) OwesErase(mode spec.CleaningMode) bool {
 	return n.Disks() < wanted || n.LacksArrays()
 }
 
-// erasedWithNoProof is for credentials that may set no traits, whose erase counts for the rest of their run.
+// erasedWithNoProof reports whether this run has seen the wanted erase succeed. It serves credentials that may set no
+// traits. They cannot store a proof, so their erase counts only until the run ends.
 func (o Engine) erasedWithNoProof(wanted node.Disks) bool {
 	n := o.Node
 	if n.Disks() >= wanted || o.Tried(eraseKey) && o.Run.Cleaning.BySite || o.Tried(eraseKey) && n.State == node.Available {
@@ -54,7 +56,8 @@ func (o Engine) erasedWithNoProof(wanted node.Disks) bool {
 // RequestedErase reports whether Ironic has accepted a request of this run's for an erase.
 func (o Engine) RequestedErase() bool { return o.Tried(eraseKey) || o.Tried(dissolveKey) }
 
-// KeepOutOfPool comes before an undeploy that Ironic ends in available at once, with the data still on the disks.
+// KeepOutOfPool puts the node into maintenance before an undeploy that runs no cleaning. Such an undeploy ends in available
+// at once, where another tool could take the node with the data still on its disks.
 func (o Engine) KeepOutOfPool() step.Step {
 	if n := o.Node; n.ErasesByAgent() && !n.CleansByItself() && !n.Maintenance {
 		return step.Do("keep other tools off the host", step.StartMaintenance{For: node.ForErase})
@@ -171,7 +174,8 @@ func (o Engine) clean(key step.Key, steps spec.DriverSteps) step.Step {
 		}
 		return step.Do("choose the agent's RAID interface", step.UpdateNode{EraseSetup: &node.EraseSetup{RootDevice: n.Properties[spec.RootDeviceProperty]}})
 	}})
-	// Credentials that may not read the driver learn only now whether Ironic has that interface, and must undo the setup.
+	// Credentials that may not read the driver learn only from this request whether Ironic has the agent's RAID interface.
+	// The request is optional so that, after a refusal, the run can still undo the setup.
 	if next.Key == key && steps.DissolveRAID && o.Driver != nil && o.Driver.Assumed {
 		return next.IfAllowed()
 	}

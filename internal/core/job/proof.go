@@ -8,11 +8,11 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// noteKey is that of every write of an erase's marks.
+// noteKey is the key of every write that adds or removes a trait about an erase.
 const noteKey step.Key = "note the erase"
 
-// mark lets credentials that may set no traits install all the same. Their erase leaves no proof, so a later run erases
-// again.
+// mark is the step that writes a trait about an erase. It is zero once Ironic has forbidden such a write, so that
+// credentials that may set no traits can still install. Their erase leaves no proof, so a later run erases again.
 func (o Engine) mark(name string, w step.Write) step.Step {
 	if o.Run.Refused[noteKey] {
 		return step.Step{}
@@ -83,7 +83,8 @@ func (o Engine) lastCleaning() (node.CleanWork, step.Step) {
 	return work, step.Step{}
 }
 
-// NoteErase is zero once the node bears the proof of any erase that the run can confirm, and no other mark of one.
+// NoteErase stores the proof of an erase that the run can confirm, and then removes the traits that the proof supersedes. It
+// is zero when nothing is left to write.
 func (o Engine) NoteErase() step.Step {
 	n := o.Node
 	if next := o.RenewProof(); next.Action != nil {
@@ -103,7 +104,8 @@ func (o Engine) NoteErase() step.Step {
 	return step.Step{}
 }
 
-// RenewProof is zero once a proof that the run has vouched for matches the node again, and is the node's only note.
+// RenewProof stamps a proof anew if only this run's own work has outdated it (see step.Run.Vouch), and then removes the
+// notes of earlier erases. It is zero when nothing is left to write.
 func (o Engine) RenewProof() step.Step {
 	n, vouched := o.Node, o.Run.Vouched
 	proof, valid := n.Proof()
@@ -118,7 +120,8 @@ func (o Engine) RenewProof() step.Step {
 	return step.Step{}
 }
 
-// recordsWork is false for an Ironic that notes only errors, as releases before 39 do, or nothing.
+// recordsWork reports whether Ironic's history has events other than errors. Releases before 39 note only errors, and a site
+// can turn the history off.
 func recordsWork(h step.History) bool {
 	return slices.ContainsFunc(h, func(event step.Event) bool { return event.Kind != step.ErrorEvent })
 }

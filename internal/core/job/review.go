@@ -8,7 +8,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// Describe is the steps as a record stores them. It has no intent yet. raidID will identify the layout, if the steps build one.
+// Describe turns the steps into the job that a record stores, with no intent yet. raidID will identify the layout, if the
+// steps build one.
 func (o Engine) Describe(kind node.JobKind, steps spec.DriverSteps, raidID string) *node.Job {
 	stored := &node.Job{Kind: kind, Step: steps.Name(), Flash: spec.RedactComponents(steps.Flash)}
 	if len(steps.Settings) > 0 {
@@ -23,7 +24,8 @@ func (o Engine) Describe(kind node.JobKind, steps spec.DriverSteps, raidID strin
 // KeyOf is the key of the request for the stored job with this id.
 func KeyOf(id string) step.Key { return step.Key("job:" + id) }
 
-// Of is the job that carries out the steps which Describe has described. announced is the job that the record has, if any.
+// Of makes the runnable Job for steps and for their description from Describe. announced is the job that the record has
+// already, or nil. If it makes the same change, the result keeps its intent.
 func Of(described, announced *node.Job, steps spec.DriverSteps) Job {
 	j := Job{Kind: described.Kind, Name: described.Step, Key: KeyOf(described.ID()), Steps: steps}
 	if announced != nil && announced.ID() == described.ID() {
@@ -32,9 +34,9 @@ func Of(described, announced *node.Job, steps spec.DriverSteps) Job {
 	return j
 }
 
-// Judge tells what has come of the job that a record announces, on a node at rest. If the job has ended, record is given
-// the result. If an earlier run announced it and never began it, record is given nil. Judge is zero while this run has
-// yet to request the job.
+// Judge finds out what has come of the job that a record announces, on a node at rest. If the job has ended, Judge calls
+// record with the result. If an earlier run announced the job and never began it, Judge calls record with nil. Judge is zero
+// while this run has announced the job and has yet to request it.
 func (o Engine) Judge(announced *node.Job, record func(*Result) step.Step) step.Step {
 	switch work := Of(announced, announced, spec.DriverSteps{}).once(); {
 	case o.Begun(work):

@@ -98,7 +98,8 @@ func (s Servicer) adviceOn(failure *node.FailedJob) string {
 	return s.Advice
 }
 
-// rebooting is true at the point of a reboot where the system has shut down, or else is about to be reset.
+// rebooting reports whether a reboot has reached the point at which servicing can run: the system has shut down, or is about
+// to be reset.
 func (s Servicer) rebooting() bool {
 	switch n := s.Node; {
 	case len(n.PowerHolds()) > 0 || s.Want.Online != nil && !*s.Want.Online:
@@ -118,8 +119,8 @@ func (s Servicer) settingsDue() bool {
 	return !s.Node.Borrowed() && s.Node.HostRecord().Preparation.SettingsOnReboot && s.Node.SettingsDue() && s.Node.Interfaces["bios"] != "no-bios"
 }
 
-// DueSteps are sent in one request, since Ironic starts the system after each. A change that is sure to fail is left
-// out, so that it does not spoil a tenant's reboot.
+// DueSteps lists the firmware and BIOS changes that wait for a reboot. They go into one request, because Ironic starts the
+// system after each request. A change that is sure to fail is left out, so that it does not spoil a tenant's reboot.
 func (s Servicer) DueSteps() spec.DriverSteps {
 	var steps spec.DriverSteps
 	if s.Node.Borrowed() {

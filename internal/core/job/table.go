@@ -13,7 +13,7 @@ type row struct {
 	kind node.JobKind
 	// noun completes "reserve the host for ...".
 	noun string
-	// verb requests the job, and operation says by which receipt a later run can tell that it began.
+	// verb requests the job. operation selects the receipt by which a later run can tell that the job began.
 	verb      node.Verb
 	operation node.Operation
 	// needs is the kind of driver interface without which Ironic cannot do the job, if there is one.
@@ -43,7 +43,7 @@ func rowOf(kind node.JobKind) row {
 	return table[slices.IndexFunc(table, func(r row) bool { return r.kind == kind })]
 }
 
-// KindOfErase is the row of an erase in this mode.
+// KindOfErase is the kind of job that erases in this mode.
 func KindOfErase(mode spec.CleaningMode) node.JobKind {
 	if mode == spec.CleanMetadata {
 		return node.JobWipe

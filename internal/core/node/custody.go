@@ -5,7 +5,7 @@ import "slices"
 // Custody says who has a host. Exactly one value holds at a time. The zero value is the worst case.
 type Custody int
 
-// Kinds of custody. The order is that of a host's way through a claim, and the methods below rely on it.
+// Kinds of custody, in the order in which a claim takes a host through them. The methods below rely on this order.
 const (
 	// Parked hosts have no consumer, and their disks may hold somebody's data.
 	Parked Custody = iota

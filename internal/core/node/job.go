@@ -26,7 +26,7 @@ const (
 // Erases reports whether the kind is one of the two erases.
 func (k JobKind) Erases() bool { return k == JobWipe || k == JobFullErase }
 
-// Prepares reports whether the kind changes the machine that the next claim gets.
+// Prepares reports whether a job of this kind changes the disks or the firmware, so that a claim must wait for it.
 func (k JobKind) Prepares() bool {
 	return k != "" && k != JobInspection && k != JobPower && k != JobLease
 }
@@ -45,7 +45,7 @@ type Job struct {
 	Intent Intent `json:"intent,omitzero"`
 	// Flash has its URLs redacted.
 	Flash []spec.Component `json:"flash,omitempty"`
-	// Settings is the digest of all that were declared.
+	// Settings is the digest of all BIOS settings that were declared when the job was announced.
 	Settings string   `json:"settings,omitempty"`
 	RAID     *RAIDJob `json:"raid,omitempty"`
 }

@@ -97,8 +97,8 @@ func (n *Node) IsAsked(uid string) bool {
 // RivalLock is the lock of a writer other than the one with this trait.
 func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPrefix, own) }
 
-// ReleaseLock is the instance_uuid that a claim takes from its undeploy until the disks are erased. Unlike a trait, it
-// is honoured by other tools, and none of them replaces it.
+// ReleaseLock is the instance_uuid that a claim sets from its undeploy until the disks are erased. A trait would not do:
+// other tools ignore traits and may replace them, but they honour an instance_uuid.
 func (n *Node) ReleaseLock() string { return spec.DerivedUUID("release", n.UUID) }
 
 // ReleaseLocked reports whether the node has its release lock.
@@ -109,7 +109,7 @@ func (n *Node) ReleaseLocked() bool {
 // HostLock is the instance_uuid that a host takes for work that needs it free.
 func (n *Node) HostLock() string { return spec.DerivedUUID("host", n.UUID) }
 
-// HostLocked reports whether the host resource has taken the node for an inspection, RAID or firmware.
+// HostLocked reports whether the host resource has reserved the node, for a job or for a change of power or lease.
 func (n *Node) HostLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID == n.HostLock() }
 
 // LastInstallFailed reports whether a claim gave the host back because it could not be installed.
@@ -139,7 +139,7 @@ var (
 	holdKeyDecoder = strings.NewReplacer("_H", "-", "_D", ".")
 )
 
-// HoldTrait is the mark of the power hold with this key. A trait has only capitals, digits and underscores.
+// HoldTrait is the mark of the power hold with this key.
 func HoldTrait(key string) string {
 	return HoldTraitPrefix + holdKeyEncoder.Replace(strings.ToUpper(key))
 }

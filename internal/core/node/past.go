@@ -54,8 +54,8 @@ func (p Past) Events() (events []PastEvent) {
 	return events
 }
 
-// pastOf drops the oldest events that there is no room for, and puts a gap in their place. The latest event of each kind
-// stays, so that many installs do not push out the claim that made them.
+// pastOf encodes the events. If there are too many, it replaces the oldest with a gap. The latest event of each kind stays,
+// so that many installs do not push out the claim that made them.
 func pastOf(events []PastEvent) Past {
 	if len(events) == 0 {
 		return ""
@@ -82,8 +82,9 @@ func (p Past) Anonymous() Past {
 	return pastOf(events)
 }
 
-// With adds what the node shows and the past lacks: its last erase, and the claim and the install in the given record, which
-// may be nil. A note of an erase is written only on proof, and an install is recorded only once it has happened.
+// With returns the past with the events that it still lacks: the node's last erase, and the claim and the install in the
+// given record, which may be nil. Both sources are reliable, since an erase is noted only on proof, and an install is
+// recorded only once it has happened.
 func (p Past) With(n *Node, claim *ClaimRecord) Past {
 	events := p.Events()
 	if p == "" && n.HasBeenUsed() {

@@ -43,8 +43,8 @@ type HostRecord struct {
 	Unverified bool `json:"unverified,omitempty"`
 	// System is the UUID by which the BMC knows the machine, if it gives one.
 	System string `json:"system,omitempty"`
-	// MachineSince is when the node's state had last changed as the operator accepted a new machine for the host.
-	// An erase from before that time may have been of the old machine.
+	// MachineSince dates the operator's acceptance of a new machine for the host, by the node's last change of state before
+	// it. An erase from before that time may have been of the old machine.
 	MachineSince Instant `json:"machine_since,omitempty"`
 	// Unidentified is set from a change of the BMC's address until the machine behind it is known. It is a digest of the
 	// address before.
@@ -140,7 +140,8 @@ type ClaimRecord struct {
 	Unfinished bool   `json:"unfinished,omitempty"`
 	// Serial grows with each write, so that a state can tell a record that a backup has brought back.
 	Serial int64 `json:"serial,omitempty"`
-	// Began is when the node's state had last changed as the record was begun. A clean reinstall begins a new one.
+	// Began dates the record's first write, by the node's last change of state before it. A clean reinstall begins a new
+	// record.
 	Began Instant `json:"began,omitempty"`
 	// RestoredTo is the time up to which the record was restored from state, after Ironic had gone back in time.
 	RestoredTo Instant `json:"restored_to,omitempty"`

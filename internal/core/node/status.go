@@ -116,7 +116,7 @@ func MissingStatus(last ProvisioningState) HostStatus {
 	return status
 }
 
-// ProvisioningState still says what was being done when that has failed.
+// ProvisioningState is what is being done with the host. After a failure it still names the work that failed.
 func (n *Node) ProvisioningState() ProvisioningState {
 	host, claim := n.HostRecord(), n.BoundClaim()
 	switch {
@@ -142,7 +142,8 @@ func (n *Node) ProvisioningState() ProvisioningState {
 	return StatePreparing
 }
 
-// hostError goes by the state, since Ironic leaves last_error set after a recovery.
+// hostError is the host's current error, if any. It goes by the node's state, because Ironic leaves last_error set after a
+// recovery.
 func (n *Node) hostError(installFailure string) HostError {
 	record := n.HostRecord()
 	registration := RegistrationError

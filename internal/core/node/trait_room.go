@@ -9,7 +9,7 @@ import (
 const (
 	// maxTraits is Ironic's limit for a node.
 	maxTraits = 50
-	// traitsAtWork is the most of passingTraits that a node bears at once.
+	// traitsAtWork is the greatest number of passingTraits that a node has at once.
 	traitsAtWork = 8
 )
 

@@ -36,7 +36,8 @@ func latest(a, b Instant) Instant {
 	return a
 }
 
-// LastKnownChange is when the node's state last changed, also in a past that a restored backup has lost.
+// LastKnownChange is when the node's state last changed. That includes a change which Ironic has lost in a restore from a
+// backup, if one of our records notes it.
 func (n *Node) LastKnownChange() Instant {
 	return latest(n.ClaimWitness().AsOf, n.HostRecord().LastSeen.AsOf)
 }

@@ -57,7 +57,7 @@ func (d decision) abandon() step.Step {
 	return step.Done(fmt.Sprintf("Host %s is detached, so its BMC was not contacted, and it may still boot the rescue system.", d.Node.Label()))
 }
 
-// tidyUp never touches the power of a host that has gone on to other things. It takes out an ISO that an undeploy or a
+// tidyUp ends a rescue that is no longer in force, without touching the power. It ejects an ISO that an undeploy or a
 // rebuild has left behind, unless the host has another user by now.
 func (d decision) tidyUp() step.Step {
 	n := d.Node

@@ -69,7 +69,7 @@ func (d decision) requestRamdisk() step.Step {
 	return step.Do(ramdiskStep, step.SetState{Verb: node.BootRescue, RescuePassword: d.want.Password}).As(ramdiskKey)
 }
 
-// abortRamdisk does not wait for a ramdisk that may never call back.
+// abortRamdisk aborts a rescue that still waits for its ramdisk, which may never call back.
 func (d decision) abortRamdisk() step.Step {
 	abort := step.Send("abort the rescue", node.Abort).IfAllowed()
 	if n := d.Node; n.State != node.RescueWait || n.Locked || d.Tried(abort.Key) {
@@ -78,7 +78,8 @@ func (d decision) abortRamdisk() step.Step {
 	return abort
 }
 
-// checkMayUnrescue is needed because Ironic always powers the machine on to leave its rescue.
+// checkMayUnrescue waits for the host's power holds to go, and refuses if they stay. Ironic always powers a machine on to
+// end its rescue.
 func (d decision) checkMayUnrescue() step.Step {
 	refusal := d.checkNotHeld(step.RemoveStep)
 	if !d.Node.State.Rescued() || !refusal.Failed() {

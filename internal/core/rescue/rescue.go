@@ -98,7 +98,8 @@ func Next(want Spec, seen step.Observed) step.Step {
 	})
 }
 
-// stayOver keeps a repair of drift from taking down a system that was installed after the rescue began.
+// stayOver ends the run if something else has ended the rescue. Starting the rescue again, as a repair of drift, could take
+// down a system that was installed since.
 func (d decision) stayOver() step.Step {
 	if d.want.creating() && d.Run.WroteRecord && d.Node.Rescue == nil {
 		return step.Fail(beginStep, "its record has gone from the node, so the host was released or reinstalled meanwhile", "Plan again.")
@@ -133,7 +134,8 @@ func (d decision) checkOnlyOne() step.Step {
 		step.TakeOverAdvice(d.want.creating(), d.want.ImportBlock()))
 }
 
-// leaveAlone lets drift wait while the machine is not ours to touch, and refuses what the user asks for.
+// leaveAlone stops the run while the host is paused, detached, in maintenance or held off. Drift then waits with no error,
+// and a change of the configuration is refused.
 func (d decision) leaveAlone() step.Step {
 	refusal := d.CheckAccess(beginStep).Or(d.checkNotHeld(beginStep))
 	if r := d.record; refusal.Failed() && r.UID != "" && r.Phase == "" && d.isWanted(r) {

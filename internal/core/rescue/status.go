@@ -44,7 +44,8 @@ func (d decision) sameSystem() bool {
 	return r.UID != "" && n.State.Running() && n.Rescue == nil && r.System == n.SystemID() && (r.System != "" || r.Consumer == n.Consumer())
 }
 
-// inForce is false for a rescue that something else has ended. Where its record is gone, it takes positive evidence.
+// inForce reports whether the rescue still holds, or else something has ended it. If its record is gone from the node, the
+// rescue holds only on positive evidence.
 func (d decision) inForce() bool {
 	switch n := d.Node; {
 	case !d.sameSystem():

@@ -35,7 +35,8 @@ type Goal struct {
 	Lock string
 }
 
-// Step is the goal's next step, or one that makes sure of the machine before that step touches it.
+// Step is the goal's next step. Before a step that touches the machine, it checks that the BMC address still leads to the
+// host's own machine. It adds the host's past to an update that can carry it.
 func (g Goal) Step(o Observed) Step {
 	next := g.Next(o)
 	w, writes := next.Action.(Write)
@@ -82,7 +83,7 @@ type Permit struct {
 	Loss Effect
 	// Erase is the kind of erase that the plan has promised, if it named one.
 	Erase spec.CleaningMode
-	// Skipped is the node's list of disks to leave out, as the plan has shown it beside that erase. It is nil if the plan saw no node.
+	// Skipped is the digest of skip_disks as the plan saw it. It is nil if the plan saw no node.
 	Skipped *string
 	// Requested is the kind of erase that a host's plan has shown for its erase_trigger.
 	Requested spec.CleaningMode

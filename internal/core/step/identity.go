@@ -40,7 +40,8 @@ func (o Observed) CheckMachine(name string) Step {
 	return Step{}
 }
 
-// checkMachineAnswered comes before a write to the disks, for which it is not enough that nothing speaks against the machine.
+// checkMachineAnswered stops a write to the disks if the BMC could not be asked which machine it controls. CheckMachine
+// alone lets that pass, which is safe enough only for a change of power.
 func (o Observed) checkMachineAnswered(name string) Step {
 	if o.Identity == nil || o.Identity.Problem == "" || o.Node.HostRecord().System == "" {
 		return Step{}

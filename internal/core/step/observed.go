@@ -71,7 +71,7 @@ type Run struct {
 	Setbacks map[Key]error
 	// Unanswered has, for each write that may or may not have been carried out, the node as it was before.
 	Unanswered map[Key]*node.Node
-	// Witnessed has the operations that Ironic was seen at, since the last announcement.
+	// Witnessed has the operations that the run has seen Ironic doing since the last announcement.
 	Witnessed map[node.Operation]bool
 	Waited    map[Key]time.Duration
 	Cleaning  Cleaning

@@ -2,7 +2,8 @@ package step
 
 import "cmp"
 
-// withPast adds the host's past to an update by which a claim or a host holds the node. Keeping it then costs no write.
+// withPast adds the host's updated past to an update that sets or drops the binding or the reservation. Keeping the past
+// then costs no write of its own.
 func (g Goal) withPast(o Observed, next Step) Step {
 	update, updates := next.Action.(UpdateNode)
 	if !updates || update.InstanceUUID == nil || update.Past != "" || update.EmptyInstanceInfo {

@@ -20,10 +20,11 @@ type Cleaning struct {
 	BySite bool
 	// Work is what its steps do, as far as the run knows them.
 	Work node.CleanWork
-	// Receipt is the one that it had while its steps were seen running. Until then, Before is the receipt from before it.
+	// Receipt is the node's cleaning receipt from when the steps were seen running. Before is the receipt from before the
+	// cleaning, for use while Receipt is empty.
 	Receipt, Before node.Instant
-	// End is the node as it was first seen afterwards. Watched says that this was so soon after the sighting before that
-	// a failure cannot have been missed.
+	// End is the node as it was first seen after the cleaning. Watched says that the run had last looked so shortly before
+	// that it cannot have missed a failure.
 	End     *node.Node
 	Watched bool
 
@@ -39,8 +40,8 @@ func (r *Run) Accept(w Write, n *node.Node) {
 	}
 }
 
-// Vouch comes before a write. If that switches or boots an erased machine for work of ours, the run may renew the proof
-// afterwards.
+// Vouch remembers the node's valid proof of an erase before a write that switches or boots the machine. The write outdates
+// the proof's stamp but puts no data on the disks, so the run may renew the proof afterwards.
 func (r *Run) Vouch(w Write, n *node.Node) {
 	request, _ := w.(SetState)
 	_, switches := w.(SetPower)
@@ -58,7 +59,8 @@ type Vouched struct {
 	Basis string
 }
 
-// See notes a sighting of the node, which has come that long after the last.
+// See updates what the run knows of the latest cleaning and of the host's past. gap is the time since the run last saw the
+// node.
 func (r *Run) See(n *node.Node, gap time.Duration) {
 	c := &r.Cleaning
 	r.Past = cmp.Or(n.Past, r.Past)

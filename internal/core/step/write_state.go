@@ -59,7 +59,8 @@ func (s SetState) describe() description {
 	return description{effect: s.effect, refusal: s.refusal, model: s.model, outdates: s.outdates, reply: InBackground, words: s.words}
 }
 
-// effect lists the requests that are known to do less than erase all disks. Any other counts as doing that.
+// effect is what the verb does to the machine. Only the listed cases do less than erase all disks, so a verb that nobody has
+// listed counts as the worst.
 func (s SetState) effect(n *node.Node) Effect {
 	switch verb := s.Verb; {
 	case verb == node.Manage, verb == node.Adopt, verb == node.Provide && (!n.CleansByItself() || n.Disks() >= node.DisksWiped):
