@@ -79,7 +79,7 @@ func (p *HostPlan) allow(permit HostPermit) {
 	}
 }
 
-// withArrival is what a host will see once this plan's manager, if it has a new one, is created.
+// withArrival adds the manager that this plan creates, if any, to what a host has seen.
 func (a *App) withArrival(seen step.Observed) step.Observed {
 	if seen.Registry != nil && a.managerArrives.Load() {
 		seen.Registry = &spec.Registry{Entries: append([]string{spec.ManagerEntry(a.config.Manager)}, seen.Registry.Entries...)}

@@ -41,7 +41,7 @@ func EraseLimit(n *node.Node) time.Duration {
 	return max(leastEraseLimit, 2*spec.ShredTime(n.ErasedDisks()))
 }
 
-// allowForErase puts a default limit off, once for each cleaning that is seen to overwrite the disks.
+// allowForErase extends a default time limit, once for each cleaning that is seen to overwrite the disks.
 func (x *run) allowForErase(n *node.Node) {
 	limit := x.limit
 	if limit != nil && limit.stretches && n.CleanWork.Running && n.CleanWork.Erase == spec.CleanFull && limit.stretchedFor != n.Receipts.Clean {

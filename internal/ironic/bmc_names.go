@@ -70,8 +70,8 @@ func (c *nameCache) sameMachine(ctx context.Context, machine spec.Machine, candi
 	return same
 }
 
-// mayBeAliases is true of a name and an address, and of a short name and its long form. Other names that share an
-// address may be different BMCs behind one proxy.
+// mayBeAliases reports whether two hosts with one IP address may be the same BMC: a name and an address, or a short name and
+// its long form. Other names that share an address may be different BMCs behind one proxy.
 func mayBeAliases(a, b string) bool {
 	if isIP(a) || isIP(b) {
 		return isIP(a) != isIP(b)

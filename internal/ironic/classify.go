@@ -90,7 +90,8 @@ func troubleKind(text string) node.TroubleKind {
 
 var componentInStep = regexp.MustCompile(`'component': '([^']+)'`)
 
-// failedComponent goes by the step or the URL that the error quotes, as Ironic keeps no other note of how far it got.
+// failedComponent finds the firmware component whose flash has failed, by the step or the URL that the error quotes. Ironic
+// keeps no other note of how far it got.
 func failedComponent(n *node.Node, text string) (name string) {
 	if match := componentInStep.FindStringSubmatch(text); match != nil {
 		return match[1]

@@ -28,7 +28,8 @@ const (
 	firmwareVersion   Version = 86
 	// DisablePowerOffVersion is the first with disable_power_off.
 	DisablePowerOffVersion Version = 95
-	// ramdiskAlwaysVersion is the last release's, of those tested, that boots the ramdisk for every BIOS or firmware step.
+	// ramdiskAlwaysVersion is the API version of the last tested release that boots the ramdisk for every BIOS or firmware
+	// step.
 	ramdiskAlwaysVersion Version = 96
 	// maxVersion is the newest that is tested. A newer Ironic is asked to behave as this one.
 	maxVersion Version = 115

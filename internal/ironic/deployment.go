@@ -69,7 +69,8 @@ func (p *patch) deployment(n *node.Node, u step.UpdateNode) {
 
 func imageSettings(node *node.Node, d spec.Deployment) spec.Settings {
 	settings := spec.Settings{}
-	// In instance_info the interface lasts only as long as the install, and the host stays the one writer of its own.
+	// The deploy interface goes into instance_info, where it lasts only as long as the install. The node's own
+	// deploy_interface is left to the host resource.
 	if override := d.DeployInterface(); override != "" {
 		settings["deploy_interface"] = override
 	} else if own := node.Interfaces["deploy"]; (own == "ramdisk" || own == "custom-agent") &&

@@ -170,8 +170,8 @@ func (f *fleet) byName() []*node.Node {
 	return nodes
 }
 
-// probablyAbsent spares a process that registers many hosts a request for each. Ironic refuses a name that is taken
-// after all.
+// probablyAbsent reports whether a recent listing lacks the name, which saves a request for each new host. A wrong answer
+// does no harm, because Ironic refuses a name that is taken.
 func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) {
 	if c.fleet.creates.Add(1) <= singleReads {
 		return false, nil

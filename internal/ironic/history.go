@@ -65,8 +65,8 @@ func unjudgedSince(n *node.Node) node.Instant {
 	return ""
 }
 
-// withLastError puts back a reason that still matters and that Ironic has cleared, as each power sync does from
-// Ironic 31 on: that of a failed state, or of work that would otherwise be judged a success.
+// withLastError restores last_error from the history where it still matters: in a failed state, or after work that would
+// otherwise be judged a success. From Ironic 31 on, each power sync clears that field.
 func (c *Client) withLastError(ctx context.Context, n *node.Node) *node.Node {
 	if n == nil || n.LastError != "" || n.Busy() {
 		return n

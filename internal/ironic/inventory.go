@@ -100,7 +100,8 @@ func (c *Client) Hardware(ctx context.Context, node *node.Node) (*spec.Hardware,
 	return reply.summary(), nil
 }
 
-// hardwareFromProperties serves an Ironic that keeps no inventory, as 21.4 does not for Redfish.
+// hardwareFromProperties summarises the hardware from the node's properties, for an Ironic that keeps no inventory. Release
+// 21.4 keeps none after a Redfish inspection.
 func hardwareFromProperties(properties spec.Settings) *spec.Hardware {
 	figure := func(key string) int64 {
 		value, _ := strconv.ParseInt(properties[key], 10, 64) // absent counts as unknown

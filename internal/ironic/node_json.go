@@ -158,7 +158,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	n.DeployTemplates = len(j.InstanceInfo.list("traits")) > 0
 	n.RAIDVolumes, n.HasSoftwareRAID = decodeRAID(j.RAIDConfig, j.RAIDTarget)
 	if len(j.NetworkData) > 0 {
-		// Through the parser that configuration goes through, so that the two compare as text.
+		// Use the same parser as for the configuration, so that the two can be compared as text.
 		document, _ := spec.ParseDocument(spec.Document(j.NetworkData).String())
 		n.NetworkData = document.String()
 	}
@@ -171,7 +171,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	n.InstallFailure = c.secrets.redact(n.InstallFailure)
 	n.LastError, n.MaintenanceReason = c.secrets.redact(j.LastError), c.secrets.redact(j.MaintenanceReason)
 
-	// Ironic's policy may show passwords, and it does not know every secret for one.
+	// Ironic's policy may let passwords through, and Ironic does not recognise every secret, so they are masked here.
 	for key, value := range n.DriverInfo {
 		n.DriverInfo[key] = spec.RedactURLs(value)
 		if LooksSecret(key) || slices.Contains(n.HostRecord().Owned.WriteOnly, key) {

@@ -41,7 +41,7 @@ type poller struct {
 	waiting int
 	// crowdedAt is the last time that there were more waits than singlePolls.
 	crowdedAt time.Time
-	// next has not begun yet, so it will show each of its waits everything that came before the wait.
+	// next is the poll that new waits join. It has not begun yet, so it will show every change from before those waits.
 	next *poll
 	// returned has, by ref, what the last wait returned and when that wait began.
 	returned map[string]sighting
@@ -57,7 +57,7 @@ type poll struct {
 	// refs are those of its waits.
 	refs  []string
 	nodes map[string]*node.Node
-	// stirred has the refs that a light poll leaves to be read singly.
+	// stirred has the refs of the nodes that may have changed, according to a light poll. Their waits read them singly.
 	stirred map[string]bool
 	err     error
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
 
-// stirredShare is the share of the waits, as one in so many, that may read their own node after a light poll. For any
-// more a full poll is cheaper.
+// stirredShare limits the single reads after a light poll to one wait in this many. If more nodes have changed, a full poll
+// is cheaper.
 const stirredShare = 8
 
-// pulse is all that a light poll asks for. It only tells whether a wait is worth ending, and never stands in for a
-// node: whatever a wait returns has been read in full. So a new field of node.Node needs nothing here.
+// pulse has the few fields that a light poll asks for. It only tells whether a node may have changed. A wait still reads the
+// node in full before returning it, so a new field of node.Node needs nothing here.
 type pulse struct {
 	UUID        string     `json:"uuid"`
 	State       node.State `json:"provision_state"`
@@ -47,7 +47,8 @@ func (p *poller) atWork(ref string) *node.Node {
 	return last.node
 }
 
-// pollLightly gives the waits that must read their node. It reports false if a full poll is needed after all.
+// pollLightly lists only a few fields of each node, and returns the refs whose waits must read their node. enough is false
+// if a full poll is needed after all.
 func (p *poller) pollLightly(ctx context.Context, refs []string, limit int) (stirred map[string]bool, enough bool) {
 	stirred, quiet := map[string]bool{}, map[string]*node.Node{}
 	for _, ref := range refs {

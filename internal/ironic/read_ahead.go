@@ -12,9 +12,11 @@ import (
 const (
 	firstPage   = 50
 	largestPage = 200
-	// sparsest is where listing stops to pay: one request costs Ironic about as much as this many nodes in a page.
+	// sparsest is the point at which listing stops being cheaper than single reads: one request costs Ironic about as much
+	// as this many nodes in a page.
 	sparsest = 5
-	// States that share a manager and a namespace look alike, so what is listed is also held to what has been asked for.
+	// Two states with the same manager and namespace cannot be told apart. So the number of nodes that are listed is also
+	// limited by how many the refreshes have asked for.
 	listedForFree    = 1000
 	listedPerRefresh = 8
 )

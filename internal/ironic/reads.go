@@ -93,7 +93,7 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 	return fmt.Errorf("no request is known for %T", q)
 }
 
-// fill keeps the last answer when a question fails.
+// fill stores the answer to a question. If the question has failed, the earlier answer stays.
 func fill[T any](field *T) func(T, error) error {
 	return func(value T, err error) error {
 		if err == nil {
@@ -165,7 +165,8 @@ func nodeQuery(version Version, query url.Values) url.Values {
 	return query
 }
 
-// checkBMC uses the one read that logs in to the BMC: validating a node passes with a wrong password.
+// checkBMC tests the BMC's login with a read that logs in. Validating the node would not do, because that passes with a
+// wrong password.
 func (c *Client) checkBMC(ctx context.Context, node *node.Node) (*step.BMCCheck, error) {
 	check := &step.BMCCheck{}
 	err := retry(ctx, func() error {

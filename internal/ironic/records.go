@@ -151,8 +151,8 @@ func (p *patch) guard(path string, revision node.Revision) {
 	}
 }
 
-// guardByHolder ties a write to the revision of whoever holds the node, so that Ironic refuses it if it arrives late.
-// It is for the writes of an erase and of a lock, which carry no record that would guard them.
+// guardByHolder makes Ironic refuse a write that arrives late, by tying it to the revision of the record of whoever holds
+// the node. It is for the writes that set up an erase or take a lock, which carry no record of their own.
 func (p *patch) guardByHolder(n *node.Node, u step.UpdateNode) {
 	ofErase := u.EraseSetup != nil || u.EndEraseSetup || u.AutomatedClean != nil || u.DeployInterface != nil || u.InstanceUUID != nil
 	if !ofErase || u.Host != nil || u.Claim != nil || u.ClearInstance {
@@ -175,7 +175,7 @@ func (p *patch) expect(path string, revision node.Revision) {
 	}
 }
 
-// releaseRevision comes and goes with the release lock.
+// releaseRevision adds a revision to instance_info when the release lock is taken, and removes it when the lock is dropped.
 func (p *patch) releaseRevision(n *node.Node, u step.UpdateNode) {
 	switch {
 	case u.InstanceUUID == nil || u.EmptyInstanceInfo:

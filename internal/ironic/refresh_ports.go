@@ -76,8 +76,8 @@ func (f *fleet) refreshPorts(ctx context.Context, uuid string) (*[]node.Port, er
 	return own, nil
 }
 
-// portsAround goes by the order of the nodes, so a node's ports are complete once another's follow. The marker is among
-// the host's own, which the caller has.
+// portsAround pages through the ports near the marker. Ironic lists ports in the order of their nodes, so a node's ports are
+// complete once another node's follow. The marker is one of the host's own ports, which the caller has already.
 func (f *fleet) portsAround(host *node.Node, began time.Time) pager {
 	// unfinished has, for each direction, the ports of the last node so far.
 	unfinished := map[bool][]portJSON{}

@@ -79,8 +79,8 @@ func (c *Client) learnView(ctx context.Context, s *session) error {
 		Reason: fmt.Sprintf("Ironic shows project %q only the nodes that it owns or leases, and there are none", project.Name)}
 }
 
-// doubtAbsence keeps a node that Ironic hides from passing for a lost one: it answers 404 for both. The wrong openrc
-// file would otherwise have every claim look for a new host, and a destroy forget machines that are running.
+// doubtAbsence keeps a node that Ironic hides from being taken for a lost one. Ironic answers 404 for both. With the wrong
+// openrc file, every claim would otherwise look for a new host, and a destroy would forget machines that are running.
 func (s *session) doubtAbsence(r request, err error) error {
 	readsKnownNode := r.method == http.MethodGet && len(r.path) == 2 && r.path[0] == "nodes" && uuid.Validate(r.path[1]) == nil
 	if s.limitedTo.ID == "" || !readsKnownNode || !isKind(err, NotFound) {

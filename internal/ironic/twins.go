@@ -21,7 +21,8 @@ type twinFinder struct {
 	names  nameCache
 }
 
-// StopAwaitingMachine ends the part that a host which has been refused its new address could play in a swap.
+// StopAwaitingMachine forgets the new BMC address that a host has asked for, once its update has failed. Another host then
+// no longer counts on swapping addresses with it.
 func (c *Client) StopAwaitingMachine(uuid string) { c.twins.wanted.Delete(uuid) }
 
 // Twins answers the question for the given node, which is nil for a host that is not registered.
@@ -54,7 +55,7 @@ func (f *twinFinder) find(ctx context.Context, fleet *fleet, q step.FindTwins, s
 		if wanted, moves := f.wanted.Load(listed.UUID); moves && reserves && self != nil && wanted.(spec.Machine).Is(self.Machine) {
 			continue // the two swap their addresses
 		}
-		// The listing may be a minute old, and must not refuse a host on that.
+		// The listing may be a minute old, which is too old to refuse a host on.
 		n, err := fleet.source.Node(ctx, listed.UUID)
 		if err != nil {
 			return nil, err

@@ -49,7 +49,8 @@ func (c *Client) attachVIF(ctx context.Context, n *node.Node, id string) error {
 	return err
 }
 
-// checkNeutron counts only Neutron's own 404 to a project's token, with which Ironic will look for the port too.
+// checkNeutron asks Neutron whether the ports exist. A port counts as missing only if Neutron itself answers 404 to a
+// project's token, since Ironic will look for the port with the same token.
 func (c *Client) checkNeutron(ctx context.Context, vifs []string) (*step.NeutronCheck, error) {
 	version, err := c.Connect(ctx)
 	if err != nil {
@@ -78,8 +79,9 @@ func (c *Client) checkNeutron(ctx context.Context, vifs []string) (*step.Neutron
 	return check, nil
 }
 
-// vifHolders goes by the claims' records, since Ironic finds no node by its Neutron port. A record may be old, or name a
-// port that was never attached, so Ironic must confirm it.
+// vifHolders finds the nodes to which the Neutron ports are attached. Ironic cannot search by Neutron port, so the
+// candidates come from the claims' records. A record may be old, or name a port that was never attached, so Ironic must
+// confirm each.
 func (c *Client) vifHolders(ctx context.Context, vifs []string) (map[string][]*node.Node, error) {
 	if len(vifs) == 0 {
 		return nil, nil

@@ -40,5 +40,6 @@ func (c Spec) aftermath(seen step.Observed, kind step.FailureKind) string {
 	return oldSystemUnknown + "Ironic may still be at the reinstall. The next plan tells."
 }
 
-// lostOldSystem is false where only the record is missing, or is still to be read, on a host that runs.
+// lostOldSystem reports whether a host with no installed system in its record has really lost the old one. It has not if the
+// record is merely missing, or not read yet.
 func (d decision) lostOldSystem() bool { return d.relation == Kept || d.Node.Claim != nil }

@@ -22,7 +22,8 @@ func (d decision) asksForWork() bool {
 	return d.record.Unfinished || !d.isWanted(aimedAt) || replugged || powerAsked || d.want.Protected != d.record.Protected && d.Node.State == node.Active
 }
 
-// unlessOnlyDrift lets a repair wait while the machine is not ours to touch, and refuses what the user asks for.
+// unlessOnlyDrift returns the refusal if the configuration asks for work on the machine. A mere repair of drift waits, with
+// no error, until the machine may be touched again.
 func (d decision) unlessOnlyDrift(refusal step.Step) step.Step {
 	if d.asksForWork() {
 		return refusal
@@ -30,7 +31,8 @@ func (d decision) unlessOnlyDrift(refusal step.Step) step.Step {
 	return step.Step{}
 }
 
-// workComesFirst is false for mere drift: whoever pauses a machine that is off does not want it powered on first.
+// workComesFirst reports whether the configuration asks for work that must be done before the claim pauses or detaches.
+// Drift does not count: whoever pauses a machine that is off does not want it powered on first.
 func (d decision) workComesFirst() bool {
 	return (d.asksForWork() || d.Run.Wrote) && d.work().Action != nil
 }
@@ -49,7 +51,7 @@ func (d decision) pause() step.Step {
 	case !d.Node.Paused():
 		return step.Step{}
 	case d.want.Paused != d.record.Paused && !d.record.Unfinished:
-		// The one write that a pause allows is its own undoing, and the operator's pause stays either way.
+		// While the host is paused, the claim may still set or clear its own pause. The operator's pause stays either way.
 		d.record.Paused = d.want.Paused
 		return d.save("record the claim's own pause")
 	case !sameFlags:

@@ -77,15 +77,15 @@ func picksOneDisk(n *node.Node, hints spec.Hints) bool {
 	return namesOneDisk(installDisk(n, hints)) || !hints.ByPosition() && len(choices(hints, disks(n, hints))) == 1
 }
 
-// namesNewDisk reports whether the hints name a disk that the agent's inspection did not see. That can be no data disk
-// that was there at the install, so it is taken for the replacement of the root disk.
+// namesNewDisk reports whether the hints name a disk that the agent's inspection did not see. Such a disk cannot be one of
+// the data disks from the time of the install, so it is taken for the root disk's replacement.
 func namesNewDisk(n *node.Node, hints spec.Hints) bool {
 	known := choices(spec.Hints{MinSizeGigabytes: 1}, n.HostRecord().Hardware.AllDisks())
 	return len(known) > 0 && (hints.SerialNumber != "" || hints.WWN != "") && !slices.ContainsFunc(known, hints.CouldMatch)
 }
 
-// rebuildDisk is the root_device for writing over an install, and whether that is surely the disk that it is on.
-// Where several disks could hold it, or no agent has listed them, hints of the claim's that name one disk settle it.
+// rebuildDisk returns the root_device for writing over an install, and whether the install is certain to be on that disk. If
+// several disks could hold the install, or no agent has listed them, it is certain only if the claim's hints name one disk.
 func rebuildDisk(n *node.Node, install node.Install, own spec.Hints) (rootDevice spec.Settings, certain bool) {
 	if namesNewDisk(n, own) {
 		return own.RootDevice(), true

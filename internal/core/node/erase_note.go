@@ -76,7 +76,8 @@ func (n *Node) LastErase() *EraseNote {
 	return nil
 }
 
-// IsOfFormerMachine reports whether an erase that ended then was of the machine that the host had before its present one.
+// IsOfFormerMachine reports whether an erase that ended at this time was of an earlier machine, which the host had before
+// the operator accepted its present one.
 func (n *Node) IsOfFormerMachine(ended Instant) bool {
 	since := n.HostRecord().MachineSince
 	return since != "" && !since.Before(ended)

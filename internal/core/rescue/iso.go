@@ -10,7 +10,7 @@ import (
 // Ironic knows nothing of a rescue by ISO, and the node stays active. The ISO goes into the virtual CD drive, which
 // becomes the boot device for every boot, so that a restart does not land in the broken system.
 
-// readDrive leaves the BMC of a machine that is not ours to touch alone.
+// readDrive asks the BMC what the drive holds, unless the machine may not be touched now.
 func (d decision) readDrive() step.Step {
 	if n := d.Node; d.want.Kind != node.RescueByISO || !n.DriveReadable() || !d.want.creating() && !d.sameSystem() {
 		return step.Step{}

@@ -14,7 +14,8 @@ type Once struct {
 
 func (w Once) announcement() Key { return "announce:" + w.Key }
 
-// Begun rests on positive evidence: Ironic accepted the request, left its receipt, or was seen at the work.
+// Begun reports whether there is positive evidence that the work has begun: Ironic accepted the request, left its receipt,
+// or was seen doing the work.
 func (o Observed) Begun(w Once) bool {
 	n := o.Node
 	return w.Intent != (node.Intent{}) && (o.Tried(w.Key) || n.Shows(w.Intent) || !n.LeavesReceipt(w.Operation) && o.Run.Witnessed[w.Operation])
