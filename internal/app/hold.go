@@ -95,7 +95,7 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 		r.Seen = seen
 		if prior == nil {
 			// A hold is never tainted: destroying it to create it again would power the host on.
-			begun := failure != nil && want.On(n) && failure.Kind != step.Exists
+			begun := failure != nil && want.PlacedBy(seen)
 			r.Save = r.created(failure, begun, true, step.ImportBlock("baremetal_power_hold", want.Key, want.ID()))
 			if r.Save != SaveNothing {
 				a.created.holds.Store(placedHold{n.UUID, want.Key}, true)

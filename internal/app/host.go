@@ -78,6 +78,11 @@ func (a *App) RefreshHost(ctx context.Context, prior Host, timeout time.Duration
 	if r.State.Memory.Witness != nil {
 		return r // the node is from a backup, and says nothing that state should take over
 	}
+	if r.Gone = prior.Existing(prior.Spec).ResumedByAnother(n); r.Gone {
+		// A destroy could not tell, because Terraform withholds the memory of a tainted host from it.
+		r.warn("Another create has resumed host "+n.Label(), "The create in this state had not finished, so the host is removed from this state.")
+		return r
+	}
 	r.ShowsDrift = !n.Paused() && !a.OwnedByAnother(n)
 	if id, named := n.ID(); named && r.ShowsDrift {
 		r.State.Spec.ID = id
@@ -126,7 +131,7 @@ func (a *App) ApplyHost(ctx context.Context, config host.Spec, prior *Host, perm
 		n := seen.Node
 		r.Seen, r.State = seen, value(prior)
 		if prior == nil {
-			begun := failure != nil && n != nil && n.HostRecord().Manager == want.Manager && n.Host.Unfinished
+			begun := failure != nil && n != nil && n.HostRecord().Manager == want.Manager && n.Host.Unfinished && n.Host.UID == want.UID
 			valuable := begun && n.Host.Preparation.HasResults()
 			if r.Save = r.created(failure, begun, valuable, step.ImportBlock("baremetal_host", want.ID.Name, want.ID.String())); r.Save == SaveNothing {
 				return

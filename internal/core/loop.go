@@ -196,6 +196,9 @@ func (x *run) answer(ctx context.Context, q step.Question) error {
 	if read, ok := q.(step.ReadNode); ok {
 		x.ref = read.Ref
 	}
+	if _, mayTakeMinutes := q.(step.CheckImage); mayTakeMinutes {
+		defer x.answerRivals(ctx)()
+	}
 	if err := x.Ironic.Answer(ctx, q, &x.Seen); err != nil {
 		return err
 	}

@@ -167,7 +167,10 @@ func TestACreateResumesANamesakeOnlyIfThatDoesNotAnswer(t *testing.T) {
 		assert.ErrorContains(t, claim.Next(second, answered).Action.(*step.Failure), "another apply is still creating it")
 
 		seen.Run.Waited[wait.Key] = contend.Patience
-		seen.Node = step.Accepted(seen.Node, claim.Next(second, seen).Action.(step.RemoveTrait))
+		assert.True(t, claim.Next(second, answered).Failed(), "an answer counts also if it is seen late")
+		withdrawal := claim.Next(second, seen)
+		seen.Run.Tried[withdrawal.Key]++
+		seen.Node = step.Accepted(seen.Node, withdrawal.Action.(step.RemoveTrait))
 		assert.Equal(t, second.UID, claim.Next(second, seen).Action.(step.UpdateNode).Claim.UID)
 	}
 }

@@ -342,3 +342,30 @@ func TestRescueOfADetachedHostIsOnlyForgotten(t *testing.T) {
 	assert.Equal(t, rescueISO, p.medium)
 	assert.Nil(t, p.seen.Node.Rescue)
 }
+
+func TestARescueWhoseRamdiskNeverCallsBackCanBeAborted(t *testing.T) {
+	abort := step.SetState{Verb: node.Abort}
+	assert.False(t, step.EffectOf(abort, &node.Node{State: node.RescueWait}).Erases(), "a rescue has no permit to erase")
+}
+
+func TestOfTwoCreatesOfOneHoldOnlyOneGoesOn(t *testing.T) {
+	_, n := installed()
+	holds := []hold.Spec{{Key: "fence", UID: "1"}, {Key: "fence", UID: "2"}}
+	runs := []step.Run{step.Run{}.Clone(), step.Run{}.Clone()}
+	take := func(i int, seen *node.Node) step.Step {
+		next := hold.Next(holds[i], step.Observed{Node: seen, Run: runs[i]})
+		if w, writes := next.Action.(step.Write); writes {
+			runs[i].Tried[next.Key]++
+			n = step.Accepted(n, w)
+		}
+		return next
+	}
+	unmarked := n
+	take(0, unmarked)
+	take(1, unmarked)
+
+	assert.Equal(t, step.Wait{}, take(0, n).Action)
+	assert.IsType(t, step.RemoveTrait{}, take(1, n).Action)
+	assert.True(t, take(1, n).Failed())
+	assert.Equal(t, step.AddTrait{Trait: node.HoldTrait("fence")}, take(0, n).Action)
+}

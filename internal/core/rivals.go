@@ -9,8 +9,8 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// answerRivals shows other applies that an unfinished create is alive while its loop is blocked, in an errand or in the
-// queue for a slot. Until stop is called, a goroutine reads the node and answers their questions (see contend.Answer).
+// answerRivals shows other applies that an unfinished create is alive while its loop is blocked, in an errand, a download
+// or the queue for a slot. Until stop is called, a goroutine reads the node and answers their questions (see contend.Answer).
 func (x *run) answerRivals(ctx context.Context) (stop func()) {
 	uid, ref := x.goal.UID, x.ref
 	if x.Seen.Node == nil || !contend.MayBeAsked(x.Seen.Node, uid) {

@@ -19,10 +19,12 @@ type pulse struct {
 	State       node.State `json:"provision_state"`
 	Maintenance bool       `json:"maintenance"`
 	Reservation string     `json:"reservation"`
+	// Traits show that another create has asked whether this one is alive.
+	Traits []string `json:"traits"`
 }
 
 func (p pulse) matches(n *node.Node) bool {
-	return p.State == n.State && p.Maintenance == n.Maintenance && (p.Reservation != "") == n.Locked
+	return p.State == n.State && p.Maintenance == n.Maintenance && (p.Reservation != "") == n.Locked && len(p.Traits) == len(n.Traits)
 }
 
 // remember notes what a wait has returned.

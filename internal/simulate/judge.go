@@ -197,7 +197,7 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 		takesOver := func(made *terraform.Change) bool {
 			return made.Address == change.Address && made.Action == terraform.Create
 		}
-		if r.actor.name == successor && slices.ContainsFunc(applied.Changes, takesOver) {
+		if r.actor.name == successor && kindOf(change.Address) == "host" && slices.ContainsFunc(applied.Changes, takesOver) {
 			continue // a take-over leaves all work on the machine to the next plan, which can show it
 		}
 		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {

@@ -32,7 +32,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand || m.misaddressed
 	case datacenter.Flashed:
 		if m.tenure != nil {
-			m.tenure.mayRepeat = true // Ironic restarts the machine to apply a flash, and then once more
+			m.tenure.rebootAsked = true // Ironic restarts the machine to apply a flash, and then once more
 		}
 	case datacenter.PoweredOn:
 		if m.buttonPressed = event.Caller == datacenter.ByHand || m.misaddressed; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {

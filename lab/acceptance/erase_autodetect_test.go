@@ -38,7 +38,7 @@ func TestASystemInstalledByAutodetectIsErasedAtItsRelease(t *testing.T) {
 			s.converge(enrolled)
 			disks.erased("release", "", sim.EraseMetadata)
 			assert.Equal(t, "autodetect", n.field("deploy_interface"))
-			assert.Empty(t, n.get().object("instance_info"))
+			assert.Empty(t, n.instanceInfoBesidePast())
 		})
 	}
 }
@@ -51,7 +51,7 @@ func TestSoftwareRAIDWithAutodetect(t *testing.T) {
 	disks.erased("new RAID", "", sim.EraseMetadata)
 	assert.Equal(t, []string{"create software RAID 1", "create software RAID 0"}, server.Record().RAID)
 	assert.Equal(t, "autodetect", n.field("deploy_interface"))
-	assert.Empty(t, n.get().object("instance_info"))
+	assert.Empty(t, n.instanceInfoBesidePast())
 
 	s.apply(host("a", server, softMirror), w.claim("web", after("a"), `root_device_hints = { device_name = "/dev/md0" }`))
 	disks.erased("first claim", w.ImageURL, sim.EraseMetadata)

@@ -41,7 +41,7 @@ func TestEraseTrigger(t *testing.T) {
 	ended, err := time.Parse(time.RFC3339, s.state("host.a").text("last_erase.time"))
 	require.NoError(t, err)
 	assert.True(t, ended.After(began), ended)
-	assert.Empty(t, w.node("a").get().object("instance_info"))
+	assert.Empty(t, w.node("a").instanceInfoBesidePast())
 }
 
 func TestAnEraseWaitsForTheClaimAndForAPlanThatShowsIt(t *testing.T) {

@@ -105,6 +105,13 @@ func (n node) field(path string) string {
 	return n.get().text(path)
 }
 
+// instanceInfoBesidePast is instance_info without the host's past, which stays on a free host.
+func (n node) instanceInfoBesidePast() document {
+	info := n.get().object("instance_info")
+	delete(info, "baremetal_past")
+	return info
+}
+
 func (n node) exists() bool {
 	status, _ := n.request("GET", n.path(), nil)
 	return status == http.StatusOK

@@ -80,7 +80,7 @@ func twoTenants(w *world, _ site.Release) {
 	left.set("/instance_info/kernel_append_params", "quiet")
 	left.call("POST", left.path()+"/vifs", document{"id": ports["b"]})
 	lend(projectA, projectA).expect(0, "apply", "-auto-approve")
-	assert.Empty(t, w.as(admin).node("b").get().object("instance_info"))
+	assert.Empty(t, w.as(admin).node("b").instanceInfoBesidePast())
 	assert.Empty(t, w.as(admin).node("b").vifs())
 	assert.Equal(t, projects["a"].id, w.as(admin).node("b").field("lessee"))
 	assert.Empty(t, w.as(admin).node("b").field("instance_uuid"))

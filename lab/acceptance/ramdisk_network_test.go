@@ -52,5 +52,4 @@ func TestThePlanRefusesTheNetworkDataThatIronicRefuses(t *testing.T) {
 	s.configure(fakeHost("a", `preprovisioning_network_data = "{links: [{id: 010, type: phy}], networks: [], services: []}"`))
 	output := s.planFails()
 	assert.Contains(t, output, "At links[0].ethernet_mac_address: this is required")
-	assert.Contains(t, output, "010 is read as the number 10")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +27,14 @@ import (
 // The simulator's committed scenarios also run on the real Ironic. Each plan, the success of each run, and the machines'
 // power, images and data must come out as they do on the model.
 
-func TestScenariosComeOutTheSameOnTheRealIronic(t *testing.T) {
+func TestScenariosComeOutTheSameOnTheRealIronic(t *testing.T) { playScenarios(t, false) }
+
+func TestInterruptedScenariosComeOutTheSameOnTheRealIronic_Long(t *testing.T) { playScenarios(t, true) }
+
+var interruption = regexp.MustCompile(`\b(ctrl-c|die)=`)
+
+// playScenarios plays either those in which a run is interrupted or killed, or the others.
+func playScenarios(t *testing.T, interrupted bool) {
 	w := private(t, site.Options{}) // their policies admit everybody, so other tests' claims would take their hosts
 	paths, err := filepath.Glob("../../internal/simulate/testdata/scenarios/*.scenario")
 	require.NoError(t, err)
@@ -39,6 +47,9 @@ func TestScenariosComeOutTheSameOnTheRealIronic(t *testing.T) {
 		require.NoError(t, err)
 		scenario, err := simulate.Parse(string(text))
 		require.NoError(t, err)
+		if interruption.MatchString(scenario.String()) != interrupted {
+			continue
+		}
 		running.Go(func() {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".scenario"), func(t *testing.T) {
 				if reason := needsTheModel(scenario); reason != "" {
@@ -76,7 +87,8 @@ func needsTheModel(scenario simulate.Scenario) string {
 	}
 	for _, step := range scenario.Steps {
 		races := step.Arguments["meanwhile"] != "" || step.Arguments["late"] != "" || step.Arguments["group"] != "" || step.Arguments["ready"] != ""
-		if races || step.Who == "world" && step.Verb != "wait" && labVerb(step) == nil {
+		countsPolls := strings.HasPrefix(step.Arguments["die"], "r") || strings.HasPrefix(step.Arguments["ctrl-c"], "r")
+		if races || countsPolls || step.Who == "world" && step.Verb != "wait" && labVerb(step) == nil {
 			return step.String()
 		}
 	}

@@ -94,8 +94,8 @@ func (r *adapter) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 	}
 	seen := result.Seen
 	switch n := seen.Node; {
-	case n == nil && model.ID == nil:
-		resp.State.RemoveResource(ctx) // the node was deleted between the import and its refresh
+	case result.Gone, n == nil && model.ID == nil: // the latter's node was deleted between the import and its refresh
+		resp.State.RemoveResource(ctx)
 		return
 	case n == nil:
 		model.set(node.MissingStatus(node.ProvisioningState(bridge.Value(model.ProvisioningState))))

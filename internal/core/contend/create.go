@@ -54,33 +54,40 @@ func ask(o step.Observed, other Namesake) (obstacle string, next step.Step) {
 	askKey := step.Key("ask:" + other.UID)
 	waiting := Outwait(o, askKey+step.Key(other.Revision.ID), name)
 
-	switch asked := n.HasTrait(question); {
+	asked, withdrawKey := n.HasTrait(question), "withdraw "+askKey
+	withdrawn := o.Sent(withdrawKey) && waiting.Action == nil
+	answered := !asked && o.Tried(askKey) && !o.Run.Refused[askKey] && !withdrawn
+	switch {
 	case n.Paused():
 		return "", step.Step{} // no create is at work on a paused host, and nothing may be written to it
+	case answered:
+		return ", and another apply is still creating it", step.Step{}
 	case waiting.Action == nil && asked:
-		return "", step.Do("stop asking whether another apply creates it", step.RemoveTrait{Trait: question})
+		return "", step.Do("stop asking whether another apply creates it", step.RemoveTrait{Trait: question}).As(withdrawKey)
 	case waiting.Action == nil:
 		return "", step.Step{}
 	case n.Locked:
 		return "", step.Step{Name: name, Action: step.Wait{}} // nobody can answer until Ironic lets go of the node
 	case asked || o.Run.Refused[askKey]:
 		return "", waiting
-	case o.Tried(askKey):
-		return ", and another apply is still creating it", step.Step{}
 	}
-	return "", step.Do("ask whether another apply creates it", step.AddTrait{Trait: question}).As(askKey).IfAllowed()
+	return "", step.Do("ask whether another apply creates it", step.AddTrait{Trait: question}).As(askKey).IfPermitted()
 }
 
 // AnswerInterval is how often a create that does not poll its node must look for a question.
 const AnswerInterval = Patience / 4
 
-const answerKey step.Key = "answer"
+const (
+	answerKey step.Key = "answer"
+	// maxRefusedAnswers lets a create go on whose credentials may not answer, and try again after an error in Ironic.
+	maxRefusedAnswers = 5
+)
 
 // Answer removes the trait by which a rival asks whether the create with this uid is alive. It is zero if nobody has asked,
 // or if the trait cannot be removed now.
 func Answer(o step.Observed, uid string) step.Step {
 	n := o.Node
-	if n == nil || uid == "" || !n.IsAsked(uid) || n.Locked || n.Paused() || o.Run.Refused[answerKey] {
+	if n == nil || uid == "" || !n.IsAsked(uid) || n.Locked || n.Paused() || o.Run.Refused[answerKey] && o.Run.Tried[answerKey] >= maxRefusedAnswers {
 		return step.Step{}
 	}
 	return step.Do("tell another apply that it is at work", step.RemoveTrait{Trait: node.QuestionTrait(uid)}).As(answerKey).IfAllowed()

@@ -2,6 +2,7 @@ package hold
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
@@ -57,7 +58,12 @@ func (h Spec) beingPlaced(n *node.Node) (mark, uid string, found bool) {
 func (h Spec) checkNamesake(o step.Observed) step.Step {
 	n := o.Node
 	mark, uid, unfinished := h.beingPlaced(n)
-	if n.UUID == h.PlacedOn || n.HasTrait(h.placingMark()) || o.Sent(beginKey) || !unfinished && !h.On(n) {
+	switch {
+	case n.UUID == h.PlacedOn || o.Sent(placeKey) || o.Sent(resumeKey):
+		return step.Step{}
+	case o.Sent(beginKey):
+		return h.settleRace(o)
+	case !unfinished && !h.On(n):
 		return step.Step{}
 	}
 	obstacle, question := contend.Create{Manager: h.Manager, AdoptExisting: h.AdoptExisting}.Meet(o, contend.Namesake{
@@ -69,10 +75,35 @@ func (h Spec) checkNamesake(o step.Observed) step.Step {
 	case mark == "":
 		return step.Step{}
 	}
-	return question.Or(o.WhilePaused("resume")).Or(step.Do("resume", step.AddTrait{Trait: h.placingMark()}).As(beginKey))
+	return question.Or(o.WhilePaused("resume")).Or(step.Do("resume", step.AddTrait{Trait: h.placingMark()}).As(resumeKey))
 }
 
-const beginKey step.Key = "begin"
+// settleRace is zero unless another create has begun to place the same hold at the same time as this one.
+func (h Spec) settleRace(o step.Observed) step.Step {
+	n, own := o.Node, h.placingMark()
+	i := slices.IndexFunc(n.Traits, func(trait string) bool { return trait != own && strings.HasPrefix(trait, h.placingPrefix()) })
+	lost := h.On(n) || i >= 0 && contend.Precedes(n.Traits[i], own)
+	switch {
+	case lost && n.HasTrait(own):
+		return step.Do("give way to another create", step.RemoveTrait{Trait: own})
+	case lost:
+		return step.Stop(step.Exists, "be created", "another apply has placed a hold with that key at the same time", step.ImportAdvice(holdType, h.Key, h.ID()))
+	case i >= 0:
+		return contend.Outwait(o, "rival hold", "wait for another create to give way")
+	}
+	return step.Step{}
+}
+
+// PlacedBy reports whether the node has the hold because of this run, which has placed or resumed it.
+func (h Spec) PlacedBy(o step.Observed) bool {
+	return h.On(o.Node) && (o.Sent(placeKey) || o.Sent(resumeKey))
+}
+
+const (
+	beginKey  step.Key = "begin"
+	resumeKey step.Key = "resume"
+	placeKey  step.Key = "place"
+)
 
 // ID is "namespace/host/key".
 func (h Spec) ID() string { return h.Host.String() + "/" + h.Key }
@@ -120,7 +151,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 			case !want.On(o.Node) && !placing:
 				return step.Do("begin the hold", step.AddTrait{Trait: want.placingMark()}).As(beginKey)
 			case !want.On(o.Node):
-				return step.Do("place the hold", step.AddTrait{Trait: node.HoldTrait(want.Key)})
+				return step.Do("place the hold", step.AddTrait{Trait: node.HoldTrait(want.Key)}).As(placeKey)
 			case o.Node.Power != node.PowerOff:
 				return o.SwitchOff(want.Mode)
 			case placing:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -112,7 +113,9 @@ func (d decision) changeManager() step.Step {
 		name, from = "take the host back from "+from, ""
 	}
 	d.record.Manager, d.record.TakenFrom, d.record.Unfinished = d.want.Manager, from, d.want.creating()
-	d.record.UID = cmp.Or(d.want.UID, d.record.UID)
+	if d.want.creating() {
+		d.record.UID = d.want.UID
+	}
 	d.record.Inspection.Mode, d.record.Inspection.Trigger = first.Inspection.Mode, first.Inspection.Trigger
 	d.record.Power.Trigger, d.record.UnparkTrigger = first.Power.Trigger, first.UnparkTrigger
 	erase := &d.record.Erase
@@ -132,7 +135,7 @@ func (d decision) checkOwnerForRemoval() step.Step {
 		owner = d.want.Prior.Manager
 	}
 	switch {
-	case owner == d.want.Manager && d.Node.Host != nil && d.want.UID != "" && d.want.UID != d.record.UID:
+	case d.want.ResumedByAnother(d.Node):
 		return step.Done("Another create has resumed this host since, so it is only removed from this state.")
 	case owner == d.want.Manager && d.want.Prior != nil && d.record.AdoptedBy != "" && d.record.AdoptedBy != d.want.KnownAdopter:
 		return step.Done("Another create has adopted this host since, so it is only removed from this state.")
@@ -142,6 +145,11 @@ func (d decision) checkOwnerForRemoval() step.Step {
 		return step.Done(fmt.Sprintf("While take_over_from is set, a destroy deletes nothing: the host goes back to manager %q.", owner))
 	}
 	return step.Done(fmt.Sprintf("Manager %q has this host, so it is only removed from this state.", owner))
+}
+
+// ResumedByAnother reports whether the host's own create had not finished, and another of the same manager has resumed it.
+func (h Spec) ResumedByAnother(n *node.Node) bool {
+	return h.UID != "" && n.Host != nil && n.Host.Manager == h.Manager && n.Host.UID != h.UID
 }
 
 func (d decision) handsBack() bool {

@@ -210,7 +210,7 @@ func (d decision) changesBeyondDrift() bool {
 	update := d.settingsUpdate()
 	update.DriverInfo, update.Secrets = spec.Edits{}, nil
 	free := d.Node.Custody().In(node.Free, node.External)
-	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.want.Lessee != d.record.Lessee || d.unparking() ||
+	return !spec.Same(update, step.UpdateNode{}) || d.want.BootMAC != d.record.BootMAC || d.want.Lessee != d.record.Lessee || d.unparking() || d.vouches() ||
 		free && step.AsksForPower(d.want.Power, d.record.Power, d.Node)
 }
 

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"cmp"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -41,7 +43,7 @@ func dueRAID(o step.Observed) spec.DriverSteps {
 
 // afterRAID records the layout. It also drops the list of disks, by which root device hints and selectors would be misjudged.
 func afterRAID(r node.HostRecord, ended *node.Job, result Result) node.HostRecord {
-	job, succeeded := ended.RAID, result.Failure == nil
+	job, succeeded := cmp.Or(ended.RAID, &node.RAIDJob{}), result.Failure == nil
 	p := &r.Preparation
 	p.Built, p.RAIDID, p.BuiltKind = "", "", job.Kind
 	if succeeded {

@@ -39,8 +39,12 @@ var table = []row{
 	{kind: node.JobLease, noun: "a change of lease"},
 }
 
+// rowOf is the zero row for a kind that only a damaged record can name. Such a job has no receipt, and so counts as not begun.
 func rowOf(kind node.JobKind) row {
-	return table[slices.IndexFunc(table, func(r row) bool { return r.kind == kind })]
+	if i := slices.IndexFunc(table, func(r row) bool { return r.kind == kind }); i >= 0 {
+		return table[i]
+	}
+	return row{}
 }
 
 // KindOfErase is the kind of job that erases in this mode.

@@ -67,6 +67,8 @@ func (s SetState) effect(n *node.Node) Effect {
 		return NoEffect
 	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
 		return NoEffect
+	case verb == node.Abort && n.State == node.RescueWait:
+		return ChangesPower
 	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
 		return NoEffect
 	case verb == node.Inspect, verb == node.BootRescue, verb == node.Unrescue, (verb == node.Clean || verb == node.Service) && !s.Steps.LosesData():
