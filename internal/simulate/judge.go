@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
@@ -34,6 +35,8 @@ type judge struct {
 	active     []*operation
 	// lastOf has the operation that each holder has begun last.
 	lastOf map[holder]*operation
+	// importedEarly has the claims that a second state has imported while the first was still at work on them.
+	importedEarly map[spec.ID]bool
 	// events counts those that have been judged.
 	events int
 	// marks has the mark of the data that each system writes.
@@ -57,7 +60,7 @@ func newJudge(m *model, t *trace) *judge {
 	j := &judge{
 		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
 		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, open: map[string]OpenFault{},
-		robbed: map[holder]Exception{}, lastOf: map[holder]*operation{},
+		robbed: map[holder]Exception{}, lastOf: map[holder]*operation{}, importedEarly: map[spec.ID]bool{},
 	}
 	for _, machine := range m.Machines() {
 		j.machines = append(j.machines, &machineFacts{Machine: machine, node: hostNamespace + "~" + machine.Name, seenAt: map[string]time.Time{}})
@@ -194,18 +197,28 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 		j.broken(nil, SecondPlanIsEmpty, "a plan straight after an apply fails", "%s: %s", r.actor.name, again.Errors[0].Summary)
 	}
 	for _, change := range again.Changes {
-		takesOver := func(made *terraform.Change) bool {
-			return made.Address == change.Address && made.Action == terraform.Create
-		}
-		if r.actor.name == successor && kindOf(change.Address) == "host" && slices.ContainsFunc(applied.Changes, takesOver) {
-			continue // a take-over leaves all work on the machine to the next plan, which can show it
-		}
-		if m := j.machine(nameOf(change.Address)); m != nil && m.eraseWaits && change.Erase != "" {
-			continue // so does taking a host back
+		if j.waitsForNextPlan(r.actor, applied, change) {
+			continue
 		}
 		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",
 			"%s plans to %s", r.actor.name, describe(change))
 	}
+}
+
+// waitsForNextPlan reports whether the change is one that the applied plan could not show, and so had to leave.
+func (j *judge) waitsForNextPlan(a *actor, applied *savedPlan, change *terraform.Change) bool {
+	had := func(matches func(*terraform.Change) bool) bool { return slices.ContainsFunc(applied.Changes, matches) }
+	switch kindOf(change.Address) {
+	case "host":
+		// A take-over does no work on the machine, and taking a host back does not start an erase that waits.
+		tookOver := a.name == successor && had(func(made *terraform.Change) bool {
+			return made.Address == change.Address && made.Action == terraform.Create
+		})
+		return tookOver || j.machine(nameOf(change.Address)).eraseWaits && change.Erase != ""
+	case "rescue":
+		return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" }) // a hold ends a rescue ramdisk
+	}
+	return false
 }
 
 // machinesMisbehave reports whether Ironic may learn something new of a machine at any moment, with nobody acting.

@@ -90,7 +90,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 		j.broken(op, NoSurpriseWipe, "a protected claim's disks are erased or written", "%s", event)
 	case hitsTenure && !t.owns(op):
 		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
-	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder):
+	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder) && !t.shared:
 		j.broken(op, OneHostOneClaim, liveNamesake, "%s", event)
 	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
 		j.broken(op, CheckFirst, "a system is destroyed for an image that is not there", "%s", event)
@@ -172,6 +172,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	}
 	claim, _ := op.claim()
 	t := m.tenure
+	t.shared = t.shared || j.importedEarly[claim.ID]
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
 	if last := j.lastOf[t.holder]; last != op && last.Action == terraform.Destroy && !last.Deposed {

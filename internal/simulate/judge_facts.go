@@ -197,7 +197,7 @@ func (j *judge) stepped(step Step, done bool) {
 		j.rewind(time.Time{})
 	case step.Verb == "restore" && j.model.backup != nil:
 		j.rewind(j.backupAt)
-	case step.Verb == "use-elsewhere" && m.tenure.matters():
+	case step.Verb == "use-elsewhere" && m.tenure != nil && m.tenure.system != nil && !m.tenure.released:
 		j.expose(m.Disks(), byHand) // the machine was a claim's, and was lent out with that claim's system on it
 		m.tenure.meddledWith = true
 	case step.Verb == "kill-bmc" && m.tenure != nil:
@@ -278,6 +278,10 @@ func (j *judge) imported(a *actor, address terraform.Address) {
 		delete(m.seenAt, a.name) // an import knows only what Ironic does
 	}
 	if state, isClaim := a.currentState().Objects[address].Instance.(terraform.ClaimState); isClaim {
+		j.importedEarly[state.Spec.ID] = slices.ContainsFunc(j.active, func(op *operation) bool {
+			claim, isClaim := op.claim()
+			return isClaim && claim.ID == state.Spec.ID
+		})
 		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
 			m.tenure.reported = m.tenure.reported && !m.behind
 			m.tenure.erasedUnseen = m.tenure.erasedUnseen || j.rewound && m.tenure.system == nil

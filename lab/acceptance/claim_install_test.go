@@ -17,7 +17,7 @@ import (
 
 const noCleaning = `automated_cleaning_mode = "disabled"`
 
-func TestReinstallKeepsTheHost(t *testing.T) {
+func TestReinstallKeepsTheHost_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	w.workspace().apply(host("a", server, `inspection_mode = "agent"`))

@@ -10,7 +10,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestLossOfIronicsDatabase(t *testing.T) {
+func TestLossOfIronicsDatabase_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	servers := map[string]*sim.Server{"own": w.server("own"), "lent": w.server("lent"), "spare": w.server("spare")}
 	selecting := func(name string) string { return `host_selector = { name = "` + name + `" }` }

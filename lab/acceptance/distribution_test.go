@@ -80,7 +80,7 @@ func (n newcomer) enrols(w *world, version string) {
 	}
 }
 
-func TestInstallFromAClone(t *testing.T) {
+func TestInstallFromAClone_Long(t *testing.T) {
 	w := shared(t)
 	clone, user := newNewcomer(t).clone(), newNewcomer(t)
 	user.run(clone, "make", "install", "VERSION=1.2.3")

@@ -113,7 +113,7 @@ func TestTwelveMembersKeepToTheirBudgetAcrossAKill_Long(t *testing.T) {
 	assert.Equal(t, systems.members, systems.begun)
 }
 
-func TestABadImageCostsOneMemberOfFive(t *testing.T) {
+func TestABadImageCostsOneMemberOfFive_Long(t *testing.T) {
 	w := shared(t)
 	badURL, badChecksum := w.AddImage(w.namespace + "-bad")
 	servers, subnet := make([]*sim.Server, 5), loopbackSubnet()

@@ -31,7 +31,7 @@ func otherPort(t *testing.T, server *sim.Server) string {
 	return strings.Replace(server.BMCAddress(), target.Host, relay.Listener.Addr().String(), 1)
 }
 
-func TestBMCDetailsChangeUnderARunningSystem(t *testing.T) {
+func TestBMCDetailsChangeUnderARunningSystem_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	bmc := loginTo(server)

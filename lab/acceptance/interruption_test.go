@@ -27,7 +27,7 @@ func TestCtrlCDuringInspectionThenDestroy(t *testing.T) {
 	assert.False(t, w.node("a").exists())
 }
 
-func TestHostCreateThatRunsOutOfTimeIsResumed(t *testing.T) {
+func TestHostCreateThatRunsOutOfTimeIsResumed_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	server.SetFaults(sim.Faults{StallAgent: true})
@@ -48,7 +48,7 @@ func TestHostCreateThatRunsOutOfTimeIsResumed(t *testing.T) {
 	assert.Equal(t, 2, s.state("host.a").count("hardware.storage"))
 }
 
-func TestInstallSurvivesCtrlCAndAnOutage(t *testing.T) {
+func TestInstallSurvivesCtrlCAndAnOutage_Long(t *testing.T) {
 	t.Parallel()
 	for name, cutShort := range map[string]func(*world, *workspace, running){
 		"Ctrl-C": func(w *world, s *workspace, run running) {

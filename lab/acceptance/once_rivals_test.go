@@ -44,7 +44,9 @@ func TestOneOfTwoCreatesOfAClaimWins_Long(t *testing.T) {
 		require.Len(t, w.boundHost(), 1)
 		assert.Contains(t, w.node(w.boundHost()).field("instance_info.image_source"), imageURLs[winner]+"#")
 		assert.Equal(t, 1, rivals[winner].timesAccepted("active"))
-		assert.Empty(t, acceptedWrites(rivals[1-winner].proxy))
+		for _, write := range acceptedWrites(rivals[1-winner].proxy) {
+			assert.Contains(t, write.Path, "/traits/CUSTOM_BAREMETAL_ASKED_", "the loser may only ask whether the winner lives")
+		}
 		rivals[winner].planIsEmpty()
 	})
 
@@ -64,7 +66,7 @@ func TestOneOfTwoCreatesOfAClaimWins_Long(t *testing.T) {
 		server.SetFaults(sim.Faults{})
 		// The first is slow to record its install, which leaves the second an idle host with an unfinished create.
 		w.eventually("the install to end", recording.reached)
-		w.eventually("the second to wait for the first", func() bool { return logged("wait for another apply that creates it") })
+		w.eventually("the second to wait for the first", func() bool { return logged("wait for another apply that may be creating it") })
 		w.awaitReads(rivals[1], 2)
 		recording.open()
 

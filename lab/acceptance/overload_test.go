@@ -125,7 +125,7 @@ func TestApplyOutlastsAnOutage_Long(t *testing.T) {
 	assert.Equal(t, []string{"manage", "provide", "active", "power on"}, acceptedVerbs(s.proxy))
 }
 
-func TestMaxConcurrentOperations(t *testing.T) {
+func TestMaxConcurrentOperations_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace("max_concurrent_operations = 1")
 	w.workspace().apply(stalledServer("a", server), fakeHost("b"), fakeHost("c"))

@@ -29,7 +29,7 @@ func linkWithMAC(mac string) string {
 // newestAnd29 are the newest Ironic and Debian's.
 var newestAnd29 = []setup{{}, {Release: site.Ironic29}}
 
-func TestAnInstallThatCannotWorkTouchesNoMachine(t *testing.T) {
+func TestAnInstallThatCannotWorkTouchesNoMachine_Long(t *testing.T) {
 	onEach(t, newestAnd29, func(w *world, on setup) {
 		t, server, s, theirs := w.t, w.server("a"), w.workspace(), sweptMAC(w)
 		if on.Release != "" {

@@ -126,7 +126,7 @@ func TestRAIDSurvivesImportAndLoss(t *testing.T) {
 	assert.Equal(t, "data", server.Disks()[0].Content)
 }
 
-func TestSoftwareRAIDReplacesHardwareRAID(t *testing.T) {
+func TestSoftwareRAIDReplacesHardwareRAID_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	s.apply(host("a", server, mirror))

@@ -30,7 +30,7 @@ func writtenDisks(server *sim.Server) (disks []int) {
 	return disks
 }
 
-func TestARebuildWritesTheDiskThatTheInstallWrote(t *testing.T) {
+func TestARebuildWritesTheDiskThatTheInstallWrote_Long(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		hints string

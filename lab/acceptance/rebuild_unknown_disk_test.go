@@ -24,7 +24,7 @@ func (n node) forgetRootDisk() {
 	n.unset("/instance_info/root_device")
 }
 
-func TestARebuildIsRefusedWhenItsDiskCannotBeTold(t *testing.T) {
+func TestARebuildIsRefusedWhenItsDiskCannotBeTold_Long(t *testing.T) {
 	t.Parallel()
 	for name, inspected := range map[string]bool{"uninspected host": false, "record of 0.1.0": true} {
 		t.Run(name, func(t *testing.T) {

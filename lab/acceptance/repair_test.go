@@ -56,7 +56,7 @@ func TestTheHardwareOfAClaimedHostIsRefreshedOrShownAsStale(t *testing.T) {
 	assert.Equal(t, installed, server.Record())
 }
 
-func TestADeadServerIsAbandonedAndThenErased(t *testing.T) {
+func TestADeadServerIsAbandonedAndThenErased_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspaceWith("terraform")
 	disks := w.ledger(server)

@@ -106,7 +106,7 @@ func TestAReleaseLeavesOutOnlyTheDisksThatItsPlanNamed(t *testing.T) {
 	assert.Equal(t, []string{"", tenantData}, diskContents(server))
 }
 
-func TestAClaimThatCannotBeRebuiltCanBeReplaced(t *testing.T) {
+func TestAClaimThatCannotBeRebuiltCanBeReplaced_Long(t *testing.T) {
 	w := shared(t)
 	server := w.server("a")
 	_, owner := w.withData(server)

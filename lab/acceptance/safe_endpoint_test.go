@@ -11,7 +11,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestGoingBackFromAWrongEndpointConverges(t *testing.T) {
+func TestGoingBackFromAWrongEndpointConverges_Long(t *testing.T) {
 	w := shared(t)
 	empty, err := site.Start(t.Context(), site.Options{})
 	require.NoError(t, err)
@@ -58,10 +58,10 @@ func TestGoingBackFromAWrongEndpointConverges(t *testing.T) {
 		assert.Equal(t, "true", s.state("data_image.cfg").text("attached"), output)
 	}
 
-	s.apply(blocks[3:]...)
+	output := s.apply(blocks[3:]...)
 	for name, server := range servers {
 		boots := server.Record().Boots
-		assert.True(t, server.PoweredOn(), name)
+		assert.True(t, server.PoweredOn(), "%s: %s", name, output)
 		assert.Equal(t, sim.BootDisk, boots[len(boots)-1].Source, name)
 	}
 }

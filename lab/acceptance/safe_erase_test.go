@@ -282,7 +282,7 @@ func TestARAIDChangeOnAHostThatWasClaimedSinceThePlanAsksForANewPlan_Long(t *tes
 	assert.Empty(t, server.Record().RAID)
 }
 
-func TestABIOSSettingThatATenantChangedIsPutBackBeforeTheNextClaim(t *testing.T) {
+func TestABIOSSettingThatATenantChangedIsPutBackBeforeTheNextClaim_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.tenantWorkspace()
 	pool := []string{host("a", server, `firmware_settings = { Hyperthreading = "Disabled" }`), w.admittingWeb()}
@@ -325,7 +325,7 @@ func TestALateWriteOfAReleaseLeavesTheNextClaimAlone_Long(t *testing.T) {
 	operator.planIsEmpty()
 }
 
-func TestAnOwnerThatRemovesItsImageLeavesTheHostOutOfOtherToolsReach(t *testing.T) {
+func TestAnOwnerThatRemovesItsImageLeavesTheHostOutOfOtherToolsReach_Long(t *testing.T) {
 	w := shared(t)
 	_, owner := w.withData(w.server("a"))
 	owner.apply(w.claim("web", "image = null"))

@@ -10,7 +10,7 @@ import (
 )
 
 // The host is inspected first, so that with fast track its ramdisk runs already when the flash is asked for.
-func TestAChangeOfFirmwareNeverBootsAFreeHostsDisk(t *testing.T) {
+func TestAChangeOfFirmwareNeverBootsAFreeHostsDisk_Long(t *testing.T) {
 	onEach(t, []setup{{}, {Profile: site.Metal3}, {Release: site.Ironic29}}, func(w *world, _ setup) {
 		t, server, s := w.t, w.server("a"), w.workspace()
 		server.SetDiskContent(0, tenantData)

@@ -36,7 +36,7 @@ func TestNothingIsErasedAfterTwoBMCsHaveChangedPlaces(t *testing.T) {
 	untouched(t, other)
 }
 
-func TestANewBMCAddressMustLeadToTheSameMachine(t *testing.T) {
+func TestANewBMCAddressMustLeadToTheSameMachine_Long(t *testing.T) {
 	w := shared(t)
 	mine, other := w.server("a"), w.server("b")
 	operator, owner := w.withData(mine)

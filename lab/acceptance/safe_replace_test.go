@@ -56,7 +56,7 @@ func TestAReplacementThatMustFailErasesNothing(t *testing.T) {
 	assert.Empty(t, server.Disks()[0].Content)
 }
 
-func TestAClaimWhoseReplacementIsTriggeredAndMustFailCanBeDestroyed(t *testing.T) {
+func TestAClaimWhoseReplacementIsTriggeredAndMustFailCanBeDestroyed_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	config := func(version int, line string) []string {
@@ -74,7 +74,7 @@ func TestAClaimWhoseReplacementIsTriggeredAndMustFailCanBeDestroyed(t *testing.T
 	assert.Empty(t, server.Disks()[0].Content)
 }
 
-func TestAReplacementCountsOnTheRestOfItsPlan(t *testing.T) {
+func TestAReplacementCountsOnTheRestOfItsPlan_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	web := w.claim("web", fmt.Sprintf("namespace = %q", w.namespace+"-web"), "depends_on = [baremetal_host.a, baremetal_host_deploy_policy.web]")

@@ -22,7 +22,7 @@ func systemBoots(server *sim.Server) (count int) {
 	return count
 }
 
-func TestAClaimsRebootServicesItsHost(t *testing.T) {
+func TestAClaimsRebootServicesItsHost_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
 	a := func(lines ...string) string {

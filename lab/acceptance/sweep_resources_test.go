@@ -121,7 +121,7 @@ func (c sweptClaim) refresh(ctx context.Context, p *process, saved savedResource
 	if saved.node == nil {
 		return want, nil, nil
 	}
-	want.UID, want.HostUUID = saved.uid, saved.node.UUID
+	want.UID, want.HostUUID, want.Past = saved.uid, saved.node.UUID, saved.node.Past
 	node, err = p.client.Node(ctx, want.HostUUID)
 	if want.Prior = want.Record(node); want.Prior == nil && want.Owns(node) {
 		want.Prior = saved.node.Claim

@@ -21,7 +21,7 @@ func (w *world) absentImage() (url, checksum string) {
 }
 
 // Metal3's settings enable custom-agent, so there the undo boots no ramdisk.
-func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
+func TestAReinstallThatWroteNothingIsUndone_Long(t *testing.T) {
 	onEach(t, []setup{{}, {Release: site.Ironic29}, {Profile: site.Metal3}}, func(w *world, on setup) {
 		server, s := w.server("a"), w.workspace()
 		enrolled, old := host("a", server, noCleaning, onFirstDisk(server)), w.claim("web", after("a"))
