@@ -58,6 +58,7 @@ func (baremetalProvider) DataSources(context.Context) []func() datasource.DataSo
 	return []func() datasource.DataSource{
 		host.NewDataSource,
 		host.NewHostsDataSource,
+		host.NewHistoryDataSource,
 		labelsync.NewLabelsDataSource,
 		labelsync.NewNodeSyncDataSource,
 	}

@@ -24,7 +24,7 @@ func pastAfter(t *testing.T, steps string) (events []string) {
 			n, err := ironic.New(ironic.Config{Endpoint: site.Endpoint(), Transport: r}).Node(ctx, "infra~h1")
 			assert.NoError(t, err)
 			assert.NotContains(t, n.Past, secretWord)
-			for _, event := range n.Past.Events() {
+			for _, event := range n.History() {
 				events = append(events, strings.TrimSpace(fmt.Sprint(event.Kind, " ", event.Claim, event.Mode, strings.TrimSuffix(imageName(event.Image), "."))))
 			}
 		})

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +16,8 @@ func TestGoingBackFromAWrongEndpointConverges_Long(t *testing.T) {
 	w := shared(t)
 	empty, err := site.Start(t.Context(), site.Options{})
 	require.NoError(t, err)
-	t.Cleanup(empty.Close)
+	closeEmpty := sync.OnceFunc(empty.Close)
+	t.Cleanup(closeEmpty)
 
 	s := w.workspace(fmt.Sprintf("manager = %q", w.namespace))
 	servers := map[string]*sim.Server{"held": w.server("held"), "disc": w.server("disc"), "sick": w.server("sick")}
@@ -58,6 +60,7 @@ func TestGoingBackFromAWrongEndpointConverges_Long(t *testing.T) {
 		assert.Equal(t, "true", s.state("data_image.cfg").text("attached"), output)
 	}
 
+	closeEmpty() // it has the held machine as off, and its power sync would switch that off again
 	output := s.apply(blocks[3:]...)
 	for name, server := range servers {
 		boots := server.Record().Boots

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -67,6 +68,12 @@ func TestByDefaultNoTenantReadsWhatWasOnTheDisks(t *testing.T) {
 		overwrites := server.Overwrites()
 		tenant.converge(w.claim("second"))
 		assert.Equal(t, overwrites, server.Overwrites(), "a host with the proof is not erased again")
+
+		auditor := w.workspace()
+		auditor.apply(fmt.Sprintf(`data "baremetal_host_history" "a" { host = %q }`, w.id("a")),
+			`output "past" { value = join(", ", [for e in data.baremetal_host_history.a.events : "${e.kind} ${basename(coalesce(e.claim, e.mode, e.image))}" if e.time != null]) }`)
+		image := path.Base(w.ImageURL)
+		assert.Equal(t, "claim first, erase full, install "+image+", erase full, claim second, install "+image, auditor.run("output", "-raw", "past").raw)
 	})
 }
 

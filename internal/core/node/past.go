@@ -21,9 +21,10 @@ type PastEvent struct {
 	At string `json:"at,omitempty"`
 	// ID tells the event from others of its kind: it is a digest of the claim's uid or the install's id.
 	ID string `json:"id,omitempty"`
-	// Claim and Manager are set for PastClaim, Image for PastInstall, and Mode for PastErase. Image is redacted.
+	// Claim, Manager and Project are set for PastClaim, Image for PastInstall, and Mode for PastErase. Image is redacted.
 	Claim   string            `json:"claim,omitempty"`
 	Manager string            `json:"manager,omitempty"`
+	Project string            `json:"project,omitempty"`
 	Image   string            `json:"image,omitempty"`
 	Mode    spec.CleaningMode `json:"mode,omitempty"`
 }
@@ -77,7 +78,7 @@ func (e PastEvent) isOfKind(other PastEvent) bool { return e.Kind == other.Kind 
 func (p Past) Anonymous() Past {
 	events := p.Events()
 	for i := range events {
-		events[i].Claim, events[i].Manager, events[i].Image = "", "", ""
+		events[i].Claim, events[i].Manager, events[i].Project, events[i].Image = "", "", "", ""
 	}
 	return pastOf(events)
 }
@@ -95,15 +96,49 @@ func (p Past) With(n *Node, claim *ClaimRecord) Past {
 	}
 	if claim != nil && !claim.Tentative {
 		events = withLatest(events, PastEvent{
-			Kind: PastClaim, At: claim.Began.Seconds(), ID: spec.ShortDigest(claim.UID), Claim: claim.ID.String(), Manager: claim.Manager,
+			Kind: PastClaim, At: claim.Began.Seconds(), ID: spec.ShortDigest(claim.UID),
+			Claim: claim.ID.String(), Manager: claim.Manager, Project: claim.Project,
 		})
-		if install := claim.Installed; install != nil {
-			events = withLatest(events, PastEvent{
-				Kind: PastInstall, At: n.StateChangedAt.Seconds(), ID: spec.ShortDigest(install.ID), Image: install.Workload.URL,
-			})
+		if claim.Installed != nil {
+			events = withLatest(events, n.installEvent(claim.Installed))
 		}
 	}
 	return pastOf(events)
+}
+
+// installEvent has a time only while the node's own record still announces the install. Later, the last change of the
+// node's state may have been another.
+func (n *Node) installEvent(install *Install) PastEvent {
+	event := PastEvent{Kind: PastInstall, ID: spec.ShortDigest(install.ID), Image: install.Workload.URL}
+	if pending := n.BoundClaim().Pending; pending != nil && pending.ID == install.ID {
+		event.At = n.StateChangedAt.Seconds()
+	}
+	return event
+}
+
+// History is the host's past as far as the node shows it. Credentials of a lessee get only what has happened since the last
+// claim that was not their project's.
+func (n *Node) History() []PastEvent {
+	var holder *ClaimRecord
+	if claim := n.BoundClaim(); claim.UID != "" {
+		claim.Installed, holder = n.Installed(), &claim
+	}
+	events := n.Past.With(n, holder).Events()
+	if !n.Borrowed() {
+		return events
+	}
+	own := len(events)
+	for i, event := range slices.Backward(events) {
+		if event.Kind == PastClaim && event.Project != n.SeenBy {
+			break
+		} else if event.Kind == PastClaim {
+			own = i
+		}
+	}
+	if own == 0 {
+		return events
+	}
+	return slices.Concat([]PastEvent{{Kind: PastGap}}, events[own:])
 }
 
 // withLatest appends the event, unless it is already the latest of its kind. An erase is known by its time.
@@ -112,7 +147,8 @@ func withLatest(events []PastEvent, event PastEvent) []PastEvent {
 		if earlier.Kind != event.Kind {
 			continue
 		}
-		if earlier.ID == event.ID && (event.Kind != PastErase || earlier == event) {
+		resumed := event.Kind == PastClaim && earlier.Claim == event.Claim && earlier.At == event.At // a resumed create has a new uid
+		if resumed || earlier.ID == event.ID && (event.Kind != PastErase || earlier == event) {
 			return events
 		}
 		break
