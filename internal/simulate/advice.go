@@ -3,6 +3,7 @@ package simulate
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -163,8 +164,8 @@ func (e *ending) unparkHosts(ctx context.Context, round int) {
 	}
 }
 
-func advisesReboot(message app.Message) bool {
-	return strings.Contains(message.Detail, rescue.MayStillRun)
+func warns(report app.Report, words string) bool {
+	return slices.ContainsFunc(report.Warnings, func(warning app.Message) bool { return strings.Contains(warning.Detail, words) })
 }
 
 // rebootAsAdvised changes the reboot_trigger of each claim whose machine a warning has said to reboot, once it has its host.

@@ -40,6 +40,9 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		}
 	case datacenter.Booted:
 		m.running, m.runningSince = event.System, event.At
+		if m.tenure != nil && event.System != nil && event.System == m.tenure.system {
+			m.outageForgotten, m.rescueLeft = false, false
+		}
 		if event.System != nil {
 			j.judgeBoot(m, op, event)
 		}

@@ -48,6 +48,10 @@ type machineFacts struct {
 	behindInBackup bool
 	// wiped says that an erase has covered the disks, and nothing has been written to them since.
 	wiped bool
+	// outageForgotten says that the machine was on, and did not run its claim's system, when Ironic last forgot its past.
+	outageForgotten bool
+	// rescueLeft says that a warning has told of a rescue that was destroyed with the machine still in it.
+	rescueLeft bool
 	// needsReboot says that a warning has advised a reboot.
 	needsReboot bool
 	// seenAt is when each operator's state last saw the host. unseen says that none had seen the last install when Ironic forgot it.
@@ -226,6 +230,7 @@ func (j *judge) rewind(to time.Time) {
 			view, _ := j.model.Node(m.node)
 			forgotten := m.installedAt.After(to) || view.InstanceUUID != m.tenure.claim.Binding()
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
+			m.outageForgotten = m.State().On && m.running != m.tenure.system
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 		}
 		if m.installedAt.After(to) || m.behindInBackup {

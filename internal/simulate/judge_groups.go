@@ -129,6 +129,10 @@ func (m *machineFacts) hiddenOutage() Exception {
 		return byHand
 	case m.behind && m.State().On && m.tenure != nil && !m.tenure.reported && m.running == nil:
 		return erasureForgotten
+	case m.outageForgotten:
+		return outageForgotten
+	case m.rescueLeft:
+		return rescueLeft
 	}
 	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
@@ -191,8 +192,9 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 			m.tenure.holder = op.holder() // it has resumed a namesake's create, and was then interrupted itself
 		}
 	}
-	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && slices.ContainsFunc(outcome.Warnings, advisesReboot) {
-		m.needsReboot = true
+	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil {
+		m.needsReboot = m.needsReboot || warns(outcome.Report, rescue.MayStillRun)
+		m.rescueLeft = m.rescueLeft || warns(outcome.Report, "may still boot the rescue system")
 	}
 	op.plan.onlyRecorded = op.plan.onlyRecorded || outcome.OnlyRecordedChoice
 	if outcome.Failed() || op.cutShort || op.Action == invoked || outcome.OnlyRecordedChoice {
@@ -278,7 +280,13 @@ func (j *judge) endHost(m *machineFacts, op *operation, state terraform.HostStat
 
 func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	m, config, n := j.machine(state.Host.Name), state.Spec, state.Node()
-	if m == nil || !state.Associated || n.Paused() || n.Detached() || config.Workload.IsZero() || m.misaddressed {
+	if m == nil || !state.Associated {
+		return
+	}
+	if n.Paused() || n.Detached() || config.Workload.IsZero() || m.misaddressed {
+		if m.tenure.owns(op) && op.Action == terraform.Create {
+			m.tenure.holder = op.holder() // it has adopted a namesake, whose machine cannot be checked now
+		}
 		return
 	}
 	t := m.tenure
