@@ -240,7 +240,7 @@ func (x *run) focus(n *node.Node) {
 			run.Witnessed[op] = true
 		}
 		run.See(n, min(time.Since(x.seenAt), time.Since(n.UnchangedUntil)))
-		x.seenAt = time.Now()
+		x.seenAt = cmp.Or(n.AskedAt, time.Now()) // a slow reply shows the node as it was when the request arrived
 		x.allowForErase(n)
 	}
 	if fleet := x.Seen.Fleet; fleet != nil {

@@ -210,7 +210,7 @@ func (p *poller) makePoll(ctx context.Context, next *poll) error {
 	}
 	next.nodes, next.err = map[string]*node.Node{}, err
 	for _, found := range nodes {
-		next.nodes[found.UUID] = found
+		found.AskedAt, next.nodes[found.UUID] = began, found
 		p.fleet.note(found.UUID, found, began)
 	}
 	return nil

@@ -126,6 +126,7 @@ func (c *Client) Node(ctx context.Context, ref string) (*node.Node, error) {
 	case uuid.Validate(ref) == nil || strings.EqualFold(reply.Name, ref):
 		// Dated by the request, so that a slow reply cannot hide a binding that a later listing shows.
 		n := c.withLastError(ctx, c.decodeNode(reply))
+		n.AskedAt = asked
 		c.fleet.note(n.UUID, n, asked)
 		return n, nil
 	}

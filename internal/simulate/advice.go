@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/hold"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/rescue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -40,6 +41,9 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.unbind(ctx, bindingInTheWay.FindStringSubmatch(message.Detail)[1])
 	case message.Failure != nil && message.Failure.Kind == step.Exists && says("import {"):
 		e.do(ctx, a.name, "import", address, nil)
+	case says("Destroy the holds first") && round > 0:
+		found := holdInTheWay.FindStringSubmatch(message.Detail)
+		a.noteStray("hold.stray", terraform.Hold{Spec: hold.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}, Key: found[2]}})
 	case says("If no state has that rescue") && round > 0:
 		e.importRescue(message.Detail)
 	case says(`reprovision_mode = "clean"`):
@@ -182,6 +186,8 @@ func (e *ending) rebootAsAdvised(ctx context.Context) {
 		}
 	}
 }
+
+var holdInTheWay = regexp.MustCompile(`to = baremetal_power_hold\S+\s+id = "\S+/(\S+)/(\S+)"`)
 
 var bindingInTheWay = regexp.MustCompile(`node show --instance ([0-9a-f-]+)`)
 

@@ -236,8 +236,9 @@ func (e *ending) isAnothersAttachment(importer *actor, address terraform.Address
 
 func (e *ending) isInAnyState(claim terraform.Claim) bool {
 	for _, a := range e.actors {
-		for _, object := range a.currentState().Objects {
-			if state, isClaim := object.Instance.(terraform.ClaimState); isClaim && state.Spec.ID == claim.ID {
+		for address, object := range a.currentState().Objects {
+			// A run that died may have renamed the claim, and not saved that.
+			if state, isClaim := object.Instance.(terraform.ClaimState); isClaim && (state.Spec.ID == claim.ID || a.declared[address] != nil && a.idOf(address) == claim.ID) {
 				return true
 			}
 		}

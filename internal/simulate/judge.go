@@ -137,6 +137,7 @@ func (j *judge) requested(r *process, op *operation, request *http.Request) {
 	defer j.leave()
 	j.verdict.Requests++
 	j.checkPool()
+	j.noteHiddenAborts()
 	if request.Method == http.MethodGet || request.Method == http.MethodHead {
 		return
 	}
@@ -197,7 +198,7 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 		j.broken(nil, SecondPlanIsEmpty, "a plan straight after an apply fails", "%s: %s", r.actor.name, again.Errors[0].Summary)
 	}
 	for _, change := range again.Changes {
-		if j.waitsForNextPlan(r.actor, applied, change) {
+		if j.waitsForNextPlan(r, applied, change) {
 			continue
 		}
 		j.broken(r.actor.subject(change.Address), SecondPlanIsEmpty, "a plan straight after an apply has a change",
@@ -206,12 +207,12 @@ func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan)
 }
 
 // waitsForNextPlan reports whether the change is one that the applied plan could not show, and so had to leave.
-func (j *judge) waitsForNextPlan(a *actor, applied *savedPlan, change *terraform.Change) bool {
+func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terraform.Change) bool {
 	had := func(matches func(*terraform.Change) bool) bool { return slices.ContainsFunc(applied.Changes, matches) }
 	switch kindOf(change.Address) {
 	case "host":
-		// A take-over does no work on the machine, and taking a host back does not start an erase that waits.
-		tookOver := a.name == successor && had(func(made *terraform.Change) bool {
+		// A take-over or an adoption does no work on the machine, and taking a host back does not start an erase that waits.
+		tookOver := (r.actor.name == successor || r.step.yes("adopt")) && had(func(made *terraform.Change) bool {
 			return made.Address == change.Address && made.Action == terraform.Create
 		})
 		return tookOver || j.machine(nameOf(change.Address)).eraseWaits && change.Erase != ""

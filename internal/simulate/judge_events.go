@@ -145,6 +145,7 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 			t.system = nil // it was on no disk, and has been stopped for the erase
 		}
 	}
+	m.hasHistory = m.hasHistory || event.Kind == datacenter.ErasedFully || event.Kind == datacenter.WroteImage
 	m.wiped = event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully
 	switch event.Kind {
 	case datacenter.ErasedFully:

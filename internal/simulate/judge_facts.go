@@ -65,6 +65,10 @@ type machineFacts struct {
 	// abortedAt is when a person last aborted the node's work. abortHidden says that Ironic has kept no sign of that.
 	abortedAt   time.Time
 	abortHidden bool
+	// abortEverHidden outlasts the next install, as last_erase does.
+	abortEverHidden bool
+	// hasHistory says that an erase or an install has ended since Ironic last forgot its past.
+	hasHistory bool
 }
 
 // holder is a claim in a state. The zero value is a person.
@@ -225,6 +229,7 @@ func (j *judge) noteAddresses() {
 func (j *judge) rewind(to time.Time) {
 	j.rewound = true
 	for _, m := range j.machines {
+		m.hasHistory = false
 		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
 		if m.tenure != nil {
 			view, _ := j.model.Node(m.node)
@@ -258,8 +263,19 @@ func (j *judge) notePerson(m *machineFacts, step Step) {
 	if step.Verb == "replace-traits" {
 		m.holds = nil
 	}
-	if j.model.profile.NoHistory && time.Since(m.abortedAt) <= 10*time.Second && view.State != "clean failed" && view.LastError == "" {
-		m.abortHidden = true
+	j.noteHiddenAborts()
+}
+
+// noteHiddenAborts finds an abort of which Ironic shows no sign so soon that a run may have lost sight of nothing. A history
+// that has no ended work in it yet cannot be told from one that is off.
+func (j *judge) noteHiddenAborts() {
+	for _, m := range j.machines {
+		if time.Since(m.abortedAt) > 10*time.Second || !j.model.profile.NoHistory && m.hasHistory {
+			continue
+		}
+		if view, _ := j.model.Node(m.node); view.State != "clean failed" && view.LastError == "" {
+			m.abortHidden, m.abortEverHidden = true, true
+		}
 	}
 }
 

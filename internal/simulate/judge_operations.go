@@ -72,7 +72,7 @@ func (j *judge) checkDisksReport(m *machineFacts, op *operation, n *node.Node) {
 	if m.misaddressed || m.behind {
 		return
 	}
-	if last := n.LastErase(); last != nil && last.Mode == spec.CleanFull && m.fullErases == 0 && !j.excusesAbort(m) {
+	if last := n.LastErase(); last != nil && last.Mode == spec.CleanFull && m.fullErases == 0 && (!m.abortEverHidden || !j.excuses(abortUnseen)) {
 		j.broken(op, ReportsAreTrue, "last_erase tells of a full erase that did not happen", "%s", m.Name)
 	}
 	if left := j.leftOn(m, m.Disks(), n.Disks()); left != "" && !j.excusesAbort(m) {

@@ -48,7 +48,7 @@ const (
 	takenTooEarly    Exception = "a claim takes a host after a restore or loss, before any state that knows better has applied"
 	staleClaim       Exception = "a stale claim returns to a host, and the operator's state had not seen the later holder"
 	blindOperator    Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
-	abortUnseen      Exception = "with history off, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
+	abortUnseen      Exception = "with no history, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
 	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
 	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
 	outageForgotten  Exception = "a restore or loss has made Ironic forget that a member runs a rescue system"

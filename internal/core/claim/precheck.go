@@ -88,13 +88,10 @@ func (d decision) checkProtection() step.Step {
 }
 
 func (d decision) checkMayBoot() step.Step {
-	switch n := d.Node; {
-	case n.HostRecord().External:
+	if d.Node.HostRecord().External {
 		return step.Refuse(installStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
-	case len(n.PowerHolds()) > 0:
-		return step.Refuse(installStep, fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
 	}
-	return step.Step{}
+	return d.WhileHeld(installStep)
 }
 
 func (d decision) checkHints() step.Step {

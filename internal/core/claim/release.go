@@ -93,10 +93,7 @@ func (d decision) checkReleasable() step.Step {
 	case host.External && d.hasData():
 		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
 	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
-		return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").OrElse(func() step.Step {
-			return step.Refuse(releaseStep, fmt.Sprintf("power holds %q keep the host off, and cleaning would boot it", n.PowerHolds()),
-				"Destroy the holds first.")
-		})
+		return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").Or(d.WhileHeld(releaseStep)) // the erase would boot it
 	}
 	return d.want.Permit.CheckErase(d.releaseErase(), n)
 }

@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -22,11 +21,7 @@ func unfinished(name string, n *node.Node) step.Step {
 
 // checkRequest applies the marks that stop every request.
 func checkRequest(o step.Observed, name string) step.Step {
-	var held step.Step
-	if holds := o.Node.PowerHolds(); len(holds) > 0 {
-		held = step.Refuse(name, "these power holds keep it off: "+strings.Join(holds, ", "), "Destroy them first.")
-	}
-	return o.CheckAccess(name).Or(held).Or(o.WhileRescued(name))
+	return o.CheckAccess(name).Or(o.WhileHeld(name)).Or(o.WhileRescued(name))
 }
 
 // checkFreeFor is zero if the host is this manager's, and nobody else's system is on it.

@@ -1,8 +1,6 @@
 package job
 
 import (
-	"fmt"
-
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
@@ -64,7 +62,7 @@ func (s Servicer) Next() step.Step {
 	case failure != nil && s.Work.Job == nil && s.Sent(KeyOf(failure.ID)):
 		return step.Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
 	case s.Broken() && len(n.PowerHolds()) > 0:
-		return step.Refuse(steps.Name(), fmt.Sprintf("power holds %q keep the host off", n.PowerHolds()), "Destroy the holds, then apply again.")
+		return s.WhileHeld(steps.Name())
 	case !s.rebooting():
 	case s.BIOS == nil && s.settingsDue():
 		return step.AskBIOS()

@@ -74,6 +74,8 @@ type Node struct {
 	// UnchangedUntil is the last time, by this process's clock, that a poll showed no change before the one that this
 	// sighting shows. It is zero if there was no such poll.
 	UnchangedUntil time.Time `json:"-"`
+	// AskedAt is when this process sent the request that this sighting answers. It is zero if that is not known.
+	AskedAt time.Time `json:"-"`
 	// AgentRuns says that an agent has called Ironic since the machine was last powered off.
 	AgentRuns bool `json:"agent_runs,omitempty"`
 	// Autodetects says that the deploy interface in effect is autodetect. DeployOverride is the one in instance_info.

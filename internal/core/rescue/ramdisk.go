@@ -81,7 +81,7 @@ func (d decision) abortRamdisk() step.Step {
 // checkMayUnrescue waits for the host's power holds to go, and refuses if they stay. Ironic always powers a machine on to
 // end its rescue.
 func (d decision) checkMayUnrescue() step.Step {
-	refusal := d.checkNotHeld(step.RemoveStep)
+	refusal := d.WhileHeld(step.RemoveStep)
 	if !d.Node.State.Rescued() || !refusal.Failed() {
 		return step.Step{}
 	}

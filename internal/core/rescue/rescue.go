@@ -137,18 +137,11 @@ func (d decision) checkOnlyOne() step.Step {
 // leaveAlone stops the run while the host is paused, detached, in maintenance or held off. Drift then waits with no error,
 // and a change of the configuration is refused.
 func (d decision) leaveAlone() step.Step {
-	refusal := d.CheckAccess(beginStep).Or(d.checkNotHeld(beginStep))
+	refusal := d.CheckAccess(beginStep).Or(d.WhileHeld(beginStep))
 	if r := d.record; refusal.Failed() && r.UID != "" && r.Phase == "" && d.isWanted(r) {
 		return step.Done("")
 	}
 	return refusal
-}
-
-func (d decision) checkNotHeld(name string) step.Step {
-	if holds := d.Node.PowerHolds(); len(holds) > 0 {
-		return step.Refuse(name, fmt.Sprintf("power holds %q keep the host off", holds), "Destroy the holds, then apply again.")
-	}
-	return step.Step{}
 }
 
 // checkHost checks all that can be known before the machine is touched.

@@ -2,6 +2,7 @@ package step
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 )
@@ -34,6 +35,17 @@ func (o Observed) WhilePaused(name string) Step {
 		return Refuse(name, "claim "+n.Consumer()+" has paused host "+n.Label(), "Set paused = false on the claim and apply that first.")
 	}
 	return Step{}
+}
+
+// WhileHeld explains why the machine may not be started now, or is zero.
+func (o Observed) WhileHeld(name string) Step {
+	n := o.Node
+	holds := n.PowerHolds()
+	if len(holds) == 0 {
+		return Step{}
+	}
+	return Refuse(name, fmt.Sprintf("power holds %q keep the host off", holds), "Destroy the holds first. If no state has one, as after "+
+		"a kill or a restore, import it and then destroy it:\n\n"+ImportBlock("baremetal_power_hold", holds[0], n.Label()+"/"+holds[0]))
 }
 
 // SyncDetachment makes Ironic's maintenance follow the two detached flags, which are the truth.
