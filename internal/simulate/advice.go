@@ -61,15 +61,24 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.liftFlags(ctx, a)
 	case says("remove it from state"), says("remove the claim from state"):
 		e.forget(a, address)
+	case says("has no host, and max_unavailable") && round > 1:
+		e.ungroupHostless(ctx, a)
+	case says("Have it ejected at the BMC"):
+		for _, machine := range e.machines {
+			if strings.Contains(message.Summary, "/"+machine+" ") {
+				e.do(ctx, person, "eject", terraform.Address(machine), nil)
+			}
+		}
 	case says("destroy the baremetal_manager"):
 		e.do(ctx, successor, "destroy", "", nil)
 	case says("parks the host by giving its node the trait") && round > 1:
 		e.parkUnfinishedReleases(ctx)
 	case says("remove take_over_from"):
 		e.do(ctx, a.name, "remove", address, nil)
-		if _, exists := e.model.Node(hostNamespace + "~" + nameOf(address)); !exists {
-			e.forget(e.actors[operator], address) // its state takes the host for the successor's, and so does not register it again
-		}
+		e.enrolLostHosts()
+	}
+	if says("enrol more hosts") && round > 1 {
+		e.enrolLostHosts()
 	}
 	// The former claims have had the first round to take their hosts back.
 	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {
@@ -196,6 +205,25 @@ func (e *ending) unbind(ctx context.Context, binding string) {
 	for _, machine := range e.machines {
 		if e.hand(ctx, Step{Target: machine}).node().InstanceUUID == binding {
 			e.do(ctx, person, "unbind", terraform.Address(machine), nil)
+		}
+	}
+}
+
+// enrolLostHosts removes from the operator's state each host that Ironic still lacks. That state takes such a host for the
+// successor's, and so does not register it again.
+func (e *ending) enrolLostHosts() {
+	for _, address := range e.actors[operator].declared.addresses("host") {
+		if _, exists := e.model.Node(hostNamespace + "~" + nameOf(address)); !exists && e.actors[successor].declared[address] == nil {
+			e.forget(e.actors[operator], address)
+		}
+	}
+}
+
+// ungroupHostless takes each of the actor's claims that has no host out of its group.
+func (e *ending) ungroupHostless(ctx context.Context, a *actor) {
+	for _, address := range a.declared.addresses("claim") {
+		if state, _ := a.currentState().Objects[address].Instance.(terraform.ClaimState); !state.Associated {
+			e.do(ctx, a.name, "set", address, Arguments{"group": ""})
 		}
 	}
 }

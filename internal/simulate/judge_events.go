@@ -35,6 +35,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 			m.tenure.rebootAsked = true // Ironic restarts the machine to apply a flash, and then once more
 		}
 	case datacenter.PoweredOn:
+		m.takenForOff = false
 		if m.buttonPressed = event.Caller == datacenter.ByHand || m.misaddressed; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
 			j.broken(op, ReportsAreTrue, "a machine is powered on under a power hold", "%s", event)
 		}

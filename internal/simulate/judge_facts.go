@@ -50,6 +50,8 @@ type machineFacts struct {
 	wiped bool
 	// outageForgotten says that the machine was on, and did not run its claim's system, when Ironic last forgot its past.
 	outageForgotten bool
+	// takenForOff says that a backup has the machine as off, and that it has been on all along.
+	takenForOff bool
 	// rescueLeft says that a warning has told of a rescue that was destroyed with the machine still in it.
 	rescueLeft bool
 	// needsReboot says that a warning has advised a reboot.
@@ -233,8 +235,9 @@ func (j *judge) rewind(to time.Time) {
 		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
 		if m.tenure != nil {
 			view, _ := j.model.Node(m.node)
-			forgotten := m.installedAt.After(to) || view.InstanceUUID != m.tenure.claim.Binding()
+			forgotten := m.installedAt.After(to) || m.behindInBackup || view.InstanceUUID != m.tenure.claim.Binding()
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
+			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = m.State().On && m.running != m.tenure.system
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 		}

@@ -18,7 +18,7 @@ var unnoticed = 6 * durations.PowerSync
 func (j *judge) checkMemberShutdown(m *machineFacts, op *operation, event datacenter.Event) {
 	t := m.tenure
 	claim, _ := op.claim()
-	if t.group == "" || t.group != claim.Rollout.Group.Name {
+	if t.group == "" || t.group != claim.Rollout.Group.Name || m.takenForOff && j.excuses(outageForgotten) {
 		return
 	}
 	// A system that was still starting when the plan was made may have failed its check a moment ago.

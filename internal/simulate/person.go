@@ -45,6 +45,7 @@ var personVerbs = map[string]func(h hand){
 	"unbind": func(h hand) {
 		h.send(http.MethodPatch, "", []document{{"op": "remove", "path": "/instance_uuid"}}, nil)
 	},
+	"eject": func(h hand) { h.send(http.MethodDelete, "/vmedia", nil, nil) },
 	// fill-traits adds traits until the node has room for only two more.
 	"fill-traits": func(h hand) {
 		var found struct{ Traits []string }

@@ -51,7 +51,7 @@ const (
 	abortUnseen      Exception = "with no history, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
 	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
 	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
-	outageForgotten  Exception = "a restore or loss has made Ironic forget that a member runs a rescue system"
+	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"

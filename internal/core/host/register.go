@@ -27,7 +27,8 @@ const (
 // be running somebody's system.
 func (d decision) register() step.Step {
 	if prior := d.want.Prior; prior != nil && prior.Manager != d.want.Manager {
-		return step.Done(d.backOffNotice(prior.Manager))
+		return step.Done(d.backOffNotice(prior.Manager) + " Ironic has lost its node. If that manager has handed it back since, remove it " +
+			"from this state, and enrol it anew.")
 	} else if prior != nil && prior.Paused && d.want.Paused {
 		return step.Done("Ironic has no node for this host, and it is paused. Set paused = false to register it again.")
 	}
