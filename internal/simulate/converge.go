@@ -43,6 +43,7 @@ func (e *ending) converge(ctx context.Context) {
 			}
 		}
 		e.rebootAsAdvised(ctx)
+		e.awaitPowerSync()
 		// Once every claim that is in a state has had its chance to take its host back, the rest is cleared away.
 		if outdated && (e.problem == nil || round == 1) {
 			for _, a := range e.actors {
@@ -63,6 +64,17 @@ func (e *ending) converge(ctx context.Context) {
 
 func (e *ending) do(ctx context.Context, who, verb string, target terraform.Address, arguments Arguments) {
 	_ = e.take(ctx, Step{Who: who, Verb: verb, Target: string(target), Arguments: arguments}) // only a real site fails a step
+}
+
+// awaitPowerSync asks for another round if the plans have rested on a power that Ironic has yet to check.
+func (e *ending) awaitPowerSync() {
+	for _, name := range e.machines {
+		m := e.judge.machine(name)
+		if view, found := e.model.Node(m.node); e.problem == nil && found && !view.Maintenance && view.Power == "power off" && m.State().On {
+			time.Sleep(durations.PowerSync)
+			e.noteProblem(e.actors[operator], terraform.Address("host."+name), "Ironic never learns the power of a machine", name)
+		}
+	}
 }
 
 // mendWorld repairs the machines, and has the person undo what the person has begun.

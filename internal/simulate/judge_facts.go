@@ -87,7 +87,8 @@ type tenure struct {
 	system *datacenter.System
 	disk   string
 	// finished says that an apply has reported the claim as created.
-	finished bool
+	finished   bool
+	finishedAt time.Time
 	// reported says that the holder's state has seen the last install succeed.
 	reported bool
 	// protected says that an apply has protected the claim, and none has begun to lift that.
@@ -240,6 +241,8 @@ func (j *judge) rewind(to time.Time) {
 			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = m.State().On && m.running != m.tenure.system
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
+			// A backup from the end of a create has it as unfinished, so a namesake may resume it.
+			m.tenure.shared = m.tenure.shared || !forgotten && m.tenure.finishedAt.After(to)
 		}
 		if m.installedAt.After(to) || m.behindInBackup {
 			m.behind, m.unseen = true, !m.seenAt[operator].After(m.installedAt) && !m.seenAt[successor].After(m.installedAt)

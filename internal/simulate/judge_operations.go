@@ -307,6 +307,9 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 		t.unbound, t.givenUp, t.leaving, m.behind, m.unseen = false, false, false, false, false
 		t.mayRepeat, t.rebootedFor, t.install = false, config.Power.RebootTrigger, installOf(terraform.Claim{Spec: config})
 	}
+	if !t.finished {
+		t.finishedAt = time.Now()
+	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
 	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false
 	if !isOnline(config.Power) {

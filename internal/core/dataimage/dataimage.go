@@ -342,8 +342,11 @@ func (d decision) placeRecord() step.Step {
 }
 
 func (d decision) complete() step.Step {
+	before := d.record
 	d.describe()
-	d.record.Unfinished = false
+	if d.record.Unfinished = false; before.ClaimUID != "" && before.ClaimUID == d.record.ClaimUID {
+		d.record.Consumer = before.Consumer // a claim's new name is no change of the image, and must not show in its plan
+	}
 	if spec.Same(d.Node.DataImage, &d.record) && !d.Node.Revisions.DataImage.First {
 		return step.Step{}
 	}

@@ -223,7 +223,10 @@ func (d decision) recordBoot() step.Step {
 }
 
 func (d decision) complete() step.Step {
-	d.describe()
+	before := d.record
+	if d.describe(); before.System != "" && before.System == d.record.System {
+		d.record.Consumer = before.Consumer // a claim's new name is no change of the rescue, and must not show in its plan
+	}
 	if spec.Same(d.Node.Rescue, &d.record) {
 		return step.Step{}
 	}
