@@ -70,7 +70,7 @@ func (e *ending) do(ctx context.Context, who, verb string, target terraform.Addr
 func (e *ending) awaitPowerSync() {
 	for _, name := range e.machines {
 		m := e.judge.machine(name)
-		if view, found := e.model.Node(m.node); e.problem == nil && found && !view.Maintenance && view.Power == "power off" && m.State().On {
+		if view, found := e.model.Node(m.node); e.problem == nil && found && !view.Maintenance && view.Power != "" && (view.Power == "power on") != m.State().On {
 			time.Sleep(durations.PowerSync)
 			e.noteProblem(e.actors[operator], terraform.Address("host."+name), "Ironic never learns the power of a machine", name)
 		}

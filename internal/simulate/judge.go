@@ -216,6 +216,9 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 			return made.Address == change.Address && made.Action == terraform.Create
 		})
 		return tookOver || j.machine(nameOf(change.Address)).eraseWaits && change.Erase != ""
+	case "claim":
+		config, declared := change.Config.(terraform.Claim)
+		return declared && !isOnline(config.Power) && had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
 	case "rescue":
 		return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" }) // a hold ends a rescue ramdisk
 	}

@@ -48,7 +48,7 @@ type machineFacts struct {
 	behindInBackup bool
 	// wiped says that an erase has covered the disks, and nothing has been written to them since.
 	wiped bool
-	// outageForgotten says that the machine was on, and did not run its claim's system, when Ironic last forgot its past.
+	// outageForgotten says that the machine was on or taken for installed, and did not run its claim's system, when Ironic last forgot its past.
 	outageForgotten bool
 	// takenForOff says that a backup has the machine as off, and that it has been on all along.
 	takenForOff bool
@@ -239,7 +239,7 @@ func (j *judge) rewind(to time.Time) {
 			forgotten := m.installedAt.After(to) || m.behindInBackup || view.InstanceUUID != m.tenure.claim.Binding()
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.takenForOff = m.State().On && view.Power == "power off"
-			m.outageForgotten = m.State().On && m.running != m.tenure.system
+			m.outageForgotten = (m.State().On || view.State == "active") && (m.running == nil || m.running != m.tenure.system)
 			m.tenure.erasedUnseen = (m.tenure.system == nil || m.tenure.leaving) && m.tenure.finished && !m.tenure.released
 			// A backup from the end of a create has it as unfinished, so a namesake may resume it.
 			m.tenure.shared = m.tenure.shared || !forgotten && m.tenure.finishedAt.After(to)

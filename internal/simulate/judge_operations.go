@@ -162,7 +162,7 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	}
 	j.model.detached[m.Name], m.assetTag = false, ""
 	if declared && (config.EraseTrigger != prior.Spec.EraseTrigger || op.Action == terraform.Create) || op.Action == terraform.Destroy && op.process.actor.name == operator {
-		m.eraseWaits = m.eraseWaits && op.process.actor.name != operator
+		m.eraseWaits = m.eraseWaits && op.process.actor.name != operator && op.Action == terraform.Create // a manager may withdraw any erase
 	}
 	if op.Action == terraform.Destroy {
 		delete(m.seenAt, op.process.actor.name)
@@ -311,7 +311,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 		t.finishedAt = time.Now()
 	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
-	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !config.Rollout.Ready.IsZero(), false
+	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !n.BoundClaim().Rollout.Ready.IsZero(), false
 	if !isOnline(config.Power) {
 		t.mayRepeat = true
 	}

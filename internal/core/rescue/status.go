@@ -13,12 +13,13 @@ import (
 // On reports whether the node bears this rescue's record.
 func (s Spec) On(n *node.Node) bool { return n != nil && n.Rescue != nil && n.Rescue.UID == s.UID }
 
-// Record is the node's record if that is this rescue's, and else the prior one.
+// Record is the node's record if that is this rescue's, and else the prior one. The prior one also counts if a backup has
+// brought back the record of a create that state has seen finish.
 func (s Spec) Record(n *node.Node) *node.RescueRecord {
-	if s.On(n) {
-		return n.Rescue
+	if !s.On(n) || n.Rescue.Unfinished && s.Prior != nil && s.Prior.UID == s.UID && !s.Prior.Unfinished {
+		return s.Prior
 	}
-	return s.Prior
+	return n.Rescue
 }
 
 // Active reports whether the machine runs the rescue system, as far as is known.
