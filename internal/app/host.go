@@ -30,7 +30,8 @@ func (h Host) Existing(want host.Spec) host.Spec {
 	want.ID, want.LastSeen = completeID(want.ID, h.Spec.ID), h.Memory.witness((*node.Node).HostWitness)
 	want.Manager, want.JustImported = cmp.Or(want.Manager, h.Manager), h.Memory.JustImported()
 	want.UID, want.KnownAdopter = h.Memory.UnfinishedUID, h.Memory.Adopter
-	want.KnownMissing = want.KnownMissing || want.IronicIsBehind(n)
+	want.KnownBehind = want.IronicIsBehind(n)
+	want.KnownMissing = want.KnownMissing || want.KnownBehind
 	return want
 }
 

@@ -25,6 +25,8 @@ type Spec struct {
 	// KnownMissing says that the plan saw the node missing, and so has announced that it will be registered again and
 	// parked.
 	KnownMissing bool
+	// KnownBehind says that the plan saw a node that a backup has brought back.
+	KnownBehind bool
 	// KnownParked says that the plan saw the host parked. Only then has it warned that an erase may hit somebody's data.
 	KnownParked bool
 	// JustImported is set from an import until the first update has succeeded.

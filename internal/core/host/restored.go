@@ -14,7 +14,9 @@ func (h Spec) IronicIsBehind(n *node.Node) bool {
 // fires twice, and parks the host, since anything may have been installed on it since the backup.
 func (d decision) catchUp() step.Step {
 	n, seen := d.Node, d.want.LastSeen
-	if !d.want.IronicIsBehind(n) {
+	// Any verb since the plan makes a restored node look new. Only a claim that has come back for the host knows better.
+	stillOutdated := d.want.KnownBehind && n.HostRecord().LastSeen != seen && n.BoundClaim().RestoredTo == "" && n.HostRecord().Manager == d.want.Manager
+	if !d.want.IronicIsBehind(n) && !stillOutdated {
 		return step.Step{}
 	}
 	return d.WhenAtRest(func(o step.Observed) step.Step {
