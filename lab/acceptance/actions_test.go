@@ -106,7 +106,7 @@ func TestActionsLeaveAloneWhatIsNotTheirs(t *testing.T) {
 	}
 	for kind, step := range map[string]string{"reboot": "reboot", "inspect": "inspect the hardware"} {
 		for name, reason := range map[string]string{
-			"paused": "Host " + w.id("paused") + " is paused", "detached": "The operator has detached", "held": `Power holds ["fence"] keep the host off`,
+			"paused": "Host " + w.id("paused") + " is paused", "detached": "The operator has detached", "held": `Power holds \["fence"\] keep the host off`,
 			"claimed": "(Claim|It is held by) " + w.id("web"), "failed": "Work on it is unfinished",
 		} {
 			add(kind, name, fmt.Sprintf("host = %q", name), "Host "+w.id(name)+" cannot "+step+": "+reason)
