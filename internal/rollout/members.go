@@ -64,7 +64,9 @@ func (r *Rollouts) addLocal(peers []group.Peer) {
 		peer.Local = group.Local{Wanted: member.wanted, Replacing: member.replacing, Attended: member.replacing, Failed: r.failures[peer.ID]}
 		for run := range r.runners {
 			if run.member.ID == peer.ID {
-				peer.Attended, peer.Granted, peer.Resumed = true, peer.Granted || run.granted, peer.Resumed || run.resumed
+				// Two members that wait for each other must not count as at work, or neither would ever give up.
+				peer.Attended = peer.Attended || !run.queued || run.granted
+				peer.Granted, peer.Resumed = peer.Granted || run.granted, peer.Resumed || run.resumed
 			}
 		}
 	}

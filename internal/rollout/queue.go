@@ -56,6 +56,8 @@ func (x *runner) awaitTurn(ctx context.Context, n *node.Node) error {
 	if x.update(func() { x.granted, x.resumed = self.Exempt(), n.InTurn() }); x.granted {
 		return nil
 	}
+	x.update(func() { x.queued = true })
+	defer x.update(func() { x.queued = false })
 	for {
 		full, changed := x.budgetTaken()
 		interval := attendedInterval

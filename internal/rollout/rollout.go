@@ -51,7 +51,7 @@ type Rollouts struct {
 	changed chan struct{}
 }
 
-// runner runs the errands of one run. The mutex of Rollouts guards member, granted and resumed.
+// runner runs the errands of one run. The mutex of Rollouts guards member, granted, resumed and queued.
 type runner struct {
 	*Rollouts
 	member step.Member
@@ -59,6 +59,8 @@ type runner struct {
 	ofClaim bool
 	// granted says that the run has a turn, and resumed that an earlier run had begun that turn.
 	granted, resumed bool
+	// queued says that the run is waiting for a turn, and so is not at work on its member.
+	queued bool
 	// before describes the system just before this run took it down.
 	before lastBoot
 	// cordoned says that this run has asked for a cordon, and not lifted it.
@@ -110,6 +112,10 @@ func (x *runner) Run(ctx context.Context, e step.Errand, n *node.Node) error {
 	case step.Drain:
 		return untouched(ctx, "drain its Kubernetes Node", x.drain(ctx, e, n))
 	case step.AwaitReady:
+		if n.InTurn() {
+			// A run that only ends an earlier run's turn has that turn, so its failure stops the rollout again.
+			x.update(func() { x.resumed, x.granted = x.resumed || !x.granted, true })
+		}
 		return x.awaitReady(ctx, n)
 	case step.Uncordon:
 		return stillCordoned(ctx, x.uncordon(ctx, e, n))

@@ -1,6 +1,8 @@
 package rollout_test
 
 import (
+	"context"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -9,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/host"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // inGroupOfThree runs a test on three running members with a budget of one.
@@ -32,6 +36,43 @@ func TestMembersThatWereNeverSeenReadyStillTakeTurns(t *testing.T) {
 			assert.Equal(t, 1, s.mostDown)
 		})
 	}
+}
+
+func TestTheSameBadChangeStaysStoppedAmongMembersThatWereNeverSeenReady(t *testing.T) {
+	inGroupOfThree(t, func(s *state) {
+		for uuid, n := range s.nodes {
+			n.Traits = append(n.Traits, node.TurnTrait("g"), node.UnprovenTrait)
+			s.answersAt[uuid] = time.Now().Add(240 * time.Hour) // the route to them is cut
+		}
+		s.change(toImage(hangingImage))
+		for range 3 {
+			assert.NotEmpty(t, applyTogether(s))
+			assert.Len(t, s.installs, 1)
+		}
+	})
+}
+
+func TestMembersThatWaitForEachOtherGiveUp(t *testing.T) {
+	inGroupOfThree(t, func(s *state) {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
+		defer cancel()
+		var reboots []step.Goal
+		for _, n := range s.nodes {
+			n.Traits = append(n.Traits, node.TurnTrait("g"), node.UnprovenTrait)
+			reboots = append(reboots, host.RebootRequest{Found: n, Claim: n.Claim.ID, Manager: n.Claim.Manager, Mode: spec.Soft}.Goal())
+		}
+		process := s.process()
+		var runs sync.WaitGroup
+		for _, reboot := range reboots {
+			runs.Go(func() {
+				if _, failure := process.Run(ctx, reboot); assert.NotNil(t, failure) {
+					assert.Equal(t, step.Refused, failure.Kind, failure)
+				}
+			})
+		}
+		runs.Wait()
+		assert.Empty(t, s.reboots)
+	})
 }
 
 func TestPoweringOnTakesNoTurn(t *testing.T) {
