@@ -108,8 +108,8 @@ func TestEveryMutantIsNoticed(t *testing.T) {
 			m := readMutant(t, path)
 			binary := m.build(t)
 			first := cmp.Or(*firstSeed, 1+rand.Uint64N(1e9))
-			// The limit is a number of histories, so that a busy machine does not fail the test.
-			last, began := first+uint64(cmp.Or(*histories, 3000)), time.Now()
+			// The limit is a number of seeds, so that a busy machine does not fail the test. The rarest faults need about 10,000.
+			last, began := first+uint64(cmp.Or(*histories, 30000)), time.Now()
 			for seed := first; seed < last; seed++ {
 				output, err := exec.CommandContext(t.Context(), binary, "-test.run=TestSearch", "-test.timeout=30m", "-no-shrink", "-only="+m.only,
 					fmt.Sprint("-seed=", seed), fmt.Sprint("-histories=", last-seed)).CombinedOutput()
