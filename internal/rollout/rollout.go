@@ -113,7 +113,8 @@ func (x *runner) Run(ctx context.Context, e step.Errand, n *node.Node) error {
 		return untouched(ctx, "drain its Kubernetes Node", x.drain(ctx, e, n))
 	case step.AwaitReady:
 		if n.InTurn() {
-			// A run that only ends an earlier run's turn has that turn, so its failure stops the rollout again.
+			// This run may only be finishing a turn that an earlier run began. It takes that turn over, so that the
+			// rollout stops again if the member is still not ready.
 			x.update(func() { x.resumed, x.granted = x.resumed || !x.granted, true })
 		}
 		return x.awaitReady(ctx, n)

@@ -4,4 +4,5 @@
 //   - Which of two rivals goes first: Precedes.
 //   - Who may write instance_info: the lock, which Around takes and frees.
 //   - Whether an unfinished create is dead, so that another may resume it: Create.Meet.
+//   - Which of several nodes for one machine may be claimed: BlockingTwins.
 package contend
