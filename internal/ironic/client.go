@@ -31,6 +31,7 @@ const (
 	// ramdiskAlwaysVersion is the API version of the last tested release that boots the ramdisk for every BIOS or firmware
 	// step.
 	ramdiskAlwaysVersion Version = 96
+	healthVersion        Version = 109
 	// maxVersion is the newest that is tested. A newer Ironic is asked to behave as this one.
 	maxVersion Version = 115
 )

@@ -62,6 +62,7 @@ type nodeJSON struct {
 	UpdatedAt         node.Instant    `json:"updated_at"`
 	Power             node.PowerState `json:"power_state"`
 	TargetPower       node.PowerState `json:"target_power_state"`
+	Health            node.Health     `json:"health"`
 	Reservation       string          `json:"reservation"`
 	LastError         string          `json:"last_error"`
 	Maintenance       bool            `json:"maintenance"`
@@ -118,6 +119,9 @@ func nodeFields(version Version) string {
 	if version >= DisablePowerOffVersion {
 		fields = append(fields, "disable_power_off")
 	}
+	if version >= healthVersion {
+		fields = append(fields, "health")
+	}
 	return strings.Join(fields, ",")
 }
 
@@ -128,7 +132,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		UUID: j.UUID, Name: j.Name, Description: j.Description, OwnParent: j.Parent == j.UUID,
 		State: j.State, TargetState: j.TargetState, StateChangedAt: j.StateChangedAt, InspectedAt: j.InspectedAt, UpdatedAt: j.UpdatedAt,
 		Power: j.Power, TargetPower: j.TargetPower, PowerChangedAt: utc(j.Internal.text("last_power_state_change")),
-		Locked: j.Reservation != "", LastError: j.LastError,
+		Locked: j.Reservation != "", LastError: j.LastError, Health: j.Health,
 		Maintenance: j.Maintenance, MaintenanceReason: j.MaintenanceReason, Fault: j.Fault,
 		Retired: j.Retired, RetiredReason: j.RetiredReason, Protected: j.Protected,
 		InstanceUUID: j.InstanceUUID, Traits: j.Traits,

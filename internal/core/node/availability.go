@@ -38,6 +38,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "in maintenance"}
 	case n.Maintenance && !n.MaintainedBy(ForErase) || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
 		return Verdict{Reason: "in error"}
+	case n.Health == HealthCritical:
+		return Verdict{Reason: "in critical health"}
 	case len(n.PowerHolds()) > 0:
 		return Verdict{Reason: "under a power hold"}
 	case record.Erase.Due != "":

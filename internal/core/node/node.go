@@ -28,6 +28,7 @@ type Node struct {
 	Power          PowerState `json:"power,omitempty"`
 	TargetPower    PowerState `json:"target_power,omitempty"`
 	PowerChangedAt Instant    `json:"power_changed_at,omitempty"`
+	Health         Health     `json:"health,omitempty"`
 	// UpdatedAt is the time of the last write, which tells the time by Ironic's clock.
 	UpdatedAt Instant `json:"-"`
 	Locked    bool    `json:"-"`
