@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"strings"
 )
@@ -145,13 +146,20 @@ func (h Interfaces) mac(name string) (string, *InterfaceMismatch) {
 	var names []string
 	for _, nic := range h.Hardware.NICs {
 		mac, err := ParseMAC(nic.MAC)
-		if err != nil || nic.Name == "" {
-			continue
-		}
-		if nic.Name == name {
+		switch {
+		case nic.Name == "":
+		case nic.Name == name && err == nil:
 			return mac, nil
+		case nic.Name == name && nic.isInfiniBand():
+			return "", &InterfaceMismatch{
+				"on which " + name + " is InfiniBand",
+				"the host's interface " + name + " is InfiniBand, and host_interface needs one with an Ethernet MAC address",
+			}
+		case nic.Name == name:
+			return "", &InterfaceMismatch{"on which " + name + " has no MAC address", "inspection found no MAC address for the host's interface " + name}
+		case err == nil:
+			names = append(names, nic.Name)
 		}
-		names = append(names, nic.Name)
 	}
 	return "", &InterfaceMismatch{
 		"with no interface " + name,
@@ -159,18 +167,38 @@ func (h Interfaces) mac(name string) (string, *InterfaceMismatch) {
 	}
 }
 
-// bootMAC is boot_mac_address, or else that of the one interface which inspection saw the host boot from.
+// bootMAC is boot_mac_address, or else the one address that inspection saw the host boot from. It counts addresses and
+// not interfaces, because a VLAN or a bond has the address of its card.
 func (h Interfaces) bootMAC() (string, *InterfaceMismatch) {
 	if h.BootMAC != "" {
 		return h.BootMAC, nil
 	}
-	if h.Hardware != nil {
-		booting := slices.DeleteFunc(slices.Clone(h.Hardware.NICs), func(nic NIC) bool { return !nic.PXE || nic.MAC == "" })
-		if len(booting) == 1 {
-			return booting[0].MAC, nil
+	unknown := func(why string) (string, *InterfaceMismatch) {
+		return "", &InterfaceMismatch{"with no known boot interface", "the host has no boot_mac_address, and " + why}
+	}
+	if h.Hardware == nil {
+		return unknown("has not been inspected")
+	}
+	var booting []string
+	for _, nic := range h.Hardware.NICs {
+		if mac, err := ParseMAC(nic.MAC); err == nil && nic.PXE && !slices.Contains(booting, mac) {
+			booting = append(booting, mac)
 		}
 	}
-	return "", &InterfaceMismatch{
-		"with no known boot interface", "the host has no boot_mac_address, and inspection did not tell which interface it boots from",
+	switch {
+	case len(booting) == 1:
+		return booting[0], nil
+	case len(booting) > 1:
+		return unknown("inspection marked several addresses as the one that it boots from: " + strings.Join(booting, ", "))
+	case slices.ContainsFunc(h.Hardware.NICs, NIC.isInfiniBand):
+		return unknown("inspection did not tell which interface it boots from. Ironic tells that only after a network boot over " +
+			"Ethernet, and this host has InfiniBand interfaces")
 	}
+	return unknown("inspection did not tell which interface it boots from. Ironic tells that only after a network boot")
+}
+
+// isInfiniBand goes by the interface's address, which has 20 bytes where Ethernet's has 6.
+func (n NIC) isInfiniBand() bool {
+	address, err := net.ParseMAC(n.MAC)
+	return err == nil && len(address) == 20
 }
