@@ -37,8 +37,19 @@ func (m *Machine) FailNext(work Work) { m.control(func() { m.mishaps[work] = fai
 // heartbeats, so Ironic never gives up. Work that the BMC does is not held up.
 func (m *Machine) StallNext(work Work) { m.control(func() { m.mishaps[work] = stalls }) }
 
-// Mend revives the BMC, and forgets FailNext and StallNext.
-func (m *Machine) Mend() { m.control(func() { m.bmcDead = false; clear(m.mishaps) }) }
+// Mend revives the BMC, makes the machine healthy, and forgets FailNext and StallNext.
+func (m *Machine) Mend() {
+	m.control(func() { m.bmcDead, m.health = false, Healthy; clear(m.mishaps) })
+}
+
+// What a BMC says of its machine's health.
+const (
+	Healthy  = "OK"
+	Critical = "Critical"
+)
+
+// SetHealth changes what the BMC says of the machine. Ironic learns of it at its next power sync.
+func (m *Machine) SetHealth(health string) { m.control(func() { m.health = health }) }
 
 func (m *Machine) takeMishap(work Work) mishap {
 	next := m.mishaps[work]

@@ -25,6 +25,7 @@ type Machine struct {
 	site    *Datacenter
 	address string
 	bmcDead bool
+	health  string
 	mishaps map[Work]mishap
 
 	on      bool
@@ -117,7 +118,7 @@ func (d *Datacenter) AddMachine(name string, disks ...Disk) *Machine {
 		Name: name, UUID: d.newUUID(),
 		MACs: []string{fmt.Sprintf("52:54:00:00:%02x:%02x", high, low), fmt.Sprintf("52:54:01:00:%02x:%02x", high, low)},
 		// The range is reserved for tests of networks, and nothing dials it.
-		site: d, address: fmt.Sprintf("198.18.%d.%d", high, low), mishaps: map[Work]mishap{},
+		site: d, address: fmt.Sprintf("198.18.%d.%d", high, low), health: Healthy, mishaps: map[Work]mishap{},
 		running: Running{Source: Nothing}, bootDevice: diskDevice, disks: slices.Clone(disks),
 		bios: defaultBIOS(), firmware: map[string]string{"bios": "1.4.2", "bmc": "2.0.1"},
 	}

@@ -19,10 +19,10 @@ type node struct {
 	conductorGroup plain
 	interfaces     [len(interfaceKinds)]string
 
-	state, targetState, power, targetPower, reservation, lastError string
-	maintenanceReason, fault, retiredReason, protectedReason       string
-	maintenance, retired, protected, disablePowerOff               bool
-	automatedClean                                                 *bool
+	state, targetState, power, targetPower, reservation, lastError   string
+	maintenanceReason, fault, retiredReason, protectedReason, health string
+	maintenance, retired, protected, disablePowerOff                 bool
+	automatedClean                                                   *bool
 
 	driverInfo, properties, instanceInfo, extra, networkData, internal object
 	raidConfig, raidTarget, cleanStep, deployStep, serviceStep         object
@@ -86,6 +86,8 @@ func (n *node) field(name string) any {
 		return &n.maintenanceReason
 	case "fault":
 		return &n.fault
+	case "health":
+		return &n.health
 	case "retired":
 		return &n.retired
 	case "retired_reason":
@@ -146,7 +148,7 @@ const (
 		"firmware_interface,inspect_interface,management_interface,network_interface,power_interface,raid_interface," +
 		"rescue_interface,storage_interface,vendor_interface"
 	stateFields   = "provision_state,target_provision_state,power_state,target_power_state,last_error,provision_updated_at,raid_config,target_raid_config"
-	allNodeFields = "uuid," + writableNodeFields + "," + stateFields + ",parent_node,reservation,maintenance_reason,fault," +
+	allNodeFields = "uuid," + writableNodeFields + "," + stateFields + ",parent_node,reservation,maintenance_reason,fault,health," +
 		"driver_internal_info,clean_step,deploy_step,service_step,traits,created_at,updated_at,inspection_started_at,inspection_finished_at"
 )
 

@@ -131,6 +131,10 @@ func (t *task) syncNode() (changed bool) {
 		return false
 	}
 	m, err := t.reach(n)
+	if err == nil && !n.maintenance && n.health != m.health {
+		n.health = m.health
+		t.save(n)
+	}
 	switch {
 	case n.maintenance && err != nil:
 		return false
