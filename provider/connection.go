@@ -1,9 +1,7 @@
 package provider
 
 import (
-	"cmp"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -68,80 +66,23 @@ func (m connectionModel) checkConnection(reader *bridge.Reader) {
 
 // connection says how to reach Ironic, or adds an error and returns nil.
 func (m connectionModel) connection(reader *bridge.Reader, userAgent string) *ironic.Config {
-	site := m.site(reader)
-	tlsConfig, err := m.tls(reader, site.Certificates).Load()
-	if err != nil {
+	config, problems := clouds.Given{
+		Endpoint: bridge.Value(m.Endpoint), Username: bridge.Value(m.Username), Password: bridge.Value(m.Password), Cloud: bridge.Value(m.Cloud),
+		CACert: bridge.Value(m.CACert), ClientCert: bridge.Value(m.ClientCert), ClientKey: bridge.Value(m.ClientKey), Insecure: m.Insecure,
+	}.Resolve()
+	for _, problem := range problems {
+		if problem.Setting != "" {
+			reader.Reject(path.Root(problem.Setting), problem.Err.Error())
+			continue
+		}
 		// The error names no attribute, because the CLI would print that attribute's source line, which may hold a key.
-		reader.Diags.AddError("Invalid TLS settings", spec.Capitalise(err.Error())+".")
+		reader.Diags.AddError("Invalid TLS settings", spec.Capitalise(problem.Err.Error())+".")
 	}
 	if !reader.OK() {
 		return nil
 	}
-	site.TLS, site.UserAgent = tlsConfig, userAgent
-	return &site.Config
-}
-
-// site says where Ironic is and how to log in. The provider block wins over the environment.
-func (m connectionModel) site(reader *bridge.Reader) (config clouds.Cloud) {
-	endpoint, cloud := trimmed(m.Endpoint), trimmed(m.Cloud)
-	if cloud == "" {
-		endpoint = orEnvironment(m.Endpoint, "IRONIC_ENDPOINT")
-		config.Username = orEnvironment(m.Username, "IRONIC_USERNAME")
-		config.Password = bridge.WithoutLineEnd(cmp.Or(bridge.Value(m.Password), os.Getenv("IRONIC_PASSWORD")))
-		if trimmed(m.Username)+trimmed(m.Password) == "" {
-			cloud = orEnvironment(nil, "IRONIC_CLOUD")
-		}
-	}
-	// The OS_* variables are often in a shell for another purpose, so they count only when nothing else is said.
-	if cloud == "" && endpoint == "" && config.Username == "" {
-		if cloud = orEnvironment(nil, "OS_CLOUD"); cloud == "" && orEnvironment(nil, "OS_AUTH_URL") != "" {
-			cloud = clouds.Environment
-		}
-	}
-	if cloud != "" {
-		if config = bridge.Parse(reader, path.Root("cloud"), &cloud, clouds.Load); !reader.OK() {
-			return config
-		}
-	}
-
-	if endpoint != "" {
-		config.Endpoint = bridge.Parse(reader, path.Root("endpoint"), &endpoint, ironic.ParseEndpoint)
-	} else if config.Endpoint == "" && config.Keystone == nil {
-		reader.Reject(path.Root("endpoint"), "set endpoint, or IRONIC_ENDPOINT, to Ironic's URL, such as http://ironic.example:6385. "+
-			"For Keystone, set cloud or the OS_* variables instead")
-	}
-	if (config.Username == "") != (config.Password == "") {
-		reader.Reject(path.Root("username"), "username and password go together: set both or neither")
-	} else if strings.Contains(config.Username, ":") {
-		reader.Reject(path.Root("username"), "HTTP basic authentication allows no colon in a user name")
-	}
-	return config
-}
-
-// tls returns the cloud's TLS settings, overridden by the provider block and the IRONIC_* variables.
-func (m connectionModel) tls(reader *bridge.Reader, settings clouds.TLS) clouds.TLS {
-	settings.CACert = cmp.Or(orEnvironment(m.CACert, "IRONIC_CA_CERT"), settings.CACert)
-	key := orEnvironment(m.ClientKey, "IRONIC_CLIENT_KEY")
-	if certificate := orEnvironment(m.ClientCert, "IRONIC_CLIENT_CERT"); certificate != "" {
-		settings.ClientCert, settings.ClientKey = certificate, ""
-	}
-	settings.ClientKey = cmp.Or(key, settings.ClientKey)
-
-	if m.Insecure != nil {
-		settings.Insecure = *m.Insecure
-	} else if text := orEnvironment(nil, "IRONIC_INSECURE"); text != "" {
-		var err error
-		if settings.Insecure, err = clouds.ParseFlag(text); err != nil {
-			reader.Reject(path.Root("insecure"), "IRONIC_INSECURE "+err.Error())
-		}
-	}
-	return settings
+	config.UserAgent = userAgent
+	return &config
 }
 
 func trimmed(text *string) string { return strings.TrimSpace(bridge.Value(text)) }
-
-// orEnvironment returns the configured text, or else the environment variable. Empty text counts as not configured,
-// because a module's unused variable often holds it.
-func orEnvironment(configured *string, variable string) string {
-	return cmp.Or(trimmed(configured), strings.TrimSpace(os.Getenv(variable)))
-}
