@@ -35,7 +35,7 @@ func demo(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	wanted.Servers, wanted.Kubernetes = minimumServers, false
+	wanted.Servers, wanted.Kubernetes, wanted.Recordings = minimumServers, false, ""
 	heading("Starting " + wanted.String())
 	lab, err := site.Start(ctx, wanted.options())
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,10 @@ func serve(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
+	recordings, err := loadRecordings(wanted.Recordings.list())
+	if err != nil {
+		return err
+	}
 	options := wanted.options()
 	options.Dir = labDir
 	lab, err := site.Start(ctx, options)
@@ -29,7 +34,7 @@ func serve(ctx context.Context, arguments []string) error {
 	}
 	defer lab.Close()
 
-	contents, servers := populate(lab, wanted.Servers)
+	contents, servers := populate(lab, wanted.Servers, recordings...)
 	if wanted.Kubernetes {
 		kubernetes, err := cluster.Start(ctx)
 		if err != nil {
@@ -58,17 +63,24 @@ func serve(ctx context.Context, arguments []string) error {
 	return removeState()
 }
 
-// populate adds servers to a lab, and describes it.
-func populate(lab *site.Site, count int) (manifest, map[string]*sim.Server) {
+// populate adds count servers to a lab, and one more for each recording. It returns the lab's description.
+func populate(lab *site.Site, count int, recordings ...*sim.Recording) (manifest, map[string]*sim.Server) {
 	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
 	contents.FirmwareURL = lab.AddFirmware("bios", "2.0")
 	servers := map[string]*sim.Server{}
-	for i := range count {
-		server := lab.AddServerWith(fmt.Sprintf("server%d", i+1), sim.Hardware{OverwriteTime: sim.VisibleOverwrite})
+	add := func(name, replays string, recording *sim.Recording) {
+		server := lab.AddServerWith(name, sim.Hardware{OverwriteTime: sim.VisibleOverwrite, Recording: recording})
 		servers[server.Name] = server
 		contents.Servers = append(contents.Servers, manifestServer{
 			Name: server.Name, BMCAddress: server.BMCAddress(), Username: server.Username, Password: server.Password, MAC: server.MAC,
+			Replays: replays,
 		})
+	}
+	for i := range count {
+		add(fmt.Sprintf("server%d", i+1), "", nil)
+	}
+	for i, recording := range recordings {
+		add(fmt.Sprintf("replay%d", i+1), cmp.Or(recording.Model(), "a machine with no model"), recording)
 	}
 	return contents, servers
 }

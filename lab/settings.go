@@ -19,6 +19,7 @@ type settings struct {
 	Uncorrected  bool          `json:"uncorrected"`
 	Servers      int           `json:"servers"`
 	Kubernetes   bool          `json:"kubernetes"`
+	Recordings   folders       `json:"recordings"`
 }
 
 // parseSettings reads flags, each of which defaults to a LAB_ variable so that
@@ -33,7 +34,8 @@ func parseSettings(arguments []string) (settings, error) {
 	flags.BoolVar(&s.Uncorrected, "uncorrected", false, "run Debian's Ironic 29 with its faults (LAB_UNCORRECTED)")
 	flags.IntVar(&s.Servers, "servers", minimumServers, "number of simulated servers (LAB_SERVERS)")
 	flags.BoolVar(&s.Kubernetes, "kubernetes", false, "also run a Kubernetes API server, with a Node for each server (LAB_KUBERNETES)")
-	for _, name := range []string{"release", "profile", "database", "custom-deploy", "uncorrected", "servers", "kubernetes"} {
+	flags.Var(&s.Recordings, "recording", "also replay the Redfish mockup in this `folder` as a server; can be repeated (LAB_RECORDING)")
+	for _, name := range []string{"release", "profile", "database", "custom-deploy", "uncorrected", "servers", "kubernetes", "recording"} {
 		variable := "LAB_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		if value := os.Getenv(variable); value != "" {
 			if err := flags.Set(name, value); err != nil {
@@ -70,6 +72,9 @@ func (s settings) String() string {
 		traits = append(traits, "uncorrected")
 	}
 	text := fmt.Sprintf("Ironic %s (%s) with %d servers", s.Release, strings.Join(traits, ", "), s.Servers)
+	if count := len(s.Recordings.list()); count > 0 {
+		text += fmt.Sprintf(" and %d replayed", count)
+	}
 	if s.Kubernetes {
 		text += " and Kubernetes"
 	}

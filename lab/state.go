@@ -35,6 +35,8 @@ type manifestServer struct {
 	Username   string `json:"username"`
 	Password   string `json:"password"`
 	MAC        string `json:"mac"`
+	// Replays is the maker and model of the recorded machine, for a server that replays one.
+	Replays string `json:"replays,omitempty"`
 }
 
 // daemon identifies the process that runs the lab in the background.

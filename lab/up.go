@@ -18,6 +18,10 @@ func up(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
+	// A bad recording is refused before anything is installed or started.
+	if _, err := loadRecordings(wanted.Recordings.list()); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(labDir, 0o755); err != nil {
 		return err
 	}
@@ -98,8 +102,12 @@ func printUsage() error {
 		return err
 	}
 	fmt.Printf("\n  provider \"baremetal\" {\n    endpoint = %q\n  }\n\n", lab.IronicEndpoint)
-	for _, server := range lab.Servers[:min(len(lab.Servers), minimumServers)] {
-		fmt.Printf("  %s  %s  %s\n", server.Name, server.MAC, server.BMCAddress)
+	for i, server := range lab.Servers {
+		if server.Replays != "" {
+			fmt.Printf("  %s  %s  %s  replays %q\n", server.Name, server.MAC, server.BMCAddress, server.Replays)
+		} else if i < minimumServers {
+			fmt.Printf("  %s  %s  %s\n", server.Name, server.MAC, server.BMCAddress)
+		}
 	}
 	if lab.Kubeconfig != "" {
 		fmt.Printf("\n  export KUBECONFIG=%q\n", lab.Kubeconfig)

@@ -133,7 +133,7 @@ type lookupReply struct {
 
 func (a *agent) lookUp(ctx context.Context) error {
 	query := a.identity()
-	query.Set("addresses", a.server.MAC)
+	query.Set("addresses", a.server.lookupAddresses())
 	var reply lookupReply
 	if err := a.send(ctx, http.MethodGet, "/v1/lookup?"+query.Encode(), heartbeatAPIVersion, nil, &reply); err != nil {
 		return err
@@ -149,7 +149,7 @@ func (a *agent) lookUp(ctx context.Context) error {
 
 func (a *agent) sendInventory(ctx context.Context) error {
 	path := "/v1/continue_inspection?" + a.identity().Encode()
-	return a.send(ctx, http.MethodPost, path, inspectionAPIVersion, a.server.inspectionReport(a.medium), nil)
+	return a.send(ctx, http.MethodPost, path, inspectionAPIVersion, a.server.asRecorded(a.server.inspectionReport(a.medium)), nil)
 }
 
 func (a *agent) send(ctx context.Context, method, path, version string, body object, reply *lookupReply) error {

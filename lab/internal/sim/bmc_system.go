@@ -70,19 +70,27 @@ func (s *Server) describeSystem() object {
 	return system
 }
 
+// systemChange is a PATCH of the system. What is empty stays as it is.
+type systemChange struct {
+	Boot         firmware
+	IndicatorLED string
+}
+
 func (s *Server) changeSystem(w http.ResponseWriter, r *http.Request) {
-	var change struct {
-		Boot         firmware
-		IndicatorLED string
-	}
+	var change systemChange
 	if !readRequest(w, r, &change) {
 		return
 	}
-	wanted := change.Boot
-	if wanted.Target != "" && !slices.Contains(bootTargets, wanted.Target) {
-		refuse(w, http.StatusBadRequest, "Unsupported boot target "+wanted.Target)
+	if target := change.Boot.Target; target != "" && !slices.Contains(bootTargets, target) {
+		refuse(w, http.StatusBadRequest, "Unsupported boot target "+target)
 		return
 	}
+	s.applySystemChange(change)
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (s *Server) applySystemChange(change systemChange) {
+	wanted := change.Boot
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.indicatorLED = cmp.Or(change.IndicatorLED, s.indicatorLED)
@@ -90,7 +98,6 @@ func (s *Server) changeSystem(w http.ResponseWriter, r *http.Request) {
 	s.firmware.Enabled = cmp.Or(wanted.Enabled, s.firmware.Enabled)
 	s.firmware.Mode = cmp.Or(wanted.Mode, s.firmware.Mode)
 	s.firmware.HTTPBootURI = cmp.Or(wanted.HTTPBootURI, s.firmware.HTTPBootURI)
-	w.WriteHeader(http.StatusNoContent)
 }
 
 func (s *Server) changeSecureBoot(w http.ResponseWriter, r *http.Request) {

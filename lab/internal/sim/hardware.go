@@ -51,6 +51,8 @@ type Hardware struct {
 	OverwriteTime time.Duration
 	// Machine, if set, is what the BMC powers and boots, in place of the simulated disks and agent.
 	Machine Machine
+	// Recording, if set, is what the BMC replays. The agent then finds the recorded processors, memory, cards and disks.
+	Recording *Recording
 }
 
 // SANTransport is the way in which a server reaches a volume on a storage network.
@@ -218,6 +220,9 @@ func (s *Server) serialNumber() string {
 
 // UUID returns the system's UUID, which the BMC reports. It is unique in the lab and never changes.
 func (s *Server) UUID() string {
+	if recording := s.options.Hardware.Recording; recording != nil {
+		return recording.system.UUID
+	}
 	sum := sha256.Sum256([]byte(s.Name + s.MAC))
 	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }

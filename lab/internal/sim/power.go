@@ -12,6 +12,8 @@ const (
 	targetCD      = "Cd"
 	targetNetwork = "Pxe"
 	targetHTTP    = "UefiHttp"
+	// targetUSBCD is Supermicro's name for the virtual CD.
+	targetUSBCD = "UsbCd"
 
 	overrideDisabled = "Disabled"
 	overrideOnce     = "Once"
@@ -131,7 +133,7 @@ func (s *Server) bootMedium(ctx context.Context) *medium {
 	}
 	var booted *medium
 	switch settings.Target {
-	case targetCD:
+	case targetCD, targetUSBCD:
 		booted = cd
 	case targetHTTP:
 		booted, _ = fetchISO(ctx, settings.HTTPBootURI)

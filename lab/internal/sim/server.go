@@ -98,7 +98,7 @@ type Server struct {
 	record  Record
 }
 
-// Start starts a server's BMC on two loopback ports. The server is powered off.
+// Start starts a server's BMC on two loopback ports. The server is powered off, unless it replays a recording of one that was on.
 func Start(options Options) *Server {
 	s := &Server{
 		Name:          options.Name,
@@ -114,6 +114,9 @@ func Start(options Options) *Server {
 		versions:      map[string]string{"bios": FirmwareVersion, "bmc": BMCVersion},
 	}
 	s.answering, s.resources = s, s.resourceHandler()
+	if recording := options.Hardware.Recording; recording != nil {
+		s.becomeRecorded(recording)
+	}
 	s.SetCredentials(s.Username, s.Password)
 
 	bmc := s.bmcHandler()
@@ -137,13 +140,21 @@ func (s *Server) Close() {
 
 // BMCAddress returns the address of the BMC over plain HTTP.
 func (s *Server) BMCAddress() string {
-	return "redfish-virtualmedia+" + s.RedfishURL() + s.SystemPath()
+	return s.scheme() + s.RedfishURL() + s.SystemPath()
 }
 
 // TLSBMCAddress returns the address of the same BMC over HTTPS, with a
 // self-signed certificate.
 func (s *Server) TLSBMCAddress() string {
-	return "redfish-virtualmedia+" + s.tlsBMC.URL + s.SystemPath()
+	return s.scheme() + s.tlsBMC.URL + s.SystemPath()
+}
+
+// scheme starts a BMC address. A recorded BMC that has no CD drive boots from the network.
+func (s *Server) scheme() string {
+	if recording := s.options.Hardware.Recording; recording != nil && !recording.hasCD() {
+		return "redfish+"
+	}
+	return "redfish-virtualmedia+"
 }
 
 // RedfishURL returns what Ironic calls redfish_address.
@@ -153,6 +164,9 @@ func (s *Server) RedfishURL() string {
 
 // SystemPath returns what Ironic calls redfish_system_id.
 func (s *Server) SystemPath() string {
+	if recording := s.options.Hardware.Recording; recording != nil {
+		return recording.systemPath()
+	}
 	return systemPath
 }
 
