@@ -143,7 +143,7 @@ func (k AttachmentKind[S]) Plan(ctx context.Context, a *App, config S, prior *At
 // the forecast, and the reboot would then take place.
 func (p *Announcement) allowForObstacle(reboots bool) {
 	if p.Failure != nil && reboots {
-		p.Effect = max(p.Effect, step.Reboots)
+		p.Effect, p.Actions = max(p.Effect, step.Reboots), p.Actions.Then(step.Reboot)
 	}
 }
 

@@ -82,6 +82,9 @@ func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, ch
 	if prior == nil {
 		p.Permit.Erase = p.ErasesNewHost()
 	}
+	if p.Permit.Move && p.Permit.Erase {
+		p.Actions = p.Actions.Then(config.ActionsOnNewHost())
+	}
 	return p
 }
 
@@ -119,7 +122,8 @@ func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown C
 	p.Announcement = announce(forecast.Forecast, prior.HostUUID, changed && !p.Undecided)
 	p.Acts, p.MayAbandon = true, mayAbandonFirst(want, n)
 	if n == nil && want.Prior != nil {
-		p.Effect = want.ForeseeReturn().Effect()
+		returned := want.ForeseeReturn()
+		p.Effect, p.Actions = returned.Effect(), returned.Actions()
 	}
 	if p.Effect == step.ErasesAllDisks {
 		p.Erase = UpdateErase(want, n)

@@ -57,6 +57,9 @@ func (dataImageRules) PlanWithoutForecast(config dataimage.Spec, prior *DataImag
 		p.Effect = step.Reboots
 	}
 	p.RebootsFormerHost = old.Spec.Reboot && old.Memory.Node != nil && (old.Spec.Host != config.Host || !config.Reboot && diff.Host)
+	if config.Reboot || p.RebootsFormerHost {
+		p.Actions = step.Reboot
+	}
 	return p, true
 }
 

@@ -70,7 +70,10 @@ func PlanHold(prior *Hold, diff Diff) (p HoldPlan) {
 		p.HostUUID = prior.HostUUID
 	}
 	if p.Permit.Move || prior.PoweredOn == nil || *prior.PoweredOn {
-		p.Effect = step.ChangesPower
+		p.Effect, p.Actions = step.ChangesPower, step.PowerOff
+	}
+	if p.Permit.Move && prior != nil {
+		p.Actions |= step.PowerOn // the host that the hold leaves
 	}
 	p.Acts = diff.Changed || p.Effect != step.NoEffect
 	return p

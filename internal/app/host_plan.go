@@ -30,6 +30,17 @@ func (p HostPermit) Grant(want host.Spec, raidID string) host.Spec {
 	return want
 }
 
+// actions are the erases that the permit allows. A forecast that stops early does not show them.
+func (p HostPermit) actions(want host.Spec) (actions step.MachineActions) {
+	if p.RAID {
+		actions |= step.BuildRAID | step.Reboot
+	}
+	if p.Erase {
+		actions |= step.EraseAction(want.EraseMode) | step.Reboot
+	}
+	return actions
+}
+
 // HostPlan is the plan of a host's create or update.
 type HostPlan struct {
 	Report
@@ -50,7 +61,7 @@ type HostPlan struct {
 func (a *App) PlanHost(ctx context.Context, config host.Spec, prior *Host, changed bool) (p HostPlan) {
 	if prior == nil {
 		p.Spec, p.Forecast = config, config.Foresee(step.Observed{})
-		p.Announcement = Announcement{Acts: true, Effect: p.Forecast.Effect()}
+		p.Announcement = Announcement{Acts: true, Effect: p.Forecast.Effect(), Actions: p.Forecast.Actions()}
 		p.allow(HostPermit{RAID: config.MayChangeRAID(step.Observed{})})
 		return p
 	}
@@ -64,6 +75,7 @@ func (a *App) PlanHost(ctx context.Context, config host.Spec, prior *Host, chang
 	}
 	if p.Repeatable = p.Forecast; p.Acts && seen.BIOS != remembered.BIOS {
 		p.Repeatable = want.Foresee(remembered)
+		p.Actions = p.Repeatable.Actions() | p.Permit.actions(want)
 	}
 	p.Refused = p.Refused || len(p.BadSettings) > 0
 	return p
@@ -72,7 +84,7 @@ func (a *App) PlanHost(ctx context.Context, config host.Spec, prior *Host, chang
 // allow sets the permit, and announces the erases that it allows.
 func (p *HostPlan) allow(permit HostPermit) {
 	if p.Permit = permit; permit.RAID || permit.Erase {
-		p.Acts, p.Effect = true, step.ErasesAllDisks
+		p.Acts, p.Effect, p.Actions = true, step.ErasesAllDisks, p.Actions|permit.actions(p.Spec)
 	}
 	if permit.Erase {
 		p.Erase = p.Spec.EraseMode

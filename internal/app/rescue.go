@@ -60,7 +60,7 @@ func (rescueRules) PlanWithoutForecast(config rescue.Spec, prior *Rescue, diff D
 	default:
 		return p, false
 	}
-	p.Announcement = Announcement{Acts: true, HostUUID: old.HostUUID, Effect: step.Reboots}
+	p.Announcement = Announcement{Acts: true, HostUUID: old.HostUUID, Effect: step.Reboots, Actions: step.Reboot}
 	return p, true
 }
 

@@ -41,6 +41,8 @@ type Announcement struct {
 	HostUUID string
 	// Effect is the gravest that the apply may have on the machine.
 	Effect step.Effect
+	// Actions is the most that a create or an update does to a machine. It includes the work on a host that a claim has yet to take.
+	Actions step.MachineActions
 	// Erase is the kind of erase, if all disks are erased and the plan names a kind.
 	Erase spec.CleaningMode
 	// MayAbandon says that a claim may leave its host with the data not erased.
@@ -59,7 +61,7 @@ func Refuses(failure *step.Failure, changed bool) bool {
 
 func announce(forecast core.Forecast, hostUUID string, changed bool) Announcement {
 	return Announcement{
-		Acts: changed || !forecast.Idle(), HostUUID: hostUUID, Effect: forecast.Effect(),
+		Acts: changed || !forecast.Idle(), HostUUID: hostUUID, Effect: forecast.Effect(), Actions: forecast.Actions(),
 		Failure: forecast.Failure, Refused: Refuses(forecast.Failure, changed),
 	}
 }

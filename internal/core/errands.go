@@ -35,7 +35,7 @@ func (x *run) runErrand(ctx context.Context, next step.Step, e step.Errand) erro
 	}
 	switch {
 	case err == nil:
-		x.add(next, step.NoEffect)
+		x.add(next, step.NoEffect, step.ActionsOfErrand(e))
 	case next.Optional && ctx.Err() == nil:
 		x.Seen.Run.Setbacks[next.Key] = err
 	default:

@@ -39,7 +39,9 @@ func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Fail
 }
 
 func (x *run) standing() string {
-	if n := x.Seen.Node; n != nil {
+	if n := x.Seen.Node; n != nil && n.Progress() != "" {
+		return fmt.Sprintf("node %s was last seen %s", n.Label(), n.Progress())
+	} else if n != nil {
 		return fmt.Sprintf("node %s was last seen in Ironic's state %q", n.Label(), n.State)
 	}
 	return "nothing had gone wrong so far"

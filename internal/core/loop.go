@@ -43,19 +43,23 @@ type Outcome struct {
 	Notice string
 
 	effect     step.Effect
+	actions    step.MachineActions
 	poweredOff bool
 }
 
 // Effect is the gravest that the steps have had.
 func (o Outcome) Effect() step.Effect { return o.effect }
 
-func (o *Outcome) add(taken step.Step, effect step.Effect) {
+// Actions is what the steps have done to the machine.
+func (o Outcome) Actions() step.MachineActions { return o.actions }
+
+func (o *Outcome) add(taken step.Step, effect step.Effect, actions step.MachineActions) {
 	if power, ok := taken.Action.(step.SetPower); ok && power.Target != node.PowerOn {
 		o.poweredOff = true
 	} else if ok && o.poweredOff {
 		effect = step.Reboots
 	}
-	o.Steps, o.effect = append(o.Steps, taken), max(o.effect, effect)
+	o.Steps, o.effect, o.actions = append(o.Steps, taken), max(o.effect, effect), o.actions.Then(actions)
 }
 
 // Reconciler drives goals against one Ironic.
@@ -305,7 +309,7 @@ func (x *run) write(ctx context.Context, next step.Step, w step.Write) error {
 	if err != nil {
 		return x.retry(ctx, next, err)
 	}
-	x.add(next, step.EffectOf(w, x.Seen.Node))
+	x.add(next, step.EffectOf(w, x.Seen.Node), step.ActionsOf(w, x.Seen.Node))
 	run.Accept(w, x.Seen.Node)
 	run.Tried[next.Key]++
 	if x.obstacle, run.Wrote = nil, true; run.Tried[next.Key] == 1 {

@@ -86,6 +86,9 @@ type nodeJSON struct {
 	RAIDConfig        object          `json:"raid_config"`
 	RAIDTarget        object          `json:"target_raid_config"`
 	Internal          object          `json:"driver_internal_info"`
+	DeployStep        object          `json:"deploy_step"`
+	CleanStep         object          `json:"clean_step"`
+	ServiceStep       object          `json:"service_step"`
 
 	BIOS       string `json:"bios_interface"`
 	Boot       string `json:"boot_interface"`
@@ -107,11 +110,15 @@ func nodeFields(version Version) string {
 	fields := strings.Fields(`uuid name description owner lessee provision_state target_provision_state provision_updated_at
 		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
 		retired retired_reason protected instance_uuid traits driver resource_class conductor_group automated_clean
-		driver_info properties instance_info extra network_data driver_internal_info raid_config target_raid_config`)
+		driver_info properties instance_info extra network_data driver_internal_info raid_config target_raid_config
+		deploy_step clean_step`)
 	for _, kind := range InterfaceKinds {
 		if kind != "firmware" || version >= firmwareVersion {
 			fields = append(fields, kind+"_interface")
 		}
+	}
+	if version >= ServiceVersion {
+		fields = append(fields, "service_step")
 	}
 	if version >= childNodesVersion {
 		fields = append(fields, "parent_node")
@@ -151,7 +158,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		Service: utc(j.Internal.text("agent_cached_service_steps_refreshed")), RAID: node.Instant(j.RAIDConfig.text("last_updated")),
 		CleaningCutShort: j.Internal.text("clean_steps") != "", ConfigDrive: j.InstanceInfo.text("configdrive") != "",
 	}
-	n.CleanWork, n.ShredsNothing = j.cleanWork(), j.shredsNothing()
+	n.CleanWork, n.ShredsNothing, n.Step = j.cleanWork(), j.shredsNothing(), j.currentStep()
 	n.AgentRuns, n.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
 	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
 	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.
@@ -184,6 +191,23 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	}
 	n.Machine = spec.MachineOf(n.Driver, n.DriverInfo)
 	return n
+}
+
+// currentStep reads the step of the work under way. Ironic may leave the steps of earlier work in their fields.
+func (j nodeJSON) currentStep() node.CurrentStep {
+	var current object
+	switch {
+	case j.State.In(node.Deploying, node.DeployWait, node.DeployHold):
+		current = j.DeployStep
+	case j.State.In(node.Cleaning, node.CleanWait, node.CleanHold):
+		current = j.CleanStep
+	case j.State.In(node.Servicing, node.ServiceWait, node.ServiceHold):
+		current = j.ServiceStep
+	}
+	if current["step"] == nil {
+		return node.CurrentStep{}
+	}
+	return node.CurrentStep{Name: current.text("interface") + "." + current.text("step"), AbortAsked: current.text("abort_after") == "true"}
 }
 
 // utc adds the zone that Ironic leaves out of the times in driver_internal_info.

@@ -124,12 +124,17 @@ func (j *judge) machine(name string) *machineFacts {
 
 // undisturbedSince reports whether nobody but this actor has done anything since that time, or is at work now.
 func (j *judge) undisturbedSince(at time.Time, a *actor) bool {
+	return j.othersIdleSince(at, a) && !j.model.Busy()
+}
+
+// othersIdleSince is undisturbedSince for a moment at which Ironic may be busy with the actor's own work.
+func (j *judge) othersIdleSince(at time.Time, a *actor) bool {
 	for who, last := range j.stirred {
 		if who != a.name && !last.Before(at) {
 			return false
 		}
 	}
-	return !j.model.Busy() && !slices.ContainsFunc(j.active, func(op *operation) bool { return op.process.actor != a })
+	return !slices.ContainsFunc(j.active, func(op *operation) bool { return op.process.actor != a })
 }
 
 func (j *judge) requested(r *process, op *operation, request *http.Request) {

@@ -16,6 +16,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 	if event.Caller == person && m.misaddressed {
 		j.noteMisdirectedPerson(m)
 	}
+	defer j.checkActions(op, event) // last, so that a graver fault is the one reported
 	switch event.Kind {
 	case datacenter.ErasedMetadata, datacenter.ErasedFully, datacenter.WroteImage, datacenter.Damaged, datacenter.BuiltRAID, datacenter.DeletedRAID:
 		if op != nil && j.isRightMachine(m, op, event) {

@@ -34,7 +34,9 @@ type model struct {
 	profile  datacenter.Profile
 	machines map[string]*datacenter.Machine
 	logins   map[string]BMC
-	backup   *datacenter.Backup
+	// forbidsDisabling says that only operators may turn the site's cleaning off.
+	forbidsDisabling bool
+	backup           *datacenter.Backup
 	// swapped has the pairs of machines whose addresses have been exchanged, in that order.
 	swapped [][2]*datacenter.Machine
 	// detached has the machines whose hosts an operator has detached. The judge keeps it up to date.
@@ -56,7 +58,7 @@ func newModel(scenario Scenario) *model {
 	}
 	config.Profile.AcceptsPowerChanges = site.yes("accepts-power")
 	m := &model{
-		Datacenter: datacenter.New(config), profile: config.Profile,
+		Datacenter: datacenter.New(config), profile: config.Profile, forbidsDisabling: config.ForbidDisablingCleaning,
 		machines: map[string]*datacenter.Machine{}, logins: map[string]BMC{}, detached: map[string]bool{}, images: map[string]spec.Workload{},
 	}
 	for _, name := range scenario.Machines() {

@@ -15,11 +15,12 @@ import (
 
 // AttachmentModel has the attributes that a data image and a rescue have in common.
 type AttachmentModel struct {
-	ID       *string        `tfsdk:"id"`
-	Host     *string        `tfsdk:"host"`
-	UID      *string        `tfsdk:"uid"`
-	HostUUID *string        `tfsdk:"host_uuid"`
-	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	ID             *string        `tfsdk:"id"`
+	Host           *string        `tfsdk:"host"`
+	UID            *string        `tfsdk:"uid"`
+	HostUUID       *string        `tfsdk:"host_uuid"`
+	Timeouts       timeouts.Value `tfsdk:"timeouts"`
+	PlannedActions StringList     `tfsdk:"planned_actions"`
 }
 
 // Common gives the adapter these attributes of a model that embeds them.
@@ -119,7 +120,7 @@ func (r *attachmentResource[M, S, P]) ModifyPlan(ctx context.Context, req resour
 		return
 	}
 	editor := NewPlanEditor(req, resp)
-	editor.Keep("id", "uid", "host_uuid", attachment.InEffectName)
+	editor.Keep("id", "uid", "host_uuid", attachment.InEffectName, PlannedActionsName)
 	diff := app.Diff{Changed: editor.Changes(), Host: editor.Changes("host"), Unknown: reader.Unknown(attachment.DecidingNames...)}
 	plan := attachment.Kind.Plan(ctx, r.App, want, prior, diff)
 	Show(diags, plan.Report)
@@ -140,6 +141,10 @@ func (r *attachmentResource[M, S, P]) ModifyPlan(ctx context.Context, req resour
 	if plan.Permit.Move {
 		editor.Unknown("id", "host_uuid")
 		editor.Unknown(attachment.MovingNames...)
+	}
+	if plan.Acts {
+		// A create has no forecast, so only the argument reboot decides its actions.
+		editor.SetActions(plan.Actions, !editor.ConfigHasUnknowns || prior == nil && !reader.Unknown("reboot"))
 	}
 	editor.Finish()
 	attachment.WarnOfApply(ctx, r.Backend, PlannedAttachment[S]{plan, reader, want, prior})

@@ -56,7 +56,7 @@ func PlanStatus[M any](ctx context.Context, e *PlanEditor, outlook StatusOutlook
 	mayBeEmpty := !e.surelyChanges()
 	for _, name := range e.computedNames() {
 		switch {
-		case name == "id" || slices.Contains(outlook.Untouched, name):
+		case name == "id" || name == PlannedActionsName || slices.Contains(outlook.Untouched, name):
 		case outlook.Uncertain:
 			e.Unknown(name)
 		default:

@@ -41,6 +41,7 @@ type Model struct {
 	Paused             *bool                 `tfsdk:"paused"`
 	OnReleaseFailure   *string               `tfsdk:"on_release_failure"`
 	Timeouts           timeouts.Value        `tfsdk:"timeouts"`
+	PlannedActions     bridge.StringList     `tfsdk:"planned_actions"`
 	rolloutModel
 	statusModel
 }

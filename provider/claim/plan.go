@@ -78,8 +78,8 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	bridge.Show(diags, plan.Report)
 	if prior != nil {
 		p.update(ctx, r.Settings, plan)
-	} else if !plan.Permit.Erase {
-		p.Set("install_id", nil)
+	} else {
+		p.create(plan)
 	}
 	if plan.Permit.Move {
 		*p.prospect = plan.Prospect
@@ -109,6 +109,16 @@ func (p planning) subject() string {
 	return "Claim " + p.want.ID.String()
 }
 
+// create turns the plan of a create into planned values.
+func (p planning) create(plan app.ClaimPlan) {
+	if !plan.Permit.Erase {
+		p.Set("install_id", nil)
+	}
+	// A claim with no image erases only what an unfinished create has left, which may be gone by the time of the apply.
+	dependsOnIronic := plan.Permit.Erase && !plan.Installs
+	p.SetActions(plan.Actions, !dependsOnIronic && !p.config.Unknown("online", "image.format", "custom_deploy"))
+}
+
 // update turns the plan of an update into planned values and warnings. It passes the permit on by leaving install_id or
 // host_uuid unknown.
 func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimPlan) {
@@ -121,6 +131,7 @@ func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimP
 		return
 	}
 	p.planStatus(ctx, s, want, forecast, plan.Undecided)
+	p.SetActions(plan.Actions, !plan.Undecided && bridge.ActionsAreCertain(p.config, s, forecast.Forecast, p.node, inertNames))
 	switch after := forecast.Seen.Node; {
 	case plan.Permit.Erase:
 		p.Unknown("install_id")

@@ -89,7 +89,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"on_release_failure": bridge.OptionalString("What a destroy does if it cannot erase the host, as when the BMC is dead. `fail`, the default, " +
 				"keeps the claim in state. `abandon` lets it go with a warning, and **leaves the host parked with the claim's data on it**. A destroy " +
 				"sees only state, so apply this first; a replacement takes it from the configuration. A change does not touch the machine."),
-			"timeouts": bridge.TimeoutsAttribute(ctx, app.MachineLimit(), bridge.FullEraseTime),
+			"timeouts":                bridge.TimeoutsAttribute(ctx, app.MachineLimit(), bridge.FullEraseTime),
+			bridge.PlannedActionsName: bridge.PlannedActionsAttribute(),
 
 			"uid":       bridge.ComputedString("Tells this claim from any earlier or later one of the same name."),
 			"host":      bridge.ComputedString("The id of its host."),

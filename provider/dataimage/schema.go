@@ -29,7 +29,8 @@ func resourceSchema(ctx context.Context) schema.Schema {
 			"host_uuid": bridge.ComputedString("The UUID of the host's node in Ironic."),
 			"attached": bridge.ComputedBool("Whether the image is in the drive. If it is not, the next apply attaches it. A refresh asks " +
 				"the BMC, given Ironic API 1.93 and a host that is not paused, detached or in maintenance."),
-			"timeouts": bridge.TimeoutsAttribute(ctx, app.MachineLimit()),
+			"timeouts":                bridge.TimeoutsAttribute(ctx, app.MachineLimit()),
+			bridge.PlannedActionsName: bridge.PlannedActionsAttribute(),
 		},
 	}
 }

@@ -17,13 +17,14 @@ const maxKeyLength = 63
 
 // Model is the configuration, plan or state of a power hold.
 type Model struct {
-	ID        *string        `tfsdk:"id"`
-	Host      *string        `tfsdk:"host"`
-	Key       *string        `tfsdk:"key"`
-	Mode      *string        `tfsdk:"mode"`
-	HostUUID  *string        `tfsdk:"host_uuid"`
-	PoweredOn *bool          `tfsdk:"powered_on"`
-	Timeouts  timeouts.Value `tfsdk:"timeouts"`
+	ID             *string           `tfsdk:"id"`
+	Host           *string           `tfsdk:"host"`
+	Key            *string           `tfsdk:"key"`
+	Mode           *string           `tfsdk:"mode"`
+	HostUUID       *string           `tfsdk:"host_uuid"`
+	PoweredOn      *bool             `tfsdk:"powered_on"`
+	Timeouts       timeouts.Value    `tfsdk:"timeouts"`
+	PlannedActions bridge.StringList `tfsdk:"planned_actions"`
 }
 
 func (m Model) spec(reader *bridge.Reader, s bridge.Settings) hold.Spec {

@@ -21,13 +21,18 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	}
 	config, reader := bridge.ReadConfig[Model](ctx, req.Config, diags)
 	want := config.spec(reader, r.Settings)
-	if !req.State.Raw.IsNull() {
+	editor := bridge.NewPlanEditor(req, resp)
+	defer editor.Finish()
+	if req.State.Raw.IsNull() {
+		editor.SetActions(app.PlanHold(nil, app.Diff{}).Actions, true)
+	} else {
 		state, _ := bridge.ReadConfig[Model](ctx, req.State, diags)
-		editor := bridge.NewPlanEditor(req, resp)
-		defer editor.Finish()
-		editor.Keep("id", "host_uuid", "powered_on")
+		editor.Keep("id", "host_uuid", "powered_on", bridge.PlannedActionsName)
 		prior := state.saved(r.Settings, bridge.LoadPrivate(ctx, req.Private, req.State, diags))
 		plan := app.PlanHold(&prior, app.Diff{Changed: editor.Changes(), Host: editor.Changes("host")})
+		if plan.Acts {
+			editor.SetActions(plan.Actions, !reader.Unknown("host"))
+		}
 		if editor.Changes("key") {
 			editor.Unknown("id")
 		}

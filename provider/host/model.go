@@ -50,6 +50,7 @@ type Model struct {
 	Lessee          *string            `tfsdk:"lessee"`
 	Ironic          *overrideModel     `tfsdk:"ironic"`
 	Timeouts        timeouts.Value     `tfsdk:"timeouts"`
+	PlannedActions  bridge.StringList  `tfsdk:"planned_actions"`
 	wiringModel
 	preparationModel
 	eraseModel

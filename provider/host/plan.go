@@ -44,6 +44,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		planned := r.App.PlanHost(ctx, atWorst(reader, want), nil, true)
 		r.expectHost(reader, planned, nil)
 		planNewPreparation(plan, reader, planned)
+		plan.SetActions(planned.Actions, !reader.UnknownBesides(inertNames...) && r.Namespace != "" && r.Manager != "")
 		warnOfFirstInspection(diags, want)
 		warnOfLessee(r.Backend, diags, want, nil)
 		r.warnOfTakeOver(ctx, reader, config, want)
@@ -76,6 +77,8 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		r.checkFeatures(ctx, reader, want)
 		r.warnOfObstacles(ctx, reader, want, seen.Node)
 		r.planStatus(ctx, plan, reader, state, seen, planned.Repeatable)
+		// Whether the apply takes another manager's host depends on a baremetal_manager, which Terraform may plan later.
+		plan.SetActions(planned.Actions, seen.Registry == nil && bridge.ActionsAreCertain(reader, r.Settings, planned.Repeatable, seen.Node, inertNames))
 	}
 	if reader.OK() {
 		bridge.WarnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))

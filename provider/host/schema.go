@@ -84,7 +84,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"resource_class":         bridge.OptionalString("The node's resource class. Unset leaves it alone. Ironic refuses a change while the node is deployed."),
 			"conductor_group":        bridge.OptionalString("The group of conductors that manages the node. Unset leaves it alone."),
 		}),
-		"timeouts": bridge.TimeoutsAttribute(ctx, app.MachineLimit(), bridge.FullEraseTime),
+		"timeouts":                bridge.TimeoutsAttribute(ctx, app.MachineLimit(), bridge.FullEraseTime),
+		bridge.PlannedActionsName: bridge.PlannedActionsAttribute(),
 	}
 	maps.Copy(all, wiringAttributes())
 	maps.Copy(all, preparationAttributes())

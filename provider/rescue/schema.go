@@ -29,7 +29,8 @@ func resourceSchema(ctx context.Context) schema.Schema {
 			"host_uuid":           bridge.ComputedString("The UUID of the host's node in Ironic."),
 			"active": bridge.ComputedBool("Whether the host has been booted into the rescue system, and not stopped since. If it has " +
 				"been stopped, the next apply boots it again, unless a power hold keeps it off or its system has been replaced."),
-			"timeouts": bridge.TimeoutsAttribute(ctx, app.MachineLimit()),
+			"timeouts":                bridge.TimeoutsAttribute(ctx, app.MachineLimit()),
+			bridge.PlannedActionsName: bridge.PlannedActionsAttribute(),
 		},
 	}
 }

@@ -131,3 +131,16 @@ func unblocked(n *node.Node) *node.Node {
 	after.Traits = slices.DeleteFunc(slices.Clone(n.Traits), func(trait string) bool { return strings.HasPrefix(trait, node.HoldTraitPrefix) })
 	return &after
 }
+
+// ActionsOnNewHost is the most that the claim does to a host that it has yet to choose. That host decides the kind of
+// erase, so both kinds are listed.
+func (c Spec) ActionsOnNewHost() step.MachineActions {
+	actions := step.EraseAction(spec.CleanAuto) | step.Reboot
+	if c.Workload.Format != spec.LiveISO {
+		actions |= step.WriteRootDisk
+	}
+	if c.Power.Online != nil && !*c.Power.Online {
+		actions |= step.PowerOff
+	}
+	return actions
+}

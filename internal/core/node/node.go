@@ -65,7 +65,8 @@ type Node struct {
 	// HasSoftwareRAID is what Ironic has been told, and goes by when it installs a boot loader.
 	HasSoftwareRAID bool `json:"has_software_raid,omitempty"`
 
-	Receipts Receipts `json:"receipts,omitzero"`
+	Receipts Receipts    `json:"receipts,omitzero"`
+	Step     CurrentStep `json:"step,omitzero"`
 	// CleanWork is that of the cleaning under way, as far as Ironic shows its steps.
 	CleanWork CleanWork `json:"clean_work,omitzero"`
 	// ShredsNothing says that Ironic has told the agent to overwrite a disk no times.

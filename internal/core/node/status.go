@@ -205,6 +205,8 @@ func (n *Node) ReadyCondition(status HostStatus) Condition {
 		return ConditionFalse(kind, "Parked", n.ReleaseProblem())
 	case status.State == StateParked:
 		return ConditionFalse(kind, "Parked", "The disks may hold somebody's data. Let the former claim apply, or change unpark_trigger.")
+	case n.Progress() != "":
+		return ConditionFalse(kind, "Busy", "The host is "+n.Progress()+". If no apply is running, apply again to wait for that or to stop it.")
 	case status.State != StateAvailable && status.State != StateProvisioned && status.State != StateExternal:
 		return ConditionFalse(kind, "Busy", "The host is "+string(status.State)+". Apply again if no apply is running.")
 	}

@@ -33,7 +33,7 @@ func Finished(n *node.Node) *node.Node {
 	}
 
 	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", later(n.StateChangedAt)
-	after.CleanWork = node.CleanWork{}
+	after.CleanWork, after.Step = node.CleanWork{}, node.CurrentStep{}
 	if !after.State.AtRest() {
 		after.State = node.Manageable
 		if n.BoundClaim().Installed != nil {

@@ -21,6 +21,8 @@ func (write) isAction() {}
 type description struct {
 	// effect is what the write does to the machine of this node.
 	effect func(*node.Node) Effect
+	// actions says the same in the words of planned_actions. It is nil for a write that never touches the machine.
+	actions func(*node.Node) MachineActions
 	// refusal is the error with which Ironic refuses the write on this node. It is nil for a write that any node takes.
 	refusal func(*node.Node) error
 	// model changes the world as Ironic does when it accepts the write. The node in it is a copy, and may be changed.

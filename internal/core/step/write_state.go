@@ -56,7 +56,9 @@ var abortedStates = map[node.State]node.State{
 }
 
 func (s SetState) describe() description {
-	return description{effect: s.effect, refusal: s.refusal, model: s.model, outdates: s.outdates, reply: InBackground, words: s.words}
+	return description{
+		effect: s.effect, actions: s.actions, refusal: s.refusal, model: s.model, outdates: s.outdates, reply: InBackground, words: s.words,
+	}
 }
 
 // effect is what the verb does to the machine. Only the listed cases do less than erase all disks, so a verb that nobody has
@@ -107,7 +109,7 @@ func (s SetState) model(w *World) {
 	if s.Verb == node.Abort {
 		path.via = abortedStates[n.State]
 	}
-	n.State, n.TargetState = path.via, path.to
+	n.State, n.TargetState, n.Step = path.via, path.to, node.CurrentStep{}
 	if n.CleanWork = node.WorkOf(s.Steps); s.Steps.RAID != nil {
 		n.CleanWork.Rebuilds = s.Steps.RAID.BuildsSoftwareRAID()
 	}
@@ -170,6 +172,7 @@ var powerWords = map[node.PowerState]string{
 func (s SetPower) describe() description {
 	return description{
 		reply: InBackground, words: say(powerWords[s.Target]), outdates: noAnswer,
+		actions: func(*node.Node) MachineActions { return powerActions[s.Target] },
 		effect: func(*node.Node) Effect {
 			if s.Target == node.Reboot || s.Target == node.SoftReboot {
 				return Reboots
