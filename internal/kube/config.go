@@ -4,6 +4,7 @@ package kube
 
 import (
 	"fmt"
+	"net/http"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,6 +23,13 @@ const (
 	requestTimeout = 30 * time.Second
 )
 
+var (
+	nodesResource       = schema.GroupVersionResource{Version: "v1", Resource: "nodes"}
+	podsResource        = schema.GroupVersionResource{Version: "v1", Resource: "pods"}
+	volumesResource     = schema.GroupVersionResource{Version: "v1", Resource: "persistentvolumes"}
+	attachmentsResource = schema.GroupVersionResource{Group: "storage.k8s.io", Version: "v1", Resource: "volumeattachments"}
+)
+
 // Config says how to reach a cluster. With the zero value it is found as kubectl finds it: by KUBECONFIG, else
 // ~/.kube/config, else the pod's service account. The other fields override what a kubeconfig says.
 type Config struct {
@@ -30,6 +38,8 @@ type Config struct {
 	// CA, ClientCertificate and ClientKey are PEM.
 	CA, ClientCertificate, ClientKey string
 	Insecure                         bool
+	// Transport, if set, carries the requests in place of the network.
+	Transport http.RoundTripper
 }
 
 // Cluster is one cluster's Nodes.
@@ -37,8 +47,10 @@ type Cluster struct {
 	// Address is the API server's URL, fit for a message.
 	Address string
 	nodes   dynamic.ResourceInterface
-	pods    dynamic.NamespaceableResourceInterface
-	token   string
+	dynamic dynamic.Interface
+	// rest is the client under the dynamic one, for the requests that must not be retried.
+	rest  rest.Interface
+	token string
 }
 
 // Open reads the configuration's files. It sends no request.
@@ -49,15 +61,15 @@ func Open(config Config) (*Cluster, error) {
 	}
 	connection.UserAgent, connection.Timeout = clientName, requestTimeout
 	// The default of 5 requests a second would need minutes for a large cluster. The number of workers is the limit.
-	connection.QPS = -1
-	client, err := dynamic.NewForConfig(connection)
+	connection.QPS, connection.Transport = -1, config.Transport
+	restClient, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(connection))
 	if err != nil {
 		return nil, configError(err)
 	}
+	client := dynamic.New(restClient)
 	return &Cluster{
 		Address: spec.RedactURLs(connection.Host), token: connection.BearerToken,
-		nodes: client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "nodes"}),
-		pods:  client.Resource(schema.GroupVersionResource{Version: "v1", Resource: "pods"}),
+		nodes: client.Resource(nodesResource), dynamic: client, rest: restClient,
 	}, nil
 }
 

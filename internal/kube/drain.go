@@ -2,7 +2,7 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,206 +11,175 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // kubectl's drain package needs client-go's typed client, which would nearly double the provider's size.
 
 const (
-	// cordonAnnotation tells our cordon from a person's. Its value is the claim's id.
-	cordonAnnotation = clientName + "/cordoned-for"
-	mirrorAnnotation = "kubernetes.io/config.mirror"
-
-	evictionInterval = 2 * time.Second
-	maxNamedPods     = 10
+	drainInterval     = 2 * time.Second
+	maxNamedObstacles = 10
 )
 
-// cordonPatch is a JSON merge patch, in which null removes a field.
-type cordonPatch struct {
-	Metadata struct {
-		UID         string             `json:"uid"`
-		Annotations map[string]*string `json:"annotations"`
-	} `json:"metadata"`
-	Spec struct {
-		Unschedulable *bool `json:"unschedulable"`
-	} `json:"spec"`
-}
-
-// Cordon leaves a Node that is cordoned already as it is, so that a person's cordon stays theirs.
-func (c *Cluster) Cordon(ctx context.Context, node labelsync.KubeNode, claim string) error {
-	if node.Cordoned {
-		return nil
-	}
-	return c.setCordon(ctx, node, new(true), &claim)
-}
-
-// cordonedByUs also asks who has last set the field: our annotation outlasts a person's uncordon and new cordon.
-func cordonedByUs(node *unstructured.Unstructured) bool {
-	return node.GetAnnotations()[cordonAnnotation] != "" && !slices.ContainsFunc(node.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Manager != clientName && entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:unschedulable"`)
-	})
-}
-
-// Uncordon undoes only what Cordon did.
-func (c *Cluster) Uncordon(ctx context.Context, node labelsync.KubeNode) error {
-	if !node.CordonedByUs {
-		return nil
-	}
-	return c.setCordon(ctx, node, nil, nil)
-}
-
-func (c *Cluster) setCordon(ctx context.Context, node labelsync.KubeNode, unschedulable *bool, claim *string) error {
-	var patch cordonPatch
-	patch.Metadata.UID, patch.Metadata.Annotations, patch.Spec.Unschedulable = node.UID, map[string]*string{cordonAnnotation: claim}, unschedulable
-	body, err := json.Marshal(patch)
-	if err == nil {
-		err = retry(ctx, requestTimeout, func() error {
-			_, err := c.nodes.Patch(ctx, node.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: clientName})
-			return err
-		})
-	}
-	if err != nil && !nodeIsGone(err) {
-		return c.explainDrain(ctx, err)
-	}
-	return nil
-}
-
-// pod is one that must leave a Node. obstacle says why it has not yet.
-type pod struct {
-	namespace, name, uid string
-	leaving              bool
-	// bare says that the pod has no controller, so nothing would create it again.
-	bare     bool
-	obstacle string
-}
-
-// Evict returns once the Node has only pods that stay: mirror pods, those of DaemonSets, and those that the drain skips.
-// It goes through the eviction API, which keeps to disruption budgets.
-//
-// A pod with no controller would be lost for good, so it stops the drain before any eviction, as it stops kubectl's.
-// Unlike kubectl, it does evict pods with emptyDir volumes. Kubernetes drops that data whenever it moves a pod, and so
-// many pods have one that they would all end up skipped, and be cut off with no regard to their budgets.
-func (c *Cluster) Evict(ctx context.Context, node labelsync.KubeNode, drain spec.Drain) error {
-	for deadline := time.Now().Add(drain.Timeout); ; {
-		// Only a listing from after the deadline shows that a pod has stayed too long.
+// Drain cordons a Node for a claim, and returns once the Node has only pods that stay, and no volumes but theirs. It goes
+// through the eviction API, which keeps to disruption budgets. A refused eviction is tried again until the time is up.
+func (c *Cluster) Drain(ctx context.Context, nodeName, claim string, settings spec.Drain) error {
+	d := &drain{Cluster: c, nodeName: nodeName, claim: claim, settings: settings, arrivals: map[types.UID]bool{}}
+	for deadline := time.Now().Add(settings.Timeout); ; {
+		// Only a pass that begins after the deadline shows that something has stayed too long.
 		late := time.Now().After(deadline)
-		pods, err := c.podsToEvict(ctx, node, drain.Skipped())
-		if refusal := checkControllers(node, pods); refusal != nil {
-			return refusal
-		}
-		if err == nil {
-			err = c.evictAll(ctx, pods)
-		}
+		left, err := d.pass(ctx)
+		var refusal *Error
 		switch {
+		case errors.As(err, &refusal):
+			return refusal
 		case err != nil && (late || !mayPass(err)):
 			return c.explainDrain(ctx, err)
-		case err == nil && len(pods) == 0:
+		case err == nil && len(left.pods) == 0 && len(left.volumes) == 0:
 			return nil
 		case late:
-			return &Error{
-				reason: fmt.Sprintf("after %s, Node %s still has these pods:\n\n%s", drain.Timeout, node.Name, listPods(pods)),
-				advice: "Make room for them elsewhere, or loosen their disruption budgets, or raise drain.timeout. To leave a pod " +
-					"where it is, match it with drain.skip_pods. Then apply again.",
-			}
+			return d.timedOut(left)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(evictionInterval):
+		case <-time.After(drainInterval):
 		}
 	}
 }
 
-// checkControllers is nil if no eviction would lose a pod for good.
-func checkControllers(node labelsync.KubeNode, pods []*pod) *Error {
-	var bare []*pod
-	for _, p := range pods {
-		if p.bare && !p.leaving {
-			bare = append(bare, &pod{namespace: p.namespace, name: p.name, obstacle: "has no controller"})
+// drain is one drain of one Node.
+type drain struct {
+	*Cluster
+	nodeName, claim string
+	settings        spec.Drain
+	// arrivals has each pod that the drain has seen. It is true for one that came after the first listing, despite the cordon.
+	arrivals map[types.UID]bool
+	listed   bool
+}
+
+// obstacle is a pod or a volume that keeps a drain from ending.
+type obstacle struct{ name, reason string }
+
+// remainder is what a pass has left. Volumes are looked at only once no pod is left.
+type remainder struct{ pods, volumes []obstacle }
+
+// pass does all that can be done now. It reads the Node anew, since that may have been uncordoned or have fallen silent.
+// If the Node has been deleted, its pods are drained all the same: they may still run.
+func (d *drain) pass(ctx context.Context) (left remainder, err error) {
+	var node nodeJSON
+	if err := each(ctx, d.nodes, fields.OneTermEqualSelector("metadata.name", d.nodeName), func(n nodeJSON) { node = n }); err != nil {
+		return left, err
+	}
+	kubeNode, exists := node.kubeNode(), node.Metadata.Name != ""
+	if exists {
+		if err := d.cordon(ctx, kubeNode, d.claim); err != nil {
+			return left, err
 		}
 	}
-	if len(bare) == 0 {
-		return nil
+	pods, skipped := map[fate][]podJSON{}, d.settings.Skipped()
+	err = each(ctx, d.dynamic.Resource(podsResource), fields.OneTermEqualSelector("spec.nodeName", d.nodeName), func(pod podJSON) {
+		fate := pod.fate(kubeNode, skipped)
+		pods[fate] = append(pods[fate], pod)
+		if _, seen := d.arrivals[pod.Metadata.UID]; !seen {
+			d.arrivals[pod.Metadata.UID] = d.listed
+		}
+	})
+	if err != nil {
+		return left, err
+	}
+	if d.listed = true; len(pods[irreplaceable]) > 0 {
+		return left, d.refuseToLose(pods[irreplaceable])
+	}
+	if left.pods, err = d.evictAll(ctx, pods[toEvict]); err != nil {
+		return left, err
+	}
+	for _, pod := range pods[shuttingDown] {
+		left.pods = append(left.pods, d.leaving(pod))
+	}
+	for _, pod := range pods[toComplete] {
+		left.pods = append(left.pods, obstacle{pod.String(), "has not completed, which its label " + drainLabel + " asks to wait for"})
+	}
+	// Only the kubelet can unmount a volume, so a silent Node's would never be detached.
+	if len(left.pods) > 0 || !exists || kubeNode.Silent {
+		return left, nil
+	}
+	var keptClaims []string
+	for _, pod := range pods[stays] {
+		keptClaims = append(keptClaims, pod.claims()...)
+	}
+	left.volumes, err = d.attachedVolumes(ctx, node, keptClaims)
+	return left, err
+}
+
+// evictAll gives an obstacle for each pod, since only the next listing shows that it is gone. One refusal stops no other
+// eviction, and only a role that lacks the right is an error.
+func (d *drain) evictAll(ctx context.Context, pods []podJSON) ([]obstacle, error) {
+	obstacles := make([]obstacle, len(pods))
+	var workers errgroup.Group
+	workers.SetLimit(patchWorkers)
+	for i, pod := range pods {
+		workers.Go(func() error {
+			switch err := d.evict(ctx, pod); {
+			case err == nil:
+				obstacles[i] = d.leaving(pod)
+			case apierrors.IsForbidden(err) && d.roleForbidsEviction(ctx, pod):
+				return fmt.Errorf("pod %s: %w", pod, err)
+			default:
+				obstacles[i] = obstacle{pod.String(), d.describeRefusal(ctx, err)}
+			}
+			return nil
+		})
+	}
+	return obstacles, workers.Wait()
+}
+
+// leaving describes a pod that has been told to go.
+func (d *drain) leaving(pod podJSON) obstacle {
+	if owner := metav1.GetControllerOfNoCopy(&pod.Metadata); owner != nil && d.arrivals[pod.Metadata.UID] {
+		return obstacle{pod.String(), fmt.Sprintf("came back despite the cordon, from %s %s", owner.Kind, owner.Name)}
+	}
+	return obstacle{pod.String(), "is still shutting down"}
+}
+
+func (d *drain) refuseToLose(pods []podJSON) *Error {
+	var obstacles []obstacle
+	for _, pod := range pods {
+		obstacles = append(obstacles, obstacle{pod.String(), "has no controller"})
 	}
 	return &Error{
-		reason: fmt.Sprintf("an eviction would lose these pods of Node %s for good, since nothing would create them again:\n\n%s", node.Name, listPods(bare)),
+		reason: fmt.Sprintf("an eviction would lose these pods of Node %s for good, since nothing would create them again:\n\n%s", d.nodeName, listed(obstacles)),
 		advice: "Delete them, or give them a controller. To leave them on the Node while its machine goes down, match them with " +
 			"drain.skip_pods; before a destroy or a replacement, apply that first. Then apply again.",
 	}
 }
 
-func (c *Cluster) podsToEvict(ctx context.Context, node labelsync.KubeNode, skipped labels.Selector) ([]*pod, error) {
-	list, err := c.pods.List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.nodeName", node.Name).String()})
-	if err != nil {
-		return nil, err
-	}
-	var pods []*pod
-	for _, item := range list.Items {
-		phase, _, _ := unstructured.NestedString(item.Object, "status", "phase")
-		owner, leaving := metav1.GetControllerOf(&item), item.GetDeletionTimestamp() != nil
-		_, mirror := item.GetAnnotations()[mirrorAnnotation]
-		stays := mirror || owner != nil && owner.Kind == "DaemonSet" || skipped.Matches(labels.Set(item.GetLabels()))
-		// Only the kubelet can confirm that a pod has ended, so on a Node that is not Ready that would never come.
-		if stays || phase == "Succeeded" || phase == "Failed" || leaving && !node.Ready {
-			continue
+func (d *drain) timedOut(left remainder) *Error {
+	if len(left.pods) == 0 {
+		return &Error{
+			reason: fmt.Sprintf("after %s, the pods have left Node %s, but it still has these volumes:\n\n%s", d.settings.Timeout, d.nodeName, listed(left.volumes)),
+			advice: "See why their storage driver has not detached them, with kubectl describe volumeattachments, or raise drain.timeout. Then apply again.",
 		}
-		pods = append(pods, &pod{
-			namespace: item.GetNamespace(), name: item.GetName(), uid: string(item.GetUID()),
-			leaving: leaving, bare: owner == nil, obstacle: "is still shutting down",
-		})
 	}
-	return pods, nil
+	return &Error{
+		reason: fmt.Sprintf("after %s, Node %s still has these pods:\n\n%s", d.settings.Timeout, d.nodeName, listed(left.pods)),
+		advice: "Make room for them elsewhere, or loosen their disruption budgets, or raise drain.timeout. To leave a pod " +
+			"where it is, match it with drain.skip_pods. Then apply again.",
+	}
 }
 
-func (c *Cluster) evictAll(ctx context.Context, pods []*pod) error {
-	var workers errgroup.Group
-	workers.SetLimit(patchWorkers)
-	for _, p := range pods {
-		if p.leaving {
-			continue
-		}
-		workers.Go(func() error {
-			switch err := c.evict(ctx, p); {
-			case err == nil, apierrors.IsNotFound(err), apierrors.IsConflict(err): // gone, or replaced by a namesake
-			case mayPass(err):
-				p.obstacle = c.explain(ctx, err).reason
-			default:
-				return fmt.Errorf("pod %s/%s: %w", p.namespace, p.name, err)
-			}
-			return nil
-		})
-	}
-	return workers.Wait()
-}
-
-func (c *Cluster) evict(ctx context.Context, p *pod) error {
-	var eviction unstructured.Unstructured
-	eviction.SetAPIVersion("policy/v1")
-	eviction.SetKind("Eviction")
-	eviction.SetNamespace(p.namespace)
-	eviction.SetName(p.name)
-	if err := unstructured.SetNestedField(eviction.Object, p.uid, "deleteOptions", "preconditions", "uid"); err != nil {
-		return err
-	}
-	_, err := c.pods.Namespace(p.namespace).Create(ctx, &eviction, metav1.CreateOptions{}, "eviction")
-	return err
-}
-
-// listPods indents its lines, which keeps Terraform from wrapping them.
-func listPods(pods []*pod) string {
+// listed indents its lines, which keeps Terraform from wrapping them.
+func listed(obstacles []obstacle) string {
 	var lines []string
-	for _, p := range pods {
-		lines = append(lines, fmt.Sprintf("  %s/%s: %s", p.namespace, p.name, p.obstacle))
+	for _, o := range obstacles {
+		lines = append(lines, "  "+o.name+": "+o.reason)
 	}
 	slices.Sort(lines)
-	if more := len(lines) - maxNamedPods; more > 0 {
-		lines = append(lines[:maxNamedPods], fmt.Sprintf("  and %d more", more))
+	if more := len(lines) - maxNamedObstacles; more > 0 {
+		lines = append(lines[:maxNamedObstacles], fmt.Sprintf("  and %d more", more))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -218,7 +187,8 @@ func listPods(pods []*pod) string {
 func (c *Cluster) explainDrain(ctx context.Context, err error) *Error {
 	explained := c.explain(ctx, err)
 	if apierrors.IsForbidden(err) {
-		explained.advice = "A drain needs list and patch on nodes, list on pods, and create on pods/eviction, through a ClusterRoleBinding."
+		explained.advice = "A drain needs list and patch on nodes, list on pods, and create on pods/eviction, through a ClusterRoleBinding, " +
+			"and no admission policy may forbid a cordon."
 	}
 	return explained
 }

@@ -10,8 +10,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
@@ -26,18 +28,10 @@ const (
 
 // Nodes lists every Node, in pages, or none. For as long as patience lasts, it waits for a cluster that is starting.
 func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]labelsync.KubeNode, error) {
-	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return c.nodes.List(ctx, options)
-	})
-	pages.PageBufferSize = 1 // a Node's status can be tens of kilobytes
 	var nodes []labelsync.KubeNode
 	err := retry(ctx, patience, func() error {
 		nodes = nil
-		return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-			node, err := decodeNode(item.(*unstructured.Unstructured))
-			nodes = append(nodes, node)
-			return err
-		})
+		return each(ctx, c.nodes, fields.Everything(), func(node nodeJSON) { nodes = append(nodes, node.kubeNode()) })
 	})
 	if err != nil {
 		return nil, c.explain(ctx, err)
@@ -45,39 +39,59 @@ func (c *Cluster) Nodes(ctx context.Context, patience time.Duration) ([]labelsyn
 	return nodes, nil
 }
 
-// nodeJSON is the part of a Node's spec and status that matters here.
+// each lists a resource in pages, and decodes every item into a T.
+func each[T any](ctx context.Context, resource dynamic.ResourceInterface, selector fields.Selector, visit func(T)) error {
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return resource.List(ctx, options)
+	})
+	pages.PageBufferSize = 1 // a Node's status can be tens of kilobytes
+	return pages.EachListItem(ctx, metav1.ListOptions{FieldSelector: selector.String()}, func(item runtime.Object) error {
+		var decoded T
+		err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.(*unstructured.Unstructured).Object, &decoded)
+		if err == nil {
+			visit(decoded)
+		}
+		return err
+	})
+}
+
+// nodeJSON is the part of a Node that matters here.
 type nodeJSON struct {
-	Spec struct {
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
 		ProviderID    string `json:"providerID"`
 		Unschedulable bool   `json:"unschedulable"`
 	} `json:"spec"`
 	Status struct {
 		NodeInfo struct {
-			BootID string `json:"bootID"`
+			BootID     string `json:"bootID"`
+			SystemUUID string `json:"systemUUID"`
 		} `json:"nodeInfo"`
 		Conditions []struct {
-			Type       string      `json:"type"`
-			Status     string      `json:"status"`
-			Heartbeat  metav1.Time `json:"lastHeartbeatTime"`
-			Transition metav1.Time `json:"lastTransitionTime"`
+			Type       string                 `json:"type"`
+			Status     metav1.ConditionStatus `json:"status"`
+			Heartbeat  metav1.Time            `json:"lastHeartbeatTime"`
+			Transition metav1.Time            `json:"lastTransitionTime"`
 		} `json:"conditions"`
+		VolumesAttached []struct {
+			Name string `json:"name"`
+		} `json:"volumesAttached"`
 	} `json:"status"`
 }
 
-func decodeNode(node *unstructured.Unstructured) (labelsync.KubeNode, error) {
-	var parts nodeJSON
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(node.Object, &parts)
-	decoded := labelsync.KubeNode{
-		Name: node.GetName(), UID: string(node.GetUID()), ProviderID: parts.Spec.ProviderID, Labels: node.GetLabels(),
-		Cordoned: parts.Spec.Unschedulable, CordonedByUs: cordonedByUs(node), BootID: parts.Status.NodeInfo.BootID,
+func (n nodeJSON) kubeNode() labelsync.KubeNode {
+	node := labelsync.KubeNode{
+		Name: n.Metadata.Name, UID: string(n.Metadata.UID), ProviderID: n.Spec.ProviderID, Labels: n.Metadata.Labels,
+		SystemUUID: n.Status.NodeInfo.SystemUUID, BootID: n.Status.NodeInfo.BootID,
+		Cordoned: n.Spec.Unschedulable, CordonedFor: cordonedFor(n.Metadata),
 	}
-	for _, condition := range parts.Status.Conditions {
+	for _, condition := range n.Status.Conditions {
 		if condition.Type == "Ready" {
-			decoded.Ready = condition.Status == string(metav1.ConditionTrue)
-			decoded.ReportedAt = slices.MaxFunc([]time.Time{condition.Heartbeat.Time, condition.Transition.Time}, time.Time.Compare)
+			node.Ready, node.Silent = condition.Status == metav1.ConditionTrue, condition.Status == metav1.ConditionUnknown
+			node.ReportedAt = slices.MaxFunc([]time.Time{condition.Heartbeat.Time, condition.Transition.Time}, time.Time.Compare)
 		}
 	}
-	return decoded, err
+	return node
 }
 
 // FailedPatch is a Node whose labels could not be changed.

@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,10 +21,12 @@ type look struct {
 	cluster Cluster
 	nodes   []labelsync.KubeNode
 	hosts   []*node.Node
+	// hostsAge is how old the listing of the hosts may be. An old one does to tell hosts with the same name apart.
+	hostsAge time.Duration
 }
 
 func (r *Rollouts) look(ctx context.Context, patience time.Duration) *look {
-	l := &look{}
+	l := &look{hostsAge: time.Hour}
 	l.list = sync.OnceValue(func() (err error) {
 		if l.cluster, err = r.OpenCluster(); err != nil {
 			return err
@@ -31,53 +34,74 @@ func (r *Rollouts) look(ctx context.Context, patience time.Duration) *look {
 		if l.nodes, err = l.cluster.Nodes(ctx, patience); err != nil {
 			return err
 		}
-		l.hosts, err = r.Fleet.Nodes(ctx, time.Hour) // an old listing will do, to tell hosts with the same name apart
+		l.hosts, err = r.Fleet.Nodes(ctx, l.hostsAge)
 		return err
 	})
 	return l
 }
 
-// nodeOf finds the Kubernetes Node that the host runs. It is nil if there is none.
-func (l *look) nodeOf(host *node.Node, hostname string) (*labelsync.KubeNode, error) {
+// find looks for the Kubernetes Node that the host runs. Several are an error.
+func (l *look) find(host *node.Node, hostname string) (labelsync.Finding, error) {
 	if err := l.list(); err != nil {
+		return labelsync.Finding{}, err
+	}
+	found := labelsync.Find(host, hostname, l.hosts, l.nodes)
+	if len(found.Nodes) > 1 {
+		return found, fmt.Errorf("the Nodes %s and %s both match host %s, so one of them is stale and must be deleted",
+			found.Nodes[0].Name, found.Nodes[1].Name, host.Label())
+	}
+	return found, nil
+}
+
+// nodeOf is the Kubernetes Node that the host runs, or nil if there is none.
+func (l *look) nodeOf(host *node.Node, hostname string) (*labelsync.KubeNode, error) {
+	found, err := l.find(host, hostname)
+	if err != nil || len(found.Nodes) == 0 {
 		return nil, err
 	}
-	switch found := labelsync.NodesOn(host, hostname, l.hosts, l.nodes); len(found) {
-	case 0:
-		return nil, nil
-	case 1:
-		return &found[0], nil
-	default:
-		return nil, fmt.Errorf("the Nodes %s and %s both match host %s, so one of them is stale and must be deleted", found[0].Name, found[1].Name, host.Label())
-	}
+	return &found.Nodes[0], nil
 }
 
 func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
 	look := x.look(ctx, min(clusterPatience, e.Drain.Timeout))
-	found, err := look.nodeOf(n, e.Hostname)
-	switch {
-	case err != nil && e.Unproven:
-		if problem, unknown := x.check(ctx, look, e.Rollout, n, false); problem == "" && unknown == nil {
-			return err
-		}
-		// The member fails its check, and was drained before it went down or is new. It may be the one that serves the API.
+	look.hostsAge = 0 // whether a Node is another host's decides here whether a machine goes down with no drain
+	switch found, err := look.find(n, e.Hostname); {
+	case len(found.Nodes) == 0 && e.Unproven && x.failsCheck(ctx, look, e.Member, n):
+		// The member is new, or was drained before it went down. It may never have joined, or be the one that serves the API.
 		return nil
 	case err != nil:
 		return err
-	case found == nil && (e.Leaving || e.Unproven):
-		return nil
-	case found == nil:
-		return &step.Failure{
-			Kind: step.Refused, Step: "drain its Kubernetes Node", Reason: "no Node of the cluster matches host " + n.Label(),
-			Advice: "The machine was not touched. A Node matches by its provider ID, its label metal3.io/uuid, or its hostname. " +
-				"Check the provider's kubernetes attribute or, if the machine is not in the cluster, remove drain.",
+	case len(found.Nodes) == 1:
+		x.cordoned = true
+		return look.cluster.Drain(ctx, found.Nodes[0].Name, e.ID.String(), e.Drain)
+	case found.SurelyAbsent():
+		return nil // the system has left the cluster, or has never joined it
+	default:
+		return refuseUndrained(n, found)
+	}
+}
+
+// failsCheck reports whether the member has a check, and is not known to pass it.
+func (x *runner) failsCheck(ctx context.Context, look *look, member step.Member, n *node.Node) bool {
+	problem, unknown := x.check(ctx, look, member.Rollout, n, false)
+	return problem != "" || unknown != nil
+}
+
+// refuseUndrained stops a machine from going down that matches no Node, and may run one all the same.
+func refuseUndrained(n *node.Node, found labelsync.Finding) *step.Failure {
+	const maxNamed = 5
+	doubt := "none of its Nodes runs on a claim of this configuration, so it may be the wrong cluster"
+	if strays := found.Strays; len(strays) > 0 {
+		if len(strays) > maxNamed {
+			strays = append(strays[:maxNamed:maxNamed], fmt.Sprintf("and %d more", len(strays)-maxNamed))
 		}
+		doubt = "the machine may be one of the Nodes that match no host: " + strings.Join(strays, ", ")
 	}
-	x.cordoned = true
-	if err := look.cluster.Cordon(ctx, *found, e.ID.String()); err != nil {
-		return err
+	return &step.Failure{
+		Kind: step.Refused, Step: "drain its Kubernetes Node", Reason: "no Node of the cluster matches host " + n.Label() + ", and " + doubt,
+		Advice: "The machine was not touched. Check the provider's kubernetes attribute. If the machine has a Node there, give that the " +
+			"label metal3.io/uuid=" + n.UUID + ". If it has none, remove drain; before a destroy or a replacement, apply that first.",
 	}
-	return look.cluster.Evict(ctx, *found, e.Drain)
 }
 
 func (x *runner) uncordon(ctx context.Context, e step.Uncordon, n *node.Node) error {

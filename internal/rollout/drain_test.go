@@ -31,17 +31,13 @@ func (k *oneNode) Nodes(context.Context, time.Duration) ([]labelsync.KubeNode, e
 	return []labelsync.KubeNode{{Name: "n", Labels: map[string]string{"metal3.io/uuid": k.hostUUID}, Ready: true, ReportedAt: time.Now()}}, nil
 }
 
-func (k *oneNode) Cordon(context.Context, labelsync.KubeNode, string) error {
-	k.cordoned = true
-	return nil
-}
-
 func (k *oneNode) Uncordon(context.Context, labelsync.KubeNode) error {
 	k.cordoned = false
 	return nil
 }
 
-func (k *oneNode) Evict(ctx context.Context, _ labelsync.KubeNode, _ spec.Drain) error {
+func (k *oneNode) Drain(ctx context.Context, _, _ string, _ spec.Drain) error {
+	k.cordoned = true
 	return k.evict(ctx)
 }
 

@@ -25,8 +25,7 @@ type Fleet interface {
 // Cluster is the part of Kubernetes that a drain needs.
 type Cluster interface {
 	Nodes(ctx context.Context, patience time.Duration) ([]labelsync.KubeNode, error)
-	Cordon(ctx context.Context, node labelsync.KubeNode, claim string) error
-	Evict(ctx context.Context, node labelsync.KubeNode, drain spec.Drain) error
+	Drain(ctx context.Context, nodeName, claim string, settings spec.Drain) error
 	Uncordon(ctx context.Context, node labelsync.KubeNode) error
 }
 

@@ -67,11 +67,11 @@ func rolloutAttributes() bridge.Attributes {
 			"timeout":         bridge.OptionalString("How long to wait, such as `\"10m\"`. Defaults to 30 minutes."),
 			"stable_for":      bridge.OptionalString("How long the checks must keep passing, within `timeout`. By default, passing once is enough."),
 		}),
-		"drain": bridge.OptionalObject("Cordons the host's Node in the provider's `kubernetes` cluster, and evicts its pods, before the machine "+
+		"drain": bridge.OptionalObject("Cordons the host's Node in the provider's `kubernetes` cluster, evicts its pods and waits for their volumes to detach, before the machine "+
 			"goes down or is released. The Node is uncordoned once the claim is ready. `{}` takes the defaults.", bridge.Attributes{
 			"skip_pods": bridge.OptionalString("A label selector, such as `\"app=agent\"`. Matching pods are neither evicted nor waited for. Any " +
 				"other pod with no controller stops the drain before it evicts anything. Defaults to none. A change reboots nothing."),
-			"timeout": bridge.OptionalString("How long the pods may take to leave. After that the apply fails, with the machine untouched. Defaults to 10 minutes."),
+			"timeout": bridge.OptionalString("How long the pods and their volumes may take to leave. After that the apply fails, with the machine untouched. Defaults to 10 minutes."),
 		}),
 	}
 }
@@ -83,7 +83,7 @@ func (m rolloutModel) rollout(reader *bridge.Reader, metaData spec.Document) spe
 		rollout.Drain.SkipPods = bridge.Parse(reader, path.Root("drain").AtName("skip_pods"), m.Drain.SkipPods, spec.ParsePodSelector)
 	}
 	for _, key := range []string{"hostname", "local-hostname", "local_hostname"} {
-		if !rollout.IsZero() && rollout.Hostname == "" {
+		if rollout.Hostname == "" {
 			_ = json.Unmarshal(metaData[key], &rollout.Hostname) // a value that is not a string leaves the name empty
 		}
 	}

@@ -108,4 +108,27 @@ func warnOfSkippedNodes(diags *diag.Diagnostics, sync labelsync.Spec, comparison
 	if len(lines) > 0 {
 		diags.AddWarning(spec.Capitalise(objectOf(sync))+" skips "+countOfNodes(len(lines)), "These keep the labels that they have:\n\n"+listed(lines))
 	}
+	warnOfMissedHosts(diags, sync, comparison)
+}
+
+// warnOfMissedHosts names each host that runs a claim's system and has no Node, and the Nodes that could be theirs.
+func warnOfMissedHosts(diags *diag.Diagnostics, sync labelsync.Spec, comparison labelsync.Comparison) {
+	var missed, unmatched []string
+	for _, skip := range comparison.Skipped {
+		if skip.Missed {
+			missed = append(missed, skip.Message)
+		} else if skip.Reason == labelsync.SkipNoHost {
+			unmatched = append(unmatched, skip.Node)
+		}
+	}
+	if len(missed) == 0 || sync.Withdraw {
+		return
+	}
+	detail := listed(missed)
+	if len(unmatched) > 0 {
+		detail += "\n\nThese Nodes match no host:\n\n" + listed(unmatched)
+	}
+	diags.AddWarning(spec.Capitalise(objectOf(sync))+" finds no Node for a running host", detail+"\n\nIf a Node has yet to join, "+
+		"apply again later. If it has joined, give it the label metal3.io/uuid with its host's uuid. If a host is not in this "+
+		"cluster, leave it out with namespace or label_selector.")
 }

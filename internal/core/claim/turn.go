@@ -19,7 +19,8 @@ func (c Spec) MeantToServe() bool {
 
 func (d decision) turn() group.Turn {
 	member := d.want.Member()
-	if !d.record.Rollout.IsZero() && d.record.Installed != nil {
+	// Before version 0.3.0, a claim that asked nothing of a rollout did not record its hostname.
+	if d.record.Rollout != (spec.Rollout{}) && d.record.Installed != nil {
 		member.Hostname = d.record.Rollout.Hostname // other meta data takes effect only with the next install
 	}
 	return group.Turn{Observed: d.Observed, Member: member}
@@ -41,7 +42,7 @@ func (d decision) joined() spec.Rollout {
 // join records the claim's group, so that the other members count it. It touches no machine.
 func (d decision) join() step.Step {
 	joined, recorded := d.joined(), d.record.Rollout
-	if joined == recorded || joined.IsZero() && recorded.IsZero() {
+	if joined == recorded || joined.AsksNothing() && recorded.AsksNothing() {
 		return step.Step{}
 	}
 	if recorded.Group.Name != "" && joined.Group.Name != "" && joined.Group.Name != recorded.Group.Name && d.disturbs() {
@@ -69,7 +70,7 @@ func (d decision) inTurn(next step.Step) step.Step {
 	if next.Action == nil {
 		return step.FirstOf(d.turn().End, d.recordReadiness)
 	}
-	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.IsZero() {
+	if _, writes := next.Action.(step.Write); !writes || d.want.Rollout.AsksNothing() {
 		return next
 	}
 	if d.adopt().Action != nil {

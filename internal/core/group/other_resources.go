@@ -20,7 +20,7 @@ func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 	alone := goal
 	goal.Next = func(o step.Observed) step.Step {
 		next := alone.Next(o)
-		if o.Node == nil || o.Node.BoundClaim().Rollout.IsZero() || o.Node.Custody().InRelease() {
+		if o.Node == nil || o.Node.BoundClaim().Rollout.AsksNothing() || o.Node.Custody().InRelease() {
 			return next
 		}
 		claim := o.Node.BoundClaim()

@@ -40,7 +40,7 @@ func (t Turn) once(name string, e step.Errand, key string) step.Step {
 // Begin waits for room in the group, marks the member and drains it. It is zero once the machine may be taken down.
 // A drain can take long, so the other members are checked again after one.
 func (t Turn) Begin() step.Step {
-	return step.FirstOf(t.checkSetbacks, t.queue, t.mark, t.confirm("confirm"), t.drain(false), func() step.Step {
+	return step.FirstOf(t.checkSetbacks, t.queue, t.mark, t.confirm("confirm"), t.drain, func() step.Step {
 		if !t.Tried(t.key("drain")) {
 			return step.Step{}
 		}
@@ -60,7 +60,7 @@ func (t Turn) Leave() step.Step {
 	if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
 		return step.Step{}
 	}
-	return step.FirstOf(t.checkSetbacks, t.mark, t.drain(true))
+	return step.FirstOf(t.checkSetbacks, t.mark, t.drain)
 }
 
 // queue waits for room in the group. A mark from an earlier run is no turn: a member that has one is judged as any other,
@@ -95,13 +95,11 @@ func (t Turn) confirm(key string) func() step.Step {
 	}
 }
 
-func (t Turn) drain(leaving bool) func() step.Step {
-	return func() step.Step {
-		if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
-			return step.Step{}
-		}
-		return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Leaving: leaving, Unproven: t.Node.Unproven()}, "drain").IfAllowed()
+func (t Turn) drain() step.Step {
+	if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
+		return step.Step{}
 	}
+	return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Unproven: t.Node.Unproven()}, "drain").IfAllowed()
 }
 
 // resumed reports whether an earlier run began the turn, and so may have cordoned the Node.

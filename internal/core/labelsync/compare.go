@@ -68,6 +68,8 @@ type Skip struct {
 	Node, Host string
 	Reason     SkipReason
 	Message    string
+	// Missed marks a host that runs a claim's system and has no Node. Its Node may be there, under an unknown name.
+	Missed bool
 }
 
 // Comparison has every Kubernetes Node once, in Nodes or in Skipped, by name. Hosts with no Node come last.
@@ -85,14 +87,13 @@ func (c Comparison) Differing() []NodeSync {
 // the one host that is surely its own: what is not known is never taken for "no labels".
 func (s Spec) Compare(hosts []*node.Node, nodes []KubeNode) Comparison {
 	nodes = slices.SortedFunc(slices.Values(nodes), func(a, b KubeNode) int { return strings.Compare(a.Name, b.Name) })
-	index, matches, hasNode := indexHosts(hosts, s.Namespace), make([]match, len(nodes)), map[string]bool{}
-	for i, node := range nodes {
-		matches[i] = index.find(node)
-		for _, host := range matches[i].hosts {
+	matches, nodesOf := newMatcher(hosts, nodes, s.Namespace).matchAll(nodes)
+	hasNode := map[string]bool{}
+	for _, m := range matches {
+		for _, host := range m.hosts {
 			hasNode[host.UUID] = true
 		}
 	}
-	nodesOf := surest(nodes, matches)
 
 	var c Comparison
 	for i, node := range nodes {
@@ -100,23 +101,39 @@ func (s Spec) Compare(hosts []*node.Node, nodes []KubeNode) Comparison {
 			c.Skipped = append(c.Skipped, skip)
 			continue
 		}
-		host := matches[i].hosts[0]
-		wanted := host.Host.Labels
-		if s.Withdraw {
-			wanted = nil
-		}
-		c.Nodes = append(c.Nodes, NodeSync{node, host.Label(), s.Prefixes.diff(node.Labels, wanted)})
+		c.Nodes = append(c.Nodes, NodeSync{node, matches[i].hosts[0].Label(), s.diff(node, matches[i])})
 	}
 	for _, host := range hosts {
 		if !hasNode[host.UUID] && host.Host != nil && s.inNamespace(host) && s.selects(host) {
-			c.Skipped = append(c.Skipped, Skip{Host: host.Label(), Reason: SkipNoNode, Message: "No Node matches host " + host.Label() + "."})
+			c.Skipped = append(c.Skipped, withoutNode(host))
 		}
 	}
 	return c
 }
 
+// diff also corrects the label metal3.io/uuid of a Node that has moved to another host, since no kubelet does.
+func (s Spec) diff(node KubeNode, m match) Diff {
+	if s.Withdraw {
+		return s.Prefixes.diff(node.Labels, nil)
+	}
+	host := m.hosts[0]
+	diff := s.Prefixes.diff(node.Labels, host.Host.Labels)
+	if label := node.Labels[hostUUIDLabel]; label != "" && !strings.EqualFold(label, host.UUID) && m.by != byProviderID {
+		diff.Set[hostUUIDLabel] = host.UUID
+	}
+	return diff
+}
+
+func withoutNode(host *node.Node) Skip {
+	skip := Skip{Host: host.Label(), Reason: SkipNoNode, Message: "No Node matches host " + host.Label() + "."}
+	if skip.Missed = host.RunsClaimsSystem() && !host.Paused(); skip.Missed {
+		skip.Message = fmt.Sprintf("No Node matches host %s, which runs claim %s.", host.Label(), host.Consumer())
+	}
+	return skip
+}
+
 // skip is zero for a Node whose labels may be changed.
-func (s Spec) skip(node KubeNode, m match, nodesOf map[string][]string) Skip {
+func (s Spec) skip(node KubeNode, m match, nodesOf map[string][]KubeNode) Skip {
 	if len(m.hosts) != 1 {
 		return s.unmatched(node, m)
 	}
@@ -124,7 +141,11 @@ func (s Spec) skip(node KubeNode, m match, nodesOf map[string][]string) Skip {
 	because := func(reason SkipReason, message string) Skip {
 		return Skip{Node: node.Name, Host: host.Label(), Reason: reason, Message: "Host " + host.Label() + " " + message + "."}
 	}
-	switch rivals := nodesOf[host.UUID]; {
+	var rivals []string
+	for _, rival := range nodesOf[host.UUID] {
+		rivals = append(rivals, rival.Name)
+	}
+	switch {
 	case !s.inNamespace(host):
 		return because(SkipNotSelected, "is not in namespace "+s.Namespace)
 	case host.Unreadable != "":
@@ -153,7 +174,7 @@ func (s Spec) unmatched(node KubeNode, m match) Skip {
 	case len(m.hosts) > 1:
 		return because(SkipAmbiguous, fmt.Sprintf("Hostname %s fits several hosts: %s. Set namespace, or label the Node with %s.",
 			m.sought, m.hostNames(), hostUUIDLabel))
-	case m.by == byHostname:
+	case m.by >= byHostname:
 		return because(SkipNoHost, "No host has the hostname "+m.sought+".")
 	case named && s.Namespace != "" && id.Namespace != s.Namespace:
 		return because(SkipNotSelected, "Host "+m.sought+" is not in namespace "+s.Namespace+".")

@@ -37,6 +37,7 @@ func TestKubeNodeMatching(t *testing.T) {
 	hosts := []*node.Node{
 		rackedHost("x/a"), rackedHost("x/b"), rackedHost("x/twin"), rackedHost("y/twin"),
 		rackedHost("x/seen", func(n *node.Node) { n.Host.Hardware = &spec.Hardware{Hostname: "Seen.Example."} }),
+		rackedHost("x/c", func(n *node.Node) { n.Host.Hardware = &spec.Hardware{Hostname: "leased.example"} }),
 		rackedHost("x/paused", func(n *node.Node) { n.Host.Paused = true }), rackedHost("x/claimed", pausedByClaim),
 		rackedHost("x/bare", func(n *node.Node) { n.Host = nil }), rackedHost("y/bare"),
 		rackedHost("x/damaged", func(n *node.Node) { n.Unreadable = "the claim's record is damaged" }),
@@ -56,7 +57,8 @@ func TestKubeNodeMatching(t *testing.T) {
 		"name":                        {nodes: []KubeNode{node("a", "k3s://a", "")}, want: "a:x/a"},
 		"hostname label":              {nodes: []KubeNode{{Name: "a", Labels: map[string]string{hostnameLabel: "B"}}}, want: "a:x/b"},
 		"inspected hostname":          {nodes: []KubeNode{named("seen.example")}, want: "seen.example:x/seen"},
-		"another domain":              {nodes: []KubeNode{named("a.example")}, want: "a.example:NoHost"},
+		"a domain on one side":        {nodes: []KubeNode{named("a.example"), named("leased")}, want: "a.example:x/a leased:x/c"},
+		"another domain":              {nodes: []KubeNode{named("leased.example.org")}, want: "leased.example.org:NoHost"},
 		"missing host has a namesake": {nodes: []KubeNode{node("a", "metal3://y/a/m", ""), node("b", "", "lost")}, want: "a:HostMissing b:HostMissing"},
 		"two hosts":                   {nodes: []KubeNode{named("twin"), named("a")}, want: "a:x/a twin:Ambiguous"},
 		"two hosts, one namespace":    {sync: Spec{Namespace: "y"}, nodes: []KubeNode{named("twin")}, want: "twin:y/twin"},

@@ -18,12 +18,12 @@ type Rollout struct {
 	Group Group      `json:"group,omitzero"`
 	Ready ReadyCheck `json:"ready_when,omitzero"`
 	Drain Drain      `json:"drain,omitzero"`
-	// Hostname is the one that the claim's meta data gives, if any. It helps to find the Kubernetes Node.
+	// Hostname is the one that the claim's meta data gives, if any. Drains and label sync find the Kubernetes Node by it.
 	Hostname string `json:"hostname,omitempty"`
 }
 
-// IsZero is true for a claim that takes no turns, and is neither probed nor drained.
-func (r Rollout) IsZero() bool { return r == Rollout{Hostname: r.Hostname} }
+// AsksNothing is true for a claim that takes no turns, and is neither probed nor drained.
+func (r Rollout) AsksNothing() bool { return r == Rollout{Hostname: r.Hostname} }
 
 // Patience is the longest that the drain and the wait for readiness take together.
 func (r Rollout) Patience() time.Duration { return r.Drain.Timeout + r.Ready.Timeout }

@@ -30,11 +30,9 @@ type (
 	// ConfirmTurn looks at the others afresh, after the member has set its mark. It gives ErrBusy if there is no room.
 	ConfirmTurn struct{ Member }
 
-	// Drain cordons the member's Kubernetes Node, and evicts its pods.
+	// Drain cordons the member's Kubernetes Node, evicts its pods, and waits until their volumes are detached.
 	Drain struct {
 		Member
-		// Leaving is set for a release, which does not mind a Node that is missing.
-		Leaving bool
 		// Unproven says that the system was not seen ready after its last start, and so may never have joined.
 		Unproven bool
 	}
