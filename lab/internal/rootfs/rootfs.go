@@ -21,8 +21,20 @@ type Spec struct {
 	// Suite is a Debian code name, such as "trixie".
 	Suite    string
 	Packages []string
+	// Firmware allows packages from Debian's component non-free-firmware.
+	Firmware bool
 	// Hooks are shell commands that mmdebstrap runs last, with the root's path as $1.
 	Hooks []string
+}
+
+// Unpack returns a hook that adds the files of packages, without their dependencies and without running their scripts.
+// packages is a list of names as the shell reads it.
+func Unpack(packages string) string {
+	return `set -e; export APT_CONFIG="$MMDEBSTRAP_APT_CONFIG"; cd "$1/tmp"; apt-get download ` + packages + `
+		for package in *.deb; do
+			dpkg-deb --fsys-tarfile "$package" | tar --extract --keep-directory-symlink --directory "$1"
+			rm "$package"
+		done`
 }
 
 // Root is a finished root folder. Nothing writes to it.
@@ -57,6 +69,9 @@ func (s Spec) bootstrapArguments() []string {
 		"--dpkgopt=path-exclude=/usr/share/man/*",
 		"--dpkgopt=path-exclude=/usr/share/locale/*",
 		"--include=" + strings.Join(s.Packages, ","),
+	}
+	if s.Firmware {
+		arguments = append(arguments, "--components=main,non-free-firmware")
 	}
 	for _, hook := range s.Hooks {
 		arguments = append(arguments, "--customize-hook="+hook)

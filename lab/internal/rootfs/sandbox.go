@@ -5,8 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
 )
 
 // WorkDir is where commands see Sandbox.Dir. A fixed path keeps the host's own,
@@ -20,6 +25,8 @@ type Sandbox struct {
 	Dir string
 	// Replacements maps the path of a file or folder in the root to the host's to show instead.
 	Replacements map[string]string
+	// Unprivileged takes root's capabilities from commands that root starts. Other users' commands never have any.
+	Unprivileged bool
 }
 
 // Process is a running command. It dies with the process that started it.
@@ -55,6 +62,8 @@ func (s Sandbox) Start(output io.Writer, command ...string) (*Process, error) {
 	// returns only when the sandbox's last process, not just bubblewrap, is gone.
 	cmd.Stdout = struct{ io.Writer }{output}
 	cmd.Stderr = cmd.Stdout
+	// In a process group of its own, bubblewrap is spared a terminal's Ctrl-C, so the caller decides how the command ends.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 
 	process := &Process{cmd: cmd, done: make(chan struct{})}
 	started := make(chan error)
@@ -88,6 +97,9 @@ func (s Sandbox) arguments() []string {
 		"--setenv", "HOME", "/tmp",
 		"--setenv", "LANG", "C.UTF-8",
 	}
+	if s.Unprivileged {
+		arguments = append(arguments, "--cap-drop", "ALL")
+	}
 	for path, replacement := range s.Replacements {
 		arguments = append(arguments, "--ro-bind", replacement, path)
 	}
@@ -103,4 +115,35 @@ func (p *Process) Done() <-chan struct{} {
 func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // It fails only if the command has ended already.
 	<-p.done
+}
+
+// Stop asks the command to end, and kills it if it has not ended within the grace period.
+func (p *Process) Stop(grace time.Duration) {
+	select {
+	case <-p.done:
+		return
+	default:
+	}
+	// Bubblewrap passes no signal on. Its child is the sandbox's first process, whose child is the command.
+	for _, first := range children(p.cmd.Process.Pid) {
+		for _, command := range children(first) {
+			_ = syscall.Kill(command, syscall.SIGTERM) // It fails only if the command has ended already.
+		}
+	}
+	select {
+	case <-p.done:
+	case <-time.After(grace):
+		p.Kill()
+	}
+}
+
+// children lists the child processes of a process with one thread. One that has ended has none.
+func children(pid int) (found []int) {
+	list, _ := os.ReadFile(fmt.Sprintf("/proc/%[1]d/task/%[1]d/children", pid))
+	for field := range strings.FieldsSeq(string(list)) {
+		if child, err := strconv.Atoi(field); err == nil {
+			found = append(found, child)
+		}
+	}
+	return found
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
 // Conductors names the conductors that are processes of their own, as a node's field "conductor" does. There are two
@@ -26,7 +28,7 @@ func (s *Site) Conductors() []string {
 func (s *Site) KillConductor(name string) error {
 	conductor, err := s.conductor(name)
 	if err == nil {
-		conductor.kill()
+		conductor.Kill()
 	}
 	return err
 }
@@ -37,26 +39,26 @@ func (s *Site) StartConductor(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return conductor.start(ctx)
+	return conductor.Start(ctx)
 }
 
-func (s *Site) conductor(name string) (*service, error) {
+func (s *Site) conductor(name string) (*ironicd.Service, error) {
 	if err := oneOf("conductor", name, s.Conductors()); err != nil {
 		return nil, err
 	}
 	return s.services[slices.Index(s.Conductors(), name)], nil
 }
 
-func (s *Site) defineConductor(name string) (*service, error) {
+func (s *Site) defineConductor(name string) (*ironicd.Service, error) {
 	file := "conductor-" + name + ".conf"
 	config := Config{"DEFAULT": {"host": name}, "json_rpc": {"host_ip": name}}
-	return &service{
-		name: "conductor " + name, sandbox: s.sandbox, log: s.log,
-		command: s.installed.command("conductor", "--config-file", inSandbox(file)),
-		ready: func(ctx context.Context) bool {
+	return &ironicd.Service{
+		Name: "conductor " + name, Sandbox: s.sandbox, Log: s.log,
+		Command: s.command("conductor", "--config-file", ironicd.InSandbox(file)),
+		Ready: func(ctx context.Context) bool {
 			return listens(name+":8089")(ctx) && s.hasRegistered(ctx, name)
 		},
-	}, os.WriteFile(filepath.Join(s.Dir, file), config.render(), 0o644)
+	}, os.WriteFile(filepath.Join(s.Dir, file), config.Render(), 0o644)
 }
 
 // hasRegistered reads the database, since the API may want credentials. A conductor listens before it registers.

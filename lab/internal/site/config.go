@@ -1,79 +1,37 @@
 package site
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
 // Config holds settings of ironic.conf, by section and then by name.
-type Config map[string]map[string]string
-
-// Files and folders in the site's folder.
-const (
-	configFile   = "ironic.conf"
-	databaseFile = "ironic.sqlite"
-	passwordFile = "htpasswd"
-	logFile      = "ironic.log"
-	httpFolder   = "http"
-	stateFolder  = "state"
-)
-
-func inSandbox(name string) string {
-	return rootfs.WorkDir + "/" + name
-}
+type Config = ironicd.Config
 
 func (s *Site) config() Config {
 	o := s.options
-	return merge(s.placement(), drivers(o), o.Profile.config(o.Release), intervals(), concessions(o.Release),
+	return ironicd.Merge(ironicd.Standalone(), s.placement(), drivers(o), o.Profile.config(o.Release), intervals(), concessions(o.Release),
 		s.mariaDB.config(), s.keystoneClient(), s.neutronClient(), s.policyConfig(), o.Config)
 }
 
-// merge lets a later layer override an earlier one.
-func merge(layers ...Config) Config {
-	config := Config{}
-	for _, layer := range layers {
-		for section, settings := range layer {
-			if config[section] == nil {
-				config[section] = map[string]string{}
-			}
-			maps.Copy(config[section], settings)
-		}
-	}
-	return config
-}
-
-// placement says where Ironic listens and keeps things.
+// placement says where Ironic listens, and where it finds what it boots.
 func (s *Site) placement() Config {
-	state := func(name string) string { return inSandbox(stateFolder + "/" + name) }
 	authStrategy := "noauth"
 	if s.options.BasicAuth != nil {
 		authStrategy = "http_basic"
 	}
 	return Config{
 		"DEFAULT": {
-			"auth_strategy":             authStrategy,
-			"http_basic_auth_user_file": inSandbox(passwordFile),
-			"host":                      "localhost",
-			"my_ip":                     loopback,
-			"rpc_transport":             "none",
-			"state_path":                inSandbox(stateFolder),
-			// Ironic hard-links from here into the HTTP root, so both need one mount.
-			"tempdir":      inSandbox(stateFolder),
-			"isolinux_bin": inSandbox(httpFolder + "/" + biosLoaderFile),
-			"use_stderr":   "true",
+			"auth_strategy": authStrategy,
+			"my_ip":         loopback,
+			"isolinux_bin":  ironicd.InSandbox(ironicd.HTTPFolder + "/" + biosLoaderFile),
+			"use_stderr":    "true",
 		},
-		"api":              {"host_ip": loopback, "port": strconv.Itoa(s.port.number)},
-		"service_catalog":  {"auth_type": "none", "endpoint_override": s.Endpoint},
-		"database":         {"connection": "sqlite:///" + inSandbox(databaseFile), "sqlite_synchronous": "false"},
-		"dhcp":             {"dhcp_provider": "none"},
-		"oslo_concurrency": {"lock_path": state("locks")},
-		"agent":            {"certificates_path": state("certificates"), "deploy_logs_local_path": state("agent-logs")},
-		"redfish":          {"use_swift": "false"},
+		"api":             {"host_ip": loopback, "port": strconv.Itoa(s.port.number)},
+		"service_catalog": {"endpoint_override": s.Endpoint},
+		"database":        {"sqlite_synchronous": "false"},
+		"deploy":          {"http_url": s.files.URL},
 		// There is no setting for a deploy ISO: Ironic builds one per boot from these.
 		"conductor": {
 			"deploy_kernel":  s.KernelURL,
@@ -82,21 +40,10 @@ func (s *Site) placement() Config {
 			"rescue_ramdisk": s.RamdiskURL,
 			"bootloader":     s.fileURL(uefiLoaderFile),
 		},
-		"deploy": {
-			"http_url":        s.files.URL,
-			"http_root":       inSandbox(httpFolder),
-			"iso_master_path": state("master-isos"),
-		},
-		"pxe": {
-			"images_path":          state("images"),
-			"instance_master_path": state("master-images"),
-			"tftp_root":            state("tftp"),
-			"tftp_master_path":     state("master-tftp"),
-		},
 	}
 }
 
-// drivers names no default interface but the network's, so that each hardware type gets the first enabled one that
+// drivers names no default interface, so that each hardware type gets the first enabled one that
 // it supports. For deploying, that is autodetect where there is one, else direct, and fake for fake-hardware.
 func drivers(options Options) Config {
 	enabled := map[string]string{
@@ -107,13 +54,11 @@ func drivers(options Options) Config {
 		"enabled_deploy_interfaces":     "fake,direct,ramdisk",
 		"enabled_inspect_interfaces":    "fake,no-inspect,redfish,idrac-redfish",
 		"enabled_management_interfaces": "fake,noop,redfish,idrac-redfish,ipmitool",
-		"enabled_network_interfaces":    "noop",
 		"enabled_power_interfaces":      "fake,redfish,idrac-redfish,ipmitool",
 		"enabled_raid_interfaces":       "fake,no-raid,agent,redfish,idrac-redfish",
 		"enabled_rescue_interfaces":     "fake,no-rescue,agent",
 		"enabled_storage_interfaces":    "fake,noop",
 		"enabled_vendor_interfaces":     "fake,no-vendor,redfish,idrac-redfish,ipmitool",
-		"default_network_interface":     "noop",
 	}
 	if options.Release.fromPyPI() && options.Profile != Bifrost {
 		enabled["enabled_deploy_interfaces"] += ",autodetect,bootc"
@@ -167,16 +112,4 @@ func concessions(release Release) Config {
 		config["api"] = map[string]string{"restrict_lookup": "false"}
 	}
 	return config
-}
-
-func (c Config) render() []byte {
-	var text strings.Builder
-	for _, section := range slices.Sorted(maps.Keys(c)) {
-		fmt.Fprintf(&text, "[%s]\n", section)
-		for _, name := range slices.Sorted(maps.Keys(c[section])) {
-			fmt.Fprintf(&text, "%s = %s\n", name, c[section][name])
-		}
-		text.WriteString("\n")
-	}
-	return []byte(text.String())
 }

@@ -1,6 +1,10 @@
 package site
 
-import "context"
+import (
+	"context"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
+)
 
 const copyNodeScript = `import sqlite3, sys, uuid
 database, original, *names = sys.argv[1:]
@@ -16,5 +20,5 @@ sys.exit(added != len(names))
 // CopyNode adds copies of a free node, without its ports and traits, straight to Ironic's database. It is for tests
 // that only read a large fleet, which would spend most of their time creating it through the API.
 func (s *Site) CopyNode(ctx context.Context, nodeName string, copies []string) error {
-	return s.sandbox.Run(ctx, append([]string{"python3", "-c", copyNodeScript, inSandbox(databaseFile), nodeName}, copies...)...)
+	return s.sandbox.Run(ctx, append([]string{"python3", "-c", copyNodeScript, ironicd.InSandbox(ironicd.DatabaseFile), nodeName}, copies...)...)
 }

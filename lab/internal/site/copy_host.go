@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
 const copyHostScript = `import json, re, sqlite3, sys, urllib.parse
@@ -58,5 +60,5 @@ func (s *Site) CopyHost(ctx context.Context, nodeUUID string, copies []HostCopy)
 	if err := os.WriteFile(filepath.Join(s.Dir, file), encoded, 0o644); err != nil {
 		return err
 	}
-	return s.sandbox.Run(ctx, "python3", "-c", copyHostScript, s.config()["database"]["connection"], nodeUUID, inSandbox(file))
+	return s.sandbox.Run(ctx, "python3", "-c", copyHostScript, s.config()["database"]["connection"], nodeUUID, ironicd.InSandbox(file))
 }

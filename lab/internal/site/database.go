@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
 // Database is where Ironic keeps its nodes. It also decides how many processes Ironic is.
@@ -51,36 +51,11 @@ func (s *Site) resetDatabase(ctx context.Context) error {
 	return s.resetSQLite(ctx)
 }
 
-// resetSQLite copies a cached empty database, which takes seconds to create.
 func (s *Site) resetSQLite(ctx context.Context) error {
-	template, err := cache.Ensure(ctx, s.installed.name()+"-database", func(staging string) error {
-		return createSQLite(ctx, s.installed, staging)
-	})
+	empty, err := s.installed.EmptyDatabase(ctx)
 	if err != nil {
 		return err
 	}
-	empty, err := os.ReadFile(filepath.Join(template, databaseFile))
-	if err != nil {
-		return err
-	}
-	database := filepath.Join(s.Dir, databaseFile)
-	return errors.Join(os.RemoveAll(database+"-wal"), os.RemoveAll(database+"-shm"), os.WriteFile(database, empty, 0o644))
-}
-
-func createSQLite(ctx context.Context, installed installation, dir string) error {
-	config := Config{"database": {"connection": "sqlite:///" + inSandbox(databaseFile), "sqlite_synchronous": "false"}}
-	if err := errors.Join(os.Mkdir(dir, 0o755), writeIronicFiles(dir, config)); err != nil {
-		return err
-	}
-	sandbox := installed.sandbox(dir)
-	if err := sandbox.Run(ctx, installed.command("dbsync", "create_schema")...); err != nil {
-		return err
-	}
-	// With a write-ahead log, readers do not block the writer. 21.4 does not ask for one.
-	const useLog = `import sqlite3, sys
-database = sqlite3.connect(sys.argv[1])
-database.execute("PRAGMA journal_mode=WAL")
-database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-database.close()`
-	return sandbox.Run(ctx, "python3", "-c", useLog, databaseFile)
+	database := filepath.Join(s.Dir, ironicd.DatabaseFile)
+	return errors.Join(ironicd.RemoveDatabase(database), os.WriteFile(database, empty, 0o644))
 }

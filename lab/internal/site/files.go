@@ -9,13 +9,11 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -35,20 +33,16 @@ type fileServer struct {
 }
 
 func (s *Site) startFileServer() error {
-	root := filepath.Join(s.Dir, httpFolder)
+	root := filepath.Join(s.Dir, ironicd.HTTPFolder)
 	s.files = &fileServer{added: map[string][]byte{}}
-	published := http.FileServer(http.Dir(root))
+	published := ironicd.PublishedFiles(s.Dir)
 	started := time.Now()
 	s.files.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.files.mu.Lock()
 		content, added := s.files.added[r.URL.Path]
 		s.files.mu.Unlock()
-		// Ironic publishes a cached image as a link to its own path, inside the sandbox.
-		target, _ := os.Readlink(filepath.Join(root, path.Clean(r.URL.Path)))
 		if added {
 			http.ServeContent(w, r, r.URL.Path, started, bytes.NewReader(content))
-		} else if cached, linked := strings.CutPrefix(target, rootfs.WorkDir); linked {
-			http.ServeFile(w, r, filepath.Join(s.Dir, cached))
 		} else {
 			published.ServeHTTP(w, r)
 		}

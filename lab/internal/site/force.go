@@ -1,6 +1,10 @@
 package site
 
-import "context"
+import (
+	"context"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
+)
 
 const forceStateScript = `import sqlite3, sys
 database, node, state, target, cause = sys.argv[1:]
@@ -14,5 +18,5 @@ sys.exit(changed != 1)
 // ForceState writes a node's provision state into Ironic's database. It is for the states that no request reaches:
 // Ironic 29 drops the "hold" steps that a client asks for, and fake hardware never fails a rescue.
 func (s *Site) ForceState(ctx context.Context, nodeName, state, target, lastError string) error {
-	return s.sandbox.Run(ctx, "python3", "-c", forceStateScript, inSandbox(databaseFile), nodeName, state, target, lastError)
+	return s.sandbox.Run(ctx, "python3", "-c", forceStateScript, ironicd.InSandbox(ironicd.DatabaseFile), nodeName, state, target, lastError)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
@@ -81,7 +82,7 @@ func (s *Site) AddIPMIServer(ctx context.Context, name string) (*IPMIServer, err
 		// IPMI allows 16 characters, too few to include the name.
 		Password: fmt.Sprintf("ipmi-pass-%d", number),
 		MAC:      sim.MAC(number, 0),
-		dir:      filepath.Join(s.Dir, stateFolder, fmt.Sprintf("ipmi-%d", number)),
+		dir:      filepath.Join(s.Dir, ironicd.StateFolder, fmt.Sprintf("ipmi-%d", number)),
 	}
 	process, err := server.start(ctx, s.sandbox.Root)
 	if err != nil {
@@ -113,7 +114,7 @@ func (s *IPMIServer) start(ctx context.Context, root rootfs.Root) (*rootfs.Proce
 		return nil, err
 	}
 	var probeErr error
-	err = waitUntil(ctx, process, func(ctx context.Context) bool {
+	err = ironicd.WaitUntil(ctx, process, func(ctx context.Context) bool {
 		probeErr = sandbox.Run(ctx, "ipmitool", "-I", "lanplus", "-C", "3", "-R", "1", "-N", "1",
 			"-H", loopback, "-p", fmt.Sprint(s.Port), "-U", s.Username, "-P", s.Password, "power", "status")
 		return probeErr == nil

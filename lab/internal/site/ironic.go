@@ -4,20 +4,16 @@ import (
 	"context"
 	_ "embed" // for the launcher
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
-	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
-const (
-	startTimeout = 3 * time.Minute
-	launcherFile = "launcher.py"
-)
+const launcherFile = "launcher.py"
 
 //go:embed launcher.py
 var launcher []byte
@@ -25,58 +21,24 @@ var launcher []byte
 // writeIronicFiles writes what every command of Ironic needs.
 func writeIronicFiles(dir string, config Config) error {
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, configFile), config.render(), 0o644),
+		os.WriteFile(filepath.Join(dir, ironicd.ConfigFile), config.Render(), 0o644),
 		os.WriteFile(filepath.Join(dir, launcherFile), launcher, 0o644),
 	)
 }
 
-// service is a process that can be killed and started again.
-type service struct {
-	name    string
-	sandbox rootfs.Sandbox
-	command []string
-	log     *os.File
-	ready   func(context.Context) bool
-
-	mu      sync.Mutex
-	process *rootfs.Process
-}
-
-// start waits until the service is ready. It does nothing if the service is running.
-func (s *service) start(ctx context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.process != nil {
-		return nil
-	}
-	process, err := s.sandbox.Start(s.log, s.command...)
-	if err != nil {
-		return err
-	}
-	if err := waitUntil(ctx, process, s.ready); err != nil {
-		process.Kill()
-		return fmt.Errorf("waiting for %s: %w\n%s", s.name, err, endOfFile(s.log.Name()))
-	}
-	s.process = process
-	return nil
-}
-
-func (s *service) kill() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.process != nil {
-		s.process.Kill()
-		s.process = nil
-	}
+// command calls one of Ironic's entry points through the launcher, in a folder that writeIronicFiles has filled.
+func (s *Site) command(entryPoint string, arguments ...string) []string {
+	return slices.Concat([]string{"env", "LAB_ENTRY_POINT=" + s.installed.Module(entryPoint)}, s.installed.Python(),
+		[]string{ironicd.InSandbox(launcherFile), "--config-file", ironicd.InSandbox(ironicd.ConfigFile)}, arguments)
 }
 
 // defineServices says which processes make up Ironic.
 func (s *Site) defineServices() error {
-	api := &service{name: "Ironic", sandbox: s.sandbox, log: s.log, ready: s.ironicAnswers}
+	api := &ironicd.Service{Name: "Ironic", Sandbox: s.sandbox, Log: s.log, Ready: ironicd.Answers(http.DefaultClient, s.Endpoint)}
 	if s.options.Database == SQLite {
 		// One process starts its API only after its conductor.
-		api.command = s.installed.command("singleprocess")
-		s.services = []*service{api}
+		api.Command = s.command("singleprocess")
+		s.services = []*ironicd.Service{api}
 		return nil
 	}
 	for _, name := range s.Conductors() {
@@ -86,7 +48,7 @@ func (s *Site) defineServices() error {
 		}
 		s.services = append(s.services, conductor)
 	}
-	api.command = s.installed.command("api")
+	api.Command = s.command("api")
 	s.services = append(s.services, api)
 	return nil
 }
@@ -97,7 +59,7 @@ func (s *Site) StartIronic(ctx context.Context) error {
 	failures := make([]error, len(s.services))
 	var starting sync.WaitGroup
 	for i, service := range s.services {
-		starting.Go(func() { failures[i] = service.start(ctx) })
+		starting.Go(func() { failures[i] = service.Start(ctx) })
 	}
 	starting.Wait()
 	return errors.Join(failures...)
@@ -106,45 +68,6 @@ func (s *Site) StartIronic(ctx context.Context) error {
 // StopIronic kills Ironic, as a crash would. Servers, images and MariaDB stay up.
 func (s *Site) StopIronic() {
 	for _, service := range s.services {
-		service.kill()
+		service.Kill()
 	}
-}
-
-func (s *Site) ironicAnswers(ctx context.Context) bool {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.Endpoint+"/v1/", nil)
-	if err != nil {
-		return false
-	}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return false
-	}
-	_ = response.Body.Close()
-	return response.StatusCode == http.StatusOK
-}
-
-// waitUntil waits for a process that is starting to become ready.
-func waitUntil(ctx context.Context, process *rootfs.Process, ready func(context.Context) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	for !ready(ctx) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-process.Done():
-			return errors.New("it exited")
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-func endOfFile(path string) string {
-	const kept = 4000
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return err.Error()
-	}
-	return string(content[max(0, len(content)-kept):])
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 )
 
@@ -71,12 +72,12 @@ func (s *Site) startKeystone(ctx context.Context) error {
 
 	s.Keystone = &Keystone{URL: "http://" + port.address() + "/v3", BriefURL: "http://" + port.address() + "/brief/v3"}
 	var lastErr error
-	err = waitUntil(ctx, process, func(ctx context.Context) bool {
+	err = ironicd.WaitUntil(ctx, process, func(ctx context.Context) bool {
 		s.Keystone.admin, lastErr = s.Keystone.logIn(ctx, keystoneAdmin, keystoneAdminPassword, gophercloud.AuthScope{System: true})
 		return lastErr == nil
 	})
 	if err != nil {
-		return fmt.Errorf("waiting for Keystone: %w\n%s", errors.Join(err, lastErr), endOfFile(s.LogPath()))
+		return fmt.Errorf("waiting for Keystone: %w\n%s", errors.Join(err, lastErr), ironicd.EndOfFile(s.LogPath()))
 	}
 	// Ironic finds Keystone itself in the catalogue.
 	return errors.Join(
@@ -115,17 +116,17 @@ open("keys/0", "wb").write(fernet.Fernet.generate_key())`
 }
 
 func writeKeystoneConfig(sandbox rootfs.Sandbox) error {
-	keys := map[string]string{"key_repository": inSandbox("keys")}
+	keys := map[string]string{"key_repository": ironicd.InSandbox("keys")}
 	config := Config{
 		"DEFAULT":         {"use_stderr": "true"},
-		"database":        {"connection": "sqlite:///" + inSandbox("keystone.sqlite"), "sqlite_synchronous": "false"},
+		"database":        {"connection": "sqlite:///" + ironicd.InSandbox("keystone.sqlite"), "sqlite_synchronous": "false"},
 		"identity":        {"password_hash_rounds": "4"},
 		"cache":           {"backend": "oslo_cache.dict"},
 		"fernet_tokens":   keys,
 		"fernet_receipts": keys,
 		"credential":      keys,
 	}
-	return os.WriteFile(filepath.Join(sandbox.Dir, keystoneConfigFile), config.render(), 0o644)
+	return os.WriteFile(filepath.Join(sandbox.Dir, keystoneConfigFile), config.Render(), 0o644)
 }
 
 // keystoneClient is the part of ironic.conf that has Ironic check tokens.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // mariaDB is a site's database server.
 type mariaDB struct {
-	service
+	ironicd.Service
 	port port
 }
 
@@ -52,13 +53,13 @@ func (s *Site) startMariaDB(ctx context.Context) error {
 		return err
 	}
 	s.onClose(port.release)
-	s.mariaDB = &mariaDB{port: port, service: service{
-		name: "MariaDB", sandbox: sandbox, log: s.log, ready: listens(port.address()),
-		command: append(append([]string{"mariadbd"}, settings...),
+	s.mariaDB = &mariaDB{port: port, Service: ironicd.Service{
+		Name: "MariaDB", Sandbox: sandbox, Log: s.log, Ready: listens(port.address()),
+		Command: append(append([]string{"mariadbd"}, settings...),
 			"--user=root", mariaDBSocket, "--bind-address="+loopback, "--port="+strconv.Itoa(port.number)),
 	}}
-	s.onClose(s.mariaDB.kill)
-	if err := s.mariaDB.start(ctx); err != nil {
+	s.onClose(s.mariaDB.Kill)
+	if err := s.mariaDB.Start(ctx); err != nil {
 		return err
 	}
 	// The administrator has no password, so only the socket in the site's folder may admit it.
@@ -70,11 +71,11 @@ func (s *Site) resetMariaDB(ctx context.Context) error {
 	if err := s.mariaDB.execute(ctx, "DROP DATABASE IF EXISTS ironic; CREATE DATABASE ironic CHARACTER SET utf8mb3"); err != nil {
 		return err
 	}
-	return s.sandbox.Run(ctx, s.installed.command("dbsync", "create_schema")...)
+	return s.sandbox.Run(ctx, s.command("dbsync", "create_schema")...)
 }
 
 func (m *mariaDB) execute(ctx context.Context, statements string) error {
-	return m.sandbox.Run(ctx, "mariadb", "--no-defaults", mariaDBSocket, "--user=root", "--execute", statements)
+	return m.Sandbox.Run(ctx, "mariadb", "--no-defaults", mariaDBSocket, "--user=root", "--execute", statements)
 }
 
 // config is the part of ironic.conf that joins the API and the conductors through the database and JSON-RPC.

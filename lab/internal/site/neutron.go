@@ -15,6 +15,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/networks"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cache"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 )
 
@@ -78,12 +79,12 @@ func (s *Site) startNeutron(ctx context.Context) error {
 	client := &gophercloud.ServiceClient{ProviderClient: admin.ProviderClient, Endpoint: s.Neutron.URL + "/v2.0/"}
 	s.Neutron.admin = client
 	var lastErr error
-	err = waitUntil(ctx, process, func(ctx context.Context) bool {
+	err = ironicd.WaitUntil(ctx, process, func(ctx context.Context) bool {
 		_, lastErr = networks.List(client, nil).AllPages(ctx)
 		return lastErr == nil
 	})
 	if err != nil {
-		return fmt.Errorf("waiting for Neutron: %w\n%s", errors.Join(err, lastErr), endOfFile(s.LogPath()))
+		return fmt.Errorf("waiting for Neutron: %w\n%s", errors.Join(err, lastErr), ironicd.EndOfFile(s.LogPath()))
 	}
 	s.Neutron.NetworkID, err = s.Neutron.addNetwork(ctx, networks.CreateOpts{Shared: new(true)}, provider.Segment{NetworkType: "flat"})
 	return errors.Join(err, s.Keystone.AddEndpoint(ctx, Endpoint{Type: "network", Region: Region, Interface: "public", URL: s.Neutron.URL}))
@@ -117,13 +118,13 @@ func (s *Site) writeNeutronConfig(dir string) error {
 	const pipelineFile = "api-paste.ini"
 	config := Config{
 		"DEFAULT": {
-			"core_plugin": "ml2", "api_paste_config": inSandbox(pipelineFile), "state_path": inSandbox("state"), "use_stderr": "true",
+			"core_plugin": "ml2", "api_paste_config": ironicd.InSandbox(pipelineFile), "state_path": ironicd.InSandbox("state"), "use_stderr": "true",
 			// There is no Nova, no agent, and no message bus to reach either by.
 			"transport_url": "fake://", "rpc_workers": "0", "dhcp_agent_notification": "false", "network_auto_schedule": "false",
 			"notify_nova_on_port_status_changes": "false", "notify_nova_on_port_data_changes": "false",
 		},
-		"database":           {"connection": "sqlite:///" + inSandbox(neutronDatabase), "sqlite_synchronous": "false"},
-		"oslo_concurrency":   {"lock_path": inSandbox("locks")},
+		"database":           {"connection": "sqlite:///" + ironicd.InSandbox(neutronDatabase), "sqlite_synchronous": "false"},
+		"oslo_concurrency":   {"lock_path": ironicd.InSandbox("locks")},
 		"ml2":                {"type_drivers": "flat,vlan", "tenant_network_types": ""},
 		"ml2_type_vlan":      {"network_vlan_ranges": PhysicalNetwork},
 		"keystone_authtoken": s.keystoneClient()["keystone_authtoken"],
@@ -138,8 +139,8 @@ func (s *Site) writeNeutronConfig(dir string) error {
 		"app:api":           {"paste.app_factory": "neutron.api.v2.router:APIRouter.factory"},
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "neutron.conf"), config.render(), 0o644),
-		os.WriteFile(filepath.Join(dir, pipelineFile), pipeline.render(), 0o644),
+		os.WriteFile(filepath.Join(dir, "neutron.conf"), config.Render(), 0o644),
+		os.WriteFile(filepath.Join(dir, pipelineFile), pipeline.Render(), 0o644),
 	)
 }
 

@@ -3,6 +3,8 @@ package site
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 )
 
 const policyFile = "policy.yaml"
@@ -23,5 +25,5 @@ func (s *Site) policyConfig() Config {
 	if s.options.PolicyFile == "" {
 		return nil
 	}
-	return Config{"oslo_policy": {"policy_file": inSandbox(policyFile)}}
+	return Config{"oslo_policy": {"policy_file": ironicd.InSandbox(policyFile)}}
 }

@@ -1,5 +1,7 @@
 package site
 
+import "github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
+
 // Profile is the settings that a way of installing Ironic brings with it.
 type Profile string
 
@@ -31,7 +33,7 @@ func (p Profile) config(release Release) Config {
 	hasAgentInspection := release != Ironic21
 	switch p {
 	case Metal3:
-		config := merge(installer, Config{
+		config := ironicd.Merge(installer, Config{
 			"DEFAULT": {"hash_ring_algorithm": "sha256"},
 			"agent":   {"max_command_attempts": "30"},
 			"conductor": {
@@ -47,7 +49,7 @@ func (p Profile) config(release Release) Config {
 		}
 		return config
 	case Bifrost:
-		config := merge(installer, Config{"DEFAULT": {"default_resource_class": "baremetal"}})
+		config := ironicd.Merge(installer, Config{"DEFAULT": {"default_resource_class": "baremetal"}})
 		if hasAgentInspection {
 			config["DEFAULT"]["enabled_inspect_interfaces"] = "fake,no-inspect,agent"
 		}

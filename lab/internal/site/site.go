@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/rootfs"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
@@ -35,14 +36,14 @@ type Site struct {
 	Neutron  *Neutron
 
 	options   Options
-	installed installation
+	installed ironicd.Installation
 	sandbox   rootfs.Sandbox
 	port      port
 	files     *fileServer
 	log       *os.File
 
 	// services are Ironic's processes. The last one serves the API.
-	services []*service
+	services []*ironicd.Service
 	// mariaDB is nil on SQLite.
 	mariaDB *mariaDB
 
@@ -66,7 +67,7 @@ func Start(ctx context.Context, options Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{Dir: dir, options: options, installed: installed, sandbox: installed.sandbox(dir)}
+	s := &Site{Dir: dir, options: options, installed: installed, sandbox: installed.Sandbox(dir)}
 	if err := s.start(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("starting Ironic %s: %w", options.Release, err)
@@ -110,7 +111,7 @@ func (s *Site) start(ctx context.Context) (err error) {
 		}
 	}
 	err = errors.Join(
-		os.MkdirAll(filepath.Join(s.Dir, stateFolder, "tftp"), 0o755),
+		os.MkdirAll(filepath.Join(s.Dir, ironicd.StateFolder, "tftp"), 0o755),
 		writeIronicFiles(s.Dir, s.config()),
 		s.defineServices(),
 		s.writePasswordFile(),
@@ -135,7 +136,7 @@ func (s *Site) writePasswordFile() error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(s.Dir, passwordFile), fmt.Appendf(nil, "%s:%s\n", login.Username, hash), 0o600)
+	return os.WriteFile(filepath.Join(s.Dir, ironicd.PasswordFile), fmt.Appendf(nil, "%s:%s\n", login.Username, hash), 0o600)
 }
 
 // AddServer adds a powered-off Redfish server that Ironic does not know yet.
@@ -171,7 +172,7 @@ func (s *Site) onClose(stopServer func()) {
 
 // LogPath returns the file that holds Ironic's log, across restarts.
 func (s *Site) LogPath() string {
-	return filepath.Join(s.Dir, logFile)
+	return filepath.Join(s.Dir, ironicd.LogFile)
 }
 
 // Close stops everything. It leaves a folder named in Options in place.

@@ -2,13 +2,8 @@
 package tlsproxy
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
@@ -16,59 +11,41 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/certs"
 )
 
 // Pair is a certificate and its key, as PEM text.
-type Pair struct{ Certificate, Key string }
+type Pair = certs.Pair
 
 // Authority signs certificates. Nothing trusts it by default.
 type Authority struct {
 	// Certificate is PEM text.
 	Certificate string
 
-	t      *testing.T
-	signer tls.Certificate
+	t   *testing.T
+	own Pair
 }
 
 // NewAuthority makes one with a new key.
 func NewAuthority(t *testing.T) *Authority {
 	t.Helper()
-	a := &Authority{t: t}
-	own := a.sign(&x509.Certificate{
-		Subject: pkix.Name{CommonName: "lab authority"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	})
-	a.Certificate, a.signer = own.Certificate, a.load(own)
-	return a
+	own, err := certs.NewAuthority("lab authority")
+	require.NoError(t, err)
+	return &Authority{Certificate: own.Certificate, t: t, own: own}
 }
 
 // Issue makes a certificate that serves a client, and a server at 127.0.0.1.
 func (a *Authority) Issue() Pair {
-	return a.sign(&x509.Certificate{Subject: pkix.Name{CommonName: "lab"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}})
-}
-
-func (a *Authority) sign(template *x509.Certificate) Pair {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	issued, err := certs.Issue(a.own, net.IPv4(127, 0, 0, 1))
 	require.NoError(a.t, err)
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
-	signer := a.signer
-	if template.IsCA {
-		signer = tls.Certificate{Leaf: template, PrivateKey: key}
-	}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, signer.Leaf, key.Public(), signer.PrivateKey)
-	require.NoError(a.t, err)
-	keyBytes, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(a.t, err)
-	return Pair{
-		Certificate: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})),
-		Key:         string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyBytes})),
-	}
+	return issued
 }
 
 func (a *Authority) load(pair Pair) tls.Certificate {
-	loaded, err := tls.X509KeyPair([]byte(pair.Certificate), []byte(pair.Key))
+	loaded, err := pair.Load()
 	require.NoError(a.t, err)
 	return loaded
 }
@@ -80,7 +57,7 @@ func (a *Authority) Serve(target string, clients tls.ClientAuthType) string {
 	server := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(parsed))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0) // tests cause failed handshakes on purpose
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{a.load(a.Issue())}, ClientAuth: clients, ClientCAs: x509.NewCertPool()}
-	server.TLS.ClientCAs.AddCert(a.signer.Leaf)
+	server.TLS.ClientCAs.AddCert(a.load(a.own).Leaf)
 	server.StartTLS()
 	a.t.Cleanup(server.Close)
 	return server.URL
