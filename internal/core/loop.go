@@ -230,6 +230,9 @@ func (x *run) focus(n *node.Node) {
 	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
 		x.Seen.Drive, x.Seen.VIFs, x.Seen.History = nil, nil, nil // Ironic changes these itself on the way from one state to another
 	}
+	if before != nil && n != nil && before.State == node.InspectWait && n.State != node.InspectWait {
+		x.Seen.Ports = nil // Ironic makes ports for the cards that the agent has reported
+	}
 	if x.Seen.Node = n; n != nil {
 		if run.Found == nil {
 			if run.Found = n; n.UUID != x.goal.NodeRef {

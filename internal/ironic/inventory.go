@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // These bound the lists of a summary, which must fit into a node's "extra".
@@ -53,8 +54,9 @@ type inventoryJSON struct {
 				Date    string `json:"build_date"`
 			} `json:"firmware"`
 		} `json:"system_vendor"`
-		Interfaces []nicJSON  `json:"interfaces"`
-		Disks      []diskJSON `json:"disks"`
+		Interfaces  []nicJSON        `json:"interfaces"`
+		Disks       []diskJSON       `json:"disks"`
+		Controllers []controllerJSON `json:"storage_controllers"`
 	} `json:"inventory"`
 	PluginData struct {
 		Interfaces map[string]struct {
@@ -70,6 +72,7 @@ type nicJSON struct {
 	IPv6    string `json:"ipv6_address"`
 	Vendor  string `json:"vendor"`
 	Product string `json:"product"`
+	Driver  string `json:"driver"`
 	Mbps    number `json:"speed_mbps"`
 }
 
@@ -85,19 +88,30 @@ type diskJSON struct {
 	WWN                string `json:"wwn"`
 	WWNWithExtension   string `json:"wwn_with_extension"`
 	WWNVendorExtension string `json:"wwn_vendor_extension"`
+	// speaksNVMe is set for a drive that the BMC lists with that protocol.
+	speaksNVMe bool
 }
 
 // Hardware summarises the node's last inspection, or is nil if nothing is known.
 func (c *Client) Hardware(ctx context.Context, node *node.Node) (*spec.Hardware, error) {
+	inventory, err := c.inventory(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	return inventory.Hardware, nil
+}
+
+func (c *Client) inventory(ctx context.Context, node *node.Node) (*step.Inventory, error) {
 	raw, err := get[json.RawMessage](ctx, c, nil, "nodes", node.UUID, "inventory")
 	if isKind(err, NotFound) {
-		return hardwareFromProperties(node.Properties), nil
+		return &step.Inventory{Hardware: hardwareFromProperties(node.Properties)}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var reply inventoryJSON
 	_ = json.Unmarshal(raw, &reply) // agents differ; a field of another type is left out and the rest is read
-	return reply.summary(), nil
+	reply, bmcLinks := reply.corrected()
+	return &step.Inventory{Hardware: reply.summary(), BMCLinks: bmcLinks}, nil
 }
 
 // hardwareFromProperties summarises the hardware from the node's properties, for an Ironic that keeps no inventory. Release
@@ -161,6 +175,8 @@ func routable(text string) string {
 
 func (d diskJSON) kind() string {
 	switch {
+	case d.speaksNVMe:
+		return "NVME"
 	case d.Rotational == nil:
 		return ""
 	case *d.Rotational:

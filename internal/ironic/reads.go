@@ -65,8 +65,7 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 	case step.CheckNeutron:
 		return fill(&seen.Neutron)(c.checkNeutron(ctx, q.VIFs))
 	case step.ReadInventory:
-		hardware, err := c.Hardware(ctx, seen.Node)
-		return fill(&seen.Inventory)(&step.Inventory{Hardware: hardware}, err)
+		return fill(&seen.Inventory)(c.inventory(ctx, seen.Node))
 	case step.CheckBMC:
 		return fill(&seen.BMC)(c.checkBMC(ctx, seen.Node))
 	case step.ReadHistory:

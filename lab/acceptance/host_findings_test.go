@@ -42,7 +42,7 @@ func TestAFailedFastInspectionAdvisesOnTheBMC(t *testing.T) {
 	s.apply(host("a", server))
 	server.SetCredentials(server.Username, "changed at the BMC")
 	output := s.applyFails(host("a", server, `inspection_mode = "fast"`))
-	assert.Contains(t, output, "Check that the BMC describes")
+	assert.Contains(t, output, `Set inspection_mode = "agent"`)
 	assert.NotContains(t, output, "can boot the deploy ramdisk")
 }
 

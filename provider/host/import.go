@@ -60,7 +60,7 @@ func (m *Model) describeAccess(node *node.Node, s bridge.Settings) {
 	override := overrideModel{Driver: &node.Driver, SecretsVersion: bridge.OrNull(secretsVersion)}
 	address := ironic.Address(node)
 	bmc, err := ironic.ParseBMC(address)
-	implied := ramdiskOf(s, bmc.BootsISO || err != nil)
+	implied := ramdiskOf(s, bmc.BootsISO || err != nil, node.NetworkData != "")
 	if err == nil {
 		m.BMC = &bmcModel{
 			Address: &address, Username: bridge.OrNull(node.DriverInfo[bmc.UsernameKey()]),

@@ -155,9 +155,10 @@ func (m Model) bmc(reader *bridge.Reader) ironic.BMC {
 // later one wins.
 func (m Model) access(reader *bridge.Reader, bmc ironic.BMC, s bridge.Settings) host.Access {
 	login, override, at := bridge.Value(m.BMC), bridge.Value(m.Ironic), path.Root("ironic")
+	hasNetworkData := strings.TrimSpace(bridge.Value(m.NetworkData)) != "" || reader.Unknown("preprovisioning_network_data")
 	access := host.Access{
 		Driver: cmp.Or(folded(bridge.Value(override.Driver)), bmc.Driver), HasBMC: m.BMC != nil, Preferred: bmc.Preferred,
-		Interfaces: spec.Settings{}, DriverInfo: ramdiskOf(s, bmc.BootsISO || m.BMC == nil), Secrets: spec.Settings{},
+		Interfaces: spec.Settings{}, DriverInfo: ramdiskOf(s, bmc.BootsISO || m.BMC == nil, hasNetworkData), Secrets: spec.Settings{},
 		CredentialsVersion: strings.TrimSuffix(reader.ShortText(path.Root("bmc").AtName("password_wo_version"), login.PasswordVersion)+
 			versionSeparator+reader.ShortText(at.AtName("driver_info_wo_version"), override.SecretsVersion), versionSeparator),
 	}
@@ -199,17 +200,6 @@ func (m Model) access(reader *bridge.Reader, bmc ironic.BMC, s bridge.Settings) 
 		reader.Reject(path.Root("bmc"), "a secret is "+spec.Mask+", which is how Ironic masks one; give the real value")
 	}
 	return access
-}
-
-// ramdiskOf is the provider's deploy ramdisk, as entries of driver_info.
-func ramdiskOf(s bridge.Settings, bootsISO bool) spec.Settings {
-	switch {
-	case s.DeployISO != "" && bootsISO:
-		return spec.Settings{"deploy_iso": s.DeployISO}
-	case s.DeployKernel != "":
-		return spec.Settings{"deploy_kernel": s.DeployKernel, "deploy_ramdisk": s.DeployRamdisk}
-	}
-	return spec.Settings{}
 }
 
 // checkTogether applies the rules that span attributes.

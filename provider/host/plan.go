@@ -32,6 +32,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	if !reader.OK() {
 		return
 	}
+	warnOfUnusedNetworkData(diags, want)
 	plan := bridge.NewPlanEditor(req, resp)
 	defer plan.Finish()
 	plan.SetID(want.ID)
@@ -82,7 +83,8 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	}
 	if reader.OK() {
 		bridge.WarnOfFirstTriggers(diags, "Host "+want.ID.String(), want.FirstTriggers(seen.Node))
-		warnOfBootMAC(diags, forecast.Seen.Node)
+		warnOfMACs(diags, forecast.Seen.Node)
+		warnOfNextInspection(diags, want, forecast)
 		warnOfDisks(diags, forecast.Seen.Node)
 		planPreparation(plan, reader, planned, seen.Node)
 		planErase(plan, reader, planned, seen.Node)
@@ -224,7 +226,7 @@ func (r *adapter) planStatus(ctx context.Context, plan *bridge.PlanEditor, confi
 
 	// The model of Ironic cannot say what an inspection finds.
 	if mayInspect && forecast.Seen.Inventory != nil && recorded.Host != nil {
-		if plan.Unknown("hardware"); state.Hardware == nil || recorded.Host.BootMACProblem() != "" {
+		if plan.Unknown("hardware"); state.Hardware == nil || recorded.Host.BootMACProblem() != "" || !forecast.Seen.Node.HostRecord().Wiring.Declared.IsZero() {
 			plan.Unknown("conditions")
 		}
 	}

@@ -54,7 +54,9 @@ func (r *adapter) apply(ctx context.Context, c *bridge.Change[Model]) {
 	result := r.App.ApplyHost(ctx, config, bridge.PriorOf(c, Model.saved, r.Settings), permit, c.Timeout(c.Config.Timeouts))
 	model, n := c.Planned, result.Seen.Node
 	bridge.Show(c.Diags, result.Report)
-	if warnOfBootMAC(c.Diags, n); result.Save == app.SaveNothing {
+	warnOfMACs(c.Diags, n)
+	warnOfArchitecture(c.Diags, n)
+	if result.Save == app.SaveNothing {
 		return
 	}
 	model.setID(config.ID)

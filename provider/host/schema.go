@@ -55,7 +55,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"`fast` only reserved. In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
 		"root_device_hints": bridge.HintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
 		"preprovisioning_network_data": bridge.OptionalString("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
-			"format, as JSON or YAML. A change applies to the ramdisk's next boot."),
+			"format, as JSON or YAML. It reaches only a ramdisk that boots from an ISO which Ironic builds, so the host takes the provider's " +
+			"`deploy_kernel` in preference to `deploy_iso`. A change applies to the ramdisk's next boot."),
 		"externally_provisioned": bridge.BoolWithDefault(false, "Says that the machine runs a system installed by other means. It is "+
 			"adopted, never inspected, cleaned or claimed, and keeps running when the host is destroyed. Clearing this parks the host. "+
 			"When it adopts a host that boots from virtual media, Ironic empties the CD drive, and sets `boot_mode` and boot from disk."),

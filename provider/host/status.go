@@ -34,7 +34,7 @@ func statusAttributes() bridge.Attributes {
 		"manager":       bridge.ComputedString("The manager that the host belongs to."),
 		"hardware":      bridge.HardwareAttribute(),
 		"conditions": bridge.ConditionsAttribute("`Registered`, `Ready`, `Provisioned`, `Available`, `Synchronized`, `Cordoned` and `HardwareStale` only while they are true, " +
-			"and `BootMACFound` only while it is false"),
+			"and `BootMACFound` and `PortsFound` only while they are false"),
 	}
 }
 

@@ -64,15 +64,6 @@ func warnOfUpdate(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecas
 	}
 }
 
-// warnOfFirstInspection warns that a new host is rebooted. The summary is the same for all hosts, so that Terraform
-// folds the warnings into one.
-func warnOfFirstInspection(diags *diag.Diagnostics, want host.Spec) {
-	if want.Inspection == spec.InspectAgent && !want.External && !want.Detached && !want.Paused && want.TakeOverFrom == "" {
-		diags.AddWarning("New hosts are rebooted to be inspected",
-			"That erases no disk. For a machine that is in service, set externally_provisioned = true, which leaves it alone.")
-	}
-}
-
 // warnOfMachine says what becomes of a host whose BMC address may lead to another machine.
 func warnOfMachine(diags *diag.Diagnostics, want host.Spec, n *node.Node, forecast core.Forecast, newAddress bool) {
 	if n == nil || !n.HostRecord().Registered {
@@ -100,14 +91,6 @@ func problemOf(node *node.Node) string {
 		return strings.TrimRight(message, ". ") + ".\n\n"
 	}
 	return ""
-}
-
-// warnOfBootMAC warns if inspection has found no interface with the boot MAC address. n is the node as the apply has
-// left it, or would leave it.
-func warnOfBootMAC(diags *diag.Diagnostics, n *node.Node) {
-	if problem := bridge.Value(bridge.Value(n).Host).BootMACProblem(); problem != "" {
-		diags.AddAttributeWarning(path.Root("boot_mac_address"), "Host "+n.Label()+" has no interface with its boot MAC address", problem)
-	}
 }
 
 // warnOfRepair warns of an unfinished release, and of an inspection that has to wait. No attribute in the plan would

@@ -35,7 +35,9 @@ func mismatch(s spec.Selector, id spec.ID, n *node.Node) string {
 func hardwareShortfall(s spec.Selector, n *node.Node) string {
 	hardware := n.HostRecord().Hardware
 	if s.Architecture != "" {
-		if found, _ := spec.ParseArchitecture(n.Architecture()); found != s.Architecture {
+		if found, _ := spec.ParseArchitecture(n.Architecture()); found == "" {
+			return "whose architecture is not known"
+		} else if found != s.Architecture {
 			return "not " + s.Architecture
 		}
 	}

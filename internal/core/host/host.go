@@ -118,6 +118,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 		d.catchUp,
 		d.checkOwner,
 		d.abortOutdatedInspection,
+		d.dropSharedPortEarly,
 		d.markErase,
 		func() step.Step {
 			return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })

@@ -68,10 +68,11 @@ func (d decision) chooseInspector(inspector string) step.Step {
 
 func (d decision) inspectionAdvice() string {
 	if d.Node.InspectsByBMC() {
-		return "Check that Ironic can reach the BMC and log in. Check that the BMC describes the system's processors and storage over " +
-			`Redfish, or set inspection_mode = "agent". Then apply again.`
+		return `Set inspection_mode = "agent", and apply again. Mode "fast" needs a BMC that Ironic can log in to, and that describes ` +
+			"the system's processors, network interfaces and storage over Redfish. Ironic may have powered the machine off."
 	}
-	return "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another inspection_mode. Then apply again."
+	return "Check that the machine can boot the deploy ramdisk and reach Ironic from it, or choose another inspection_mode. " +
+		"Ironic also turns the ramdisk away if another node has a port with one of this machine's MAC addresses. Then apply again."
 }
 
 // inspector is the interface for the wanted mode, or empty where the node's own is to be used.
@@ -108,8 +109,10 @@ func (d decision) recordInventory() step.Step {
 		found := slices.ContainsFunc(nics, func(nic spec.NIC) bool { return nic.MAC == port.MAC })
 		switch {
 		case !found && (port.MAC == d.record.BootMAC || slices.Contains(d.record.Wiring.Declared.MACs(), port.MAC)):
+		case !found && slices.Contains(d.Inventory.BMCLinks, port.MAC), d.isUnwanted(port.MAC):
+			return deletePort(port)
 		case !found && len(nics) > 0 && slices.Contains(earlier, port.MAC):
-			return step.Do("delete port "+port.MAC, step.DeletePort{Port: port}) // its card was taken out, perhaps for another host
+			return deletePort(port) // its card was taken out, perhaps for another host
 		default:
 			d.record.Ports = append(d.record.Ports, port.MAC)
 		}

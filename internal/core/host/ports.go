@@ -19,9 +19,12 @@ func (d decision) syncPorts() step.Step {
 		return step.Ask("list the ports", step.ListPorts{})
 	}
 
+	if next := d.dropSharedPort(); next.Action != nil {
+		return next
+	}
 	// The old port goes first, or two hosts could never swap their addresses.
 	if port, found := d.port(formerMAC); found && bootMAC != "" && formerMAC != bootMAC {
-		return step.Do("delete port "+formerMAC, step.DeletePort{Port: port})
+		return deletePort(port)
 	}
 	if port, found := d.port(bootMAC); bootMAC != "" && !found {
 		return d.createPort(node.Port{MAC: bootMAC, PXE: true})
@@ -39,7 +42,8 @@ func (d decision) syncPorts() step.Step {
 		return step.Step{} // a card may have been replaced, and the inspection will tell
 	}
 	for _, mac := range d.record.Ports {
-		if _, found := d.port(mac); !found {
+		// The record of an earlier release can list a shared address.
+		if _, found := d.port(mac); !found && !d.isUnwanted(mac) {
 			return d.createPort(node.Port{MAC: mac, PXE: bootMAC == ""})
 		}
 	}

@@ -7,15 +7,10 @@ import (
 
 // BootMACProblem says that inspection found interfaces and the boot MAC address is none of theirs, or is empty.
 func (r HostRecord) BootMACProblem() string {
-	if r.BootMAC == "" || r.Hardware == nil || r.Hardware.HasMAC(r.BootMAC) {
+	if r.BootMAC == "" || r.Hardware.HasMAC(r.BootMAC) {
 		return ""
 	}
-	var found []string
-	for _, nic := range r.Hardware.NICs {
-		if nic.MAC != "" {
-			found = append(found, nic.MAC)
-		}
-	}
+	found := r.inspectedMACs()
 	if len(found) == 0 {
 		return ""
 	}
@@ -24,10 +19,13 @@ func (r HostRecord) BootMACProblem() string {
 		"was replaced. A BMC may leave out add-in cards, which inspection_mode \"agent\" finds.", r.BootMAC, strings.Join(found, ", "))
 }
 
-// bootMACConditions is empty while there is no problem, so that the usual conditions stay as they are.
-func (n *Node) bootMACConditions() []Condition {
+// macConditions is empty while there is no problem, so that the usual conditions stay as they are.
+func (n *Node) macConditions() (conditions []Condition) {
 	if problem := n.HostRecord().BootMACProblem(); problem != "" {
-		return []Condition{ConditionFalse("BootMACFound", "NotInInventory", problem)}
+		conditions = append(conditions, ConditionFalse("BootMACFound", "NotInInventory", problem))
 	}
-	return nil
+	if problem := n.HostRecord().PortsProblem(); problem != "" {
+		conditions = append(conditions, ConditionFalse("PortsFound", "NotInInventory", problem))
+	}
+	return conditions
 }

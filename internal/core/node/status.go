@@ -102,7 +102,7 @@ func (n *Node) Status(installFailure string) HostStatus {
 		n.registered(status.Error), n.ReadyCondition(status), n.ProvisionedCondition(), n.availableCondition(), n.synchronized(),
 	}
 	status.Conditions = append(status.Conditions, n.RepairConditions()...)
-	status.Conditions = append(status.Conditions, n.bootMACConditions()...)
+	status.Conditions = append(status.Conditions, n.macConditions()...)
 	return status
 }
 

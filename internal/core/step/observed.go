@@ -46,7 +46,11 @@ type Fleet struct {
 }
 
 // Inventory is the result of a node's last inspection. Hardware is nil if there is none.
-type Inventory struct{ Hardware *spec.Hardware }
+type Inventory struct {
+	Hardware *spec.Hardware
+	// BMCLinks are the MAC addresses of interfaces that lead only to the machine's own BMC. Hardware leaves them out.
+	BMCLinks []string
+}
 
 // BMCCheck is the result of contacting the BMC. Problem is empty if it answered.
 type BMCCheck struct{ Problem string }
