@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -25,20 +23,15 @@ var version string
 
 // Exit codes.
 const (
-	exitFound       = 1
-	exitError       = 2
-	exitInterrupted = 130
+	exitFound = 1
+	exitError = 2
 )
 
 // errFound ends a command that has worked, and has shown what its caller asked it to fail on.
 var errFound = errors.New("found")
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	stop()
-	os.Exit(code)
-}
+// main catches no signal. There is nothing to finish or restore, so Ctrl-C ends the program at once, whatever it waits for.
+func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(ctx context.Context, arguments []string, in io.Reader, out, errOut io.Writer) int {
 	root := newRoot()
@@ -47,8 +40,6 @@ func run(ctx context.Context, arguments []string, in io.Reader, out, errOut io.W
 	root.SetOut(out)
 	root.SetErr(errOut)
 	switch err := root.ExecuteContext(ctx); {
-	case ctx.Err() != nil:
-		return exitInterrupted
 	case errors.Is(err, errFound):
 		return exitFound
 	case err != nil:
@@ -87,7 +78,7 @@ Exit codes: 0 success; 1 a check has found something; 2 an error; 130 Ctrl-C.`,
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.StringVar(&o.connection.Endpoint, "endpoint", "", "Ironic's `URL`, in place of IRONIC_ENDPOINT")
 	flags.StringVar(&o.connection.Cloud, "cloud", "", "`name` in clouds.yaml, in place of IRONIC_CLOUD")
-	root.AddCommand(newCheck(o))
+	root.AddCommand(newStatus(o), newWatch(o), newHistory(o), newCheck(o))
 	return root
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/overview"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -125,4 +127,24 @@ func eventKind(event eventJSON) (step.EventKind, bool) {
 	default:
 		return step.OtherWork, began || ended
 	}
+}
+
+// jobEvent reads an event that tells of the start or the end of an install, a cleaning or a servicing. flow is Ironic's
+// word for that job, and is empty for any other event. Only a start has an activity.
+func jobEvent(event eventJSON) (flow string, activity overview.Activity, began bool) {
+	if flow, ended := strings.CutSuffix(event.Type, "_end"); ended {
+		return flow, "", false
+	}
+	switch flow, began = strings.CutSuffix(event.Type, "_start"); {
+	case !began:
+		return "", "", false
+	case flow == "deployment":
+		return flow, overview.Installing, true
+	}
+	for _, mode := range []spec.CleaningMode{spec.CleanFull, spec.CleanMetadata} {
+		if strings.HasSuffix(flow, "cleaning") && strings.Contains(event.Text, "'"+eraseSteps[mode]+"'") {
+			return flow, overview.CleaningWith(mode), true
+		}
+	}
+	return flow, overview.Working, true
 }

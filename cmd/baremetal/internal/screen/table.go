@@ -15,6 +15,8 @@ const (
 	gap = "  "
 	// narrowest is the width below which no column is cut, unless its title is longer.
 	narrowest = 8
+	// narrowestYielded is the width from which a column that yields is treated as any other.
+	narrowestYielded = 14
 )
 
 // Column is one column of a table. A table whose first column has no title has no row of titles.
@@ -26,6 +28,8 @@ type Column struct {
 	Wraps bool
 	// Name says that a long cell loses its middle, since names mostly differ at their ends.
 	Name bool
+	// Whole says that the column is cut only if nothing else will do.
+	Whole bool
 }
 
 // Table adds a table that fits the terminal. An empty cell shows as a dash, so that each line has every field. headings are
@@ -87,7 +91,9 @@ func (s *Screen) fit(columns []Column, cells [][]Text) []int {
 	for ; s.IsTerminal() && excess > 0; excess-- {
 		spare := make([]int, len(columns))
 		for i, column := range columns {
-			if spare[i] = widths[i] - max(narrowest, len(column.Title)); spare[i] > 0 && (column.Yields || column.Wraps) {
+			if spare[i] = widths[i] - max(narrowest, len(column.Title)); column.Whole {
+				spare[i] = 0
+			} else if widths[i] > narrowestYielded && (column.Yields || column.Wraps) {
 				spare[i] += s.Width * len(columns)
 			}
 		}
@@ -123,4 +129,13 @@ func Bar(share float64, width int) string {
 	var bar strings.Builder
 	_ = mpb.BarStyle().Build().Fill(&bar, decor.Statistics{AvailableWidth: width, Total: total, Current: int64(share * total)}) // a Builder cannot fail
 	return bar.String()
+}
+
+// Shuttle draws a bar for work whose end is not known. Its mark moves one place at each tick.
+func Shuttle(tick, width int) string {
+	const mark = "<>"
+	room := width - len("[]") - len(mark)
+	place := max(tick, 0) % (2 * room)
+	place = min(place, 2*room-place)
+	return "[" + strings.Repeat("-", place) + mark + strings.Repeat("-", room-place) + "]"
 }
