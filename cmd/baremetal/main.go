@@ -78,7 +78,7 @@ Exit codes: 0 success; 1 a check has found something; 2 an error; 130 Ctrl-C.`,
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.StringVar(&o.connection.Endpoint, "endpoint", "", "Ironic's `URL`, in place of IRONIC_ENDPOINT")
 	flags.StringVar(&o.connection.Cloud, "cloud", "", "`name` in clouds.yaml, in place of IRONIC_CLOUD")
-	root.AddCommand(newStatus(o), newWatch(o), newHistory(o), newCheck(o))
+	root.AddCommand(newStatus(o), newWatch(o), newHistory(o), newReport(o), newCheck(o))
 	return root
 }
 
