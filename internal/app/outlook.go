@@ -65,6 +65,12 @@ func (a *App) ExpectHost(plan HostPlan, before *node.Node) {
 		return
 	}
 	record := after.HostRecord()
+	if plan.Forecast.Seen.Inventory != nil {
+		// A forecast cannot say what an inspection finds, so the host may well turn out as expected.
+		record.Expect = spec.Expectation{}
+		after = new(*after)
+		after.Host = new(record)
+	}
 	record.Hardware = nil
 	planned := claim.PlannedHost{Record: &record, Free: after.Availability().Reason == ""}
 	if want.UUID == "" {

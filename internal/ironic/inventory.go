@@ -57,23 +57,29 @@ type inventoryJSON struct {
 		Interfaces  []nicJSON        `json:"interfaces"`
 		Disks       []diskJSON       `json:"disks"`
 		Controllers []controllerJSON `json:"storage_controllers"`
+		PCIDevices  []pciDeviceJSON  `json:"pci_devices"`
 	} `json:"inventory"`
 	PluginData struct {
 		Interfaces map[string]struct {
 			PXE bool `json:"pxe_enabled"`
 		} `json:"all_interfaces"`
+		PCIDevices []pciDeviceJSON          `json:"pci_devices"`
+		LLDPFrames map[string][]lldpField   `json:"lldp_raw"`
+		Neighbours map[string]neighbourJSON `json:"parsed_lldp"`
 	} `json:"plugin_data"`
 }
 
 type nicJSON struct {
-	Name    string `json:"name"`
-	MAC     string `json:"mac_address"`
-	IPv4    string `json:"ipv4_address"`
-	IPv6    string `json:"ipv6_address"`
-	Vendor  string `json:"vendor"`
-	Product string `json:"product"`
-	Driver  string `json:"driver"`
-	Mbps    number `json:"speed_mbps"`
+	Name    string      `json:"name"`
+	MAC     string      `json:"mac_address"`
+	IPv4    string      `json:"ipv4_address"`
+	IPv6    string      `json:"ipv6_address"`
+	Vendor  string      `json:"vendor"`
+	Product string      `json:"product"`
+	Driver  string      `json:"driver"`
+	Mbps    number      `json:"speed_mbps"`
+	Carrier *bool       `json:"has_carrier"`
+	LLDP    []lldpField `json:"lldp"`
 }
 
 type diskJSON struct {
@@ -141,6 +147,7 @@ func (j inventoryJSON) summary() *spec.Hardware {
 		},
 		SystemVendor: spec.SystemVendor{Manufacturer: vendor.Manufacturer, ProductName: vendor.Product, SerialNumber: vendor.Serial},
 		Firmware:     spec.Firmware{BIOS: spec.BIOS(vendor.Firmware)},
+		GPUs:         j.gpus(),
 	}
 	// The agent's order changes between boots, and so can the names.
 	slices.SortFunc(inventory.Interfaces, func(a, b nicJSON) int {
@@ -150,7 +157,7 @@ func (j inventoryJSON) summary() *spec.Hardware {
 		hardware.NICs = append(hardware.NICs, spec.NIC{
 			Name: nic.Name, MAC: strings.ToLower(nic.MAC), IP: cmp.Or(routable(nic.IPv4), routable(nic.IPv6)),
 			Model: strings.TrimSpace(nic.Vendor + " " + nic.Product), SpeedGbps: nic.Mbps.whole() / 1000,
-			PXE: j.PluginData.Interfaces[nic.Name].PXE,
+			PXE: j.PluginData.Interfaces[nic.Name].PXE, Carrier: nic.Carrier, LLDP: j.switchPortOf(nic),
 		})
 	}
 	hardware.StorageCut = len(inventory.Disks) > maxDisks

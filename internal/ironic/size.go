@@ -50,7 +50,7 @@ func CheckSize(host host.Spec) error {
 		what        string
 		size, limit int
 	}{
-		{"labels, hints, triggers, ports, RAID, firmware and the keys under ironic", storedSize(host.FullestRecord()), maxDeclaredBytes},
+		{"labels, hints, triggers, expectations, ports, RAID, firmware and the keys under ironic", storedSize(host.FullestRecord()), maxDeclaredBytes},
 		{"BMC details, ironic.driver_info and ironic.driver_info_wo", storedSize(host.Access.DriverInfo) + storedSize(host.Access.Secrets), maxFieldBytes},
 		{"ironic.properties", storedSize(host.Properties), maxFieldBytes},
 		{"preprovisioning_network_data", storedSize(host.NetworkData), maxFieldBytes},

@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,4 +74,23 @@ func TestALongReasonKeepsBothEnds(t *testing.T) {
 	assert.Regexp(t, `^Deploy step failed: .* \[\.\.\.\] .*no space left$`, reason)
 	assert.LessOrEqual(t, len(reason), maxReasonBytes)
 	assert.Equal(t, reason, clipped(reason))
+}
+
+func TestAHundredDisksAndSixteenGPUsFit(t *testing.T) {
+	large := largeHardware()
+	hardware := &spec.Hardware{
+		NICs: large.NICs[:20], Storage: slices.Repeat(large.Storage[:1], 100),
+		GPUs: slices.Repeat([]spec.GPU{{Vendor: "NVIDIA", Model: "H100 SXM5 80GB", PCIID: "10de:2330"}}, 16),
+	}
+	record := node.HostRecord{Manager: "default", Hardware: hardware, Expect: spec.Expectation{Links: map[string]spec.SwitchPort{}}}
+	for i := range hardware.NICs {
+		nic := &hardware.NICs[i]
+		nic.Carrier, nic.LLDP = new(true), &spec.SwitchPort{Switch: "leaf-12.rack-34.example.com", Port: "Ethernet1/27/4"}
+		record.Expect.Links[nic.Name], record.Ports = *nic.LLDP, append(record.Ports, nic.MAC)
+	}
+	record.Error = node.HostError{Type: node.PreparationError, Message: clipped(strings.Repeat("x", 30000))}
+	stored, err := fitted(record)
+	require.NoError(t, err)
+	assert.Equal(t, record, stored.HostRecord)
+	t.Log(storedSize(record), "bytes")
 }

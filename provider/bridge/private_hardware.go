@@ -48,10 +48,16 @@ func hardwareIn(state tfsdk.State) *spec.Hardware {
 		SystemVendor: spec.SystemVendor(m.SystemVendor), Firmware: spec.Firmware{BIOS: spec.BIOS(m.Firmware.BIOS)},
 	}
 	for _, nic := range m.NICs {
-		hardware.NICs = append(hardware.NICs, spec.NIC(nic))
+		hardware.NICs = append(hardware.NICs, nic.nic())
 	}
 	for _, disk := range m.Storage {
 		hardware.Storage = append(hardware.Storage, spec.Disk(disk))
+	}
+	if m.GPUs != nil {
+		hardware.GPUs = []spec.GPU{}
+	}
+	for _, gpu := range m.GPUs {
+		hardware.GPUs = append(hardware.GPUs, spec.GPU(gpu))
 	}
 	return hardware
 }

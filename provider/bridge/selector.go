@@ -31,6 +31,9 @@ type minimumsModel struct {
 	RAM          *int64  `tfsdk:"min_ram_mebibytes"`
 	Disk         *int64  `tfsdk:"min_disk_gigabytes"`
 	Architecture *string `tfsdk:"architecture"`
+	GPUs         *int64  `tfsdk:"min_gpus"`
+	GPUPCIID     *string `tfsdk:"gpu_pci_id"`
+	NICGbps      *int64  `tfsdk:"min_nic_gbps"`
 }
 
 // Selector reads the selector, and reports bad input.
@@ -42,6 +45,12 @@ func (m SelectorModel) Selector(reader *Reader) spec.Selector {
 		MinRAM:       reader.NotNegative(at.AtName("hardware").AtName("min_ram_mebibytes"), minimums.RAM),
 		MinDisk:      reader.NotNegative(at.AtName("hardware").AtName("min_disk_gigabytes"), minimums.Disk),
 		Architecture: Parse(reader, at.AtName("hardware").AtName("architecture"), minimums.Architecture, spec.ParseArchitecture),
+		MinGPUs:      reader.NotNegative(at.AtName("hardware").AtName("min_gpus"), minimums.GPUs),
+		GPUPCIID:     Parse(reader, at.AtName("hardware").AtName("gpu_pci_id"), minimums.GPUPCIID, spec.ParsePCIID),
+		MinNICGbps:   reader.NotNegative(at.AtName("hardware").AtName("min_nic_gbps"), minimums.NICGbps),
+	}
+	if selector.GPUPCIID != "" && minimums.GPUs == nil {
+		selector.MinGPUs = 1
 	}
 	if strings.Contains(Value(m.Name), "/") {
 		id := Parse(reader, at.AtName("name"), m.Name, func(text string) (spec.ID, error) { return spec.ParseID(text, "") })

@@ -40,6 +40,9 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 					"min_ram_mebibytes":  bridge.OptionalNumber("Memory, in MiB."),
 					"min_disk_gigabytes": bridge.OptionalNumber("Size of the largest disk, in GiB."),
 					"architecture":       bridge.OptionalString("CPU architecture, such as `x86_64`."),
+					"min_gpus":           bridge.OptionalNumber("GPUs. A host whose `hardware.gpus` is null does not match. Defaults to 1 with `gpu_pci_id`."),
+					"gpu_pci_id":         bridge.OptionalString("Counts only the GPUs with this PCI id, such as `10de:2330`."),
+					"min_nic_gbps":       bridge.OptionalNumber("Speed of the fastest network interface, in Gbit/s."),
 				}),
 			}),
 			"failure_domain": bridge.OptionalString("Prefers hosts whose label `" + spec.FailureDomainLabel + "` has this value, and takes " +

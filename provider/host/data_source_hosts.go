@@ -30,6 +30,7 @@ type hostsModel struct {
 	bridge.HostFilterModel
 	ProvisioningState *string      `tfsdk:"provisioning_state"`
 	Claimable         *bool        `tfsdk:"claimable"`
+	WithFirmware      *bool        `tfsdk:"with_firmware_versions"`
 	Hosts             []listedHost `tfsdk:"hosts"`
 }
 
@@ -38,10 +39,11 @@ func (*hostsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 	all["provisioning_state"] = bridge.OptionalString("Only hosts in this state. An `available` host has no system, but may be reserved or kept from claims: see `claimable`.")
 	all["claimable"] = bridge.OptionalBool("`true` lists only the hosts that a claim of the provider's namespace could take now, and `false` only " +
 		"the others. Each host is judged by itself, so a quota may have room for fewer than are listed.")
+	all["with_firmware_versions"] = bridge.OptionalBool("Fills in each host's `firmware_versions`, at one request to Ironic for each. Defaults to `false`.")
 	all["hosts"] = bridge.ComputedObjects("The hosts, by namespace and name.", listedHostAttributes())
 	resp.Schema = schema.Schema{
 		Attributes:          bridge.ForDataSource(all),
-		MarkdownDescription: "The hosts that this provider manages, in any state file, without their BMC details.",
+		MarkdownDescription: "The hosts that this provider manages, in any state file. A tenant sees none of their BMC details.",
 	}
 }
 
@@ -78,11 +80,18 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 		return
 	}
 	model.Hosts = []listedHost{}
-	for _, n := range hosts {
+	hosts = slices.DeleteFunc(hosts, func(n *node.Node) bool {
 		stateMatches := state == "" || n.ProvisioningState() == state
 		claimableMatches := model.Claimable == nil || *model.Claimable == (obstacles[n.UUID] == "")
-		if stateMatches && claimableMatches {
-			model.Hosts = append(model.Hosts, newListedHost(ctx, d.Backend, n, obstacles))
+		return !stateMatches || !claimableMatches
+	})
+	for _, n := range hosts {
+		model.Hosts = append(model.Hosts, newListedHost(ctx, d.Backend, n, obstacles))
+	}
+	if bridge.Value(model.WithFirmware) {
+		if err := addFirmwareVersions(ctx, d.Backend, model.Hosts, hosts); err != nil {
+			bridge.ReportError(ctx, diags, "the hosts' firmware versions", "be read", err)
+			return
 		}
 	}
 	diags.Append(resp.State.Set(ctx, model)...)
@@ -91,12 +100,14 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 // listedHost is an entry of baremetal_hosts: a host, and whether a claim of the provider's namespace could take it.
 type listedHost struct {
 	hostView
-	Claimable         *bool    `tfsdk:"claimable"`
-	UnclaimableReason *string  `tfsdk:"unclaimable_reason"`
-	ConsumerManager   *string  `tfsdk:"consumer_manager"`
-	PowerHolds        []string `tfsdk:"power_holds"`
-	InRescue          bool     `tfsdk:"in_rescue"`
-	PendingChange     *string  `tfsdk:"pending_change"`
+	Claimable         *bool         `tfsdk:"claimable"`
+	UnclaimableReason *string       `tfsdk:"unclaimable_reason"`
+	ConsumerManager   *string       `tfsdk:"consumer_manager"`
+	PowerHolds        []string      `tfsdk:"power_holds"`
+	InRescue          bool          `tfsdk:"in_rescue"`
+	PendingChange     *string       `tfsdk:"pending_change"`
+	BMCAddress        *string       `tfsdk:"bmc_address"`
+	FirmwareVersions  spec.Settings `tfsdk:"firmware_versions"`
 }
 
 func listedHostAttributes() bridge.Attributes {
@@ -112,6 +123,10 @@ func listedHostAttributes() bridge.Attributes {
 		"in_rescue":        bridge.ComputedBool("Whether it runs a rescue system, or is on its way into or out of one."),
 		"pending_change": bridge.ComputedString("What its operator has declared and is still to be done, such as a RAID change or an " +
 			"inspection, and what that waits for. Null if nothing waits."),
+		"bmc_address": bridge.ComputedString("Its BMC's address, as `bmc.address` takes it. Null for a tenant: the host must be in the " +
+			"provider's namespace, and not lent to the credentials' project."),
+		"firmware_versions": bridge.ComputedMap("The firmware versions by component, such as `bios` and `bmc`, as Ironic saw them when it last " +
+			"registered, cleaned or serviced the host. Null without `with_firmware_versions`, and empty before Ironic API 1.86."),
 	}
 	maps.Copy(all, hostViewAttributes())
 	return all
@@ -147,6 +162,9 @@ func newListedHost(ctx context.Context, b *bridge.Backend, n *node.Node, obstacl
 	host := listedHost{
 		hostView: newHostView(ctx, b, n), ConsumerManager: bridge.OrNull(n.BoundClaim().Manager), PowerHolds: append([]string{}, n.PowerHolds()...),
 		InRescue: n.InRescue(), PendingChange: bridge.OrNull(n.TenantView().PendingChange()),
+	}
+	if id, _ := n.ID(); id.Namespace == b.Namespace && !n.Borrowed() {
+		host.BMCAddress = bridge.OrNull(ironic.Address(n))
 	}
 	if reason, known := obstacles[n.UUID]; known {
 		host.Claimable, host.UnclaimableReason = new(reason == ""), bridge.OrNull(reason)

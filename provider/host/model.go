@@ -39,6 +39,7 @@ type Model struct {
 	CleaningMode    *string            `tfsdk:"automated_cleaning_mode"`
 	InspectionMode  *string            `tfsdk:"inspection_mode"`
 	InspectTrigger  *string            `tfsdk:"inspect_trigger"`
+	Expect          *expectModel       `tfsdk:"expect"`
 	RootDeviceHints *bridge.HintsModel `tfsdk:"root_device_hints"`
 	NetworkData     *string            `tfsdk:"preprovisioning_network_data"`
 	External        *bool              `tfsdk:"externally_provisioned"`
@@ -111,6 +112,7 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) host.Spec {
 		Cleaning:        cmp.Or(bridge.Parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanAuto),
 		Inspection:      cmp.Or(bridge.Parse(reader, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
 		InspectTrigger:  reader.ShortText(path.Root("inspect_trigger"), m.InspectTrigger),
+		Expect:          m.Expect.expectation(reader),
 		UnparkTrigger:   reader.ShortText(path.Root("unpark_trigger"), m.UnparkTrigger),
 		Power:           reader.Power(m.Online, m.RebootTrigger, m.RebootMode),
 		DisablePowerOff: bridge.Value(m.DisablePowerOff), External: bridge.Value(m.External), Detached: bridge.Value(m.Detached), Paused: bridge.Value(m.Paused),

@@ -72,7 +72,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 	}
 	if planned.Acts {
 		r.expectHost(reader, planned, seen.Node)
-		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) {
+		if mayBecomeFree(reader, seen.Node, forecast.Seen.Node) && !staysShort(forecast) {
 			r.offerHost(want)
 		}
 		r.checkFeatures(ctx, reader, want)
@@ -86,6 +86,9 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		warnOfMACs(diags, forecast.Seen.Node)
 		warnOfNextInspection(diags, want, forecast)
 		warnOfDisks(diags, forecast.Seen.Node)
+		if forecast.Seen.Inventory == nil { // a forecast cannot say what an inspection finds
+			warnOfShortfall(diags, forecast.Seen.Node)
+		}
 		planPreparation(plan, reader, planned, seen.Node)
 		planErase(plan, reader, planned, seen.Node)
 		warnOfRepair(diags, plan, seen.Node, forecast)
@@ -184,6 +187,12 @@ func mayBecomeFree(config *bridge.Reader, n, after *node.Node) bool {
 	return !n.Custody().InUse()
 }
 
+// staysShort reports whether the host will still fall short of what is expected, because the apply does not inspect it.
+func staysShort(forecast core.Forecast) bool {
+	after := forecast.Seen.Node
+	return after != nil && forecast.Failure == nil && forecast.Seen.Inventory == nil && after.HostRecord().FallsShort()
+}
+
 // expectHost notes a host's create or update for the replacements of claims that are planned later. Such a replacement
 // then stops before its erase if this change leaves it no host.
 func (r *adapter) expectHost(config *bridge.Reader, plan app.HostPlan, before *node.Node) {
@@ -226,7 +235,8 @@ func (r *adapter) planStatus(ctx context.Context, plan *bridge.PlanEditor, confi
 
 	// The model of Ironic cannot say what an inspection finds.
 	if mayInspect && forecast.Seen.Inventory != nil && recorded.Host != nil {
-		if plan.Unknown("hardware"); state.Hardware == nil || recorded.Host.BootMACProblem() != "" || !forecast.Seen.Node.HostRecord().Wiring.Declared.IsZero() {
+		expects := after != nil && !after.HostRecord().Expect.IsZero()
+		if plan.Unknown("hardware"); expects || state.Hardware == nil || recorded.Host.BootMACProblem() != "" || !forecast.Seen.Node.HostRecord().Wiring.Declared.IsZero() {
 			plan.Unknown("conditions")
 		}
 	}

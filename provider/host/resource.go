@@ -54,6 +54,7 @@ func (r *adapter) apply(ctx context.Context, c *bridge.Change[Model]) {
 	result := r.App.ApplyHost(ctx, config, bridge.PriorOf(c, Model.saved, r.Settings), permit, c.Timeout(c.Config.Timeouts))
 	model, n := c.Planned, result.Seen.Node
 	bridge.Show(c.Diags, result.Report)
+	warnOfShortfall(c.Diags, n)
 	warnOfMACs(c.Diags, n)
 	warnOfArchitecture(c.Diags, n)
 	if result.Save == app.SaveNothing {

@@ -53,6 +53,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
 		"inspect_trigger": bridge.OptionalString("Any text. A new value inspects the host again at the first apply that finds it free, or in mode " +
 			"`fast` only reserved. In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
+		"expect":            expectAttribute(),
 		"root_device_hints": bridge.HintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
 		"preprovisioning_network_data": bridge.OptionalString("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
 			"format, as JSON or YAML. It reaches only a ramdisk that boots from an ISO which Ironic builds, so the host takes the provider's " +

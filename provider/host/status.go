@@ -15,6 +15,7 @@ type StatusModel struct {
 	ErrorType         *string                 `tfsdk:"error_type"`
 	ErrorMessage      *string                 `tfsdk:"error_message"`
 	PoweredOn         *bool                   `tfsdk:"powered_on"`
+	Health            *string                 `tfsdk:"health"`
 	Consumer          *string                 `tfsdk:"consumer"`
 	Manager           *string                 `tfsdk:"manager"`
 	Hardware          *bridge.HardwareModel   `tfsdk:"hardware"`
@@ -30,10 +31,13 @@ func statusAttributes() bridge.Attributes {
 			"`power management error`. Null without an error."),
 		"error_message": bridge.ComputedString("Ironic's reason for the error or maintenance. Null without one."),
 		"powered_on":    bridge.ComputedBool("The power that Ironic last saw. Null if it does not know."),
-		"consumer":      bridge.ComputedString("The id of the claim that holds the host, or another tool's instance UUID. Null for a free host."),
-		"manager":       bridge.ComputedString("The manager that the host belongs to."),
-		"hardware":      bridge.HardwareAttribute(),
+		"health": bridge.ComputedString("`OK`, `Warning` or `Critical`, as a Redfish BMC last told Ironic. A critical host takes no new claim, " +
+			"and keeps its present one. Null before Ironic API 1.109, and until Ironic has checked the power."),
+		"consumer": bridge.ComputedString("The id of the claim that holds the host, or another tool's instance UUID. Null for a free host."),
+		"manager":  bridge.ComputedString("The manager that the host belongs to."),
+		"hardware": bridge.HardwareAttribute(),
 		"conditions": bridge.ConditionsAttribute("`Registered`, `Ready`, `Provisioned`, `Available`, `Synchronized`, `Cordoned` and `HardwareStale` only while they are true, " +
+			"`HardwareAsExpected` with `expect`, " +
 			"and `BootMACFound` and `PortsFound` only while they are false"),
 	}
 }
@@ -49,7 +53,7 @@ func readStatus(ctx context.Context, b *bridge.Backend, whole, node *node.Node) 
 func NewStatus(node *node.Node, installFailure string) StatusModel {
 	model := StatusModel{
 		PoweredOn: app.PoweredOn(node), Consumer: bridge.OrNull(node.Consumer()), Manager: bridge.OrNull(node.HostRecord().Manager),
-		Hardware: bridge.NewHardwareModel(node.HostRecord().Hardware),
+		Health: bridge.OrNull(string(node.Health)), Hardware: bridge.NewHardwareModel(node.HostRecord().Hardware),
 	}
 	model.set(node.Status(installFailure))
 	return model

@@ -113,6 +113,7 @@ func (p PlannedHost) applyTo(n *node.Node) *node.Node {
 	after, record, planned := *n, *n.Host, p.Record
 	record.Labels, record.RootDeviceHints, record.Cordoned = planned.Labels, planned.RootDeviceHints, planned.Cordoned
 	record.Paused, record.Detached, record.External = planned.Paused, planned.Detached, planned.External
+	record.Expect = planned.Expect
 	if !p.Free {
 		record.Erase, record.Preparation, record.Wiring = planned.Erase, planned.Preparation, planned.Wiring
 	}

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,7 +44,7 @@ func hardwareShortfall(s spec.Selector, n *node.Node) string {
 	}
 	bigEnough := func(d spec.Disk) bool { return d.Gigabytes() >= s.MinDisk }
 	switch {
-	case s.MinCPUs == 0 && s.MinRAM == 0 && s.MinDisk == 0:
+	case s.MinCPUs == 0 && s.MinRAM == 0 && s.MinDisk == 0 && s.MinGPUs == 0 && s.MinNICGbps == 0:
 		return ""
 	case hardware == nil:
 		return "not inspected"
@@ -54,5 +55,35 @@ func hardwareShortfall(s spec.Selector, n *node.Node) string {
 	case s.MinDisk > 0 && !slices.ContainsFunc(hardware.Storage, bigEnough):
 		return fmt.Sprintf("with no disk of %d GiB", s.MinDisk)
 	}
-	return ""
+	return cmp.Or(gpuShortfall(s, hardware), speedShortfall(s, hardware))
+}
+
+func gpuShortfall(s spec.Selector, hardware *spec.Hardware) string {
+	kind := ""
+	if s.GPUPCIID != "" {
+		kind = " of PCI id " + s.GPUPCIID
+	}
+	switch count, known := hardware.CountGPUs(s.GPUPCIID); {
+	case count >= s.MinGPUs:
+		return ""
+	case !known:
+		return "whose GPUs are not known"
+	case count == 0:
+		return "with no GPU" + kind
+	}
+	return fmt.Sprintf("with fewer than %d GPUs%s", s.MinGPUs, kind)
+}
+
+func speedShortfall(s spec.Selector, hardware *spec.Hardware) string {
+	var fastest int64
+	for _, nic := range hardware.NICs {
+		fastest = max(fastest, nic.SpeedGbps)
+	}
+	switch {
+	case fastest >= s.MinNICGbps:
+		return ""
+	case fastest == 0:
+		return "whose network speed is not known"
+	}
+	return fmt.Sprintf("with no network interface of %d Gbit/s", s.MinNICGbps)
 }

@@ -56,6 +56,7 @@ type Spec struct {
 	Cleaning           spec.CleaningMode
 	Inspection         spec.InspectionMode
 	InspectTrigger     string
+	Expect             spec.Expectation
 	UnparkTrigger      string
 	Power              spec.Power
 	DisablePowerOff    bool

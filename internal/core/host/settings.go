@@ -80,7 +80,7 @@ func (d decision) wantedRecord() node.HostRecord {
 	if r.Cleaning != "" || d.Node.CleaningMode() != want.Cleaning {
 		r.Cleaning = want.Cleaning // an older record that means the same needs no write
 	}
-	r.Wiring = d.wantedWiring()
+	r.Wiring, r.Expect = d.wantedWiring(), want.Expect
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = node.Owned{

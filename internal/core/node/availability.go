@@ -40,6 +40,10 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "in error"}
 	case n.Health == HealthCritical:
 		return Verdict{Reason: "in critical health"}
+	case record.FallsShort() && record.Inspection.Due:
+		return Verdict{Reason: "waiting for an inspection to find the expected hardware", Coming: true}
+	case record.FallsShort():
+		return Verdict{Reason: "short of the expected hardware"}
 	case len(n.PowerHolds()) > 0:
 		return Verdict{Reason: "under a power hold"}
 	case record.Erase.Due != "":

@@ -57,6 +57,7 @@ type HostRecord struct {
 
 	Inspection InspectionRecord `json:"inspection,omitzero"`
 	Hardware   *spec.Hardware   `json:"hardware,omitempty"`
+	Expect     spec.Expectation `json:"expect,omitzero"`
 	Power      PowerRecord      `json:"power,omitzero"`
 
 	Preparation Preparation `json:"preparation,omitzero"`

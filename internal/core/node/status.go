@@ -103,6 +103,7 @@ func (n *Node) Status(installFailure string) HostStatus {
 	}
 	status.Conditions = append(status.Conditions, n.RepairConditions()...)
 	status.Conditions = append(status.Conditions, n.macConditions()...)
+	status.Conditions = append(status.Conditions, n.expectationConditions()...)
 	return status
 }
 

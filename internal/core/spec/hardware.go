@@ -17,6 +17,8 @@ type Hardware struct {
 	Firmware     Firmware     `json:"firmware,omitzero"`
 	NICs         []NIC        `json:"nics,omitempty"`
 	Storage      []Disk       `json:"storage,omitempty"`
+	// GPUs is nil if inspection did not look for any, and empty if it found none.
+	GPUs []GPU `json:"gpus,omitzero"`
 	// StorageCut says that the machine has more disks than Storage lists.
 	StorageCut bool `json:"storage_cut,omitempty"`
 }
@@ -64,6 +66,9 @@ type NIC struct {
 	Model     string `json:"model,omitempty"`
 	SpeedGbps int64  `json:"speed_gbps,omitempty"`
 	PXE       bool   `json:"pxe,omitempty"`
+	// Carrier and LLDP are nil where inspection did not see them.
+	Carrier *bool       `json:"carrier,omitempty"`
+	LLDP    *SwitchPort `json:"lldp,omitempty"`
 }
 
 // Disk is a block device. Inspection through the BMC gives only a name and a size.

@@ -21,6 +21,10 @@ type Selector struct {
 	MinRAM       int64
 	MinDisk      int64
 	Architecture string
+	// MinGPUs counts only the GPUs with GPUPCIID, if that is set.
+	MinGPUs    int64
+	GPUPCIID   string
+	MinNICGbps int64
 }
 
 var operators = map[string]selection.Operator{

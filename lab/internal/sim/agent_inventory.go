@@ -41,6 +41,7 @@ func (s *Server) inspectionReport(booted *medium) object {
 			},
 		},
 	}
+	s.collect(report, booted)
 	// The real agent disregards the node's hints here.
 	if root, err := guessRootDisk(devices); err == nil {
 		report["root_disk"] = root.describe()
@@ -79,13 +80,13 @@ func nullIfEmpty(text string) *string {
 func (s *Server) describeNICs() []object {
 	var nics []object
 	for card := range nicCount {
-		name := fmt.Sprintf("eth%d", card)
+		name := nicName(card)
 		nics = append(nics, object{
 			"name":         name,
 			"mac_address":  MAC(s.options.Number, card),
 			"ipv4_address": nil,
 			"ipv6_address": fmt.Sprintf("fe80::5054:%x:fe00:%x%%%s", card<<8|0xff, uint16(s.options.Number), name),
-			"has_carrier":  true,
+			"has_carrier":  s.currentFittings().hasCarrier(card),
 			"vendor":       "0x8086",
 			"product":      "0x1572",
 			"speed_mbps":   nil,

@@ -32,6 +32,7 @@ func (s *Server) describeSystem() object {
 	if s.PoweredOn() {
 		powerState = "On"
 	}
+	faults, _ := s.currentFaults()
 	system := object{
 		"Name":         ProductName,
 		"Model":        ProductName,
@@ -40,7 +41,7 @@ func (s *Server) describeSystem() object {
 		"UUID":         s.UUID(),
 		"BiosVersion":  s.version("bios"),
 		"SystemType":   "Physical",
-		"Status":       healthy(),
+		"Status":       object{"State": "Enabled", "Health": cmp.Or(faults.Health, "OK")},
 		"PowerState":   powerState,
 		"Boot": struct {
 			firmware

@@ -50,6 +50,8 @@ type Faults struct {
 	IgnoreBIOSSettings bool
 	// StallFlash keeps the task of a firmware update running.
 	StallFlash bool
+	// Health is what the BMC says of the system in place of "OK": "Warning" or "Critical".
+	Health string
 	// HangingImage is the URL of an image whose system boots and never answers at SystemPort.
 	HangingImage string
 }
@@ -91,6 +93,7 @@ type Server struct {
 	data     []datum
 	bootDisk int
 	volumes  []Volume
+	fittings Fittings
 	bios     bios
 	versions map[string]string
 	// updates has the outcome of each firmware update, by the number of its task.

@@ -1,0 +1,19 @@
+variable "servers" {
+  description = "The delivery, by name. switch and port say where the cable of the boot interface belongs."
+  type        = map(object({ bmc_address = string, username = string, mac = string, switch = string, port = string }))
+}
+
+variable "bmc_passwords" {
+  type      = map(string)
+  ephemeral = true
+}
+
+variable "repairs" {
+  description = "The last repair ticket of a server. A new one inspects that server again."
+  type        = map(string)
+  default     = {}
+}
+
+variable "image" {
+  type = object({ url = string, checksum = string })
+}
