@@ -116,8 +116,8 @@ func (a *App) checkSettings(ctx context.Context, want host.Spec, seen *step.Obse
 	}
 	seen.BIOS = bios
 	bad := map[string]error{}
-	for name, text := range settings {
-		if err := bios.Check(name, text); err != nil {
+	for name := range settings {
+		if err := bios.Check(name, settings); err != nil {
 			bad[name] = err
 		}
 	}

@@ -187,7 +187,7 @@ func TestIronicsWordIsNotTakenForASetting(t *testing.T) {
 func TestAReleaseDoesNotCutAFlashShort(t *testing.T) {
 	c, n := installed()
 	record := *n.Claim
-	record.Servicing.Job = job.Engine{Observed: step.Observed{Node: n}}.Describe(node.JobServicing, spec.DriverSteps{Flash: testFirmware.Components}, "")
+	record.Servicing.Job = job.Engine{Observed: step.Observed{Node: n}}.Describe(node.JobServicing, spec.DriverSteps{Flash: testFirmware.Components}, "", node.JobStatus{})
 	record.Servicing.Job.Intent = n.Intend(node.OpService)
 	n = inState(step.Accepted(step.Accepted(n, step.UpdateNode{Claim: &record}), step.SetState{Verb: node.Service}), node.ServiceWait)
 	assert.Equal(t, step.Wait{}, claim.NextRelease(c, step.Observed{Node: n}).Action)

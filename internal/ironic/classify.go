@@ -3,6 +3,7 @@ package ironic
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -52,6 +53,24 @@ func Classify(n *node.Node) {
 	}
 	n.Trouble.Component = failedComponent(n, text)
 	n.Trouble.InSettings = strings.Contains(text, "apply_configuration") && !strings.Contains(text, "does not support")
+	n.Trouble.WrongTypes = settingsOfWrongType(text)
+}
+
+// wrongType matches the message PropertyValueTypeError of Redfish's Base registry, in its older and its newer words. A BMC
+// may give the path of the property before its name.
+var wrongType = regexp.MustCompile(`for the property (?:\S*/)?([^\s/]+) is (?:of a different type|not a type)`)
+
+// settingsOfWrongType names the BIOS settings whose type the BMC has refused.
+func settingsOfWrongType(text string) (names []string) {
+	if !strings.Contains(text, "BIOS apply configuration failed") {
+		return nil
+	}
+	for _, match := range wrongType.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(names, match[1]) {
+			names = append(names, match[1])
+		}
+	}
+	return names
 }
 
 func maintainerOf(n *node.Node) node.Maintainer {

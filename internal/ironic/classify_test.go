@@ -25,3 +25,17 @@ func TestALaterPowerErrorIsNotTheJobs(t *testing.T) {
 	Classify(n)
 	assert.Empty(t, n.JobProblem())
 }
+
+func TestWhichSettingsWereRefusedForTheirType(t *testing.T) {
+	const failed = "Redfish BIOS apply configuration failed for node 1. Error: "
+	for text, names := range map[string][]string{
+		failed + "The value 0 for the property A_01 is of a different type than the property can accept. Extended information: " +
+			"The value 0 for the property A_01 is of a different type. The value '2' for the property #/Attributes/B is not a type that the property can accept.": {"A_01", "B"},
+		failed + "The value 9 for the property A is not in the list of acceptable values.":    nil,
+		"Cannot insert the image. The value 0 for the property Image is of a different type.": nil,
+	} {
+		n := &node.Node{LastError: text}
+		Classify(n)
+		assert.Equal(t, names, n.Trouble.WrongTypes, text)
+	}
+}

@@ -32,6 +32,9 @@ const (
 	// step.
 	ramdiskAlwaysVersion Version = 96
 	healthVersion        Version = 109
+	// checksSettingsVersion is the API version of Ironic 36, the first release that checks BIOS settings against its copy of
+	// the registry.
+	checksSettingsVersion Version = 112
 	// maxVersion is the newest that is tested. A newer Ironic is asked to behave as this one.
 	maxVersion Version = 115
 )

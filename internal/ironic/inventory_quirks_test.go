@@ -60,3 +60,8 @@ func TestTheTypesOfDrivesThatABMCLists(t *testing.T) {
 	}
 	assert.Equal(t, map[string]string{"pcie": "NVME", "sata": "SSD", "bare": "NVME", "mixed": ""}, types)
 }
+
+func TestFirmwareWithAPaddedNameOrNoVersion(t *testing.T) {
+	assert.Equal(t, []firmwareJSON{{Component: "nic:A1", Version: "2.0"}},
+		tidyFirmware([]firmwareJSON{{Component: "nic:A1    ", Version: "2.0"}, {Component: "nic:B2", Version: "nil"}}))
+}

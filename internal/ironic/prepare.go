@@ -160,6 +160,10 @@ func decodeRAID(found, target object) (volumes *int, software bool) {
 
 // BIOS reads Ironic's copy of the node's settings, with the registry. It does not contact the BMC.
 func (c *Client) BIOS(ctx context.Context, node *node.Node) (*spec.BIOSConfig, error) {
+	version, err := c.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
 	reply, err := get[struct {
 		Settings []struct {
 			Name       string           `json:"name"`
@@ -173,7 +177,7 @@ func (c *Client) BIOS(ctx context.Context, node *node.Node) (*spec.BIOSConfig, e
 			MaxLength  *int64           `json:"max_length"`
 		} `json:"bios"`
 	}](ctx, c, url.Values{"detail": {"true"}}, "nodes", node.UUID, "bios")
-	bios := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}}
+	bios := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}, PassesReadOnly: version < checksSettingsVersion}
 	for _, s := range reply.Settings {
 		if s.Type == spec.PasswordSetting {
 			s.Value = ""
@@ -203,7 +207,19 @@ func (c *Client) firmware(ctx context.Context, n *node.Node) ([]firmwareJSON, er
 	reply, err := get[struct {
 		Components []firmwareJSON `json:"firmware"`
 	}](ctx, c, nil, "nodes", n.UUID, "firmware")
-	return reply.Components, err
+	return tidyFirmware(reply.Components), err
+}
+
+// tidyFirmware removes the spaces with which Dell pads a card's name, and leaves out a component whose version is only a
+// word for none, as NVIDIA's "nil".
+func tidyFirmware(listed []firmwareJSON) (components []firmwareJSON) {
+	for _, c := range listed {
+		c.Component, c.Version = strings.TrimSpace(c.Component), strings.TrimSpace(c.Version)
+		if !slices.Contains([]string{"nil", "n/a", "null", "unknown"}, strings.ToLower(c.Version)) {
+			components = append(components, c)
+		}
+	}
+	return components
 }
 
 // FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
@@ -49,7 +48,7 @@ func LoadPrivate(ctx context.Context, private PrivateStore, state tfsdk.State, d
 			fmt.Sprintf("It has format %d, and this provider reads format %d. Upgrade the provider.", p.Version, StateVersion))
 	} else if err != nil {
 		diags.AddError("The resource's private state is damaged", err.Error()+". Remove the resource from state, and import it.")
-	} else if n := p.Node; n != nil && n.Maintainer == "" && n.Trouble == (node.Trouble{}) {
+	} else if n := p.Node; n != nil && n.Maintainer == "" && n.Trouble.IsZero() {
 		ironic.Classify(n) // version 0.1.0 kept only Ironic's texts
 	}
 	return p.withHardwareFrom(state)

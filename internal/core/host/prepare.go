@@ -89,7 +89,7 @@ func (d decision) noteBIOS() step.Step {
 // recordPreparation records what came of the last job, before any other stage moves the node's state.
 func (d decision) recordPreparation() step.Step {
 	p := d.record.Preparation
-	if p.Job == nil && p.Failed != nil && d.Sent(job.KeyOf(p.Failed.ID)) {
+	if p.Job == nil && p.Failed != nil && !p.Failed.LeavesAGuess() && d.Sent(job.KeyOf(p.Failed.ID)) {
 		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
 	} else if p.Job == nil {
 		return step.Step{}
@@ -118,7 +118,7 @@ func (d decision) prepare() step.Step {
 		return step.FirstOf(d.stopForcingBoot, d.endPreparation, d.restoreRAIDTarget)
 	}
 
-	described := d.jobs().Describe(kind, steps, d.want.RAIDID)
+	described := d.jobs().Describe(kind, steps, d.want.RAIDID, p.JobStatus)
 	work := job.Of(described, p.Job, steps)
 	switch refusal := d.checkPreparation(work); {
 	case refusal.Action != nil:

@@ -26,7 +26,8 @@ func dueSettings(o step.Observed) spec.DriverSteps {
 	if !o.Node.SettingsDue() || o.BIOS == nil {
 		return spec.DriverSteps{}
 	}
-	return spec.DriverSteps{Settings: o.BIOS.Changes(o.Node.HostRecord().Preparation.Settings)}
+	p := o.Node.HostRecord().Preparation
+	return spec.DriverSteps{Settings: o.BIOS.ChangesAfter(p.Settings, p.TypeRefusals())}
 }
 
 func dueRAID(o step.Observed) spec.DriverSteps {

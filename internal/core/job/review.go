@@ -9,11 +9,11 @@ import (
 )
 
 // Describe turns the steps into the job that a record stores, with no intent yet. raidID will identify the layout, if the
-// steps build one.
-func (o Engine) Describe(kind node.JobKind, steps spec.DriverSteps, raidID string) *node.Job {
+// steps build one. earlier is the status in the record that will store the job.
+func (o Engine) Describe(kind node.JobKind, steps spec.DriverSteps, raidID string, earlier node.JobStatus) *node.Job {
 	stored := &node.Job{Kind: kind, Step: steps.Name(), Flash: spec.RedactComponents(steps.Flash)}
 	if len(steps.Settings) > 0 {
-		stored.Settings = spec.ShortDigest(o.Node.HostRecord().Preparation.Settings)
+		stored.Settings, stored.TypeRefusals = spec.ShortDigest(o.Node.HostRecord().Preparation.Settings), earlier.TypeRefusals()
 	}
 	if layout := steps.RAID; layout != nil {
 		stored.RAID = &node.RAIDJob{ID: raidID, Layout: spec.ShortDigest(layout), Kind: layout.Kind, Volumes: len(layout.Volumes)}
@@ -61,7 +61,13 @@ type Result struct {
 func (o Engine) review(job *node.Job) (Result, step.Step) {
 	n, declared := o.Node, o.Node.HostRecord().Preparation.Settings
 	result, problem := Result{Flashed: job.Flash}, n.JobProblem()
-	switch {
+	var refusals spec.TypeRefusals
+	switch wrongTypes := problem != "" && len(n.Trouble.WrongTypes) > 0; {
+	case wrongTypes && o.BIOS == nil:
+		return result, step.AskBIOS()
+	case wrongTypes:
+		refusals = o.BIOS.AfterRefusal(declared, job.TypeRefusals, n.Trouble.WrongTypes)
+		result.Flashed = job.Flash // the settings come last
 	case problem != "":
 		result.Flashed = job.FlashedBefore(n.Trouble)
 	case job.RAID != nil && n.RAIDVolumes != nil && *n.RAIDVolumes < job.RAID.Volumes:
@@ -77,7 +83,7 @@ func (o Engine) review(job *node.Job) (Result, step.Step) {
 	if problem != "" {
 		result.Failure = &node.FailedJob{
 			ID: job.ID(), Step: job.Step, Reason: problem, TimedOut: n.Trouble.Kind == node.ServicingTimedOut,
-			Maintenance: n.MaintenanceDigest(), Down: n.Fault == node.ServiceFault,
+			Maintenance: n.MaintenanceDigest(), Down: n.Fault == node.ServiceFault, TypeRefusals: refusals,
 		}
 	}
 	return result, step.Step{}

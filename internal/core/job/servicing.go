@@ -59,7 +59,7 @@ func (s Servicer) Next() step.Step {
 	n, failure := s.Node, s.Work.Failed
 	var steps spec.DriverSteps
 	switch {
-	case failure != nil && s.Work.Job == nil && s.Sent(KeyOf(failure.ID)):
+	case failure != nil && s.Work.Job == nil && s.Sent(KeyOf(failure.ID)) && (!s.Broken() || !failure.LeavesAGuess()):
 		return step.Fail(failure.Step, failure.Reason, s.adviceOn(failure)).RecordedAs(node.ServicingError)
 	case s.Broken() && len(n.PowerHolds()) > 0:
 		return s.WhileHeld(steps.Name())
@@ -70,7 +70,7 @@ func (s Servicer) Next() step.Step {
 		steps = s.DueSteps()
 	}
 
-	job := s.Describe(node.JobServicing, steps, "")
+	job := s.Describe(node.JobServicing, steps, "", s.Work)
 	switch {
 	case steps.Empty() && !s.Broken() && s.Work != node.JobStatus{}:
 		return s.Save("record the end of servicing", node.JobStatus{})
@@ -129,7 +129,7 @@ func (s Servicer) DueSteps() spec.DriverSteps {
 		steps.Flash = s.Node.DueComponents()
 	}
 	if s.settingsDue() && s.BIOS != nil && s.BIOS.CheckAll(p.Settings) == nil {
-		steps.Settings = s.BIOS.Changes(p.Settings)
+		steps.Settings = s.BIOS.ChangesAfter(p.Settings, s.Work.TypeRefusals())
 	}
 	return steps
 }

@@ -37,6 +37,17 @@ type JobStatus struct {
 	Failed *FailedJob `json:"failed,omitempty"`
 }
 
+// TypeRefusals are the types of BIOS settings that the job under way, or else the next one, must not send.
+func (w JobStatus) TypeRefusals() spec.TypeRefusals {
+	switch {
+	case w.Job != nil:
+		return w.Job.TypeRefusals
+	case w.Failed != nil:
+		return w.Failed.TypeRefusals
+	}
+	return nil
+}
+
 // Job is a cleaning or servicing that changes RAID, firmware or BIOS settings. It is stored before it is requested.
 type Job struct {
 	Kind JobKind `json:"kind,omitempty"`
@@ -48,6 +59,8 @@ type Job struct {
 	// Settings is the digest of all BIOS settings that were declared when the job was announced.
 	Settings string   `json:"settings,omitempty"`
 	RAID     *RAIDJob `json:"raid,omitempty"`
+	// TypeRefusals are those of the earlier attempts at these settings.
+	TypeRefusals spec.TypeRefusals `json:"type_refusals,omitempty"`
 }
 
 // RAIDJob is what a RAID change leaves in the record if it succeeds.
@@ -69,7 +82,12 @@ type FailedJob struct {
 	Maintenance string `json:"maintenance,omitempty"`
 	// Down says that Ironic left a serviced machine in the ramdisk. If no step had begun, it starts the system again.
 	Down bool `json:"down,omitempty"`
+	// TypeRefusals is set if the BMC has refused the guessed types of BIOS settings, and there are others to try.
+	TypeRefusals spec.TypeRefusals `json:"type_refusals,omitempty"`
 }
+
+// LeavesAGuess reports whether the same run should try the job again, with other types for its BIOS settings.
+func (f *FailedJob) LeavesAGuess() bool { return len(f.TypeRefusals) > 0 }
 
 // TenantView hides BMC details in the reason of a failure.
 func (w JobStatus) TenantView(n *Node) JobStatus {
@@ -89,6 +107,9 @@ func (j *Job) ID() string {
 	what := append(spec.DigestsOf(nil, j.Flash), j.Settings)
 	if j.RAID != nil {
 		what = append(what, j.RAID.Layout)
+	}
+	if len(j.TypeRefusals) > 0 {
+		what = append(what, spec.ShortDigest(j.TypeRefusals))
 	}
 	return spec.ShortDigest(what)
 }

@@ -1,5 +1,7 @@
 package node
 
+import "reflect"
+
 // Ironic explains failures and maintenance only in English. Package ironic reads those texts once, before it hides
 // secrets in them, and the core decides by the types in this file.
 
@@ -9,7 +11,12 @@ type Trouble struct {
 	// Component names the firmware component whose step failed. InSettings says that the step for BIOS settings did.
 	Component  string `json:"component,omitempty"`
 	InSettings bool   `json:"in_settings,omitempty"`
+	// WrongTypes names the BIOS settings whose values the BMC has refused for their type.
+	WrongTypes []string `json:"wrong_types,omitempty"`
 }
+
+// IsZero reports whether last_error says nothing that the core decides by.
+func (t Trouble) IsZero() bool { return reflect.ValueOf(t).IsZero() }
 
 // TroubleKind is empty for no error, and for any error that is not listed here.
 type TroubleKind string

@@ -18,6 +18,8 @@ type BIOSConfig struct {
 	HasRegistry bool `json:"has_registry,omitempty"`
 	// Absent is set if Ironic has asked the BMC, and got no settings at all.
 	Absent bool `json:"absent,omitempty"`
+	// PassesReadOnly is set if Ironic sends the BMC a setting that its copy has as read-only. Newer releases refuse that.
+	PassesReadOnly bool `json:"passes_read_only,omitempty"`
 }
 
 // BIOSSetting is a value, and what the registry allows.
@@ -99,22 +101,8 @@ func (s BIOSSetting) shown(name, value string) string {
 // Has reports whether the setting has the value, however either is spelled.
 func (b *BIOSConfig) Has(name, value string) bool {
 	setting, present := b.Settings[name]
-	setting = setting.typedFor(value)
+	setting = setting.typedFor(value, 0)
 	return present && setting.spell(setting.Value) == setting.spell(value)
-}
-
-// typedFor guesses the type where no registry tells it. Ironic gives every value as text, and a BMC refuses text for
-// a number or a flag.
-func (s BIOSSetting) typedFor(wanted string) BIOSSetting {
-	_, notFlag := strconv.ParseBool(s.Value)
-	switch {
-	case s.Type != "":
-	case isInteger(s.Value) && isInteger(wanted):
-		s.Type = IntegerSetting
-	case notFlag == nil && (strings.EqualFold(wanted, "true") || strings.EqualFold(wanted, "false")):
-		s.Type = BooleanSetting
-	}
-	return s
 }
 
 // spell gives one spelling to values that mean the same, such as "TRUE" and "true".
@@ -136,8 +124,9 @@ func (s BIOSSetting) spell(text string) string {
 	return strings.TrimSpace(text)
 }
 
-// Check says why the BIOS would not take a value.
-func (b *BIOSConfig) Check(name, value string) error {
+// Check says why the BIOS would not take the named one of the wanted settings.
+func (b *BIOSConfig) Check(name string, wanted Settings) error {
+	value := wanted[name]
 	setting, present := b.Settings[name]
 	switch {
 	case b.Absent:
@@ -155,10 +144,25 @@ func (b *BIOSConfig) Check(name, value string) error {
 		return errPassword
 	case b.Has(name, value):
 		return nil
-	case setting.ReadOnly:
-		return fmt.Errorf("the setting is read-only, and its value is %q", setting.shown(name, setting.Value))
+	case setting.ReadOnly && !b.PassesReadOnly:
+		return fmt.Errorf("the setting is read-only, and its value is %q. This Ironic goes by what the BMC said when the host was "+
+			"enrolled, even if another setting unlocks this one. In that case change it at the BMC, and leave it out here", setting.shown(name, setting.Value))
+	case setting.ReadOnly && !b.mayUnlock(wanted):
+		return fmt.Errorf("the setting is read-only, and its value is %q. If another setting unlocks it, declare that one too",
+			setting.shown(name, setting.Value))
 	}
 	return setting.check(setting.spell(value))
+}
+
+// mayUnlock reports whether one of the wanted settings is a choice that could make a read-only one writable, as Dell's
+// SysProfile does for ProcCStates. Ironic keeps neither the registry's dependencies nor its later flags, so the BMC must judge.
+func (b *BIOSConfig) mayUnlock(wanted Settings) bool {
+	for name := range wanted {
+		if s := b.Settings[name]; !s.ReadOnly && (s.Type == EnumerationSetting || s.Type == BooleanSetting) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s BIOSSetting) check(value string) error {
@@ -196,7 +200,7 @@ func checkRange(what string, number int64, least, most *int64) error {
 // CheckAll is Check for each of the wanted settings.
 func (b *BIOSConfig) CheckAll(wanted Settings) error {
 	for _, name := range SortedKeys(wanted) {
-		if err := b.Check(name, wanted[name]); err != nil {
+		if err := b.Check(name, wanted); err != nil {
 			return fmt.Errorf("firmware_settings[%q]: %w", name, err)
 		}
 	}
@@ -204,21 +208,19 @@ func (b *BIOSConfig) CheckAll(wanted Settings) error {
 }
 
 // Changes are the wanted settings that differ.
-func (b *BIOSConfig) Changes(wanted Settings) []BIOSChange {
+func (b *BIOSConfig) Changes(wanted Settings) []BIOSChange { return b.ChangesAfter(wanted, nil) }
+
+// ChangesAfter are the wanted settings that differ, each with the likeliest type that the BMC has not refused.
+func (b *BIOSConfig) ChangesAfter(wanted Settings, refusals TypeRefusals) []BIOSChange {
 	var changes []BIOSChange
 	for _, name := range SortedKeys(wanted) {
 		if b.Has(name, wanted[name]) {
 			continue
 		}
-		setting := b.Settings[name].typedFor(wanted[name])
+		setting := b.Settings[name].typedFor(wanted[name], refusals[name])
 		changes = append(changes, BIOSChange{Name: name, Value: setting.spell(wanted[name]), Type: setting.Type})
 	}
 	return changes
-}
-
-func isInteger(text string) bool {
-	_, err := strconv.ParseInt(text, 10, 64)
-	return err == nil
 }
 
 // Shortfall names the wanted settings that the BIOS does not have, or is empty.
@@ -242,7 +244,7 @@ func (b *BIOSConfig) Only(wanted Settings) *BIOSConfig {
 	if b == nil || len(wanted) == 0 {
 		return nil
 	}
-	part := &BIOSConfig{HasRegistry: b.HasRegistry, Absent: b.Absent, Settings: map[string]BIOSSetting{}}
+	part := &BIOSConfig{HasRegistry: b.HasRegistry, Absent: b.Absent, PassesReadOnly: b.PassesReadOnly, Settings: map[string]BIOSSetting{}}
 	for name := range wanted {
 		if setting, present := b.Settings[name]; present {
 			if !b.Has(name, wanted[name]) {

@@ -29,7 +29,7 @@ func TestSettingsAreCheckedAgainstTheRegistry(t *testing.T) {
 		{"Delay", "1.5", "not a whole number"}, {"Sriov", "TRUE", ""}, {"Sriov", "on", "neither true nor false"},
 		{"Tag", "äöüß", ""}, {"Tag", "abcde", "length is 5"}, {"Tag", "", "no less than 2"}, {"Board", "A1", ""}, {"Board", "B", "read-only"},
 	} {
-		if err := bios.Check(c.name, c.value); c.problem == "" {
+		if err := bios.Check(c.name, Settings{c.name: c.value}); c.problem == "" {
 			assert.NoError(t, err, c)
 		} else {
 			assert.ErrorContains(t, err, c.problem, c)
@@ -41,7 +41,7 @@ func TestSettingsAreCheckedAgainstTheRegistry(t *testing.T) {
 	bare := &BIOSConfig{Settings: map[string]BIOSSetting{"Delay": {Value: "5"}, "Sriov": {Value: "False"}}}
 	assert.True(t, bare.Has("Sriov", "false"))
 	assert.Equal(t, []BIOSChange{{"Sriov", "true", BooleanSetting}}, bare.Changes(Settings{"Sriov": "True"}))
-	assert.NoError(t, bare.Check("Other", "x"))
+	assert.NoError(t, bare.Check("Other", Settings{"Other": "x"}))
 	assert.Equal(t, []BIOSChange{{"Delay", "9", IntegerSetting}, {"Other", "9", ""}}, bare.Changes(Settings{"Delay": "9", "Other": "9"}))
 }
 
@@ -61,7 +61,7 @@ func TestSecretSettingsAreLeftOut(t *testing.T) {
 	} {
 		assert.True(t, IsSecretSetting(name, ""), name)
 		bios.Settings[name], wanted[name] = BIOSSetting{Value: "hush", Type: "String", ReadOnly: true}, "hush2"
-		assert.NotContains(t, bios.Check(name, "hush2").Error(), "hush")
+		assert.NotContains(t, bios.Check(name, wanted).Error(), "hush")
 	}
 	assert.Equal(t, []string{"HttpDev1Uri", "IscsiDev1Con1ChapType", "PasswordCheck_0119", "PasswordStatus", "SecureBootKeys"}, SortedKeys(bios.Values()))
 	assert.NotContains(t, string(Encode(bios.Values()))+string(Encode(bios.Only(wanted)))+bios.Shortfall(wanted), "hush")

@@ -122,7 +122,7 @@ func (s SetState) model(w *World) {
 }
 
 func biosAfter(before *spec.BIOSConfig, changes []spec.BIOSChange) *spec.BIOSConfig {
-	after := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}, HasRegistry: before.HasRegistry}
+	after := &spec.BIOSConfig{Settings: map[string]spec.BIOSSetting{}, HasRegistry: before.HasRegistry, PassesReadOnly: before.PassesReadOnly}
 	maps.Copy(after.Settings, before.Settings)
 	for _, change := range changes {
 		setting := after.Settings[change.Name]
