@@ -26,17 +26,21 @@ const (
 
 // Drain cordons a Node for a claim, and returns once the Node has only pods that stay, and no volumes but theirs. It goes
 // through the eviction API, which keeps to disruption budgets. A refused eviction is tried again until the time is up.
+// So is any other request, once a pass has shown that the credentials and the role work: an API server that has just
+// restarted refuses both for a moment.
 func (c *Cluster) Drain(ctx context.Context, nodeName, claim string, settings spec.Drain) error {
 	d := &drain{Cluster: c, nodeName: nodeName, claim: claim, settings: settings, arrivals: map[types.UID]bool{}}
+	worked := false
 	for deadline := time.Now().Add(settings.Timeout); ; {
 		// Only a pass that begins after the deadline shows that something has stayed too long.
 		late := time.Now().After(deadline)
 		left, err := d.pass(ctx)
+		worked = worked || err == nil
 		var refusal *Error
 		switch {
 		case errors.As(err, &refusal):
 			return refusal
-		case err != nil && (late || !mayPass(err)):
+		case err != nil && (late || !worked && !mayPass(err)):
 			return c.explainDrain(ctx, err)
 		case err == nil && len(left.pods) == 0 && len(left.volumes) == 0:
 			return nil

@@ -68,8 +68,8 @@ func (p podJSON) fate(node labelsync.KubeNode, skipped labels.Selector) fate {
 		return stays
 	case graceEnds != nil && node.Silent:
 		return stays // only the kubelet can stop the pod, and it is not listening
-	case graceEnds != nil && (!node.Ready || ofDaemonSet) && time.Now().After(graceEnds.Time):
-		return stays // the pod has had its time, and a sick kubelet may never confirm its end
+	case graceEnds != nil && ofDaemonSet && time.Now().After(graceEnds.Time):
+		return stays // the pod has had its time, and would have stayed anyway if nobody had deleted it
 	case graceEnds != nil:
 		return shuttingDown
 	case ofDaemonSet:

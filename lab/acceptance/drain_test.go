@@ -1,132 +1,179 @@
 package acceptance
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/cluster"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 )
 
-func (k *kubeWorld) patch(resource dynamic.ResourceInterface, name, patch string, subresource ...string) error {
-	_, err := resource.Patch(k.t.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
-	return err
+// onControllers runs each test on one cluster with the real controller manager and scheduler.
+func onControllers(t *testing.T, tests map[string]func(*kubeWorld)) {
+	t.Parallel()
+	c := startCluster(t)
+	require.NoError(t, c.StartControllers(t.Context()))
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) { test(shared(t).draining(c)) })
+	}
 }
 
-// runKubelet reports the Node as Ready, with the number of its boot, until the test ends.
-func (k *kubeWorld) runKubelet(name string, boot *atomic.Int64) {
-	go func() {
-		for ; k.t.Context().Err() == nil; time.Sleep(500 * time.Millisecond) {
-			_ = k.patch(k.cluster.Nodes(), k.nodeName(name), fmt.Sprintf(`{"status": {"nodeInfo": {"bootID": "%d"},
-				"conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": %q}]}}`, boot.Load(), time.Now().UTC().Format(time.RFC3339)), "status")
-		}
-	}()
+func TestDrains(t *testing.T) {
+	onControllers(t, map[string]func(*kubeWorld){
+		"Budget":  drainKeepsToBudgetsAndUndoesOnlyItsOwnCordon,
+		"Volumes": drainWaitsForVolumes,
+	})
 }
 
-// addPod adds a running pod, which ends at once when it is evicted.
-func (k *kubeWorld) addPod(name, nodeName, metadata string) {
-	metadata = cmp.Or(metadata, "ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: r, uid: r, controller: true}]")
-	_, err := cluster.Create(k.t.Context(), k.cluster.Pods(), fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, labels: {app: %[1]s}, %s},
-		spec: {nodeName: %s, serviceAccountName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: none}]}}`,
-		name, metadata, k.nodeName(nodeName), k.namespace))
-	require.NoError(k.t, err)
-	require.NoError(k.t, k.patch(k.cluster.Pods(), name, `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`, "status"))
+func TestDrains_Long(t *testing.T) {
+	onControllers(t, map[string]func(*kubeWorld){
+		"BarePod":   drainLosesNoPodForGood,
+		"Move":      nodeFollowsItsClaim,
+		"Stray":     releaseStopsForANodeThatMayBeItsOwn,
+		"Namespace": drainOutwaitsTheDeletionOfANamespace,
+		"Policy":    drainOutwaitsAnAdmissionPolicy,
+		"Role":      drainNamesAMissingRight,
+		"Lapse":     drainOutwaitsALapseOfItsRights,
+		"Comeback":  drainNamesAPodThatComesBack,
+		"SickNode":  drainWaitsOnlyForAKubeletThatReports,
+		"Labels":    drainHeedsClusterAPIsLabel,
+	})
 }
 
-// standing is the names of all pods, after "cordoned" if the Node is.
-func (k *kubeWorld) standing(name string) string {
-	found, nodeErr := k.cluster.Nodes().Get(k.t.Context(), k.nodeName(name), metav1.GetOptions{})
-	pods, podsErr := k.cluster.Pods().List(k.t.Context(), metav1.ListOptions{})
-	if nodeErr != nil || podsErr != nil {
-		return fmt.Sprint(nodeErr, podsErr)
-	}
-	var words []string
-	if document(found.Object).text("spec.unschedulable") == "true" {
-		words = append(words, "cordoned")
-	}
-	for _, pod := range pods.Items {
-		words = append(words, pod.GetName())
-	}
-	return strings.Join(words, " ")
-}
-
-func TestADrainKeepsToDisruptionBudgetsAndUndoesOnlyItsOwnCordon(t *testing.T) {
-	k := shared(t).on(startCluster(t))
-	role, err := os.ReadFile(examplesFolder + "/cluster/role.yaml")
-	require.NoError(t, err)
-	require.NoError(t, k.cluster.GrantRole(t.Context(), k.user.Name, string(role), cluster.Rule{Verbs: []string{"patch"}}))
-	var boot atomic.Int64
-	k.addNode("a", k.providerID("a"), nil)
-	k.runKubelet("a", &boot)
-
-	s := k.connected("tofu")
-	member := func(trigger, readyTimeout string) []string {
-		return []string{fakeHost("a", noCleaning), k.pinned("a", fmt.Sprintf("reboot_trigger = %q", trigger), `group = { name = "g" }`,
-			`drain = { timeout = "3s" }`, fmt.Sprintf("ready_when = { kubernetes_node = true, timeout = %q }", readyTimeout))}
-	}
-	s.apply(member("0", "3m")...)
-	var whenTakenDown atomic.Value
+// noteWhenTakenDown keeps how the Node stood at the last request that took a machine down.
+func (k *kubeWorld) noteWhenTakenDown(s *workspace, name string) *atomic.Value {
+	var standing atomic.Value
 	s.proxy.Reset()
 	s.proxy.SetRule(func(request faultproxy.Request) faultproxy.Action {
-		if request.Method == http.MethodPut && strings.Contains(request.Path, "/states/") && !strings.Contains(request.Body, "power on") {
-			whenTakenDown.Store(k.standing("a"))
+		stops := strings.Contains(request.Body, "power off") || strings.Contains(request.Body, `"deleted"`)
+		if request.Method == http.MethodPut && strings.Contains(request.Path, "/states/") && stops {
+			standing.Store(k.standing(name))
 		}
 		return faultproxy.Pass()
 	})
+	return &standing
+}
 
-	k.addPod("daemon", "a", "ownerReferences: [{apiVersion: apps/v1, kind: DaemonSet, name: d, uid: d, controller: true}]")
-	k.addPod("database", "a", "")
-	k.addPod("elsewhere", "b", "")
-	k.addPod("web", "a", "")
-	_, err = cluster.Create(t.Context(), k.cluster.DisruptionBudgets(), `{apiVersion: policy/v1, kind: PodDisruptionBudget,
+func drainKeepsToBudgetsAndUndoesOnlyItsOwnCordon(k *kubeWorld) {
+	t, s := k.t, k.connected("tofu")
+	kubelet := k.join("a", k.providerID("a"))
+	budgets := k.own("policy/v1", "poddisruptionbudgets")
+	k.create(budgets, `{apiVersion: policy/v1, kind: PodDisruptionBudget,
 		metadata: {name: database}, spec: {minAvailable: 1, selector: {matchLabels: {app: database}}}}`)
-	require.NoError(t, err)
-	allowDisruptions := func(count int) { // as the controller manager would
-		require.NoError(t, k.patch(k.cluster.DisruptionBudgets(), "database", fmt.Sprintf(`{"status": {"observedGeneration": 1,
-			"disruptionsAllowed": %d, "currentHealthy": 1, "desiredHealthy": 1, "expectedPods": 1}}`, count), "status"))
+	member := func(trigger, drainTimeout, readyTimeout string) []string {
+		return []string{fakeHost("a", noCleaning), k.pinned("a", fmt.Sprintf("reboot_trigger = %q", trigger), `group = { name = "g" }`,
+			fmt.Sprintf("drain = { timeout = %q }", drainTimeout), fmt.Sprintf("ready_when = { kubernetes_node = true, timeout = %q }", readyTimeout))}
 	}
-	allowDisruptions(0)
-	output := s.applyFails(member("1", "3m")...)
+	s.apply(member("0", "3m", "3m")...)
+	k.deploy(app{name: "daemon", kind: "DaemonSet"}, app{name: "database", kind: "ReplicaSet"}, app{name: "web", kind: "ReplicaSet"})
+	k.awaitStanding("a", "daemon database web")
+	k.awaitField(budgets, "database", "status.currentHealthy", "1")
+	k.join("b", "")
+	k.awaitStanding("b", "daemon")
+	whenTakenDown := k.noteWhenTakenDown(s, "a")
+
+	output := s.applyFails(member("1", "1s", "3m")...)
 	assert.Contains(t, output, "Its Kubernetes Node is drained first.")
-	assert.Contains(t, output, "default/database: ")
+	assert.Regexp(t, k.namespace+`/database-\w+: .* The disruption budget database needs 1 healthy pods`, output)
 	assert.Contains(t, output, "The machine was not touched.")
 	assert.Empty(t, s.verbs())
-	assert.Equal(t, "daemon database elsewhere", k.standing("a"))
+	k.awaitStanding("a", "daemon database")
+	k.awaitStanding("b", "daemon web")
 
-	allowDisruptions(1)
-	assert.Contains(t, s.applyFails(member("1", "2s")...), "has not reported since the machine was started")
-	assert.Equal(t, "cordoned daemon elsewhere", whenTakenDown.Load())
-	assert.Equal(t, "cordoned daemon elsewhere", k.standing("a"))
+	// A second replica makes room in the budget. Node a is cordoned meanwhile, or the replica might go there.
+	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"), `{"spec": {"unschedulable": true}}`))
+	require.NoError(t, k.patch(k.own("apps/v1", "replicasets"), "database", `{"spec": {"replicas": 2}}`))
+	k.awaitStanding("b", "daemon database web")
+	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"), `{"spec": {"unschedulable": null}}`))
+	assert.Contains(t, s.applyFails(member("1", "3m", "2s")...), "has not reported since the machine was started")
+	assert.Equal(t, "cordoned daemon", whenTakenDown.Load())
+	assert.Equal(t, "cordoned daemon", k.standing("a"))
+	k.awaitStanding("b", "daemon database database web")
 
-	boot.Add(1)
-	s.converge(member("1", "3m")...)
+	kubelet.Boot.Add(1)
+	s.converge(member("1", "3m", "3m")...)
 	assert.Equal(t, []string{"soft power off", "power on"}, s.verbs())
-	assert.Equal(t, "daemon elsewhere", k.standing("a"))
+	assert.Equal(t, "daemon", k.standing("a"))
 
 	// The annotation is what "kubectl uncordon" leaves of an earlier cordon of the provider's.
 	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"),
 		`{"spec": {"unschedulable": true}, "metadata": {"annotations": {"terraform-provider-baremetal/cordoned-for": "a"}}}`))
-	withoutCheck := func(trigger string) string {
-		return k.pinned("a", fmt.Sprintf("reboot_trigger = %q", trigger), "drain = {}")
-	}
-	s.apply(fakeHost("a", noCleaning), withoutCheck("2"))
-	assert.Equal(t, "cordoned daemon elsewhere", k.standing("a"), "a person's cordon stays")
+	s.apply(fakeHost("a", noCleaning), k.pinned("a", `reboot_trigger = "2"`, "drain = {}"))
+	assert.Equal(t, "cordoned daemon", k.standing("a"), "a person's cordon stays")
+}
 
-	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("a"), `{"spec": {"unschedulable": false}}`))
-	k.addPod("web", "a", "")
-	whenTakenDown.Store("")
-	s.apply(fakeHost("a", noCleaning))
-	assert.Equal(t, "cordoned daemon elsewhere", whenTakenDown.Load(), "a release is drained")
+func drainLosesNoPodForGood(k *kubeWorld) {
+	t, server, s := k.t, k.server("a"), k.connected("tofu")
+	k.join("a", k.providerID("a"))
+	k.deploy(app{name: "debug", kind: "Pod"}, app{name: "web", kind: "ReplicaSet"})
+	config := func(lines ...string) []string {
+		return []string{host("a", server, noCleaning), k.pinned("a", lines...)}
+	}
+	s.apply(config(`reboot_trigger = "0"`, "drain = {}")...)
+	k.awaitStanding("a", "debug web")
+	before := server.Record()
+
+	assert.Contains(t, s.applyFails(config(`reboot_trigger = "1"`, "drain = {}")...), "/debug: has no controller")
+	assert.Contains(t, s.destroyFails(), "/debug: has no controller")
+	assert.Equal(t, "debug web", k.standing("a"))
+	assert.Equal(t, before, server.Record())
+
+	assert.Contains(t, s.planFails(config(`drain = { skip_pods = " " }`)...), "Expected a label selector")
+	whenTakenDown := k.noteWhenTakenDown(s, "a")
+	s.converge(config(`reboot_trigger = "1"`, `drain = { skip_pods = "app in (debug, agent)" }`)...)
+	assert.Equal(t, "cordoned debug", whenTakenDown.Load())
+	assert.Len(t, server.Record().Boots, len(before.Boots)+1)
+}
+
+// The Node has the claim's hostname with a domain, and nothing else ties it to a host at first.
+func nodeFollowsItsClaim(k *kubeWorld) {
+	const name = "w1.example.com"
+	t, s := k.t, k.connected("tofu")
+	config := func(hostName string, lines ...string) []string {
+		return []string{
+			fakeHost("a", noCleaning, `labels = { "example.com/rack" = "r1" }`), fakeHost("b", noCleaning, `labels = { "example.com/rack" = "r2" }`),
+			k.claim("w1", append(lines, after("a", "b"), fmt.Sprintf("host_selector = { name = %q }", hostName),
+				fmt.Sprintf("meta_data = jsonencode({ local-hostname = %q })", k.nodeName("w1")))...),
+			k.labelSync("node_labels", "triggers = { host = baremetal_host_claim.w1.host }"),
+		}
+	}
+	assert.Contains(t, s.apply(config("a")...), "No Node matches host "+k.id("a")+", which runs claim "+k.id("w1"))
+	k.join(name, "")
+	k.deploy(app{name: "web", kind: "ReplicaSet"})
+	assert.NotContains(t, s.apply(config("a")...), "No Node matches")
+	assert.Subset(t, k.labelsOf(name), rack("r1"))
+
+	k.relabel(name, document{"metal3.io/uuid": k.node("a").field("uuid")})
+	s.apply(config("a", "drain = {}")...)
+	k.awaitStanding(name, "web")
+	whenTakenDown := k.noteWhenTakenDown(s, name)
+	s.configure(config("b", "drain = {}")...).replace(0, "w1")
+	assert.Equal(t, "cordoned", whenTakenDown.Load(), "the release is drained")
+	assert.Subset(t, k.labelsOf(name), labelSet{"example.com/rack": "r2", "metal3.io/uuid": k.node("b").field("uuid")})
+	k.awaitStanding(name, "web")
+	s.planExpecting(0)
+}
+
+func releaseStopsForANodeThatMayBeItsOwn(k *kubeWorld) {
+	t, server, s := k.t, k.server("a"), k.connected("tofu")
+	k.join("from-user-data", "")
+	k.deploy(app{name: "web", kind: "ReplicaSet"})
+	s.apply(host("a", server, noCleaning), k.pinned("a", "drain = {}"))
+	k.awaitStanding("from-user-data", "web")
+	before := server.Record()
+	assert.Contains(t, s.destroyFails(), "the machine may be one of the Nodes that match no host")
+	assert.Equal(t, before, server.Record())
+
+	// A real kubelet reports its machine's UUID, which the host has from the BMC.
+	system := k.node("a").get().text("extra.baremetal.system")
+	require.NotEmpty(t, system)
+	require.NoError(t, k.patch(k.cluster.Nodes(), k.nodeName("from-user-data"), fmt.Sprintf(`{"status": {"nodeInfo": {"systemUUID": %q}}}`, system), "status"))
+	whenTakenDown := k.noteWhenTakenDown(s, "from-user-data")
+	s.destroy()
+	assert.Equal(t, "cordoned", whenTakenDown.Load())
 }

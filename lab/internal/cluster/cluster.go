@@ -1,5 +1,5 @@
-// Package cluster runs a real etcd and kube-apiserver on loopback. With no kubelet and no controller, a Node is
-// whatever a test creates.
+// Package cluster runs a real etcd and kube-apiserver on loopback. A Node is whatever a test creates. A test
+// may add the real controller manager and scheduler, and a stand-in for each Node's kubelet.
 package cluster
 
 import (
@@ -148,6 +148,11 @@ func (c *Cluster) WriteKubeconfig(path string) error {
 
 func coreResource(name string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Version: "v1", Resource: name}
+}
+
+// Resource acts on any resource as the administrator. apiVersion is as in a manifest: "v1", "apps/v1".
+func (c *Cluster) Resource(apiVersion, name string) dynamic.NamespaceableResourceInterface {
+	return c.admin.Resource(schema.FromAPIVersionAndKind(apiVersion, "").GroupVersion().WithResource(name))
 }
 
 // Nodes acts on Nodes as the administrator.

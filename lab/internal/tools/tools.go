@@ -26,6 +26,8 @@ type tool struct {
 	program string
 	// condaSpec is the conda-forge package that holds the program.
 	condaSpec string
+	// comesWith names another tool whose package holds this program too, so that the package is installed once.
+	comesWith string
 	// usable, if set, vets a copy found on PATH.
 	usable func(ctx context.Context, path string) bool
 }
@@ -42,6 +44,9 @@ var known = map[string]tool{
 	"python3.13":     {condaSpec: "python=3.13", usable: runs},
 	"etcd":           {condaSpec: "etcd"},
 	"kube-apiserver": {condaSpec: "kubernetes-server"},
+
+	"kube-controller-manager": {condaSpec: "kubernetes-server", comesWith: "kube-apiserver"},
+	"kube-scheduler":          {condaSpec: "kubernetes-server", comesWith: "kube-apiserver"},
 }
 
 // Names lists the programs that Path knows.
@@ -61,7 +66,7 @@ func Path(ctx context.Context, name string) (string, error) {
 		return filepath.Abs(path)
 	}
 	// These programs all still work after their prefix is renamed.
-	prefix, err := cache.Ensure(ctx, "tool-"+name, func(staging string) error {
+	prefix, err := cache.Ensure(ctx, "tool-"+cmp.Or(wanted.comesWith, name), func(staging string) error {
 		return install(ctx, program, wanted.condaSpec, staging)
 	})
 	if err != nil {
