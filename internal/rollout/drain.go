@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -63,9 +64,15 @@ func (l *look) nodeOf(host *node.Node, hostname string) (*labelsync.KubeNode, er
 }
 
 func (x *runner) drain(ctx context.Context, e step.Drain, n *node.Node) error {
-	look := x.look(ctx, min(clusterPatience, e.Drain.Timeout))
+	patience := min(clusterPatience, e.Drain.Timeout)
+	if e.SeemsDown {
+		patience = 0
+	}
+	look := x.look(ctx, patience)
 	look.hostsAge = 0 // whether a Node is another host's decides here whether a machine goes down with no drain
 	switch found, err := look.find(n, e.Hostname); {
+	case e.SeemsDown && !slices.ContainsFunc(found.Nodes, func(n labelsync.KubeNode) bool { return !n.Silent }):
+		return ctx.Err() // nothing contradicts Ironic, and the whole cluster may be off
 	case len(found.Nodes) == 0 && e.Unproven && x.failsCheck(ctx, look, e.Member, n):
 		// The member is new, or was drained before it went down. It may never have joined, or be the one that serves the API.
 		return nil

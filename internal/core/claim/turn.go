@@ -60,9 +60,14 @@ func (d decision) join() step.Step {
 
 // disturbs reports whether the rest of the run changes the machine's power or its disks, or takes a network from it.
 func (d decision) disturbs() bool {
+	return len(d.want.Disconnects(d.Node)) > 0 || group.Disturbs(d.goalAlone(), d.Observed)
+}
+
+// goalAlone is the claim's goal with no turn, check or drain.
+func (d decision) goalAlone() step.Goal {
 	alone := d.want
 	alone.Rollout = spec.Rollout{}
-	return len(d.want.Disconnects(d.Node)) > 0 || group.Disturbs(alone.Goal(), d.Observed)
+	return alone.Goal()
 }
 
 // inTurn puts the beginning of a turn before work that disturbs the machine, and its end after all work.
@@ -76,7 +81,11 @@ func (d decision) inTurn(next step.Step) step.Step {
 	if d.adopt().Action != nil {
 		return next // adopting touches no machine, and until then the other members cannot tell that this one serves
 	}
-	if begin := d.turn().Begin(); begin.Action != nil && d.disturbs() {
+	turn := d.turn()
+	if !d.want.Rollout.Drain.IsZero() && !d.Node.RunsClaimsSystem() { // a forecast is costly, and matters only here
+		turn.RemovesSystem = group.EffectOfRest(d.goalAlone(), d.Observed) >= step.RemovesSystem
+	}
+	if begin := turn.Begin(); begin.Action != nil && d.disturbs() {
 		return begin
 	}
 	return next

@@ -10,8 +10,13 @@ import (
 // Disturbs reports whether the rest of a run changes the machine's power or its disks. A turn begins before the first write
 // of such a run, so that a member which gets none is left as it was.
 func Disturbs(goal step.Goal, seen step.Observed) bool {
+	return EffectOfRest(goal, seen) != step.NoEffect
+}
+
+// EffectOfRest is the gravest effect that the rest of a run has, whatever its plan permits.
+func EffectOfRest(goal step.Goal, seen step.Observed) step.Effect {
 	goal.Permit = step.AnyLoss
-	return core.Foresee(goal, seen).Effect() != step.NoEffect
+	return core.Foresee(goal, seen).Effect()
 }
 
 // TakingTurns wraps the goal of a resource that may reboot a claim's machine, so that the reboot takes a turn in the claim's
@@ -24,7 +29,7 @@ func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 			return next
 		}
 		claim := o.Node.BoundClaim()
-		turn := Turn{o, step.Member{ID: claim.ID, Manager: claim.Manager, Rollout: claim.Rollout}}
+		turn := Turn{Observed: o, Member: step.Member{ID: claim.ID, Manager: claim.Manager, Rollout: claim.Rollout}}
 		// Another manager's addresses and cluster may mean something else from where this configuration runs.
 		mayAct := claim.Manager == manager || claim.Rollout.Ready.IsZero() && claim.Rollout.Drain.IsZero()
 		// End another run's turn only if the claim has ready_when. Without a check we cannot tell that the system came back.

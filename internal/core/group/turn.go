@@ -16,6 +16,8 @@ import (
 type Turn struct {
 	step.Observed
 	Member step.Member
+	// RemovesSystem says that the turn is for a reinstall or a release.
+	RemovesSystem bool
 }
 
 const (
@@ -57,7 +59,7 @@ func (t Turn) markUnproven() step.Step {
 
 // Leave drains a member that is about to be released. A release waits for no other member.
 func (t Turn) Leave() step.Step {
-	if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
+	if t.RemovesSystem = true; !t.drains() {
 		return step.Step{}
 	}
 	return step.FirstOf(t.checkSetbacks, t.mark, t.drain)
@@ -95,11 +97,19 @@ func (t Turn) confirm(key string) func() step.Step {
 	}
 }
 
+// drains reports whether the turn has a drain. Before a system is removed, Ironic's word that it does not run is not
+// enough: Ironic reads the power only now and then, and a backup brings back an old reading.
+func (t Turn) drains() bool {
+	mayRun := t.Node.State.Deployed() && t.Node.Installed() != nil
+	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && mayRun)
+}
+
 func (t Turn) drain() step.Step {
-	if t.Member.Drain.IsZero() || !t.Node.RunsClaimsSystem() {
+	if !t.drains() {
 		return step.Step{}
 	}
-	return t.once("drain its Kubernetes Node", step.Drain{Member: t.Member, Unproven: t.Node.Unproven()}, "drain").IfAllowed()
+	drain := step.Drain{Member: t.Member, Unproven: t.Node.Unproven(), SeemsDown: !t.Node.RunsClaimsSystem()}
+	return t.once("drain its Kubernetes Node", drain, "drain").IfAllowed()
 }
 
 // resumed reports whether an earlier run began the turn, and so may have cordoned the Node.

@@ -35,6 +35,8 @@ type (
 		Member
 		// Unproven says that the system was not seen ready after its last start, and so may never have joined.
 		Unproven bool
+		// SeemsDown says that by Ironic's account the system does not run. It is then drained only if its Node reports.
+		SeemsDown bool
 	}
 
 	// AwaitReady returns once the member passes its check.
