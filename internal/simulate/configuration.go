@@ -24,7 +24,7 @@ import (
 var attributesOf = map[string]string{
 	"host": "cleaning inspection hints skip online reboot inspect unpark erase erase-mode raid bios firmware on-reboot " +
 		"cordoned paused detached password",
-	"claim":     "name host image reprovision mode online reboot hard protected paused detached abandon group ready",
+	"claim":     "name host image reprovision mode online reboot hard protected paused detached abandon group ready drain",
 	"hold":      "on hard",
 	"image":     "on iso reboot",
 	"rescue":    "on iso",
@@ -74,6 +74,7 @@ func (p *player) config(a *actor, address terraform.Address, attributes Argument
 	case "claim":
 		want := p.claim(id, userData(a.namespace, address), attributes)
 		want.Manager, want.AdoptExisting = a.manager, adopt
+		p.nodeMatch.configure(&want, attributes)
 		return terraform.Claim{Spec: want}
 	case "hold":
 		return terraform.Hold{Spec: hold.Spec{Key: a.name + "-" + id.Name, Mode: rebootMode(attributes), Manager: a.manager, AdoptExisting: adopt}}

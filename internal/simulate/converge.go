@@ -272,6 +272,7 @@ func (e *ending) checkClaims() {
 				return
 			}
 			taken[m.Name] = true
+			j.checkUncordoned(m, op)
 			machine, want := m.State(), state.Spec
 			running := machine.Running.System
 			switch {

@@ -25,6 +25,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		j.noteLoss(m, op, event)
 	case datacenter.PoweredOff:
 		j.checkReplacement(m, op, event)
+		j.checkDrained(m, op, event)
 		if op != nil && j.isRightMachine(m, op, event) && m.tenure.matters() && m.running == m.tenure.system {
 			j.checkShutdown(m, op, event)
 		} else if op == nil && m.tenure != nil {

@@ -117,6 +117,8 @@ type tenure struct {
 	// its own has stopped the machine.
 	group             string
 	probed, takenDown bool
+	// drained says that an apply has given the claim a drain, and none has begun to remove it.
+	drained bool
 }
 
 // matters reports whether somebody counts on the system.

@@ -129,6 +129,9 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 		if t.owns(op) && !claim.Protected {
 			t.protected = false
 		}
+		if t.owns(op) && claim.Rollout.Drain.IsZero() {
+			t.drained = false
+		}
 		switch {
 		case !t.owns(op):
 		case op.Action == terraform.Destroy:
@@ -181,6 +184,7 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 	j.enter()
 	defer j.leave()
 	op.ended, j.active = true, slices.DeleteFunc(j.active, func(other *operation) bool { return other == op })
+	j.checkEvictions(op)
 	if outcome.Instance != nil {
 		j.checkSecrets("state", outcome.Instance.Private())
 	}
@@ -312,6 +316,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
 	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !n.BoundClaim().Rollout.Ready.IsZero(), false
+	t.drained = !config.Rollout.Drain.IsZero()
 	if !isOnline(config.Power) {
 		t.mayRepeat = true
 	}

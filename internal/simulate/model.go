@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/kubernetes"
 )
 
 // durations are far shorter than a real machine's, since the cost of a history is in its polls.
@@ -41,6 +42,7 @@ type model struct {
 	swapped [][2]*datacenter.Machine
 	// detached has the machines whose hosts an operator has detached. The judge keeps it up to date.
 	detached map[string]bool
+	clusters *clusters
 
 	mu     sync.Mutex
 	images map[string]spec.Workload
@@ -61,6 +63,7 @@ func newModel(scenario Scenario) *model {
 		Datacenter: datacenter.New(config), profile: config.Profile, forbidsDisabling: config.ForbidDisablingCleaning,
 		machines: map[string]*datacenter.Machine{}, logins: map[string]BMC{}, detached: map[string]bool{}, images: map[string]spec.Workload{},
 	}
+	m.clusters = newClusters(m.Datacenter, nodeMatch(site["kubernetes"]))
 	for _, name := range scenario.Machines() {
 		machine := m.AddMachine(name, disksOf(site["disks"])...)
 		disks := machine.Disks()
@@ -89,6 +92,9 @@ func (m *model) Patience() time.Duration { return 3 * time.Minute }
 
 // Send lets time pass between the two halves of a PATCH, in which another request's change can be lost.
 func (m *model) Send(caller string, request *http.Request, pause Pause) (*http.Response, error) {
+	if cluster := m.clusters.addressedBy(request); cluster != nil {
+		return cluster.RoundTrip(request)
+	}
 	exchange, err := m.Begin(caller, request)
 	if err != nil {
 		return nil, err
@@ -209,6 +215,8 @@ var worldVerbs = map[string]func(m *model, machine *datacenter.Machine, step Ste
 		}
 	},
 	"lose-database": func(m *model, _ *datacenter.Machine, _ Step) { m.LoseDatabase() },
+
+	"refuse-evictions": refuseEvictions, "hold-volume": holdVolume, "bare-pod": addBarePod, "uncordon": uncordon, "cut-cluster": cutOffClusters,
 }
 
 // mend ends the world's faults.
@@ -220,4 +228,5 @@ func (m *model) mend() {
 		m.SwapAddresses(pair[0], pair[1])
 	}
 	m.swapped = nil
+	m.clusters.each((*kubernetes.Cluster).Mend)
 }

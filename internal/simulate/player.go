@@ -31,6 +31,8 @@ type player struct {
 	machines []string
 	actors   map[string]*actor
 	runs     int
+	// nodeMatch is zero for a site with no Kubernetes.
+	nodeMatch nodeMatch
 	// simulated says that the clock is false, and reports that outcomes are wanted.
 	simulated, reports bool
 	// background has every run, and every request that is still on its way.
@@ -78,6 +80,7 @@ func (unwatched) stopped() bool                                   { return false
 
 func newPlayer(site Site, scenario Scenario, watcher watcher) *player {
 	p := &player{site: site, watcher: watcher, seed: scenario.Site["seed"], machines: scenario.Machines(), actors: map[string]*actor{}}
+	p.nodeMatch = nodeMatch(scenario.Site["kubernetes"])
 	for name, part := range cast {
 		p.actors[name] = &actor{
 			name: name, role: role{site.Prefix() + part.namespace, site.Prefix() + part.manager},

@@ -84,7 +84,7 @@ func (r *process) newApp() *app.App {
 		Namespace: r.actor.namespace, Manager: r.actor.manager, AdoptExisting: r.step.yes("adopt"),
 		Ironic:   &ironic.Config{Endpoint: site.Endpoint(), Transport: r},
 		ProbeTCP: func(_ context.Context, address string) error { return site.Probe(probedUserData(address)) },
-		NewID:    r.newID,
+		NewID:    r.newID, OpenCluster: r.openCluster,
 		Log: func(ctx context.Context, object, step string) {
 			// Operations that one reply has woken go on in an order of Go's choosing. This puts them in one of the seed's.
 			if op, _ := ctx.Value(operationKey{}).(*operation); op != nil && len(op.plan.Changes) > 1 {

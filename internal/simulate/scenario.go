@@ -68,10 +68,10 @@ func Parse(text string) (Scenario, error) {
 	return scenario, nil
 }
 
-const siteArguments = "hosts seed profile history fast-track forbid-disabling accepts-power enrolled disks"
+const siteArguments = "hosts seed profile history fast-track forbid-disabling accepts-power enrolled disks kubernetes"
 
 var (
-	siteWideVerbs = []string{"wait", "join", "backup", "restore", "lose-database"}
+	siteWideVerbs = []string{"wait", "join", "backup", "restore", "lose-database", "cut-cluster"}
 	validPosition = regexp.MustCompile(`^[rw][1-9][0-9]*\+?$`)
 )
 

@@ -53,6 +53,7 @@ const (
 	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
+	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"
 )
