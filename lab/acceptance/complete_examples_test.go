@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tools"
 )
 
 // example is a workspace with a complete example in it, which finds Ironic as a user's would.
@@ -94,20 +93,23 @@ func TestOpenTofuPipelineExample(t *testing.T) {
 	w.workspace().apply(host("a", server, noCleaning, onFirstDisk(server)))
 	s := w.example("opentofu-pipeline", "TF_VAR_namespace="+w.namespace, `TF_VAR_servers=["web"]`, "TF_VAR_join_token=sesame",
 		imageVariable(w.ImageURL, w.ImageChecksum))
-	jq, err := tools.Path(t.Context(), "jq")
+	baremetal, err := builtCommand()
 	require.NoError(t, err)
-	s.env = append(s.env, "PATH="+strings.Join([]string{filepath.Dir(s.cli.Path), filepath.Dir(jq), os.Getenv("PATH")}, ":"))
-	job := func(code int, env ...string) string {
+	s.env = append(s.env, "PATH="+strings.Join([]string{filepath.Dir(s.cli.Path), filepath.Dir(baremetal.Path), os.Getenv("PATH")}, ":"))
+	script := func(name string, code int, env ...string) string {
 		t.Helper()
 		command := s.cli.Command(t.Context(), s.dir)
-		command.Path, command.Args = "/bin/sh", []string{"sh", "pipeline.sh"}
+		command.Path, command.Args = "/bin/sh", []string{"sh", name}
 		command.Env = append(append(command.Env, s.env...), env...)
 		output, _ := command.CombinedOutput()
 		require.Equal(t, code, command.ProcessState.ExitCode(), string(output))
 		return string(output)
 	}
+	job := func(code int, env ...string) string { return script("pipeline.sh", code, env...) }
 
 	job(0)
+	assert.Contains(t, s.readFile("review.md"), "New claims erase the free hosts that they take (1)")
+	assert.Contains(t, script("nightly.sh", 0), "1 host: 1 provisioned.")
 	assert.Contains(t, server.Record().Writes[0].UserData, "sesame")
 	assert.NotContains(t, s.readFile("pipeline.json")+s.readFile("terraform.tfstate"), "sesame")
 	installed := server.Record()
@@ -116,9 +118,11 @@ func TestOpenTofuPipelineExample(t *testing.T) {
 	job(0)
 	assert.Contains(t, job(0), "No changes")
 	otherURL, otherChecksum := w.AddImage(w.namespace)
-	erases := `baremetal_host_claim.server["web"] on host ` + w.id("a")
-	assert.Contains(t, job(3, imageVariable(otherURL, otherChecksum)), erases)
-	assert.Contains(t, job(3, "TF_VAR_servers=[]"), erases)
+	erases := func(operation string) string {
+		return "| `" + w.id("a") + "` | " + operation + " `baremetal_host_claim.server[\"web\"]` |"
+	}
+	assert.Contains(t, job(3, imageVariable(otherURL, otherChecksum)), erases("update"))
+	assert.Contains(t, job(3, "TF_VAR_servers=[]"), erases("destroy"))
 	assert.Equal(t, installed, server.Record())
 
 	job(0, "TF_VAR_servers=[]", "ALLOW_ERASE=yes")

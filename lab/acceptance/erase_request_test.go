@@ -1,12 +1,7 @@
 package acceptance
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"os/exec"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -14,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tools"
 )
 
 func eraseTrigger(round int) string { return fmt.Sprintf("erase_trigger = %d", round) }
@@ -56,32 +50,13 @@ func TestAnEraseWaitsForTheClaimAndForAPlanThatShowsIt(t *testing.T) {
 	disks.erased("the release in the same apply", "", sim.EraseFull)
 
 	assert.Contains(t, s.plan(), "Host "+w.id("a")+" will have the metadata of all its disks wiped")
-	assertPipelinesStopAt(s, "baremetal_host.a")
+	assert.Contains(t, s.reportOnSavedPlan(1), "update `baremetal_host.a` | **wipe the metadata of all disks**")
 	require.Zero(t, s.applySaved().code)
 	disks.erased("the next apply", "", sim.EraseMetadata)
 	assert.Equal(t, "metadata", s.state("host.a").text("last_erase.mode"))
 
 	s.plan(host("a", server, fully, eraseTrigger(1)))
-	assertPipelinesStopAt(s, "")
+	s.reportOnSavedPlan(0)
 	s.destroy()
 	disks.kept("decommissioning", "")
-}
-
-// assertPipelinesStopAt runs the guide's and the example's jq filter on the saved plan.
-func assertPipelinesStopAt(s *workspace, address string) {
-	jq, err := tools.Path(s.t.Context(), "jq")
-	require.NoError(s.t, err)
-	plan, err := s.cli.Command(s.t.Context(), s.dir, "show", "-json", "saved.plan").Output()
-	require.NoError(s.t, err)
-	for _, file := range []string{"../../templates/guides/what-erases-a-disk.md.tmpl", examplesFolder + "/opentofu-pipeline/pipeline.sh"} {
-		text, err := os.ReadFile(file)
-		require.NoError(s.t, err)
-		filter := regexp.MustCompile(`jq -r '([^']+)'`).FindSubmatch(text)
-		require.NotNil(s.t, filter, file)
-		command := exec.CommandContext(s.t.Context(), jq, "-r", string(filter[1]))
-		command.Stdin = bytes.NewReader(plan)
-		listed, err := command.CombinedOutput()
-		require.NoError(s.t, err, string(listed))
-		assert.Equal(s.t, address, strings.TrimSpace(string(listed)), file)
-	}
 }
