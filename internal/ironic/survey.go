@@ -64,7 +64,7 @@ func decodeConductor(j conductorJSON) suitability.Conductor {
 }
 
 func decodeDriver(j object) suitability.Driver {
-	driver := suitability.Driver{Name: j.text("name"), Enabled: map[string][]string{}, Default: map[string]string{}}
+	driver := suitability.Driver{Name: j.text("name"), Hosts: j.list("hosts"), Enabled: map[string][]string{}, Default: map[string]string{}}
 	for _, kind := range InterfaceKinds {
 		if key := "enabled_" + kind + "_interfaces"; j[key] != nil {
 			driver.Enabled[kind], driver.Default[kind] = j.list(key), j.text("default_"+kind+"_interface")

@@ -70,6 +70,8 @@ func TestTheCommandFollowsAClaimFromPlanToRelease(t *testing.T) {
 	s.plan(machine, w.pinned("a", `group = { name = "web" }`, fmt.Sprintf("ready_when = { http = %q }", system.URL)))
 	assert.Regexp(t, "create `baremetal_host_claim.a` .*overwrite the root disk", s.reportOnSavedPlan(1))
 
+	assert.Contains(t, s.baremetalSays(0, "check"), "suits the provider")
+
 	watch := s.baremetal("watch", "--namespace", w.namespace)
 	output, err := watch.StdoutPipe()
 	require.NoError(t, err)

@@ -17,7 +17,7 @@ func (f Facts) conductors() (findings []Finding) {
 	}
 	var alive, dead []string
 	for _, c := range *f.Conductors {
-		if c.Alive {
+		if f.isAlive(c) {
 			alive = append(alive, c.Name)
 		} else {
 			dead = append(dead, c.Name)
@@ -32,7 +32,7 @@ func (f Facts) conductors() (findings []Finding) {
 	}
 	unserved := f.nodesWhere(func(n *node.Node) bool {
 		return !slices.ContainsFunc(*f.Conductors, func(c Conductor) bool {
-			return c.Alive && strings.EqualFold(c.Group, n.ConductorGroup) && slices.Contains(c.Drivers, n.Driver)
+			return f.isAlive(c) && strings.EqualFold(c.Group, n.ConductorGroup) && slices.Contains(c.Drivers, n.Driver)
 		})
 	})
 	if unserved != "" {
@@ -40,6 +40,12 @@ func (f Facts) conductors() (findings []Finding) {
 			"Start one with that [conductor] conductor_group, and with the driver in [DEFAULT] enabled_hardware_types."))
 	}
 	return findings
+}
+
+// isAlive also counts a conductor to which Ironic gives work. On SQLite a conductor sends no heartbeats, so its own entry
+// says that it is dead from a minute after its start.
+func (f Facts) isAlive(c Conductor) bool {
+	return c.Alive || f.Drivers != nil && slices.ContainsFunc(*f.Drivers, func(d Driver) bool { return slices.Contains(d.Hosts, c.Name) })
 }
 
 // needs are the interfaces that the provider uses. Any one of a row's choices will do.

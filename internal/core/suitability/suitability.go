@@ -52,7 +52,9 @@ type Conductor struct {
 
 // Driver is a hardware type. Its interfaces are by kind, such as "deploy".
 type Driver struct {
-	Name    string
+	Name string
+	// Hosts are the conductors to which Ironic gives this driver's work.
+	Hosts   []string
 	Enabled map[string][]string
 	Default map[string]string
 }
