@@ -62,13 +62,14 @@ func TestWhoNeedsAPerson(t *testing.T) {
 		node *node.Node
 		want string
 	}{
-		"a free host":                      {free("a", longAgo), ""},
-		"a running system":                 {member("a", longAgo), ""},
-		"a cordoned host":                  {free("a", func(n *node.Node) { n.Host.Cordoned = true }), ""},
-		"an erase that waits":              {member("a", func(n *node.Node) { n.Host.Erase.Due = "1" }), ""},
-		"an install":                       {member("a", writingSince(-10*time.Minute)), ""},
-		"a system that is meant to be off": {member("a", func(n *node.Node) { n.Power, n.Claim.Power.Online = node.PowerOff, new(false) }), ""},
-		"another tool's failure":           {free("a", func(n *node.Node) { n.Host, n.State = nil, node.DeployFailed }), ""},
+		"a free host":                        {free("a", longAgo), ""},
+		"a running system":                   {member("a", longAgo), ""},
+		"a cordoned host":                    {free("a", func(n *node.Node) { n.Host.Cordoned = true }), ""},
+		"hardware that is not inspected yet": {free("a", func(n *node.Node) { n.Host.Expect.MinCPUs, n.Host.Inspection.Due = 8, true }), ""},
+		"an erase that waits":                {member("a", func(n *node.Node) { n.Host.Erase.Due = "1" }), ""},
+		"an install":                         {member("a", writingSince(-10*time.Minute)), ""},
+		"a system that is meant to be off":   {member("a", func(n *node.Node) { n.Power, n.Claim.Power.Online = node.PowerOff, new(false) }), ""},
+		"another tool's failure":             {free("a", func(n *node.Node) { n.Host, n.State = nil, node.DeployFailed }), ""},
 
 		"an install that hangs":    {member("a", writingSince(-3*time.Hour)), `at step "deploy.write_image", since 2026-05-01T09:00:00Z`},
 		"a failed cleaning":        {free("a", func(n *node.Node) { n.State, n.LastError = node.CleanFailed, "disk frozen" }), "disk frozen"},
@@ -80,6 +81,7 @@ func TestWhoNeedsAPerson(t *testing.T) {
 		"a member that never came": {member("a", inTurn, unproven, longAgo), "has not been seen ready"},
 		"an unreadable record":     {free("a", func(n *node.Node) { n.Host, n.Unreadable = nil, "from a newer version" }), "newer version"},
 		"a machine in doubt":       {free("a", func(n *node.Node) { n.Host.Unidentified = "digest" }), "new address"},
+		"too few CPUs":             {free("a", func(n *node.Node) { n.Host.Expect.MinCPUs, n.Host.Hardware = 8, &spec.Hardware{} }), "No new claim takes the host"},
 	} {
 		problems := Describe(test.node, "", noon).Problems
 		if test.want == "" {

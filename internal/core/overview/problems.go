@@ -15,7 +15,7 @@ import (
 const longestStandstill = 90 * time.Minute
 
 // alarming are the conditions of a host that need a person, with the status in which they do.
-var alarming = map[string]string{"MachineInDoubt": "True", "BootMACFound": "False", "HardwareAsExpected": "False"}
+var alarming = map[string]string{"MachineInDoubt": "True", "BootMACFound": "False"}
 
 // problemsOf lists why the host needs a person. Work that is under way is no reason, and neither is work that waits for
 // the next apply, or a state that a configuration asks for.
@@ -39,6 +39,8 @@ func problemsOf(n *node.Node, status node.HostStatus, now time.Time) []string {
 		problems.add(alarming[condition.Type] == condition.Status, condition.Message)
 	}
 	record := n.HostRecord()
+	mayYetPass := record.Unfinished || record.Inspection.Due
+	problems.add(record.FallsShort() && !mayYetPass, record.ExpectationProblem())
 	if failed := cmp.Or(record.Preparation.Failed, record.Servicing.Failed, n.BoundClaim().Servicing.Failed); failed != nil && len(problems) == 0 && !n.Busy() {
 		problems.add(true, "It failed to "+failed.Step+": "+failed.Reason)
 	}
