@@ -31,7 +31,7 @@ func (r Reader) Status(ctx context.Context, filter overview.Filter) (overview.Fl
 		return overview.Fleet{}, err
 	}
 	client := r.app.client
-	nodes, err := client.Nodes(ctx, 0)
+	nodes, err := client.Glance(ctx)
 	if err != nil {
 		return overview.Fleet{}, err
 	}

@@ -87,12 +87,14 @@ func (f *Follower) compare(found outline) bool {
 
 // lookAtLatest returns the outlines of the nodes that have changed last, the latest first.
 func (f *Follower) lookAtLatest(ctx context.Context, version Version) ([]outline, error) {
-	limit := 10
+	busy := 0
 	for _, n := range f.client.fleet.all() {
 		if !n.State.AtRest() || n.InTurn() {
-			limit += 2
+			busy++
 		}
 	}
+	// Each heartbeat counts as a change, so the busy nodes may fill the list before any other shows.
+	limit := busy + busy/4 + 10
 	replies, err := pollOnce[object](ctx, f.client, outlineQuery(version), limit)
 	recent, changes := make([]outline, len(replies)), 0
 	for i, reply := range replies {

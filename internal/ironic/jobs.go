@@ -37,8 +37,3 @@ func jobsIn(events []eventJSON) (jobs []overview.Job) {
 	}
 	return jobs
 }
-
-// WithReason gives a node from a listing the reason for its failure, which Ironic may have kept only in the history.
-func (c *Client) WithReason(ctx context.Context, n *node.Node) *node.Node {
-	return c.withLastError(ctx, n)
-}

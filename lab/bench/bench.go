@@ -29,9 +29,11 @@ type bench struct {
 	sizes
 	dir       string
 	cli, echo tfcli.CLI
-	running   counted
-	fleet     *fleet
-	free      counted
+	// command is baremetal.
+	command tfcli.CLI
+	running counted
+	fleet   *fleet
+	free    counted
 }
 
 func newBench(ctx context.Context, program string, sizes sizes) (*bench, error) {
@@ -43,6 +45,9 @@ func newBench(ctx context.Context, program string, sizes sizes) (*bench, error) 
 	build, err := tfcli.NewBuild(ctx, dir)
 	if err == nil {
 		b.cli, err = build.CLI(ctx, program)
+	}
+	if err == nil {
+		b.command, err = build.BuildCommand(ctx)
 	}
 	if err == nil {
 		b.echo, err = echoCLI(ctx, filepath.Join(dir, "echo"), program)

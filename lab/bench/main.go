@@ -35,6 +35,7 @@ var rows = []row{
 	{"claims", (*bench).claimsPlan},
 	{"label", (*bench).labelPlan},
 	{"small-plan", (*bench).smallPlan},
+	{"status", (*bench).status},
 	{"growth", (*bench).growth},
 	{"bind", (*bench).bind},
 	{"polls", (*bench).polls},

@@ -49,6 +49,11 @@ func (b *bench) polls(ctx context.Context) ([]figure, error) {
 	if err := tenant.configure(claims(0, b.installs, f.image())); err != nil {
 		return nil, err
 	}
+	watched, stopWatch, err := b.startWatch(ctx, f.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	defer stopWatch()
 	running, kill := context.WithCancel(ctx)
 	defer kill()
 	ended := make(chan error, 1)
@@ -78,10 +83,11 @@ func (b *bench) polls(ctx context.Context) ([]figure, error) {
 		return nil, err
 	}
 	f.proxy.Reset()
+	watched.Reset()
 	if err := pause(pollWindow); err != nil {
 		return nil, err
 	}
-	seen := traffic(f.proxy.Requests())
+	seen, ofWatch := traffic(f.proxy.Requests()), traffic(watched.Requests())
 	kill()
 	<-ended
 
@@ -91,6 +97,7 @@ func (b *bench) polls(ctx context.Context) ([]figure, error) {
 	return []figure{
 		{work, "at most 2 requests a second in all", fmt.Sprintf("%.2f a second over %.0f s", rate, pollWindow.Seconds()), rate <= 2},
 		{work, "at most a tenth of the bytes of polls with every field", fmt.Sprintf("%.3f times: %d kB against %d kB", share, seen.kilobytes(), full/1000), share <= 0.1},
+		watchCost(b.installs, ofWatch, seen),
 	}, err
 }
 
