@@ -9,14 +9,17 @@ PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 # What `make dist` builds: a list such as linux_arm64,darwin_arm64, or all.
 PLATFORMS ?= $(PLATFORM)
 GORELEASER ?= $$($(LAB) tool goreleaser)
+LINK_FLAGS = -ldflags '-s -w -X main.version=$(VERSION)'
 PLUGINS = $(HOME)/.terraform.d/plugins
 
 .PHONY: build install dist demo unit test test-all lint lab-up lab-down
 
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/terraform-provider-baremetal .
+	go build $(LINK_FLAGS) -o bin/ . ./cmd/baremetal
 
+# The command goes where Go puts programs: into GOBIN, or else ~/go/bin.
 install: build
+	go install $(LINK_FLAGS) ./cmd/baremetal
 	for registry in registry.terraform.io registry.opentofu.org; do \
 	  folder="$(PLUGINS)/$$registry/terraformproviderbaremetal/baremetal/$(VERSION)/$(PLATFORM)"; \
 	  mkdir -p "$$folder" && cp -f bin/terraform-provider-baremetal "$$folder/terraform-provider-baremetal_v$(VERSION)" || exit 1; \
@@ -38,7 +41,7 @@ WITHOUT_LONG := -skip '_Long$$'
 
 # The simulator's histories take a minute, so they are left to `make test`.
 unit:
-	go test $(UNIT_FLAGS) $(WITHOUT_LONG) $(filter-out %/simulate,$(shell go list ./internal/...)) ./provider/...
+	go test $(UNIT_FLAGS) $(WITHOUT_LONG) $(filter-out %/simulate,$(shell go list ./internal/...)) ./provider/... ./cmd/...
 
 test:
 	$(LAB) prepare
@@ -63,7 +66,7 @@ test-faults:
 test-real:
 	go run ./lab/real
 
-# ROWS chooses among plan, claims, label, small-plan, growth, bind, polls and lifecycle. Flags may come before them.
+# ROWS chooses among plan, claims, label, small-plan, status, growth, bind, polls and lifecycle. Flags may come before them.
 bench:
 	go run ./lab/bench $(ROWS)
 

@@ -39,7 +39,7 @@ func newNewcomer(t *testing.T) newcomer {
 		t.Errorf("installing must need no network, and something asked for %s", request.Host)
 		reply.WriteHeader(http.StatusForbidden)
 	}))
-	n.env = append(n.env, "HOME="+n.home, "PATH="+os.Getenv("PATH"), "HTTPS_PROXY="+offline, "GOPROXY=off", "CHECKPOINT_DISABLE=1")
+	n.env = append(n.env, "HOME="+n.home, "GOBIN="+filepath.Join(n.home, "bin"), "PATH="+os.Getenv("PATH"), "HTTPS_PROXY="+offline, "GOPROXY=off", "CHECKPOINT_DISABLE=1")
 	// Go's telemetry would write to the home folder after the test has removed it.
 	n.run(n.home, "go", "telemetry", "off")
 	return n
@@ -84,6 +84,7 @@ func TestInstallFromAClone_Long(t *testing.T) {
 	w := shared(t)
 	clone, user := newNewcomer(t).clone(), newNewcomer(t)
 	user.run(clone, "make", "install", "VERSION=1.2.3")
+	assert.Equal(t, "baremetal version 1.2.3\n", user.run(user.home, filepath.Join(user.home, "bin", "baremetal"), "--version"))
 	user.enrols(w, "1.2.3")
 }
 
@@ -113,6 +114,8 @@ func TestInstallFromAZip_Long(t *testing.T) {
 	}
 	require.NoError(t, archive.Close())
 	assert.ElementsMatch(t, []string{"terraform-provider-baremetal_v1.2.3", "LICENSE", "README.md"}, files)
+	user.run(user.home, "tar", "-xzf", filepath.Join(clone, "dist", "baremetal_1.2.3_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz"))
+	assert.Equal(t, "baremetal version 1.2.3\n", user.run(user.home, filepath.Join(user.home, "baremetal"), "--version"))
 
 	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
 		mirror := filepath.Join(user.home, ".terraform.d", "plugins", registry, "terraformproviderbaremetal", "baremetal")
