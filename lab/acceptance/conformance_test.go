@@ -93,6 +93,14 @@ var conformanceScripts = map[string]struct {
 		s.move("abort")
 		s.move("manage")
 	}},
+	"erase in a deploy": {true, func(s *subject) {
+		s.enrol(document{"automated_clean": false})
+		s.move("provide")
+		s.patch(document{"/instance_info/image_source": s.image, "/instance_info/image_checksum": s.digest})
+		s.failErase()
+		s.move("active", conformanceErase)
+		s.move("deleted")
+	}},
 	"software RAID": {true, func(s *subject) {
 		s.enrol(nil)
 		s.patch(document{"/instance_info/raid_interface": "agent", "/properties/root_device": document{"size": 240}})
@@ -199,6 +207,10 @@ var conformanceScripts = map[string]struct {
 		s.send("DELETE", other, nil)
 	}},
 }
+
+var conformanceErase = document{"deploy_steps": []document{
+	{"interface": "deploy", "step": "erase_devices_metadata", "args": document{}, "priority": 99},
+}}
 
 // subject is an Ironic with one machine, real or modelled, and the notes that a script has taken on it.
 type subject struct {

@@ -18,6 +18,8 @@ type agent struct {
 	stoppedAt time.Time
 	// interrupted, if set, is what a power cut does to the work in progress.
 	interrupted func()
+	// impostor is set for a system that only poses as an agent.
+	impostor bool
 }
 
 func (a *agent) alive() bool {
@@ -46,6 +48,10 @@ type command struct {
 
 func (a *agent) start(caller string, c *command) {
 	m := a.machine
+	if a.impostor {
+		c.done = true
+		return
+	}
 	switch m.takeMishap(c.work) {
 	case stalls:
 		return

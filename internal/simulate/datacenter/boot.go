@@ -59,6 +59,7 @@ func (m *Machine) powerOn(caller string) {
 	case offered.agentFor != "":
 		m.running.Source = Ramdisk
 		m.agent = &agent{machine: m, node: offered.agentFor, readyAt: m.site.now.Add(m.site.takes.Boot)}
+		m.site.schedule(m.site.takes.Boot, m.agent.callIn)
 	case offered.system != nil:
 		m.running.Source, m.running.System = LiveISO, offered.system
 	default:

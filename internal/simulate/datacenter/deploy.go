@@ -115,6 +115,8 @@ func (t *task) runDeployStep(s step) error {
 	case "write_image", customStep:
 		custom := strings.TrimPrefix(s.Step, "write_image")
 		return t.delegate(s, nil, func(m *Machine) *command { return t.writeImage(m, custom) })
+	case "erase_devices_metadata":
+		return t.delegate(s, nil, func(m *Machine) *command { return t.erase(m, false) })
 	case "prepare_instance_boot":
 		return t.proceed(t.prepareInstance())
 	case "tear_down_agent":

@@ -52,7 +52,7 @@ func (t *task) tearDownInspection() error {
 	switch {
 	case t.n.uses("inspect") != "agent":
 		return nil
-	case t.profile.FastTrack:
+	case t.hasFastTrack(t.n):
 		return t.cleanUpRamdisk()
 	case t.n.disablePowerOff:
 		return inOrder(t.cleanUpRamdisk, t.switchOn)

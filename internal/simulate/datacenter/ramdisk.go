@@ -1,12 +1,6 @@
 package datacenter
 
-import (
-	"strings"
-	"time"
-)
-
-// FastTrackWindow is how long Ironic believes in an agent that has stopped calling.
-const FastTrackWindow = 5 * time.Minute
+import "strings"
 
 // offer makes the machine boot a medium, by virtual CD or over the network as the node's boot interface does.
 func (t *task) offer(boot medium, persistent bool) error {
@@ -77,20 +71,6 @@ func (t *task) cleanUpRamdisk() error {
 		return nil
 	}
 	return inOrder(t.cutPowerForCD, t.removeBootMedium)
-}
-
-// fastTrack reports whether Ironic believes that the node's agent still runs, and so boots none. It believes that of
-// any machine that is on, for five minutes after an inspection or a heartbeat.
-func (t *task) fastTrack() bool {
-	n := t.n
-	if !t.profile.FastTrack || n.lastError != "" || t.flow == servicing {
-		return false
-	}
-	recent := func(at time.Time) bool { return t.now.Sub(at) < FastTrackWindow }
-	inspected := n.power == powerOn && recent(n.inspectedAt)
-	heard := n.internal[agentURL] != nil && (n.agent.alive() || recent(n.agent.stoppedAt))
-	m, err := t.reach(n)
-	return err == nil && m.on && (inspected || heard)
 }
 
 // agentAnswers reports whether an agent runs at agent_url. It is on the machine that booted it, even if the node's BMC

@@ -32,6 +32,7 @@ var (
 	}
 	serviceSteps = []offeredStep{{Interface: "deploy", Step: "inject_files"}}
 	deploySteps  = []offeredStep{
+		{Interface: "deploy", Step: stepEraseMetadata},
 		{Interface: "deploy", Step: "write_image"},
 		{Interface: "deploy", Step: CustomStep},
 	}

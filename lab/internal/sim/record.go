@@ -10,10 +10,10 @@ import (
 type Record struct {
 	Boots     []Boot     `json:"boots"`
 	PowerOffs []PowerOff `json:"power_offs"`
-	// Erases counts the cleanings in which an erase step succeeded, however many did.
+	// Erases counts the cleanings and installs in which an erase step succeeded, however many did.
 	// A step succeeds even if it passes over disks: Disk.Overwrites and Disk.Data tell what it did.
 	Erases int `json:"erases"`
-	// EraseKinds has the most thorough kind of erase in each of those cleanings.
+	// EraseKinds has the most thorough kind of erase in each of those.
 	EraseKinds []EraseKind `json:"erase_kinds"`
 	// CleanSteps has the agent's clean steps, such as "raid.delete_configuration".
 	CleanSteps []string     `json:"clean_steps"`
