@@ -14,6 +14,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/dataimage"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/hold"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/host"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/image"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/manager"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/namespace"
@@ -59,6 +60,7 @@ func (baremetalProvider) DataSources(context.Context) []func() datasource.DataSo
 		host.NewDataSource,
 		host.NewHostsDataSource,
 		host.NewHistoryDataSource,
+		image.NewDataSource,
 		labelsync.NewLabelsDataSource,
 		labelsync.NewNodeSyncDataSource,
 	}

@@ -85,7 +85,7 @@ type bothPaths struct {
 }
 
 func newBothPaths(t *testing.T, p *plantest.Planner) bothPaths {
-	b := bothPaths{providerserver.NewProtocol6(provider.New("test")())(), provider.NewServer("test")}
+	b := bothPaths{providerserver.NewProtocol6(provider.New("test")())(), provider.QuickServerOf(provider.NewServer("test"))}
 	for _, server := range []tfprotov6.ProviderServer{b.plain, b.served} {
 		schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 		require.NoError(t, err)
@@ -238,6 +238,19 @@ func TestNoCallOfAnEmptyPlanReachesTheFramework(t *testing.T) {
 				ProposedNewState: r.Encode(r.Propose(r.config)), PriorState: state, PriorPrivate: r.Private})
 		}, r.TypeName)
 	}
+}
+
+func TestALoadedStateHasNoPlannedActions(t *testing.T) {
+	r := resourcesAtRest(t)[0]
+	attributes := maps.Clone(tfvalue.Attributes(r.State.Raw))
+	attributes[bridge.PlannedActionsName] = tftypes.NewValue(tftypes.List{ElementType: tftypes.String}, []tftypes.Value{tftypes.NewValue(tftypes.String, "reboot")})
+	applied := tftypes.NewValue(r.State.Raw.Type(), attributes)
+
+	loaded, err := provider.NewServer("test").UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
+		TypeName: r.TypeName, Version: bridge.StateVersion, RawState: &tfprotov6.RawState{JSON: storedJSON(t, applied)},
+	})
+	require.NoError(t, err)
+	sameValue(t, applied.Type(), r.Encode(r.State.Raw), loaded.UpgradedState)
 }
 
 // withChanges is the state with the attributes in which two configurations differ.

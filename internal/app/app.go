@@ -13,6 +13,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/imageserver"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/probe"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
@@ -46,6 +47,8 @@ type App struct {
 	// client and reconciler are nil while the connection is unknown.
 	client     *ironic.Client
 	reconciler *core.Reconciler
+	// images answers ImageDigest.
+	images imageserver.Checker
 	// rollouts knows the members of groups that this process has refreshed, planned or applied.
 	rollouts *rollout.Rollouts
 

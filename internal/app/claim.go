@@ -57,7 +57,7 @@ func (a *App) RefreshClaim(ctx context.Context, prior Claim, timeout time.Durati
 		return r
 	}
 	a.rollouts.Know(want.Member(), want.MeantToServe())
-	a.client.HideURLs(want.Workload.URL, want.Workload.Checksum)
+	a.client.HideImage(want.Workload)
 	n, err := a.observeClaim(ctx, want)
 	if err != nil {
 		r.Explain(ctx, object, "refresh", err)

@@ -97,6 +97,11 @@ func (p *ClaimPlan) ErasesNewHost() bool {
 
 func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown ClaimUnknowns) {
 	n := prior.Memory.Node
+	if !unknown.System {
+		p.remark(want, want.Remarks(n))
+	} else {
+		p.remark(want, prior.Existing(prior.Spec).Remarks(n))
+	}
 	if p.Spec = want; prior.onlyRecordsChoice(want) {
 		p.Acts, p.OnlyRecordsChoice = true, true
 		return

@@ -82,7 +82,7 @@ func (a *App) admitReplacement(ctx context.Context, old claim.Spec, next Success
 	if !ok {
 		return
 	}
-	a.client.HideURLs(next.Spec.Workload.URL, next.Spec.Workload.Checksum)
+	a.client.HideImage(next.Spec.Workload)
 	refusal, err := a.reserveDestination(ctx, old, next)
 	if refusal != nil {
 		select {

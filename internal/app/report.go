@@ -40,7 +40,11 @@ func (r *Report) Notice(goal step.Goal, outcome core.Outcome) {
 
 // Doubts adds a warning for each thing about an install that the precheck could not confirm.
 func (r *Report) Doubts(want claim.Spec, seen step.Observed) {
-	for _, doubt := range want.Doubts(seen) {
+	r.remark(want, want.Doubts(seen))
+}
+
+func (r *Report) remark(want claim.Spec, doubts []claim.Doubt) {
+	for _, doubt := range doubts {
 		r.warn(spec.Capitalise(want.Goal().Object)+": "+doubt.Summary, doubt.Detail)
 	}
 }

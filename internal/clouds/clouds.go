@@ -68,6 +68,9 @@ func (s settings) text(keys ...string) string {
 	return ""
 }
 
+// ofIronic is a setting that holds for Ironic alone. openstacksdk takes either name of the service before the key.
+func (s settings) ofIronic(key string) string { return s.text("baremetal_"+key, "bare_metal_"+key) }
+
 // secret keeps spaces, which may be part of a password.
 func (s settings) secret(key string) string { return strings.TrimRight(s.lookup(key), "\r\n") }
 
@@ -83,7 +86,7 @@ func (s settings) config() (config Cloud, err error) {
 	if config.Certificates, err = s.tls(); err != nil {
 		return config, err
 	}
-	endpoint := s.text("baremetal_endpoint_override")
+	endpoint := cmp.Or(s.ofIronic("endpoint_override"), s.ofIronic("endpoint"))
 	switch authType := strings.ToLower(s.text("auth_type")); authType {
 	case "http_basic":
 		if config.Username, config.Password = s.text("username"), s.secret("password"); config.Username == "" || config.Password == "" {
@@ -139,8 +142,8 @@ func (s settings) keystone(method string) (*ironic.Keystone, error) {
 		return nil, fmt.Errorf("the value of %s is wrong: %w", s.spell("auth_url"), err)
 	}
 	keystone := &ironic.Keystone{
-		Region:    s.text("region_name"),
-		Interface: strings.TrimSuffix(strings.ToLower(cmp.Or(s.text("baremetal_interface", "interface", "endpoint_type"), "public")), "url"),
+		Region:    cmp.Or(s.ofIronic("region_name"), s.text("region_name")),
+		Interface: strings.TrimSuffix(strings.ToLower(cmp.Or(s.ofIronic("interface"), s.text("interface", "endpoint_type"), "public")), "url"),
 	}
 	keystone.Login, err = s.login(cmp.Or(method, s.impliedMethod()))
 	keystone.Login.IdentityEndpoint = authURL

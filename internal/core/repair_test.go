@@ -152,7 +152,13 @@ func TestAbandoningParksTheHostUnderAnyFaults(t *testing.T) {
 		require.False(t, want.CanReturnTo(s.Node))
 		require.Equal(t, node.StateParked, s.Node.ProvisioningState())
 		require.True(t, s.Node.Custody().InRelease(), "version 0.1.0 would take the host")
-		require.True(t, operatorOf(s.Node, "").Foresee(step.Observed{Node: s.Node}).Idle())
+		byOperator := operatorOf(s.Node, "").Foresee(step.Observed{Node: s.Node})
+		require.Nil(t, byOperator.Failure)
+		if s.Node.Power == node.PowerOn && !s.Node.Maintenance {
+			require.Equal(t, step.PowerOff, byOperator.Actions(), "its system may have its successor's address")
+		} else {
+			require.True(t, byOperator.Idle())
+		}
 	})
 }
 

@@ -30,7 +30,7 @@ var stories = map[node.State]struct{ host, removal, claim, release string }{
 	node.Deploying:      {"", "refuse", "", "deleted manage clean"},
 	node.DeployWait:     {"", "refuse", "", "abort deleted manage clean"},
 	node.DeployHold:     {"", "refuse", "", "refuse"},
-	node.DeployFailed:   {"cause", "delete", "active", "deleted manage clean"},
+	node.DeployFailed:   {"cause", "delete", "cause", "deleted manage clean"},
 	node.Active:         {"", "refuse", "", "deleted manage clean"},
 	node.Deleting:       {"", "delete", "bind", ""},
 	node.TeardownFailed: {"cause", "delete", "refuse", "deleted manage clean"},

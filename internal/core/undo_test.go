@@ -58,7 +58,7 @@ func TestAReinstallThatWroteNothingIsUndone(t *testing.T) {
 	old.Permit = step.Permit{}
 	require.Nil(t, s.run(old.Goal()))
 	assert.Equal(t, []node.Verb{node.Deploy}, s.verbs)
-	assert.Equal(t, old.Prior, s.Node.Claim)
+	assert.Equal(t, withReceiptOf(s.Node, *old.Prior), *s.Node.Claim)
 	assert.True(t, old.Foresee(s.Node).Idle())
 }
 
@@ -182,7 +182,7 @@ func TestAFailedUndoCanBeRepeated(t *testing.T) {
 	assert.Regexp(t, "(?s)failed to boot its old system again.*"+saidIntact, s.applyFailing(t, old, true).Error())
 	old.Permit = step.Permit{}
 	require.Nil(t, s.run(old.Goal()))
-	assert.Equal(t, old.Prior, s.Node.Claim)
+	assert.Equal(t, withReceiptOf(s.Node, *old.Prior), *s.Node.Claim)
 }
 
 func TestACleanReinstallAfterAFailedUndoIsNotTakenForThatUndo(t *testing.T) {
@@ -239,7 +239,7 @@ func TestAnUndoConvergesUnderFaults(t *testing.T) {
 			return
 		}
 		require.Equal(t, 1, s.installs)
-		require.Equal(t, old.Prior, s.Node.Claim)
+		require.Equal(t, withReceiptOf(s.Node, *old.Prior), *s.Node.Claim)
 	})
 }
 
@@ -277,4 +277,11 @@ func TestAPlanFindsAnUndoThatApplyWouldRefuse(t *testing.T) {
 		driver := &step.Driver{Enabled: map[string][]string{"deploy": {deploy}}}
 		assert.Equal(t, refused, old.Precheck(step.Observed{Node: s.Node, Driver: driver}).Failed(), deploy)
 	}
+}
+
+// withReceiptOf is the record as an undo leaves it. Only its install's receipt is new.
+func withReceiptOf(n *node.Node, record node.ClaimRecord) node.ClaimRecord {
+	install := *record.Installed
+	install.Result.Receipt, record.Installed = n.Receipts.Deploy, &install
+	return record
 }

@@ -44,6 +44,17 @@ func (c *Client) pinImage(ctx context.Context, d spec.Deployment, version Versio
 	return d
 }
 
+// withPinnedDigest notes in the install that the record announces which digest pinImage has taken from a checksum list.
+// instance_info cannot tell that later, because Ironic replaces the digest of an image that it converts.
+func withPinnedDigest(record *node.ClaimRecord, pinned spec.Deployment) *node.ClaimRecord {
+	if record == nil || record.Pending == nil || spec.Same(record.Pending, record.Installed) {
+		return record // an undo writes no image
+	}
+	noted, install := *record, *record.Pending
+	install.Result.Image.Digest, noted.Pending = pinned.Digest(), &install
+	return &noted
+}
+
 // deployment writes the entries of instance_info that describe an install, in place of those of the last one.
 func (p *patch) deployment(n *node.Node, u step.UpdateNode) {
 	const field = "/instance_info/"

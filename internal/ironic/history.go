@@ -86,6 +86,15 @@ func (c *Client) withLastError(ctx context.Context, n *node.Node) *node.Node {
 	return &restored
 }
 
+// WithLastErrors gives the nodes of a listing the reasons that reading each by itself would find.
+func (c *Client) WithLastErrors(ctx context.Context, nodes []*node.Node) []*node.Node {
+	explained := make([]*node.Node, len(nodes))
+	for i, n := range nodes {
+		explained[i] = c.withLastError(ctx, n)
+	}
+	return explained
+}
+
 // InstallFailure is why the node's last install failed, with no BMC details. The history serves for a host that an
 // earlier provider gave back.
 func (c *Client) InstallFailure(ctx context.Context, n *node.Node) string {

@@ -177,6 +177,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 	if err := decodeRecords(n, j.Extra, j.InstanceInfo); err != nil {
 		n.Unreadable = err.Error()
 	}
+	n.Source, n.FormerClaim = sourceOf(n), formerClaim(n)
 	Classify(n)
 	c.secrets.addFromNode(j, n)
 	n.InstallFailure = c.secrets.redact(n.InstallFailure)
@@ -223,12 +224,35 @@ func decodeDeployment(info object) spec.Deployment {
 		URL:      info.text("image_source"),
 		Checksum: cmp.Or(info.text("image_os_hash_value"), info.text("image_checksum")),
 	}
-	if iso := info.text("boot_iso"); workload.URL == "" && iso != "" {
+	if iso := info.text("boot_iso"); iso != "" && (workload.URL == "" || info.text("deploy_interface") == "ramdisk") {
 		workload = spec.Workload{URL: iso, Format: spec.LiveISO}
 	}
 	var rootDevice object
 	_ = json.Unmarshal(info["root_device"], &rootDevice) // absent means no hints
 	return spec.Deployment{Workload: workload.Redacted(), RootDevice: rootDevice.settings()}
+}
+
+// sourceOf is the image in instance_info, without its URL if the claim's is write-only.
+func sourceOf(n *node.Node) node.Image {
+	workload := n.Deployment.Workload
+	workload.WriteOnly = hasWriteOnlyURL(n)
+	return node.ImageOf(workload)
+}
+
+func hasWriteOnlyURL(n *node.Node) bool {
+	isWriteOnly := func(install *node.Install) bool { return install != nil && install.Workload.WriteOnly }
+	return n.Claim != nil && (isWriteOnly(n.Claim.Installed) || isWriteOnly(n.Claim.Pending))
+}
+
+// formerClaim goes by the claim's record or, once an undeploy has removed that, by the host's past.
+func formerClaim(n *node.Node) string {
+	switch {
+	case !n.Custody().ReleaseHasStopped():
+		return ""
+	case n.Claim != nil:
+		return n.Claim.ID.String()
+	}
+	return n.Past.LastClaim()
 }
 
 func (o object) list(key string) []string {

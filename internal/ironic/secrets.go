@@ -2,6 +2,7 @@ package ironic
 
 import (
 	"bytes"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,13 @@ func (s *secrets) addURL(address string) {
 	}
 }
 
+// addWholeURL adds a URL of which not even the path may be shown. Python's HTTP library quotes a path without its host.
+func (s *secrets) addWholeURL(address string) {
+	if parsed, err := url.Parse(address); err == nil && parsed.Scheme != "" {
+		s.add(parsed.EscapedPath())
+	}
+}
+
 // addSetting adds the value of a BIOS setting that holds a secret.
 func (s *secrets) addSetting(name, value string, kind spec.SettingType) {
 	if spec.IsSecretSetting(name, kind) {
@@ -65,6 +73,9 @@ func (s *secrets) addFromNode(j nodeJSON, n *node.Node) {
 	for _, key := range imageURLKeys {
 		addEntry(j.InstanceInfo, key)
 	}
+	if hasWriteOnlyURL(n) {
+		s.addWholeURL(n.Deployment.URL)
+	}
 	for key := range j.DriverInfo {
 		addEntry(j.DriverInfo, key)
 	}
@@ -77,6 +88,13 @@ func (s *secrets) addFromNode(j nodeJSON, n *node.Node) {
 func (c *Client) HideURLs(addresses ...string) {
 	for _, address := range addresses {
 		c.secrets.addURL(address)
+	}
+}
+
+// HideImage is HideURLs for a workload. It hides all of a write-only URL.
+func (c *Client) HideImage(w spec.Workload) {
+	if c.HideURLs(w.URL, w.Checksum); w.WriteOnly {
+		c.secrets.addWholeURL(w.URL)
 	}
 }
 

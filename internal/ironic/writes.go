@@ -165,6 +165,7 @@ func (c *Client) updateNode(ctx context.Context, node *node.Node, update step.Up
 			return nil, err
 		}
 		update.Deployment = new(c.pinImage(ctx, *update.Deployment, version))
+		update.Claim = withPinnedDigest(update.Claim, *update.Deployment)
 	}
 	changes, err := c.patchFor(node, update)
 	if err != nil {
@@ -193,7 +194,7 @@ func (c *Client) patchFor(node *node.Node, update step.UpdateNode) (patch, error
 	}
 	if update.Deployment != nil {
 		c.secrets.add(update.Deployment.PullSecret)
-		c.HideURLs(update.Deployment.URL, update.Deployment.Checksum)
+		c.HideImage(update.Deployment.Workload)
 	}
 	return nodePatch(node, update)
 }

@@ -46,6 +46,8 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		a.noteStray("hold.stray", terraform.Hold{Spec: hold.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}, Key: found[2]}})
 	case says("If no state has that rescue") && round > 0:
 		e.importRescue(message.Detail)
+	case says("The claim did not start this deploy"):
+		e.do(ctx, a.name, "set", address, Arguments{"reprovision": "advised" + strconv.Itoa(round)})
 	case says(`reprovision_mode = "clean"`):
 		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
 	case says("Name the system's disk in the claim"):
@@ -191,6 +193,19 @@ func (e *ending) rebootAsAdvised(ctx context.Context) {
 				m.needsReboot = false
 				e.do(ctx, name, "set", address, Arguments{"reboot": "advised"})
 				e.noteProblem(a, address, "an advised reboot is never applied", m.Name)
+			}
+		}
+	}
+}
+
+// reinstallAsAdvised changes the reprovision_trigger of each claim that reports somebody else's system.
+func (e *ending) reinstallAsAdvised(ctx context.Context, round int) {
+	for _, name := range actorOrder {
+		a := e.actors[name]
+		for _, address := range a.declared.addresses("claim") {
+			if state, _ := a.currentState().Objects[address].Instance.(terraform.ClaimState); state.Associated && state.Node().SystemReplaced() {
+				e.do(ctx, name, "set", address, Arguments{"reprovision": "advised" + strconv.Itoa(round)})
+				e.noteProblem(a, address, "an advised reinstall is never applied", state.Host.Name)
 			}
 		}
 	}

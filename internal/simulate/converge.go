@@ -43,6 +43,7 @@ func (e *ending) converge(ctx context.Context) {
 			}
 		}
 		e.rebootAsAdvised(ctx)
+		e.reinstallAsAdvised(ctx, round)
 		e.awaitPowerSync()
 		// Once every claim that is in a state has had its chance to take its host back, the rest is cleared away.
 		if outdated && (e.problem == nil || round == 1) {

@@ -52,14 +52,12 @@ type judge struct {
 	deliveredLate bool
 	// robbed has the exception under which each holder has had its system destroyed by another.
 	robbed map[holder]Exception
-	// open has the open fault that each claim's name has run into.
-	open map[string]OpenFault
 }
 
 func newJudge(m *model, t *trace) *judge {
 	j := &judge{
 		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
-		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, open: map[string]OpenFault{},
+		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{},
 		robbed: map[holder]Exception{}, lastOf: map[holder]*operation{}, importedEarly: map[spec.ID]bool{},
 	}
 	for _, machine := range m.Machines() {
@@ -80,21 +78,14 @@ func (j *judge) enter() {
 
 func (j *judge) leave() { j.mu.Unlock() }
 
-// broken ends the history with a violation, unless the operation's claim has run into an open fault. op may be nil.
+// broken ends the history with a violation. op is the operation at fault, which the story names. It may be nil.
 func (j *judge) broken(op *operation, promise Promise, rule, format string, args ...any) {
-	neverExcused := slices.Contains([]Promise{PlanOnlyReads, SecretsStayOut, ErrorsExplain, NoTenantReadsAnother}, promise)
-	if fault := j.open[claimName(op)]; fault != "" && !neverExcused {
-		j.setAside(fault)
-	} else if !j.over {
-		j.over, j.verdict.Violation = true, &Violation{promise, rule, fmt.Sprintf(format, args...)}
-		j.trace.note("BROKEN: %s", j.verdict.Violation)
+	if j.over {
+		return
 	}
-}
-
-func (j *judge) setAside(fault OpenFault) {
-	if !j.over {
-		j.over, j.verdict.SetAside = true, fault
-		j.trace.note("SET ASIDE: %s", fault)
+	j.over, j.verdict.Violation = true, &Violation{promise, rule, fmt.Sprintf(format, args...)}
+	if j.trace.note("BROKEN: %s", j.verdict.Violation); op != nil {
+		j.trace.note("    by %s of %s", op.Address, op.process.actor.name)
 	}
 }
 

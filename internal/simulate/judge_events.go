@@ -96,6 +96,8 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 		j.broken(op, NoSurpriseWipe, "a protected claim's disks are erased or written", "%s", event)
 	case hitsTenure && !t.owns(op):
 		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
+	case hitsTenure && t.replaced && op.Action == terraform.Update && t.finished && !t.askedAnew && !j.rewound:
+		j.broken(op, NoSurpriseWipe, "a system that somebody has replaced is erased, with no change of the configuration", "%s", event)
 	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder) && !t.shared:
 		j.broken(op, OneHostOneClaim, liveNamesake, "%s", event)
 	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
@@ -154,10 +156,9 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	case datacenter.ErasedFully:
 		m.fullErases++
 	case datacenter.WroteImage:
-		if t := m.tenure; op == nil && t != nil && t.holder != (holder{}) && !t.released {
-			j.open[t.claim.Namespace+"/"+string(t.address)] = rebuiltByHand
+		if op != nil || !j.noteReplacement(m, event.System) {
+			j.noteInstall(m, op, event)
 		}
-		j.noteInstall(m, op, event)
 		m.tenure.disk = event.Disks[0].Serial
 	}
 }
@@ -180,6 +181,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	claim, _ := op.claim()
 	t := m.tenure
 	t.shared = t.shared || j.importedEarly[claim.ID]
+	t.replaced, t.askedAnew = false, false
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
 	if last := j.lastOf[t.holder]; last != op && last.Action == terraform.Destroy && !last.Deposed {
@@ -194,8 +196,8 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 // judgeBoot lets a claim's system read the disks, and then write its own data to them.
 func (j *judge) judgeBoot(m *machineFacts, op *operation, event datacenter.Event) {
 	system, installer := event.System, j.operations[event.System.Caller]
-	if t := m.tenure; system.Caller == person && event.Detail == string(datacenter.LiveISO) && t != nil && !t.released {
-		j.open[t.claim.Namespace+"/"+string(t.address)] = rebuiltByHand
+	if t := m.tenure; system.Caller == person && event.Detail == string(datacenter.LiveISO) && t != nil && t.system != nil && t.system.ImageURL == system.ImageURL {
+		t.system = system // a rebuild has only booted the claim's ISO again
 	}
 	if installer == nil || kindOf(installer.Address) != "claim" {
 		return

@@ -99,6 +99,10 @@ type tenure struct {
 	leaving, released bool
 	// erasedUnseen says that Ironic has forgotten a run of the holder's that destroys the system, and saved nothing of that.
 	erasedUnseen bool
+	// replaced says that a person has deployed the claim's node again, so that system is theirs.
+	replaced bool
+	// askedAnew says that an apply has begun with another install than the one that was written.
+	askedAnew bool
 	// meddledWith says that a person has changed the node's state or its machine.
 	meddledWith bool
 	// pooledByHand says that a person has taken over or ended the maintenance which kept other tools off the node.
@@ -133,14 +137,6 @@ func (op *operation) claim() (terraform.Claim, bool) {
 	}
 	config, isClaim := op.Config.(terraform.Claim)
 	return config, isClaim
-}
-
-// claimName is the namespace and address of the operation's resource, which a copy shares with its original.
-func claimName(op *operation) string {
-	if op == nil {
-		return ""
-	}
-	return op.process.actor.namespace + "/" + string(op.Address)
 }
 
 // installOf changes exactly when the configuration asks for another install.
@@ -337,4 +333,12 @@ func (m *machineFacts) blindness(op *operation) Exception {
 		}
 	}
 	return ""
+}
+
+// claimName is the namespace and address of the operation's resource, which a copy shares with its original.
+func claimName(op *operation) string {
+	if op == nil {
+		return ""
+	}
+	return op.process.actor.namespace + "/" + string(op.Address)
 }

@@ -56,6 +56,9 @@ func (j *judge) planned(r *process, plan *savedPlan) {
 			}
 		case terraform.ClaimState:
 			j.checkNotRestored(op, state.Existing(state.Spec).IronicIsBehind(state.Node()))
+			if !plan.facts.busy && j.undisturbedSince(plan.at, r.actor) {
+				j.checkInstalledReport(op, state, plan.Report)
+			}
 		}
 	}
 }
@@ -139,6 +142,7 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 		case op.Action == terraform.Create:
 			t.mayRepeat = true
 		default:
+			t.askedAnew = t.askedAnew || t.install != installOf(claim)
 			t.rebootAsked = t.rebootAsked || claim.Power.RebootTrigger != t.rebootedFor
 			t.mayRepeat = t.mayRepeat || t.install != installOf(claim) || !isOnline(claim.Power)
 			if !isOnline(claim.Power) || claim.Rollout.Group.Name != t.group || claim.Workload.IsZero() {
@@ -217,12 +221,6 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 			j.broken(op, ReportsAreTrue, "a data image is reported as attached, and is not", "%s has %q", m.Name, m.State().CD)
 		}
 	case nil:
-		if j.open[claimName(op)] == rebuiltByHand {
-			delete(j.open, claimName(op))
-			if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure != nil && m.tenure.holder == (holder{}) && op.Effect.Erases() {
-				m.tenure.givenUp = true // the claim's destroy has removed the system that the person put in its place
-			}
-		}
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure.owns(op) && m.tenure.leaving {
 			m.tenure.released = op.Effect.Erases() && !outcome.Abandoned && !m.tenure.unbound && !m.tenure.meddledWith
 		}
@@ -295,6 +293,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	}
 	t := m.tenure
 	switch {
+	case t.owns(op) && t.replaced && n.SystemReplaced():
 	case t == nil || !t.owns(op) || t.system == nil || imageName(t.system.ImageURL) != imageName(config.Workload.URL):
 		if j.excuses(cmp.Or(m.blindness(op), j.robbed[op.holder()])) {
 			j.over = true // the claim now reports another's system as its own, and nothing will tell it so

@@ -29,6 +29,7 @@ func init() {
 		{3, (*generator).restore}, {2, (*generator).loseDatabase}, {1, (*generator).useWrongEndpoint},
 		{1, (*generator).lendOutside}, {1, (*generator).changeBIOSAsTenant}, {1, (*generator).eraseAfterClaim},
 		{1, (*generator).buildSoftwareRAID}, {1, (*generator).loseHostTwice}, {1, (*generator).prepareUsedHost},
+		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand},
 	}
 }
 
@@ -371,4 +372,24 @@ func (g *generator) prepareUsedHost() {
 	g.Site["cleaning"] = "disabled"
 	g.release()
 	g.prepareHost()
+}
+
+// correctHungInstall stops waiting for a write that hangs, and then changes the claim again, puts it back or removes it.
+func (g *generator) correctHungInstall() {
+	c := g.claim()
+	g.add("world stall %s work=deploy", g.machine())
+	g.add("%s set %s %s", c.actor, c.address(), g.oneOf("image=v2", "reprovision="+g.next()))
+	g.add("%s apply %s=r%d", c.actor, g.oneOf(ctrlC, die), 6+g.IntN(20))
+	g.add("%s set %s %s", c.actor, c.address(), g.oneOf("image= reprovision=", "image=v3", "image="+g.image(), "reprovision="+g.next()))
+	g.apply(c.actor)
+}
+
+// rebuildByHand replaces a claim's system through Ironic, which may fail, and has the claim apply afterwards.
+func (g *generator) rebuildByHand() {
+	c, machine := g.claim(), g.machine()
+	if g.chance(25) {
+		g.add("world fail %s work=deploy", machine)
+	}
+	g.add("person rebuild %s", machine)
+	pick(g, []func(){func() { g.apply(c.actor) }, g.changePower, g.reinstall})()
 }

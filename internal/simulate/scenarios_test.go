@@ -25,7 +25,6 @@ func TestCommittedScenariosKeepEveryPromise(t *testing.T) {
 	eachScenario(t, "scenarios", func(t *testing.T, _ string, scenario Scenario) {
 		verdict := Run(t, scenario, Options{})
 		assert.Nil(t, verdict.Violation)
-		assert.Empty(t, verdict.SetAside)
 	})
 }
 

@@ -98,9 +98,6 @@ func search(t *testing.T, first uint64, count int, limit time.Duration) {
 		for _, exception := range verdict.Excused {
 			tally["excused: "+string(exception)]++
 		}
-		if verdict.SetAside != "" {
-			tally["set aside: "+string(verdict.SetAside)]++
-		}
 		if verdict.Violation == nil {
 			continue
 		}

@@ -58,21 +58,10 @@ const (
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"
 )
 
-// OpenFault is a fault of the provider's that is known and not yet mended. A history that runs into one is set aside.
-// Remove each from here, with its rule, when it is mended.
-type OpenFault string
-
-// The open faults.
-const (
-	rebuiltByHand OpenFault = "a system that somebody has replaced through Ironic is not reported"
-)
-
 // Verdict is what a history came to.
 type Verdict struct {
 	// Violation is the first broken promise, or nil.
 	Violation *Violation
-	// SetAside is the open fault at which the history was stopped, if any.
-	SetAside OpenFault
 	// Excused are the exceptions without which a check would have failed.
 	Excused []Exception
 	// Requests counts those that the provider has sent.

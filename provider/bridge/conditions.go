@@ -28,7 +28,7 @@ func NewConditionModels(conditions []node.Condition) []ConditionModel {
 func ConditionsAttribute(kinds string) schema.ListNestedAttribute {
 	return ComputedObjects("Conditions, as in Kubernetes, in this order: "+kinds+".", Attributes{
 		"type":    ComputedString("Name of the condition."),
-		"status":  ComputedString("`True` or `False`. Until the next refresh, `Unknown` for one that the plan expected and that did not come."),
+		"status":  ComputedString("`True`, `False` or `Unknown`."),
 		"reason":  ComputedString("The cause, in one word."),
 		"message": ComputedString("The cause, and what to do about it."),
 	})

@@ -63,5 +63,5 @@ func (b *Backend) ListHosts(ctx context.Context, filter HostFilter, diags *diag.
 			hosts = append(hosts, node)
 		}
 	}
-	return hosts
+	return b.Client.WithLastErrors(ctx, hosts)
 }

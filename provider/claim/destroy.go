@@ -75,6 +75,9 @@ func (p planning) warnOfDestroy(plan app.ReleasePlan) {
 	if plan.MayAbandon {
 		summary, detail = summary+", or else abandon it", detail+"\n\n"+abandonCaveat
 	}
+	if p.node.State == node.DeployWait {
+		detail += "\n\nThe host is " + p.node.Progress() + ". That install is aborted."
+	}
 	if forecast.Blocked != nil {
 		detail += "\n\nThat happens only if this obstacle is gone by then. " + forecast.Blocked.Detail()
 	}

@@ -40,9 +40,9 @@ func (m *Model) describe(record node.ClaimRecord) {
 	m.VIFs = describeVIFs(record.VIFs)
 
 	workload := install.Workload
-	if _, err := spec.ParseImageURL(workload.URL); err == nil && workload.CheckChecksum() == nil {
+	if _, err := spec.ParseImageURL(workload.URL); (err == nil || workload.WriteOnly) && workload.CheckChecksum() == nil {
 		m.Image = &imageModel{
-			URL: &workload.URL, Checksum: bridge.OrNull(workload.Checksum),
+			URL: bridge.OrNull(node.ImageOf(workload).URL), Checksum: bridge.OrNull(workload.Checksum),
 			ChecksumType: bridge.OrNull(string(workload.ChecksumType)), Format: bridge.OrNull(string(workload.Format)),
 		}
 	}

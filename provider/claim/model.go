@@ -51,6 +51,7 @@ type statusModel struct {
 	Host              *string                 `tfsdk:"host"`
 	HostUUID          *string                 `tfsdk:"host_uuid"`
 	InstallID         *string                 `tfsdk:"install_id"`
+	Installed         *installedModel         `tfsdk:"installed"`
 	OnRelease         *string                 `tfsdk:"on_release"`
 	ReleaseEraseMode  *string                 `tfsdk:"release_erase_mode"`
 	ProvisioningState *string                 `tfsdk:"provisioning_state"`
@@ -62,6 +63,7 @@ type statusModel struct {
 
 type imageModel struct {
 	URL          *string `tfsdk:"url"`
+	SecretURL    *string `tfsdk:"url_wo"`
 	Checksum     *string `tfsdk:"checksum"`
 	ChecksumType *string `tfsdk:"checksum_type"`
 	Format       *string `tfsdk:"format"`
@@ -122,6 +124,9 @@ func (m Model) workload(reader *bridge.Reader) spec.Workload {
 		Format:       bridge.Parse(reader, at.AtName("format"), image.Format, spec.ParseImageFormat),
 		CustomMethod: bridge.Parse(reader, path.Root("custom_deploy").AtName("method"), bridge.Value(m.CustomDeploy).Method, parseStepName),
 	}
+	if m.Image != nil && (image.URL == nil || image.SecretURL != nil) && !reader.Unknown("image.url") {
+		workload.URL, workload.WriteOnly = image.secretURL(reader), true
+	}
 	if workload.URL == "" || len(reader.Diags.Errors()) > problems || reader.Unknown("image.checksum", "image.format", "custom_deploy") {
 		return workload
 	}
@@ -135,6 +140,20 @@ func (m Model) workload(reader *bridge.Reader) spec.Workload {
 		reader.Reject(at.AtName("format"), "a live ISO can be neither an OCI image nor part of a custom deploy")
 	}
 	return workload
+}
+
+// secretURL reads url_wo. State does not have it, and a plan may not know it yet, so a mask stands in for it.
+func (m imageModel) secretURL(reader *bridge.Reader) string {
+	at := path.Root("image")
+	switch {
+	case m.URL != nil:
+		reader.Reject(at, "give url or url_wo, not both")
+	case m.SecretURL != nil:
+		return reader.URL(at.AtName("url_wo"), m.SecretURL, spec.ParseImageURL)
+	case !reader.Unknown("image.url_wo"):
+		reader.Reject(at, "give url or url_wo")
+	}
+	return spec.Mask
 }
 
 func parseStepName(text string) (string, error) {
@@ -155,13 +174,14 @@ func (m *statusModel) Observe(claim claim.Spec, node *node.Node) {
 	m.UID, m.Conditions = &claim.UID, bridge.NewConditionModels(claim.Conditions(node))
 	m.OnRelease, m.ReleaseEraseMode = bridge.OrNull(releaseLoss(claim, node)), bridge.OrNull(string(erase))
 	if !claim.Owns(node) {
-		m.ProvisioningState, m.PoweredOn = nil, nil
+		m.ProvisioningState, m.PoweredOn, m.Installed = nil, nil, nil
 		return
 	}
 	m.Host, m.HostUUID = new(node.Label()), &node.UUID
 	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), app.PoweredOn(node)
 	m.Hardware = bridge.NewHardwareModel(node.HostRecord().Hardware)
 	if record := claim.Record(node); record != nil {
+		m.Installed = newInstalledModel(node.System())
 		m.InstallID, m.LastReboot = bridge.OrNull(bridge.Value(record.Installed).ID), bridge.OrNull(record.Power.LastReboot.Seconds())
 	}
 }

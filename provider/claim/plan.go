@@ -177,8 +177,14 @@ func (p planning) planStatus(ctx context.Context, s bridge.Settings, want claim.
 		Untouched: []string{"uid", "host", "host_uuid", "install_id", "on_release", "release_erase_mode"},
 		Uncertain: undecided || bridge.IsUncertain(p.config, s, forecast.Forecast, p.node, inertNames),
 	}
-	outlook.Before.Observe(want, p.node)
+	// UpToDate also depends on the inputs, so the status before the forecast is that with the inputs from state.
+	applied, before := p.state.Spec(bridge.StateReader(), s), want
+	before.ConfigDrive, before.UserDataVersion = applied.ConfigDrive, applied.UserDataVersion
+	outlook.Before.Observe(before, p.node)
 	outlook.After.Observe(want, forecast.Seen.Node)
+	if p.config.Unknown(inputNames...) {
+		outlook.After.Conditions[len(outlook.After.Conditions)-1].Status = "" // that differs from any status, so it is planned as unknown
+	}
 	// The hardware of a host that the claim keeps can change only if a reboot carries out a waiting flash.
 	if want.Owns(p.node) && !forecast.NeedsHost && p.node.Waiting() == "" {
 		outlook.Untouched = append(outlook.Untouched, "hardware")

@@ -97,12 +97,12 @@ func TestAClaimsPlanShowsOnlyWhatChanges(t *testing.T) {
 		shown  []string
 	}{
 		"a selector":  {plantest.Arguments{"host_selector": `{"match_labels": {"rack": "r9"}}`}, []string{"host_selector"}},
-		"user data":   {plantest.Arguments{"user_data_wo_version": `"2"`}, []string{"user_data_wo_version"}},
-		"a reboot":    {plantest.Arguments{"reboot_trigger": `"1"`}, []string{"last_reboot", "reboot_trigger"}},
-		"power":       {plantest.Arguments{"online": "false"}, []string{"online", "powered_on"}},
+		"user data":   {plantest.Arguments{"user_data_wo_version": `"2"`}, []string{"conditions", "user_data_wo_version"}},
+		"a reboot":    {plantest.Arguments{"reboot_trigger": `"1"`}, []string{"last_reboot", "planned_actions", "reboot_trigger"}},
+		"power":       {plantest.Arguments{"online": "false"}, []string{"online", "planned_actions", "powered_on"}},
 		"a group":     {plantest.Arguments{"group": `{"name": "web"}`}, []string{"group", "on_release"}},
-		"a reinstall": {plantest.Arguments{"reprovision_trigger": `"1"`}, []string{"install_id", "reprovision_trigger"}},
-		"an image":    {plantest.ImageOf("two"), []string{"image", "install_id"}},
+		"a reinstall": {plantest.Arguments{"reprovision_trigger": `"1"`}, []string{"install_id", "installed", "planned_actions", "reprovision_trigger"}},
+		"an image":    {plantest.ImageOf("two"), []string{"image", "install_id", "installed", "planned_actions"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := plantest.Install(t, plantest.InspectedHost(t).Seen.Node, plantest.ClaimArguments)

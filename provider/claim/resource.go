@@ -23,6 +23,7 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	if config, reader := bridge.ReadConfig[Model](ctx, req.Config, &resp.Diagnostics); reader.OK() {
 		want := config.Spec(reader, r.Settings)
 		warnOfImageFormat(want.Workload, &resp.Diagnostics)
+		warnOfStoredCredentials(want.Workload, &resp.Diagnostics)
 		config.warnOfConfigDrive(reader, want.ConfigDrive)
 	}
 }

@@ -50,12 +50,13 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"image": bridge.OptionalObject("What to install. With neither this nor `custom_deploy`, the claim only reserves a host. "+
 				"**Another image reinstalls the host**, as `reprovision_mode` says, and **removing it erases all disks**. An image "+
 				"is known by its digest where `checksum` is one, and else by its URL.", bridge.Attributes{
-				"url": bridge.RequiredString("An `http://`, `https://`, `oci://` or `file://` URL. It is stored in state as it is written, " +
-					"with any signature in it. Messages and logs hide the signature. **A change reinstalls the host**, unless `checksum` is " +
-					"a digest and stays the same."),
+				"url": bridge.OptionalString("An `http://`, `https://`, `oci://` or `file://` URL. Give this or `url_wo`. It is stored in state as " +
+					"it is written. **A change reinstalls the host**, unless `checksum` is a digest and stays the same."),
+				"url_wo": bridge.SecretString("In place of `url`, for one with a signature or a password. It is never stored or shown, and a " +
+					"change plans nothing. `checksum` must then be the image's digest."),
 				"checksum": bridge.OptionalString("The image's MD5, SHA-256 or SHA-512 digest, or the URL of a checksum file. Needed for a " +
 					"disk image over HTTP, and refused for an OCI image. **Another digest reinstalls the host**, and so does going from a " +
-					"digest to a URL or back."),
+					"digest to a URL. Going from a URL to the digest in `installed` does not."),
 				"checksum_type": bridge.OptionalString("`md5`, `sha256`, `sha512` or `auto`. Defaults to `auto`. A change reinstalls nothing."),
 				"format": bridge.OptionalString("`raw`, `qcow2`, `vdi`, `vmdk`, or `live-iso` to boot an ISO without writing it. Defaults to " +
 					"what Ironic detects. Ironic refuses `vdi` and `vmdk` unless its `permitted_image_formats` has them. **A change to or from `live-iso` reinstalls the host**, and no other does."),
@@ -100,6 +101,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"host_uuid": bridge.ComputedString("The UUID of its host's node in Ironic."),
 			"install_id": bridge.ComputedString("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
 				"and null while nothing is installed."),
+			"installed": installedAttribute(),
 			"on_release": bridge.ComputedString("What destroying or replacing the claim erases and how, or null if nothing. Terraform shows no " +
 				"warning from a provider for `-replace` or `replace_triggered_by`, so look for this line in such a plan."),
 			"release_erase_mode": bridge.ComputedString("`on_release` in one word: `metadata`, which leaves the data readable on the raw disks, " +
@@ -109,7 +111,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"last_reboot":        bridge.ComputedString("When `reboot_trigger` last rebooted the machine, by Ironic's clock, in RFC 3339."),
 			"hardware":           bridge.HardwareAttribute(),
 			"conditions": bridge.ConditionsAttribute("`Associated`, `Synchronized`, the host's `Provisioned` and `Ready`, its `Cordoned` and `HardwareStale` " +
-				"while they are true, and with `ready_when` also `SystemReady`"),
+				"while they are true, with `ready_when` also `SystemReady`, and last `UpToDate`, which is false while a change waits or " +
+				"somebody else's system runs"),
 		},
 	}
 	maps.Copy(resp.Schema.Attributes, rolloutAttributes())

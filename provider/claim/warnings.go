@@ -136,6 +136,15 @@ func warnOfImageFormat(workload spec.Workload, diags *diag.Diagnostics) {
 	}
 }
 
+// warnOfStoredCredentials warns of a login or signature in url, which Terraform stores and shows as it is written.
+func warnOfStoredCredentials(workload spec.Workload, diags *diag.Diagnostics) {
+	if !workload.WriteOnly && spec.CarriesCredentials(workload.URL) {
+		diags.AddAttributeWarning(path.Root("image").AtName("url"), "The image's URL has a password or a signature",
+			"Terraform writes url to state and shows it in plans, and each new signature is a change. Give it as url_wo instead, with "+
+				"the image's digest as checksum. If checksum is that digest already, the change reinstalls nothing.")
+	}
+}
+
 // compressionSuffix returns ".xz", ".gz" or ".bz2" if the URL's file name ends in that, and else an empty string.
 func compressionSuffix(address string) string {
 	parsed, err := url.Parse(address)

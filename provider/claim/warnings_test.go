@@ -24,9 +24,10 @@ func TestAnImageThatIronicCannotUseGetsAWarning(t *testing.T) {
 		}
 		return summaries
 	}
-	for name, suffix := range map[string]string{"metal.raw.xz": ".xz", "disk.img.GZ": ".gz", "disk.bin.bz2?signature=abc": ".bz2"} {
+	for name, suffix := range map[string]string{"metal.raw.xz": ".xz", "disk.img.GZ": ".gz", "disk.bin.bz2?version=3": ".bz2"} {
 		assert.Equal(t, []string{"Ironic does not unpack " + suffix + " images"}, warnings(plantest.ImageOf(name)))
 	}
+	assert.Equal(t, []string{"The image's URL has a password or a signature"}, warnings(plantest.ImageOf("disk.raw?signature=abc")))
 	assert.Equal(t, []string{"Ironic refuses vdi images by default"},
 		warnings(plantest.Arguments{"image": `{"url": "file:///images/disk.vdi", "format": "vdi"}`}))
 	for _, changes := range []plantest.Arguments{

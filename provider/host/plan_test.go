@@ -106,8 +106,8 @@ func TestAHostsPlanShowsOnlyWhatChanges(t *testing.T) {
 		"a name":                           {change: plantest.Arguments{"name": `"b"`}, claimed: true, shown: []string{"id", "name"}},
 		"a reboot that is only recorded":   {change: plantest.Arguments{"reboot_trigger": `"1"`}, claimed: true, shown: []string{"reboot_trigger"}},
 		"a trigger with nothing to unpark": {change: plantest.Arguments{"unpark_trigger": `"1"`}, shown: []string{"unpark_trigger"}},
-		"power":                            {change: plantest.Arguments{"online": "true"}, shown: []string{"online", "powered_on"}},
-		"an inspection":                    {change: plantest.Arguments{"inspect_trigger": `"1"`}, shown: []string{"hardware", "inspect_trigger", "powered_on"}},
+		"power":                            {change: plantest.Arguments{"online": "true"}, shown: []string{"online", "planned_actions", "powered_on"}},
+		"an inspection":                    {change: plantest.Arguments{"inspect_trigger": `"1"`}, shown: []string{"hardware", "inspect_trigger", "planned_actions", "powered_on"}},
 		"an inspection that waits":         {change: plantest.Arguments{"inspect_trigger": `"1"`}, claimed: true, shown: []string{"conditions", "inspect_trigger"}},
 		"an unknown label":                 {change: plantest.Arguments{"labels": plantest.KnownAfterApply}, claimed: true, shown: []string{"labels", "operational_status"}},
 	} {
@@ -127,5 +127,5 @@ func TestAnInspectionLeavesTheConditionsKnown(t *testing.T) {
 	h := plantest.Enrol(t, config)
 	h.Seen.Node.Host.Hardware = &spec.Hardware{NICs: []spec.NIC{{MAC: "52:54:00:00:00:01"}}}
 	h.Refresh()
-	assert.Equal(t, []string{"hardware", "inspect_trigger", "powered_on"}, h.Shown(h.Plan(config.With(plantest.Arguments{"inspect_trigger": `"1"`}))))
+	assert.Equal(t, []string{"hardware", "inspect_trigger", "planned_actions", "powered_on"}, h.Shown(h.Plan(config.With(plantest.Arguments{"inspect_trigger": `"1"`}))))
 }

@@ -59,6 +59,7 @@ func InstallOnNewHost(t *testing.T, config Arguments) *Claim {
 
 // Refresh saves state as it follows from the node.
 func (c *Claim) Refresh() {
+	c.Model.PlannedActions = nil // the server clears it whenever Terraform loads a state
 	c.Model.Observe(c.Want, c.Node)
 	c.Saved = c.Saved.OfClaim(c.Want, c.Node)
 	Save(c.Planner, c.Model, c.Saved)

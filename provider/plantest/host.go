@@ -51,6 +51,7 @@ func Enrol(t *testing.T, config Arguments) *Host {
 
 // Refresh saves state as it follows from the node.
 func (h *Host) Refresh() {
+	h.Model.PlannedActions = nil // the server clears it whenever Terraform loads a state
 	h.Model.ObserveRAID(h.Seen.Node)
 	h.Model.StatusModel = host.NewStatus(h.Seen.Node, "")
 	Save(h.Planner, h.Model, app.Memory{}.OfHost(h.Seen, bridge.DefaultName))

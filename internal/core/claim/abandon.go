@@ -97,8 +97,16 @@ func (d decision) abandon() step.Step {
 		if !d.hasData() && n.State.AtRest() {
 			return d.letGo()
 		}
-		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unmarkTenant, d.unplugAbandoned, d.unbindAbandoned)
+		return step.FirstOf(d.markFailedRelease, d.turn().Unmark, d.unmarkTenant, d.unplugAbandoned, d.keepPast, d.unbindAbandoned)
 	})
+}
+
+// keepPast lets the operator see whose data the host has, after an undeploy has removed the claim's record.
+func (d decision) keepPast() step.Step {
+	if !d.Node.State.AtRest() {
+		return step.Step{}
+	}
+	return d.RestorePast()
 }
 
 // unbindAbandoned drops the claim's binding and then its release mark, so that a new claim can use the name.

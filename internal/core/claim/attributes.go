@@ -52,6 +52,7 @@ var Attributes = []Attribute{
 	{Name: "namespace", OnChange: KeepsSystem},
 	{Name: "host_selector", OnChange: KeepsSystem, Inert: true},
 	{Name: "failure_domain", OnChange: KeepsSystem, Inert: true},
+	{Name: "image.url_wo", OnChange: KeepsSystem, Inert: true},
 	{Name: "image.checksum_type", OnChange: KeepsSystem},
 	{Name: "image.precheck", OnChange: KeepsSystem, Inert: true},
 	{Name: "vifs", OnChange: KeepsSystem},

@@ -103,8 +103,7 @@ func (d decision) restoreRecord() step.Step {
 		if n.Deployment.IsZero() && len(rootDevice) == 0 {
 			rootDevice = d.hints(n).RootDevice() // Ironic adopted the system, so only the hints say where it is
 		}
-		d.record.Installed = d.newInstall(rootDevice)
-		d.record.Installed.ID, d.record.Installed.AnyDisk = d.want.Imported.InstallID, n.Deployment.IsZero() && len(rootDevice) == 0
+		d.record.Installed = d.importedInstall(rootDevice)
 	}
 	return step.Do("write its record", step.UpdateNode{Claim: &d.record})
 }

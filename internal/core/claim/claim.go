@@ -131,7 +131,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	// These stages settle which node is the claim's, so they must not wait for a node that is busy for somebody else.
 	// markErase is among them because it can write only while Ironic is cleaning.
-	return step.FirstOf(d.checkReadable, d.catchUp, d.checkNamesake, d.associate, d.markErase, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.catchUp, d.checkNamesake, d.associate, d.markErase, d.abortOutdatedInstall, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 	})
 }

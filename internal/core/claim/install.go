@@ -47,6 +47,9 @@ func (d decision) install() step.Step {
 		return d.checkRunning().OrElse(d.replug)
 	case d.undoing():
 		return d.undo()
+	case d.othersDeployFailed():
+		return step.Fail("leave state \""+string(n.State)+"\"", n.Cause(), "The claim did not start this deploy, and the only way out "+
+			"writes the root disk. Have whoever started it try again or, to install the claim's image anew, change reprovision_trigger.")
 	case n.State.Deployed():
 		return d.erasing(d.reinstall)
 	case d.want.Workload.IsZero() && !d.record.Dirty:
@@ -56,6 +59,13 @@ func (d decision) install() step.Step {
 		return step.Step{}
 	}
 	return d.erasing(d.installOnFreeHost)
+}
+
+// othersDeployFailed reports whether somebody else has tried to replace the claim's system, and failed. Only a change of the
+// configuration may then install the host again.
+func (d decision) othersDeployFailed() bool {
+	r := d.record
+	return d.Node.State == node.DeployFailed && r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed) && !d.want.JustImported
 }
 
 // checkRunning withdraws a reinstall that is no longer wanted, and reports failures that the claim did not cause.
@@ -106,7 +116,7 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	if d.deployFailed() {
 		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
 	}
-	if !spec.Same(d.record.Pending, install) {
+	if !d.isAnnounced(*install) {
 		work.Intent = node.Intent{} // it is for another install
 	}
 	announce := func(intent node.Intent) step.Step {

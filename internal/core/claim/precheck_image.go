@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -16,7 +17,7 @@ func (d decision) checkImage() step.Step {
 	workload := d.want.Workload
 	question := step.CheckImage{URL: workload.URL, ChecksumURL: workload.ChecksumURL()}
 	switch {
-	case d.want.SkipImageCheck || workload.URL == "":
+	case d.want.SkipImageCheck || workload.URL == "" || workload.URL == spec.Mask:
 		return step.Step{}
 	case d.Image == nil:
 		return step.Ask("check the image", question)
@@ -122,6 +123,22 @@ func (d decision) unlistedImage() (reason, advice string) {
 			"Correct or remove image.checksum_type."
 	}
 	return "", ""
+}
+
+// ListedDigest is the digest that the workload's checksum list has for its image, by the answers of their servers. If there
+// is none, it says why and what to do.
+func ListedDigest(w spec.Workload, check step.ImageCheck) (digest, problem string) {
+	d := decision{want: Spec{Workload: w}, Observed: step.Observed{Image: &check}}
+	for _, rule := range []imageRule{d.missingFile, d.deniedFile, d.unlistedImage} {
+		if reason, advice := rule(); reason != "" {
+			return "", spec.Capitalise(reason) + ". " + strings.ReplaceAll(advice, "image.", "")
+		}
+	}
+	if digest = check.WantedDigest(w); digest == "" {
+		return "", "The checksum list " + w.Redacted().Checksum + " cannot be read from this machine: " +
+			cmp.Or(check.Checksums.NoAnswer, "it is longer than 1 MiB") + ". Check that the machine that runs the plan can download it."
+	}
+	return digest, ""
 }
 
 func (d decision) imageDoubts() (doubts []Doubt) {

@@ -114,7 +114,7 @@ func (d decision) hasData() bool {
 // update in the waiting states, so automated cleaning cannot be suspended, and the undeploy runs it. From API 1.110 an
 // install can be aborted first, which avoids that cleaning.
 func (d decision) cutInstallShort() step.Step {
-	n, abort := d.Node, step.Send("abort the install", node.Abort).IfAllowed()
+	n, abort := d.Node, step.Send(abortStep, node.Abort).IfAllowed()
 	switch {
 	case !n.State.In(node.DeployWait, node.RescueWait, node.ServiceWait) || n.Locked || n.Maintenance || d.record.Flashing():
 		return step.Step{}

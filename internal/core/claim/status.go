@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -23,12 +24,12 @@ func (c Spec) Conditions(n *node.Node) []node.Condition {
 		for _, kind := range []string{"Synchronized", "Provisioned", "Ready"} {
 			conditions = append(conditions, node.ConditionFalse(kind, "NotAssociated", lost.Message))
 		}
-		return append(conditions, c.readyCondition(n)...)
+		return slices.Concat(conditions, c.readyCondition(n), []node.Condition{node.ConditionFalse(upToDate, "NotAssociated", lost.Message)})
 	}
-	return append([]node.Condition{
+	return slices.Concat([]node.Condition{
 		node.ConditionTrue("Associated", "Bound", "The claim holds host "+n.Label()+"."),
 		claimSynchronized(n), n.ProvisionedCondition(), n.ReadyCondition(n.Status("")),
-	}, append(c.readyCondition(n), n.RepairConditions()...)...)
+	}, c.readyCondition(n), n.RepairConditions(), []node.Condition{c.upToDate(n)})
 }
 
 // LossMessage says why the node is not the claim's, and what the next apply does about it.
@@ -85,7 +86,7 @@ func (c Spec) Record(n *node.Node) *node.ClaimRecord {
 	}
 	record := *n.Claim
 	if n.PendingDone() {
-		record.Installed, record.Pending, record.Intent = record.Pending, nil, node.Intent{}
+		record.Installed, record.Pending, record.Intent = n.Installed(), nil, node.Intent{}
 	}
 	return &record
 }

@@ -230,6 +230,9 @@ func (d decision) renewProof() step.Step {
 // power switches a host that has no claim. It reserves a free host first, because Ironic takes no precondition on a change
 // of power. A request that is slow could otherwise reach a machine that a claim has installed meanwhile.
 func (d decision) power() step.Step {
+	if d.Node.Custody() == node.Abandoned {
+		return d.stopAbandoned()
+	}
 	var next step.Step
 	if d.Node.Custody().In(node.Free, node.External) {
 		next = d.NextPower(d.want.Power, d.record.Power, func(name string, power node.PowerRecord) step.Step {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -23,4 +24,14 @@ func (d decision) outForRepair() bool {
 func (d decision) inspectsUnderClaim() bool {
 	byBMC := d.want.Inspection == spec.InspectFast && d.want.Access.HasBMC && d.want.Access.Interfaces["inspect"] == ""
 	return d.record.Inspection.Due && byBMC && d.Node.OnlyReserved()
+}
+
+// stopAbandoned powers off a machine that its claim has abandoned. Its system may have the name and the addresses of the
+// claim's successor. A failure does not stop the run, since the machine is known to be broken.
+func (d decision) stopAbandoned() step.Step {
+	n := d.Node
+	if n.Power != node.PowerOn || n.DisablePowerOff || n.Maintenance || d.Tried(step.PowerKey(node.PowerOff)) {
+		return step.Step{}
+	}
+	return d.SwitchOff(spec.Soft).IfAllowed()
 }

@@ -92,6 +92,10 @@ type Node struct {
 	InstanceKeys []string `json:"-"`
 	// Deployment is what instance_info says is installed. It is trusted only for a node that has no claim record.
 	Deployment spec.Deployment `json:"-"`
+	// Source is the image in Deployment, which a plan compares with the claim's record.
+	Source Image `json:"source,omitzero"`
+	// FormerClaim is the id of the claim that has left its data on the host, if its release has stopped.
+	FormerClaim string `json:"former_claim,omitempty"`
 
 	Host      *HostRecord      `json:"host,omitempty"`
 	Claim     *ClaimRecord     `json:"claim,omitempty"`

@@ -74,6 +74,16 @@ func pastOf(events []PastEvent) Past {
 
 func (e PastEvent) isOfKind(other PastEvent) bool { return e.Kind == other.Kind }
 
+// LastClaim is the id of the latest claim, or empty if that is not known.
+func (p Past) LastClaim() string {
+	for _, event := range slices.Backward(p.Events()) {
+		if event.Kind == PastClaim || event.Kind == PastGap {
+			return event.Claim
+		}
+	}
+	return ""
+}
+
 // Anonymous is the past without the names in it, for a host that passes to another project.
 func (p Past) Anonymous() Past {
 	events := p.Events()
@@ -109,7 +119,7 @@ func (p Past) With(n *Node, claim *ClaimRecord) Past {
 // installEvent has a time only while the node's own record still announces the install. Later, the last change of the
 // node's state may have been another.
 func (n *Node) installEvent(install *Install) PastEvent {
-	event := PastEvent{Kind: PastInstall, ID: spec.ShortDigest(install.ID), Image: install.Workload.URL}
+	event := PastEvent{Kind: PastInstall, ID: spec.ShortDigest(install.ID), Image: ImageOf(install.Workload).URL}
 	if pending := n.BoundClaim().Pending; pending != nil && pending.ID == install.ID {
 		event.At = n.StateChangedAt.Seconds()
 	}

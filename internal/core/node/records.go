@@ -191,9 +191,11 @@ type Install struct {
 	RootDevice spec.Settings `json:"root_device,omitempty"`
 	// AnyDisk marks an imported system of which nobody has said where it is.
 	AnyDisk bool `json:"any_disk,omitempty"`
-	// Inputs has digests of the data that a create has installed, by attribute, and none of a secret. Other installs have
-	// none, and neither have those of versions before 0.3.0.
-	Inputs map[string]string `json:"inputs,omitempty"`
+	// Inputs has digests of the data that was installed, by attribute, and none of a secret. It is empty for a live ISO,
+	// which uses no such data, and for a system that another tool or a version before 0.3.0 has installed.
+	Inputs          map[string]string `json:"inputs,omitempty"`
+	UserDataVersion string            `json:"user_data_version,omitempty"`
+	Result          InstallResult     `json:"result,omitzero"`
 }
 
 // PendingDone reports whether the install that the claim's record announces has happened.
@@ -205,7 +207,7 @@ func (n *Node) PendingDone() bool {
 // Installed is the system that the node's claim has on it, or nil.
 func (n *Node) Installed() *Install {
 	if n.PendingDone() {
-		return n.Claim.Pending
+		return n.Completed(*n.Claim.Pending)
 	}
 	return n.BoundClaim().Installed
 }

@@ -13,10 +13,15 @@ const ReleaseFailedTrait = releaseTraitPrefix + "FAILED"
 // ReleaseProblem tells the operator of a failed release, and of the ways on.
 func (n *Node) ReleaseProblem() string {
 	const ways = "change erase_trigger to erase it, or unpark_trigger to return it to the pool as it is."
-	if n.Custody() == Abandoned {
-		return "Its claim could not erase it and has abandoned it, so that claim's data is still on its disks. Once the machine works, " + ways
+	claim := "Its claim"
+	if n.FormerClaim != "" {
+		claim = "Claim " + n.FormerClaim
 	}
-	return "Its claim could not erase it, so that claim's data may still be on its disks. If the claim is still in a state, " +
+	if n.Custody() == Abandoned {
+		return claim + " could not erase it and has abandoned it, so that claim's data is still on its disks. An apply powers the machine " +
+			"off whenever it is on, since its system may use the name and addresses of its successor. Once the machine works, " + ways
+	}
+	return claim + " could not erase it, so that claim's data may still be on its disks. If the claim is still in a state, " +
 		"destroy it again. Otherwise, once the machine works, " + ways
 }
 

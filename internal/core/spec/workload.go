@@ -38,6 +38,8 @@ type Workload struct {
 	ChecksumType ChecksumType `json:"checksum_type,omitempty"`
 	Format       ImageFormat  `json:"format,omitempty"`
 	CustomMethod string       `json:"custom_method,omitempty"`
+	// WriteOnly says that no part of URL may be stored or shown. Where the URL is not at hand, as in state, it is Mask.
+	WriteOnly bool `json:"write_only,omitempty"`
 }
 
 // Deployment is a workload with all that Ironic needs in instance_info to install it.
@@ -74,6 +76,16 @@ func (w Workload) Algorithm() ChecksumType {
 
 func (w Workload) hasDigest() bool { return w.Checksum != "" && !strings.Contains(w.Checksum, "://") }
 
+// Digest is the one that the workload states for its image. It is empty for a checksum list, and for an OCI image's tag.
+func (w Workload) Digest() string {
+	if _, pinned, ok := strings.Cut(w.URL, "@sha256:"); ok && w.OCI() {
+		return pinned
+	} else if w.hasDigest() {
+		return w.Checksum
+	}
+	return ""
+}
+
 // DeployInterface names the deploy interface that the workload needs. It is empty if the host's own will do.
 func (w Workload) DeployInterface() string {
 	switch {
@@ -89,7 +101,7 @@ func (w Workload) DeployInterface() string {
 // one, so that a new mirror or signature changes nothing, and else by its URL without credentials.
 //
 // The result is stored format. Claims keep it in Ironic and compare it at each plan, so another result for the same
-// workload would reinstall every host after an upgrade. The same goes for Digest and DeployInterface, which it uses.
+// workload would reinstall every host after an upgrade. The same goes for the functions that it calls.
 func (w Workload) Identity() string {
 	if w.IsZero() {
 		return ""
@@ -99,23 +111,24 @@ func (w Workload) Identity() string {
 		parsed.User = nil
 		image = parsed.String()
 	}
-	if _, pinned, ok := strings.Cut(w.URL, "@sha256:"); ok && w.OCI() {
-		image = pinned
-	} else if w.hasDigest() {
-		image = w.Checksum
-	}
-	return Digest([]string{w.DeployInterface(), w.CustomMethod, image})
+	return Digest([]string{w.DeployInterface(), w.CustomMethod, cmp.Or(w.Digest(), image)})
 }
 
 // Redacted returns the workload with the secrets in its URLs masked, so that it can be stored and shown.
 func (w Workload) Redacted() Workload {
 	w.URL, w.Checksum = RedactURLs(w.URL), RedactURLs(w.Checksum)
+	if w.WriteOnly {
+		w.URL = Mask
+	}
 	return w
 }
 
 func (w Workload) String() string {
 	if w.CustomMethod != "" {
 		return "custom deploy " + w.CustomMethod
+	}
+	if w.WriteOnly {
+		return fmt.Sprintf("the image with digest %.12s", w.Checksum)
 	}
 	return cmp.Or(RedactURLs(w.URL), "a system installed elsewhere")
 }
@@ -124,6 +137,10 @@ func (w Workload) String() string {
 func (w Workload) CheckChecksum() error {
 	optional := w.Format == LiveISO || w.CustomMethod != "" || strings.HasPrefix(w.URL, "file://")
 	switch found := algorithmByLength[len(w.Checksum)]; {
+	case w.WriteOnly && w.OCI():
+		return errors.New("url_wo takes no OCI image; give that as url, and its login as pull_secret_wo")
+	case w.WriteOnly && !w.hasDigest():
+		return errors.New("with url_wo this must be the image's digest, since nothing else tells one image from another")
 	case w.OCI() && w.Checksum != "":
 		return errors.New("an OCI image takes no checksum; pin it with @sha256:... in the URL instead")
 	case w.Checksum == "" && !w.OCI() && !optional:

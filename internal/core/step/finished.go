@@ -34,6 +34,10 @@ func Finished(n *node.Node) *node.Node {
 
 	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", later(n.StateChangedAt)
 	after.CleanWork, after.Step = node.CleanWork{}, node.CurrentStep{}
+	if n.Step.AbortAsked && n.State.In(node.Deploying, node.DeployWait) {
+		after.State = node.DeployFailed
+		return &after
+	}
 	if !after.State.AtRest() {
 		after.State = node.Manageable
 		if n.BoundClaim().Installed != nil {
@@ -47,6 +51,7 @@ func Finished(n *node.Node) *node.Node {
 	case node.Deleting:
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
 		after.Receipts.ConfigDrive, after.Rescue, after.EraseSetup, after.Past = false, nil, nil, ""
+		after.Source = node.Image{}
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {

@@ -7,8 +7,9 @@ type BootDevice string
 
 // Boot devices.
 const (
-	BootFromDisk BootDevice = "disk"
-	BootFromCD   BootDevice = "cdrom"
+	BootFromDisk    BootDevice = "disk"
+	BootFromCD      BootDevice = "cdrom"
+	BootFromNetwork BootDevice = "pxe"
 )
 
 type (

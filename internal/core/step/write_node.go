@@ -154,13 +154,14 @@ func applyUpdate(n *node.Node, u UpdateNode) {
 	}
 	n.Past = cmp.Or(u.Past, n.Past)
 	if u.ClearInstance {
-		n.Claim, u.DeployInterface = nil, new("")
+		n.Claim, n.Source, u.DeployInterface = nil, node.Image{}, new("")
 	}
 	if n.EraseSetup = cmp.Or(u.EraseSetup, n.EraseSetup); u.EndEraseSetup || u.EmptyInstanceInfo {
 		n.EraseSetup = nil
 	}
 	if u.Deployment != nil {
 		u.DeployInterface, n.Receipts.ConfigDrive, n.InstallFailure = new(u.Deployment.DeployInterface()), false, ""
+		n.Source = node.ImageOf(u.Deployment.Workload)
 	}
 	n.InstallFailure = cmp.Or(u.InstallFailure, n.InstallFailure)
 	n.Revisions.Claim.First = n.Revisions.Claim.First && u.Claim == nil

@@ -119,6 +119,8 @@ func (t *task) abort() error {
 	running := n.task
 	if current := running.current(); current != nil && !current.abortable() {
 		running.abortAfterStep = true
+		noted := current.document()
+		noted["abort_after"], *running.stepField() = true, noted
 		return nil
 	}
 	t.flow, t.steps, t.next = running.flow, running.steps, running.next

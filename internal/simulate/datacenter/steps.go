@@ -157,7 +157,12 @@ func (t *task) delegate(s step, hook func(), prepare func(*Machine) *command) er
 	}
 	c := prepare(t.booted.machine)
 	t.booted.start(t.caller, c)
-	t.await(c.takes, func() bool { return c.done && t.booted.alive() }, func() error {
+	// A new agent has no command to report on, which in a deploy Ironic takes for the end of the step.
+	replaced := func() bool {
+		fresh := t.booted.machine.agent
+		return t.flow == deploying && fresh != t.booted && fresh.alive() && fresh.node == t.n.uuid
+	}
+	t.await(c.takes, func() bool { return c.done && t.booted.alive() || replaced() }, func() error {
 		if c.err != nil {
 			kind := t.flow.stepKind
 			return failure("%s step %s failed on node %s. %v", strings.ToUpper(kind[:1])+kind[1:], s.id(), t.n.uuid, c.err)

@@ -1,0 +1,2 @@
+// Package image is the data source baremetal_image.
+package image
