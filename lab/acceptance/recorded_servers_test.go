@@ -57,12 +57,16 @@ func TestALinkToTheBMCThatMachinesShareGetsNoPort(t *testing.T) {
 
 func TestAGPUIsNotTakenForTheCPU_Long(t *testing.T) {
 	w := shared(t)
-	server, s := w.replaying("a", mockup.GPUListedFirst, mockup.NVMeCalledPCIe), w.workspace()
+	server, s := w.replaying("a", mockup.GPUListedFirst, mockup.GPUBehindLinks, mockup.NVMeCalledPCIe), w.workspace()
 	assert.Contains(t, s.apply(host("a", server, inspectedByBMC)), "The architecture of host "+w.namespace+"/a is not known")
 	assert.Subset(t, s.state("host.a").object("hardware.cpu"), document{"model": "", "arch": ""})
 	assert.Equal(t, "NVME", s.state("host.a").text("hardware.storage.0.type"))
+	assert.Nil(t, s.state("host.a").at("hardware.gpus"), "a BMC that shows Ironic no GPU does not prove that there is none")
 
-	assert.NotContains(t, s.converge(host("a", server, inspectedByAgent, `inspect_trigger = "1"`)), "is not known")
+	collectors := fmt.Sprintf(`ironic = { driver_info = { kernel_append_params = "%%default%% %s" } }`, sim.AllCollectors)
+	assert.NotContains(t, s.converge(host("a", server, inspectedByAgent, collectors, `inspect_trigger = "1"`)), "is not known")
+	assert.Len(t, s.state("host.a").at("hardware.gpus"), 1)
+	assert.Equal(t, "10de:2331", s.state("host.a").text("hardware.gpus.0.pci_id"))
 	assert.Subset(t, s.state("host.a").object("hardware.cpu"), document{"model": "Example CPU", "arch": "x86_64"})
 }
 

@@ -21,6 +21,22 @@ func GPUListedFirst(t *Tree) {
 	t.list(processors, slices.Insert(t.members[processors], 0, gpu))
 }
 
+// GPUBehindLinks lists a GPU and the BMC's video chip as PCIe functions to which no collection leads, as Dell does. Ironic
+// does not find them through the BMC.
+func GPUBehindLinks(t *Tree) {
+	const gpu, video = System + "/PCIeFunctions/1", System + "/PCIeFunctions/2"
+	t.Set(gpu, `{"DeviceClass": "DisplayController", "VendorId": "0x10de", "DeviceId": "0x2331"}`)
+	t.Set(video, `{"DeviceClass": "DisplayController", "VendorId": "0x102b", "DeviceId": "0x0536"}`)
+	t.Set(System, fmt.Sprintf(`{"PCIeFunctions": [{"@odata.id": %q}, {"@odata.id": %q}]}`, gpu, video))
+}
+
+// GPUInVendorsList lists a GPU only in HPE's own collection, with its ids in decimal.
+func GPUInVendorsList(t *Tree) {
+	const devices = System + "/PCIDevices"
+	t.Add(devices+"/1", `{"ClassCode": 3, "SubclassCode": 2, "VendorID": 4318, "DeviceID": 8368}`)
+	t.Set(System, fmt.Sprintf(`{"Oem": {"Hpe": {"Links": {"PCIDevices": {"@odata.id": %q}}}}}`, devices))
+}
+
 // NVMeCalledPCIe gives the disk the protocol PCIe, which is Dell's name for NVMe.
 func NVMeCalledPCIe(t *Tree) { t.Set(drive, `{"Protocol": "PCIe"}`) }
 

@@ -31,10 +31,13 @@ type biosAttribute struct {
 	initial    string
 }
 
-type biosChoice struct{ ValueName string }
+type biosChoice struct {
+	ValueName        string
+	ValueDisplayName string `json:",omitempty"`
+}
 
 var biosRegistry = []biosAttribute{
-	{Name: "Hyperthreading", Type: "Enumeration", Choices: []biosChoice{{"Enabled"}, {"Disabled"}}, initial: `"Enabled"`},
+	{Name: "Hyperthreading", Type: "Enumeration", Choices: []biosChoice{{ValueName: "Enabled"}, {ValueName: "Disabled"}}, initial: `"Enabled"`},
 	{Name: "BootDelaySeconds", Type: "Integer", LowerBound: new(0), UpperBound: new(60), initial: "5"},
 	{Name: "SriovEnabled", Type: "Boolean", initial: "false"},
 	{Name: "AssetTag", Type: "String", MaxLength: new(16), initial: `""`},
@@ -136,7 +139,7 @@ func (a biosAttribute) takes(value json.RawMessage) bool {
 	case json.Unmarshal(value, &text) != nil:
 		return false
 	case a.Type == "Enumeration":
-		return slices.Contains(a.Choices, biosChoice{text})
+		return slices.Contains(a.Choices, biosChoice{ValueName: text})
 	}
 	return a.MaxLength == nil || len(text) <= *a.MaxLength
 }

@@ -59,6 +59,13 @@ type recordedSystem struct {
 	}
 
 	Bios, SecureBoot, VirtualMedia, Processors, EthernetInterfaces, Storage reference
+
+	PCIeFunctions []reference
+	Oem           struct {
+		Hpe struct {
+			Links struct{ PCIDevices reference }
+		}
+	}
 }
 
 type recordedManager struct {

@@ -10,9 +10,10 @@ import (
 
 // recordedMachine is the hardware that a recording lists, which the agent behind the replay finds too.
 type recordedMachine struct {
-	cpus  []recordedProcessor
-	cards []recordedCard
-	disks []recordedDisk
+	cpus         []recordedProcessor
+	cards        []recordedCard
+	disks        []recordedDisk
+	pciFunctions []pciFunction
 }
 
 type recordedProcessor struct {
@@ -35,6 +36,7 @@ type recordedDisk struct {
 }
 
 func (r *Recording) readMachine() (machine recordedMachine) {
+	machine.pciFunctions = r.readPCIFunctions()
 	machine.cpus = slices.DeleteFunc(members[recordedProcessor](r, r.system.Processors), func(p recordedProcessor) bool {
 		return p.ProcessorType != "CPU" && p.ProcessorType != ""
 	})
@@ -113,6 +115,7 @@ func (s *Server) asRecorded(report object) object {
 	if r == nil {
 		return report
 	}
+	r.machine.showPCIFunctions(report)
 	inventory := report["inventory"].(object)
 	vendor := inventory["system_vendor"].(object)
 	vendor["manufacturer"], vendor["product_name"], vendor["serial_number"] = r.system.Manufacturer, r.system.Model, r.system.SerialNumber

@@ -102,7 +102,6 @@ func (b recordedBIOS) refusal(name string, after BIOSSettings) string {
 	if i := slices.IndexFunc(b.registry.Attributes, func(a biosAttribute) bool { return a.Name == name }); i >= 0 {
 		described = b.registry.Attributes[i]
 	}
-	var text string
 	switch value := after[name]; {
 	case !known:
 		return fmt.Sprintf("The property %s is not in the list of valid properties for the resource.", name)
@@ -110,10 +109,18 @@ func (b recordedBIOS) refusal(name string, after BIOSSettings) string {
 		return fmt.Sprintf("The value %s for the property %s is of a different type than the property can accept.", value, name)
 	case b.registry.isReadOnly(described, after):
 		return fmt.Sprintf("The property %s is a read only property and cannot be assigned a value.", name)
-	case len(described.Choices) > 0 && json.Unmarshal(value, &text) == nil && !slices.Contains(described.Choices, biosChoice{text}):
+	case len(described.Choices) > 0 && !described.offers(value):
 		return fmt.Sprintf("The value %s for the property %s is not in the list of acceptable values.", value, name)
 	}
 	return ""
+}
+
+// offers reports whether the value is among the setting's choices. Supermicro goes by their display names.
+func (a biosAttribute) offers(value json.RawMessage) bool {
+	var text string
+	return json.Unmarshal(value, &text) == nil && slices.ContainsFunc(a.Choices, func(c biosChoice) bool {
+		return text == c.ValueName || text != "" && text == c.ValueDisplayName
+	})
 }
 
 func jsonType(value json.RawMessage) string {

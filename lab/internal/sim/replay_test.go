@@ -80,3 +80,15 @@ func TestAReplayRefusesWhatTheRecordedBMCWould(t *testing.T) {
 		assert.Contains(t, reply.Body.String(), test.refusal)
 	}
 }
+
+func TestTheAgentBehindAReplayFindsOnlyTheRecordedPCIBus(t *testing.T) {
+	found := func(server *Server, collectors string) []object {
+		report := server.inspectionReport(&medium{parameters: map[string]string{"ipa-inspection-collectors": collectors}})
+		devices, _ := server.asRecorded(report)["pci_devices"].([]object)
+		return devices
+	}
+	withGPU := replayed(t, mockup.GPUInVendorsList)
+	assert.Equal(t, []object{{"vendor_id": "10de", "product_id": "20b0", "class": "030200", "bus": "0000:01:00.0"}}, found(withGPU, "pci-devices"))
+	assert.Empty(t, found(withGPU, "default"))
+	assert.Empty(t, found(replayed(t), "pci-devices"))
+}
