@@ -38,6 +38,9 @@ resource "baremetal_host" "server" {
     }
   }
   inspect_trigger = lookup(var.repairs, each.key, null)
+
+  # A server that fails is held back too. A repair tests it again.
+  burn_in = merge(var.burn_in, { trigger = lookup(var.repairs, each.key, null) })
 }
 
 resource "baremetal_host_claim" "train" {

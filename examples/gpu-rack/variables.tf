@@ -9,9 +9,15 @@ variable "bmc_passwords" {
 }
 
 variable "repairs" {
-  description = "The last repair ticket of a server. A new one inspects that server again."
+  description = "The last repair ticket of a server. A new one inspects and tests that server again."
   type        = map(string)
   default     = {}
+}
+
+variable "burn_in" {
+  description = "How long each test runs. A test of the disks erases them."
+  type        = object({ cpu = optional(string), memory = optional(string), disk = optional(string) })
+  default     = { cpu = "30m", memory = "1h" }
 }
 
 variable "image" {

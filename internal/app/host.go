@@ -67,6 +67,9 @@ func (a *App) RefreshHost(ctx context.Context, prior Host, timeout time.Duration
 	if err == nil && n != nil && n.State != node.Enroll && len(prior.Spec.Firmware.Settings)+len(n.HostRecord().Preparation.Settings) > 0 {
 		seen.BIOS, err = a.client.BIOS(ctx, n)
 	}
+	if err == nil && n != nil && n.State != node.Enroll && spec.NamesVersions(n.HostRecord().Preparation.Components) {
+		seen.Firmware, err = a.client.FirmwareVersions(ctx, n)
+	}
 	if err != nil {
 		r.Explain(ctx, object, "refresh", err)
 		return r

@@ -17,11 +17,13 @@ type HostPermit struct {
 	RAID bool
 	// Erase allows the erase that erase_trigger asks for.
 	Erase bool
+	// DiskTest allows the test of the disks in burn_in, which erases them all. A plan carries it as it does RAID.
+	DiskTest bool
 }
 
 // Grant binds a run to the permit. raidID will identify a RAID change, if the run makes one.
 func (p HostPermit) Grant(want host.Spec, raidID string) host.Spec {
-	if want.RAIDID = raidID; p.RAID {
+	if want.RAIDID = raidID; p.RAID || p.DiskTest {
 		want.Permit = step.AnyLoss
 	}
 	if p.Erase {
@@ -38,6 +40,9 @@ func (p HostPermit) actions(want host.Spec) (actions step.MachineActions) {
 	if p.Erase {
 		actions |= step.EraseAction(want.EraseMode) | step.Reboot
 	}
+	if p.DiskTest {
+		actions |= step.EraseMetadata | step.BurnIn | step.Reboot
+	}
 	return actions
 }
 
@@ -49,7 +54,7 @@ type HostPlan struct {
 	// Spec is the configuration, with what state adds to it.
 	Spec     host.Spec
 	Forecast core.Forecast
-	// Repeatable is the forecast without what the plan has read from the BIOS, which may answer otherwise at apply.
+	// Repeatable is the forecast without what the plan has read of the BIOS and the firmware, which may answer otherwise at apply.
 	Repeatable core.Forecast
 	// Waits says that the host is paused and unchanged, so any drift waits for the end of the pause.
 	Waits bool
@@ -62,18 +67,19 @@ func (a *App) PlanHost(ctx context.Context, config host.Spec, prior *Host, chang
 	if prior == nil {
 		p.Spec, p.Forecast = config, config.Foresee(step.Observed{})
 		p.Announcement = Announcement{Acts: true, Effect: p.Forecast.Effect(), Actions: p.Forecast.Actions()}
-		p.allow(HostPermit{RAID: config.MayChangeRAID(step.Observed{})})
+		p.allow(HostPermit{RAID: config.MayChangeRAID(step.Observed{}), DiskTest: config.MayTestDisks(step.Observed{})})
 		return p
 	}
 	want, remembered := prior.Existing(config), prior.Memory.Observed()
 	seen := a.withArrival(remembered)
 	p.BadSettings = a.checkSettings(ctx, want, &seen, &p.Report)
+	readsFirmware := a.readFirmware(ctx, want, &seen, &p.Report)
 	p.Spec, p.Forecast = want, want.Foresee(seen)
 	if p.Waits = !changed && seen.Node != nil && seen.Node.Paused(); !p.Waits {
 		p.Announcement = announce(p.Forecast, prior.UUID, changed)
-		p.allow(HostPermit{RAID: want.MayChangeRAID(seen), Erase: want.Erases(p.Forecast)})
+		p.allow(HostPermit{RAID: want.MayChangeRAID(seen), Erase: want.Erases(p.Forecast), DiskTest: want.MayTestDisks(seen)})
 	}
-	if p.Repeatable = p.Forecast; p.Acts && seen.BIOS != remembered.BIOS {
+	if p.Repeatable = p.Forecast; p.Acts && (seen.BIOS != remembered.BIOS || readsFirmware) {
 		p.Repeatable = want.Foresee(remembered)
 		p.Actions = p.Repeatable.Actions() | p.Permit.actions(want)
 	}
@@ -83,7 +89,7 @@ func (a *App) PlanHost(ctx context.Context, config host.Spec, prior *Host, chang
 
 // allow sets the permit, and announces the erases that it allows.
 func (p *HostPlan) allow(permit HostPermit) {
-	if p.Permit = permit; permit.RAID || permit.Erase {
+	if p.Permit = permit; permit != (HostPermit{}) {
 		p.Acts, p.Effect, p.Actions = true, step.ErasesAllDisks, p.Actions|permit.actions(p.Spec)
 	}
 	if permit.Erase {
@@ -122,6 +128,22 @@ func (a *App) checkSettings(ctx context.Context, want host.Spec, seen *step.Obse
 		}
 	}
 	return bad
+}
+
+// readFirmware reads the versions into seen for a host that declares its first one, so that the plan warns of no flash that
+// the apply will skip. It reports whether it has. A failure is no error, since apply reads them again.
+func (a *App) readFirmware(ctx context.Context, want host.Spec, seen *step.Observed, report *Report) bool {
+	n := seen.Node
+	if !spec.NamesVersions(want.Firmware.Components) || seen.Firmware != nil || n == nil || n.State == node.Enroll || a.Version(ctx, report) == 0 {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, planReadTime)
+	defer cancel()
+	versions, err := a.client.FirmwareVersions(ctx, n)
+	if err == nil {
+		seen.Firmware = versions
+	}
+	return err == nil
 }
 
 // PlanDestroy forecasts DestroyHost.

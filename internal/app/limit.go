@@ -13,7 +13,7 @@ type Limit struct {
 	Total time.Duration
 	// FirstAnswer is shorter by default, so that a mistyped endpoint does not cost the whole limit.
 	FirstAnswer time.Duration
-	// configured says that the user has set the limit. Any other grows by the time of each full erase.
+	// configured says that the user has set the limit. Any other grows by the time of each full erase and each test of a burn-in.
 	configured bool
 }
 

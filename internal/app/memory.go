@@ -31,6 +31,8 @@ type Memory struct {
 	Registry   *spec.Registry    `json:"directory,omitempty"`
 	// BIOS has only the settings that the host declares.
 	BIOS *spec.BIOSConfig `json:"bios,omitempty"`
+	// Firmware is read only for a host that declares a version.
+	Firmware *spec.FirmwareVersions `json:"firmware,omitempty"`
 	// Witness is what was last seen of the node before it went missing, came back from a backup or lost its claim. It is nil
 	// at other times.
 	Witness *node.Witness `json:"witness,omitempty"`
@@ -48,7 +50,7 @@ type Memory struct {
 
 // Observed is where a forecast starts.
 func (m Memory) Observed() step.Observed {
-	return step.Observed{Node: m.Node, Ports: m.Ports, PortGroups: m.PortGroups, Registry: m.Registry, BIOS: m.BIOS, Drive: m.Drive}
+	return step.Observed{Node: m.Node, Ports: m.Ports, PortGroups: m.PortGroups, Registry: m.Registry, BIOS: m.BIOS, Firmware: value(m.Firmware), Drive: m.Drive}
 }
 
 // HostRecord is the host's record as last seen, also if Ironic has lost it since.
@@ -72,6 +74,9 @@ func (m Memory) OfHost(seen step.Observed, manager string) Memory {
 	next := Memory{Node: seen.Node, Ports: seen.Ports, PortGroups: seen.PortGroups, UnfinishedUID: m.UnfinishedUID, Adopter: m.Adopter}
 	if seen.Node != nil {
 		next.BIOS = seen.BIOS.Only(seen.Node.HostRecord().Preparation.Settings)
+	}
+	if seen.Firmware != nil {
+		next.Firmware = &seen.Firmware
 	}
 	known := host.Spec{Prior: m.HostRecord(), LastSeen: m.witness((*node.Node).HostWitness), Manager: cmp.Or(manager, value(m.HostRecord()).Manager)}
 	if seen.Node == nil || known.IronicIsBehind(seen.Node) {

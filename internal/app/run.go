@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -40,11 +42,14 @@ func (a *App) warnOfUnprovenFlash(ctx context.Context, seen step.Observed, repor
 	if n == nil || found == nil || !n.FlashedSince(found, "bmc") {
 		return
 	}
+	if slices.ContainsFunc(n.HostRecord().Preparation.Components, func(c spec.Component) bool { return c.Name == "bmc" && c.Version != "" }) {
+		return // the job has checked the version itself
+	}
 	version, err := a.client.FirmwareUnchangedSince(ctx, n, "bmc", found.StateChangedAt)
 	if err != nil || version == "" {
 		return // the flash itself has been recorded, and this check only adds to that
 	}
 	report.warn("Host "+n.Label()+": the flash of the BMC may have failed", fmt.Sprintf(
 		"Ironic reported success, but the BMC still has version %q. If that is the image's version, all is well. If not, "+
-			"check that the BMC can fetch the image. The provider flashes again when the URL changes.", version))
+			"check that the BMC can fetch the image. The provider flashes again when the URL changes. To have it check, give the component a version.", version))
 }

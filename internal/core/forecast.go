@@ -61,6 +61,11 @@ func (m *Model) count() error {
 func NewModel(seen step.Observed) *Model {
 	model := &Model{registry: seen.Registry}
 	model.Node, model.Drive, model.BIOS = seen.Node, cmp.Or(seen.Drive, &step.Drive{}), cmp.Or(seen.BIOS, &spec.BIOSConfig{})
+	// A flash that is under way, or whose result has not been read, is taken to succeed.
+	model.Firmware = seen.Firmware.After(nil)
+	if n := seen.Node; n != nil && (n.Busy() || seen.Firmware == nil) {
+		model.Firmware = seen.Firmware.After(n.AnnouncedFlashes())
+	}
 	if seen.Ports != nil {
 		model.Ports = *seen.Ports
 	}
@@ -115,6 +120,8 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		seen.Drive = m.Drive
 	case step.ReadBIOS:
 		seen.BIOS = m.BIOS
+	case step.ReadFirmware:
+		seen.Firmware = m.Firmware
 	case step.ReadDriver:
 		seen.Driver = &step.Driver{Assumed: true, Enabled: map[string][]string{"inspect": slices.Concat(node.AgentInspectors, node.FastInspectors)}}
 	case step.ReadRegistry:

@@ -176,7 +176,7 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 		waited, err := x.await(ctx)
 		x.Seen.Run.Waited[next.Key] += waited
 		// Whatever was waited for may have changed these too.
-		x.Seen.BIOS = nil
+		x.Seen.BIOS, x.Seen.Firmware = nil, nil
 		x.Seen.Fleet, x.Seen.Registry = nil, nil
 		if twins := x.Seen.Twins; twins != nil && len(twins.Nodes) > 0 {
 			x.Seen.Twins = nil
@@ -240,6 +240,7 @@ func (x *run) focus(n *node.Node) {
 			}
 		} else if run.Found.UUID != n.UUID {
 			x.Seen.Driver, x.Seen.VIFs, x.Seen.History, x.Seen.Identity, x.Seen.BIOS = nil, nil, nil, nil, nil
+			x.Seen.Firmware = nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
 		}
 		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()
@@ -248,7 +249,7 @@ func (x *run) focus(n *node.Node) {
 		}
 		run.See(n, min(time.Since(x.seenAt), time.Since(n.UnchangedUntil)))
 		x.seenAt = cmp.Or(n.AskedAt, time.Now()) // a slow reply shows the node as it was when the request arrived
-		x.allowForErase(n)
+		x.allowForCleaning(n)
 	}
 	if fleet := x.Seen.Fleet; fleet != nil {
 		nodes := slices.DeleteFunc(slices.Clone(fleet.Nodes), func(listed *node.Node) bool { return listed.UUID == x.ref })

@@ -13,7 +13,7 @@ import (
 type timeLimit struct {
 	unlimited context.Context
 	deadline  time.Time
-	// stretches says that the limit is a default, which a full erase may put off.
+	// stretches says that the limit is a default, which a full erase or a burn-in may put off.
 	stretches bool
 	// stretchedFor is the receipt of the last cleaning that has put it off.
 	stretchedFor node.Instant
@@ -26,7 +26,7 @@ func WithTimeLimit(ctx context.Context, limit time.Duration) (context.Context, c
 	return context.WithTimeout(context.WithValue(ctx, timeLimitKey{}, &timeLimit{unlimited: ctx, deadline: time.Now().Add(limit)}), limit)
 }
 
-// WithDefaultTimeLimit is WithTimeLimit for a limit that the user has not set. Each full erase adds its own time to it.
+// WithDefaultTimeLimit is WithTimeLimit for a limit that the user has not set. Each full erase, and each test of a burn-in, adds its own time to it.
 func WithDefaultTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := WithTimeLimit(ctx, limit)
 	ctx.Value(timeLimitKey{}).(*timeLimit).stretches = true
@@ -41,11 +41,28 @@ func EraseLimit(n *node.Node) time.Duration {
 	return max(leastEraseLimit, 2*spec.ShredTime(n.ErasedDisks()))
 }
 
-// allowForErase extends a default time limit, once for each cleaning that is seen to overwrite the disks.
-func (x *run) allowForErase(n *node.Node) {
+// testOverhead covers the boot of the ramdisk for one test of a burn-in, and the time that its tool takes to stop.
+const testOverhead = 30 * time.Minute
+
+// cleaningLimit is the time that the cleaning under way adds to a default limit. It is zero for all but the long ones.
+func cleaningLimit(n *node.Node) time.Duration {
+	switch job := n.HostRecord().Preparation.Job; {
+	case n.CleanWork.Erase == spec.CleanFull:
+		return EraseLimit(n)
+	case n.CleanWork.BurnIn != "" && job != nil:
+		return job.BurnIn.Duration() + testOverhead
+	}
+	return 0
+}
+
+// allowForCleaning extends a default time limit, once for each cleaning that is seen to overwrite the disks or to run a test.
+func (x *run) allowForCleaning(n *node.Node) {
 	limit := x.limit
-	if limit != nil && limit.stretches && n.CleanWork.Running && n.CleanWork.Erase == spec.CleanFull && limit.stretchedFor != n.Receipts.Clean {
-		limit.deadline, limit.stretchedFor = limit.deadline.Add(EraseLimit(n)), n.Receipts.Clean
+	if limit == nil || !limit.stretches || !n.CleanWork.Running || limit.stretchedFor == n.Receipts.Clean {
+		return
+	}
+	if more := cleaningLimit(n); more > 0 {
+		limit.deadline, limit.stretchedFor = limit.deadline.Add(more), n.Receipts.Clean
 	}
 }
 

@@ -106,6 +106,25 @@ func troubleKind(text string) node.TroubleKind {
 	case strings.HasPrefix(text, "Unexpected error"):
 		return node.HandlerFailed
 	}
+	return burnInTrouble(text)
+}
+
+var (
+	// noBurnInTool is a program that the agent could not start, a fio without its engine, or an agent without the step.
+	noBurnInTool = regexp.MustCompile(`(stress-ng|fio) \(\w+\) failed with error \[Errno|engine libaio not loadable|does not support this clean step.*burnin_`)
+	// failedBurnIn is a program that has ended in an error, or a machine that hung or crashed under the load. Ironic's
+	// timeout names a step only if the ramdisk had booted.
+	failedBurnIn = regexp.MustCompile(`(stress-ng|fio) \(\w+\) failed|Timeout reached while cleaning.*burnin_`)
+)
+
+// burnInTrouble is empty unless the error says how a test has ended.
+func burnInTrouble(text string) node.TroubleKind {
+	switch {
+	case noBurnInTool.MatchString(text):
+		return node.BurnInToolMissing
+	case failedBurnIn.MatchString(text):
+		return node.BurnInFailed
+	}
 	return ""
 }
 
@@ -141,6 +160,8 @@ func eventKind(event eventJSON) (step.EventKind, bool) {
 		return step.ErrorEvent, true
 	case cleaning && began && touchesDisks:
 		return step.EraseBegan, true
+	case cleaning && began && strings.Contains(event.Text, "'"+burnInPrefix):
+		return step.BurnInBegan, true
 	case cleaning && ended && strings.Contains(event.Text, "completed successfully"):
 		return step.CleaningSucceeded, true
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -14,6 +15,8 @@ import (
 const (
 	dissolveStep = "delete_configuration"
 	buildStep    = "create_configuration"
+	// burnInPrefix is followed by the part that the step tests.
+	burnInPrefix = "burnin_"
 )
 
 var eraseSteps = map[spec.CleaningMode]string{spec.CleanMetadata: "erase_devices_metadata", spec.CleanFull: "erase_devices"}
@@ -58,6 +61,8 @@ func (j nodeJSON) cleanWork() node.CleanWork {
 			work.Erase = spec.CleanFull
 		case s.Interface == "deploy" && s.Step == eraseSteps[spec.CleanMetadata]:
 			work.Erase = cmp.Or(work.Erase, spec.CleanMetadata)
+		case s.Interface == "deploy" && strings.HasPrefix(s.Step, burnInPrefix):
+			work.BurnIn = spec.Part(strings.TrimPrefix(s.Step, burnInPrefix))
 		}
 	}
 	return work

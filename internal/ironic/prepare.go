@@ -61,7 +61,9 @@ func driverStepsJSON(node *node.Node, w step.SetState, version Version) []driver
 	if wanted.RebuildRAID {
 		add("raid", buildStep)
 	}
-	if !wanted.LosesData() && version > ramdiskAlwaysVersion && node.HasAgent() {
+	if part := wanted.BurnIn.Part; part != "" {
+		add("deploy", burnInPrefix+string(part))
+	} else if !wanted.LosesData() && version > ramdiskAlwaysVersion && node.HasAgent() {
 		add("deploy", ramdiskSteps[w.Verb])
 	}
 	if layout := wanted.RAID; layout != nil {
@@ -223,9 +225,9 @@ func tidyFirmware(listed []firmwareJSON) (components []firmwareJSON) {
 }
 
 // FirmwareVersions is the version of each component, as Ironic last saw it. It is empty where Ironic cannot tell.
-func (c *Client) FirmwareVersions(ctx context.Context, n *node.Node) (spec.Settings, error) {
+func (c *Client) FirmwareVersions(ctx context.Context, n *node.Node) (spec.FirmwareVersions, error) {
 	components, err := c.firmware(ctx, n)
-	versions := spec.Settings{}
+	versions := spec.FirmwareVersions{}
 	for _, component := range components {
 		versions[component.Component] = component.Version
 	}

@@ -82,6 +82,8 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
 	case step.ReadBIOS:
 		return fill(&seen.BIOS)(c.BIOS(ctx, seen.Node))
+	case step.ReadFirmware:
+		return fill(&seen.Firmware)(c.FirmwareVersions(ctx, seen.Node))
 	case step.ReadDriver:
 		driver, err := c.drivers.of(q.Name).get(ctx, time.Hour, func() (*step.Driver, error) { return c.driver(ctx, q.Name) })
 		if q.IfAllowed && isKind(err, Forbidden) {

@@ -27,6 +27,7 @@ func TestGPURackExample(t *testing.T) {
 	servers["g3"].Refit(sim.Fittings{GPUs: 7, Cables: ordered(3).Cables})
 	servers["g7"].Refit(sim.Fittings{GPUs: 8, Cables: [2]sim.SwitchPort{{Switch: "tor2", Port: "Ethernet9"}}})
 	s := w.example("gpu-rack", "TF_VAR_servers={"+delivery+"}", "TF_VAR_bmc_passwords={"+passwords+"}", imageVariable(w.ImageURL, w.ImageChecksum))
+	s.env = append(s.env, `TF_VAR_burn_in={ cpu = "1s" }`)
 	s.inNamespace(w.namespace)
 
 	assert.Contains(t, s.expect(0, "apply", "-auto-approve"), "is not as expected")

@@ -127,8 +127,8 @@ func findHostAndHardware(ctx context.Context, b *bridge.Backend, text string, di
 
 // firmwareView has the attributes that cost requests of their own. So only the data source for one host has them.
 type firmwareView struct {
-	Settings spec.Settings `tfsdk:"firmware_settings"`
-	Versions spec.Settings `tfsdk:"firmware_versions"`
+	Settings spec.Settings         `tfsdk:"firmware_settings"`
+	Versions spec.FirmwareVersions `tfsdk:"firmware_versions"`
 }
 
 func firmwareViewAttributes() bridge.Attributes {

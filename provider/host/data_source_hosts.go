@@ -100,14 +100,14 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 // listedHost is an entry of baremetal_hosts: a host, and whether a claim of the provider's namespace could take it.
 type listedHost struct {
 	hostView
-	Claimable         *bool         `tfsdk:"claimable"`
-	UnclaimableReason *string       `tfsdk:"unclaimable_reason"`
-	ConsumerManager   *string       `tfsdk:"consumer_manager"`
-	PowerHolds        []string      `tfsdk:"power_holds"`
-	InRescue          bool          `tfsdk:"in_rescue"`
-	PendingChange     *string       `tfsdk:"pending_change"`
-	BMCAddress        *string       `tfsdk:"bmc_address"`
-	FirmwareVersions  spec.Settings `tfsdk:"firmware_versions"`
+	Claimable         *bool                 `tfsdk:"claimable"`
+	UnclaimableReason *string               `tfsdk:"unclaimable_reason"`
+	ConsumerManager   *string               `tfsdk:"consumer_manager"`
+	PowerHolds        []string              `tfsdk:"power_holds"`
+	InRescue          bool                  `tfsdk:"in_rescue"`
+	PendingChange     *string               `tfsdk:"pending_change"`
+	BMCAddress        *string               `tfsdk:"bmc_address"`
+	FirmwareVersions  spec.FirmwareVersions `tfsdk:"firmware_versions"`
 }
 
 func listedHostAttributes() bridge.Attributes {

@@ -49,7 +49,7 @@ func (m *Model) describe(n *node.Node, ports []node.Port, s bridge.Settings) {
 		m.BootMAC = &ports[i].MAC
 	}
 	m.Lessee, m.wiringModel = bridge.OrNull(record.Lessee), describeWiring(record.Wiring.Declared)
-	m.Expect = newExpectModel(record.Expect)
+	m.Expect, m.BurnIn = newExpectModel(record.Expect), newBurnInModel(record.Preparation.BurnIn)
 	m.describeAccess(n, s)
 	m.describePreparation(record.Preparation)
 	m.refresh(n, ports, s)

@@ -40,6 +40,7 @@ type Model struct {
 	InspectionMode  *string            `tfsdk:"inspection_mode"`
 	InspectTrigger  *string            `tfsdk:"inspect_trigger"`
 	Expect          *expectModel       `tfsdk:"expect"`
+	BurnIn          *burnInModel       `tfsdk:"burn_in"`
 	RootDeviceHints *bridge.HintsModel `tfsdk:"root_device_hints"`
 	NetworkData     *string            `tfsdk:"preprovisioning_network_data"`
 	External        *bool              `tfsdk:"externally_provisioned"`
@@ -129,6 +130,7 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) host.Spec {
 	host.Access = m.access(reader, bmc, s)
 	m.declare(reader, &host)
 	m.declareErase(reader, &host)
+	host.BurnIn = m.BurnIn.burnIn(reader, host)
 	m.checkTogether(reader, host, bmc)
 	return host
 }

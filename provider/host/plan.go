@@ -45,6 +45,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		planned := r.App.PlanHost(ctx, atWorst(reader, want), nil, true)
 		r.expectHost(reader, planned, nil)
 		planNewPreparation(plan, reader, planned)
+		planBurnIn(plan, reader, planned, nil)
 		plan.SetActions(planned.Actions, !reader.UnknownBesides(inertNames...) && r.Namespace != "" && r.Manager != "")
 		warnOfFirstInspection(diags, want)
 		warnOfLessee(r.Backend, diags, want, nil)
@@ -91,6 +92,7 @@ func (r *adapter) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest
 		}
 		planPreparation(plan, reader, planned, seen.Node)
 		planErase(plan, reader, planned, seen.Node)
+		planBurnIn(plan, reader, planned, seen.Node)
 		warnOfRepair(diags, plan, seen.Node, forecast)
 		warnOfUpdate(diags, want, seen.Node, forecast, changed)
 	}
@@ -169,7 +171,8 @@ func atWorst(reader *bridge.Reader, want host.Spec) host.Spec {
 	if reader.Unknown("erase_trigger") {
 		want.EraseTrigger = undecided
 	}
-	if (want.RAID != nil || want.EraseTrigger != "") && reader.Unknown("unpark_trigger") {
+	want.BurnIn = burnInAtWorst(reader, want.BurnIn)
+	if (want.RAID != nil || want.EraseTrigger != "" || want.BurnIn.TestsDisks()) && reader.Unknown("unpark_trigger") {
 		want.UnparkTrigger = undecided
 	}
 	return want
@@ -210,7 +213,7 @@ var (
 		"bmc.username", "bmc.password_wo", "bmc.password_wo_version", "ironic.driver_info_wo_version",
 	}
 	// hardwareNames are the arguments whose change can lead to another value of hardware.
-	hardwareNames = []string{"inspect_trigger", "inspection_mode", "externally_provisioned", "raid", "firmware_components", "boot_mac_address"}
+	hardwareNames = []string{"inspect_trigger", "inspection_mode", "externally_provisioned", "raid", "burn_in", "firmware_components", "boot_mac_address"}
 )
 
 // planStatus leaves unknown the status attributes that the forecast changes. The forecast began at the node in seen.

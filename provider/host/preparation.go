@@ -28,6 +28,7 @@ type preparationModel struct {
 type componentModel struct {
 	Component *string `tfsdk:"component"`
 	URL       *string `tfsdk:"url"`
+	Version   *string `tfsdk:"version"`
 }
 
 type updatePolicyModel struct {
@@ -40,6 +41,8 @@ const (
 	onReboot    = "on_reboot"
 	// maxPreparationBytes leaves room for the rest of a host's record: on MariaDB, Ironic cannot store more than 64 KB.
 	maxPreparationBytes = 12 << 10
+	// maxVersionLength is as much as Ironic stores.
+	maxVersionLength = 255
 )
 
 var parseUpdatePolicy = spec.OneOf(onPreparing, onReboot)
@@ -52,14 +55,17 @@ func preparationAttributes() bridge.Attributes {
 	return bridge.Attributes{
 		"raid": raidAttribute(),
 		"raid_id": bridge.ComputedString("Identifies the last RAID change that the provider made, or is null. It is unknown in a plan exactly " +
-			"when that plan may erase the host's disks."),
+			"when that plan may erase the host's disks for `raid` or for `burn_in.disk`."),
 		"firmware_settings": bridge.OptionalMap("BIOS settings, by the BMC's names for them. They are checked against the BMC's registry, and " +
 			"those that differ are sent and read back. Others are left alone, also when removed here. Passwords are refused. " + when),
-		"firmware_components": bridge.OptionalObjects("Firmware images, one for each component and 8 at most. Needs Ironic API 1.86. A new URL "+
-			"is flashed once. "+when, bridge.Attributes{
+		"firmware_components": bridge.OptionalObjects("Firmware images, one for each component and 8 at most. Needs Ironic API 1.86. A new "+
+			"`version`, or without one a new URL, is flashed once. "+when, bridge.Attributes{
 			"component": bridge.RequiredString("`bios`, `bmc`, or, where Ironic supports it, `nic:` and an adapter's id."),
 			"url": bridge.RequiredString("Where the BMC fetches the image, by HTTP or HTTPS. It is kept in state and on the node, and " +
-				"any difference in it, also in its query, makes a new image."),
+				"without `version` any difference in it, also in its query, makes a new image."),
+			"version": bridge.OptionalString("The image's version, exactly as `firmware_versions` of the data sources shows it. A machine that has " +
+				"it is not flashed, whatever the URL, and one that has another is, even a newer one. A flash after which the BMC does not " +
+				"report it fails."),
 		}),
 		"update_policy": bridge.OptionalObject("When firmware may change. With `on_preparing`, only while the host is free. With `on_reboot`, "+
 			"also during the next reboot that the claim's `reboot_trigger` asks for, or an externally provisioned host's own. "+
@@ -129,11 +135,12 @@ func (m preparationModel) components(reader *bridge.Reader, access host.Access) 
 		at := at.AtListIndex(i)
 		name := bridge.Parse(reader, at.AtName("component"), bridge.Value(entry).Component, spec.ParseComponentName)
 		url := bridge.Parse(reader, at.AtName("url"), bridge.Value(entry).URL, spec.ParseFirmwareURL)
+		version := bridge.Parse(reader, at.AtName("version"), bridge.Value(entry).Version, bridge.Filled(bridge.AtMost(maxVersionLength)))
 		switch {
 		case slices.ContainsFunc(components, func(other spec.Component) bool { return other.Name == name }):
 			reader.Reject(at.AtName("component"), fmt.Sprintf("%q is listed twice; list only the image that it should end up with", name))
 		case name != "" && url != "":
-			components = append(components, spec.NewComponent(name, url))
+			components = append(components, spec.NewComponent(name, url).WithVersion(version))
 		}
 	}
 	return components
@@ -164,7 +171,7 @@ func (m *preparationModel) refreshSettings(seen step.Observed) {
 func (m *preparationModel) describePreparation(record node.Preparation) {
 	m.RAID, m.Settings = newRAIDModel(record.RAID), bridge.StringMap(nil).Refreshed(record.Settings)
 	for _, component := range record.Components {
-		m.Components = append(m.Components, &componentModel{Component: &component.Name, URL: &component.URL})
+		m.Components = append(m.Components, &componentModel{Component: &component.Name, URL: &component.URL, Version: bridge.OrNull(component.Version)})
 	}
 	if record.SettingsOnReboot || record.UpdatesOnReboot {
 		policies := map[bool]*string{true: new(onReboot)}

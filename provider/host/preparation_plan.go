@@ -37,7 +37,7 @@ func checkFirmwareVersion(reader *bridge.Reader, want spec.FirmwareConfig, versi
 // planNewPreparation plans raid_id and the warnings about RAID and firmware for a new host.
 func planNewPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostPlan) {
 	plan.Set("raid_id", nil)
-	if want := planned.Spec; want.RAID != nil || len(want.Firmware.Components) > 0 {
+	if want := planned.Spec; want.RAID != nil || len(want.Firmware.Components)+len(want.BurnIn.Tests) > 0 {
 		planPreparation(plan, reader, planned, nil)
 	}
 }
@@ -51,7 +51,7 @@ func planPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app
 		host = "A host"
 	}
 	switch erases := planned.Permit.RAID; {
-	case erases && reader.Unknown("raid", "unpark_trigger"):
+	case erases && reader.Unknown("raid", "burn_in", "unpark_trigger"):
 		plan.Unknown("raid_id")
 		reader.Diags.AddWarning(host+" may have all its disks erased", "Whether its RAID changes is known only during apply. If it does, "+
 			"everything on all of its disks is lost.")
@@ -70,15 +70,15 @@ func planPreparation(plan *bridge.PlanEditor, reader *bridge.Reader, planned app
 			"host is free, apply boots the deploy ramdisk to change it. That erases no disk.")
 	}
 	changeWaits := after != nil && forecast.Failure == nil && after.Waiting() != ""
-	if changeWaits && plan.Changes("raid", "firmware_settings", "firmware_components", "update_policy", "ports", "port_groups") {
+	if changeWaits && plan.Changes("raid", "burn_in", "firmware_settings", "firmware_components", "update_policy", "ports", "port_groups") {
 		reader.Diags.AddWarning(host+" is not changed yet", after.Waiting()+" No new claim can take the host until then.")
 	}
 }
 
 func warnOfAssumptions(diags *diag.Diagnostics, h string, forecast core.Forecast, before *node.Node) {
 	if host.Assumes(forecast, before) {
-		diags.AddWarning(h+" keeps its RAID and firmware as they are", "It is imported, taken over or registered again, so raid and "+
-			"firmware_components are only recorded, and not checked against the machine. A later change to them is carried out. "+
+		diags.AddWarning(h+" keeps its RAID and firmware as they are", "It is imported, taken over or registered again, so raid, "+
+			"firmware_components and burn_in are only recorded, and not checked against the machine. A later change to them is carried out. "+
 			"To have these carried out, apply once without them, then add them again.")
 	}
 }

@@ -32,8 +32,8 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 }
 
-// PermitOf reads the permit from a plan. The plan allows a RAID change by leaving raid_id unknown, and an erase by
-// leaving last_erase unknown.
+// PermitOf reads the permit from a plan. The plan allows a RAID change or a test of the disks by leaving raid_id unknown,
+// and an erase by leaving last_erase unknown.
 func PermitOf(plan *bridge.Reader) app.HostPermit {
 	return app.HostPermit{RAID: plan.Unknown("raid_id"), Erase: plan.Unknown("last_erase")}
 }
@@ -54,7 +54,9 @@ func (r *adapter) apply(ctx context.Context, c *bridge.Change[Model]) {
 	result := r.App.ApplyHost(ctx, config, bridge.PriorOf(c, Model.saved, r.Settings), permit, c.Timeout(c.Config.Timeouts))
 	model, n := c.Planned, result.Seen.Node
 	bridge.Show(c.Diags, result.Report)
-	warnOfShortfall(c.Diags, n)
+	if warnOfShortfall(c.Diags, n); !result.Failed() {
+		warnOfFailedBurnIn(c.Diags, n)
+	}
 	warnOfMACs(c.Diags, n)
 	warnOfArchitecture(c.Diags, n)
 	if result.Save == app.SaveNothing {

@@ -54,6 +54,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"inspect_trigger": bridge.OptionalString("Any text. A new value inspects the host again at the first apply that finds it free, or in mode " +
 			"`fast` only reserved. In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
 		"expect":            expectAttribute(),
+		"burn_in":           burnInAttribute(),
 		"root_device_hints": bridge.HintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
 		"preprovisioning_network_data": bridge.OptionalString("Network settings for the deploy ramdisk, in OpenStack's `network_data.json` " +
 			"format, as JSON or YAML. It reaches only a ramdisk that boots from an ISO which Ironic builds, so the host takes the provider's " +
@@ -67,7 +68,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"cordoned": bridge.OptionalBool("Keeps new claims off the host. Its present claim keeps working, and has the condition `Cordoned`. While " +
 			"Ironic has lost the BMC of a cordoned host, apply does not fail on that. A change does not touch the machine. Defaults to `false`."),
 		"unpark_trigger": bridge.OptionalString("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
-			"it**. By itself it erases nothing, though a waiting `raid` change or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install. " +
+			"it**. By itself it erases nothing, though a waiting `raid` change, `burn_in.disk` or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install. " +
 			"If the BMC's address leads to a machine that is not known to be this host's, a new value instead says that it is."),
 		"take_over_from": bridge.OptionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
 			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
@@ -96,7 +97,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 	resp.Schema = schema.Schema{
 		Version: bridge.StateVersion, Attributes: all,
 		MarkdownDescription: "A machine, registered with Ironic, inspected and prepared, for claims to take. No attribute forces replacement, " +
-			"and only `raid` and `erase_trigger` erase disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
+			"and only `raid`, `burn_in.disk` and `erase_trigger` erase disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
 	}
 }
 

@@ -37,7 +37,7 @@ func statusAttributes() bridge.Attributes {
 		"manager":  bridge.ComputedString("The manager that the host belongs to."),
 		"hardware": bridge.HardwareAttribute(),
 		"conditions": bridge.ConditionsAttribute("`Registered`, `Ready`, `Provisioned`, `Available`, `Synchronized`, `Cordoned` and `HardwareStale` only while they are true, " +
-			"`HardwareAsExpected` with `expect`, " +
+			"`HardwareAsExpected` with `expect`, `BurnInPassed` with `burn_in` or after its failure, " +
 			"and `BootMACFound` and `PortsFound` only while they are false"),
 	}
 }

@@ -19,19 +19,27 @@ func (h Spec) Foresee(seen step.Observed) core.Forecast {
 // MayChangeRAID reports whether an apply could get as far as erasing. It leaves the firmware out, so that the answer
 // is the same whatever turns out to be known of that.
 func (h Spec) MayChangeRAID(seen step.Observed) bool {
-	if h.RAID == nil {
-		return false
-	}
-	h.Firmware = spec.FirmwareConfig{}
-	forecast := h.Foresee(seen)
-	changesRAID := func(taken step.Step) bool {
-		request, _ := taken.Action.(step.SetState)
-		return request.Steps.RAID != nil
-	}
-	return slices.ContainsFunc(forecast.Steps, changesRAID) || forecast.Failure != nil && forecast.Failure.Key == raidKey
+	return h.RAID != nil && h.mayRequest(seen, raidKey, func(steps spec.DriverSteps) bool { return steps.RAID != nil })
 }
 
-// Assumes reports whether the run newly records a RAID layout or a firmware image as done without applying it. That
+// mayRequest reports whether the forecast, without the firmware, requests such steps or ends in the refusal with this key.
+func (h Spec) mayRequest(seen step.Observed, refusal step.Key, such func(spec.DriverSteps) bool) bool {
+	h.Firmware = spec.FirmwareConfig{}
+	forecast := h.Foresee(seen)
+	return slices.ContainsFunc(RequestedSteps(forecast), such) || forecast.Failure != nil && forecast.Failure.Key == refusal
+}
+
+// RequestedSteps has the steps of each cleaning and servicing in the forecast.
+func RequestedSteps(f core.Forecast) (requested []spec.DriverSteps) {
+	for _, taken := range f.Steps {
+		if request, _ := taken.Action.(step.SetState); !request.Steps.Empty() {
+			requested = append(requested, request.Steps)
+		}
+	}
+	return requested
+}
+
+// Assumes reports whether the run newly records a RAID layout, a firmware image or a test as done without applying it. That
 // happens to a host that is imported, taken over or registered again.
 func Assumes(f core.Forecast, before *node.Node) bool {
 	if f.Seen.Node == nil {
@@ -39,6 +47,9 @@ func Assumes(f core.Forecast, before *node.Node) bool {
 	}
 	p := f.Seen.Node.HostRecord().Preparation
 	known := append(slices.Collect(maps.Values(p.Flashed)), p.Built)
+	for _, result := range p.BurnInResults {
+		known = append(known, result.Digest)
+	}
 	if before != nil {
 		known = append(known, before.HostRecord().Preparation.Assumed...)
 	}

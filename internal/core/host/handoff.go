@@ -123,7 +123,11 @@ func (d decision) changeManager() step.Step {
 	// The recorded password_wo_version is the former manager's too. So if this manager has a password, it is sent and
 	// tested.
 	d.record.Unverified = d.record.Unverified || len(d.want.Access.Secrets) > 0
-	d.record.Preparation.Assumed, d.record.Preparation.Former = slices.DeleteFunc(d.want.asItStands(), d.Node.Awaits), d.Node.Prepared()
+	awaited := func(digest string) bool {
+		return d.Node.Awaits(digest) || slices.Contains(d.untestedByFormerManager(), digest)
+	}
+	assumed := slices.DeleteFunc(d.asItStands(), awaited)
+	d.record.Preparation.Assumed, d.record.Preparation.Former = assumed, d.Node.Prepared()
 	return d.save(name)
 }
 

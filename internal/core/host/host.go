@@ -31,7 +31,7 @@ type Spec struct {
 	KnownParked bool
 	// JustImported is set from an import until the first update has succeeded.
 	JustImported bool
-	// Permit allows the RAID change and the erase that the plan has shown.
+	// Permit allows the RAID change, the test of the disks and the erase that the plan has shown.
 	Permit step.Permit
 
 	Manager       string
@@ -69,6 +69,7 @@ type Spec struct {
 	RAID     *spec.RAID
 	RAIDID   string
 	Firmware spec.FirmwareConfig
+	BurnIn   spec.BurnIn
 }
 
 // Access is how Ironic reaches and drives a machine.
@@ -107,8 +108,8 @@ func (h Spec) Goal() step.Goal {
 // RemovalGoal is for Delete.
 func (h Spec) RemovalGoal() step.Goal { return h.goal(NextRemoval) }
 
-// Next is the next step towards a registered, inspected and prepared host. Only a RAID change and
-// erase_trigger erase a disk.
+// Next is the next step towards a registered, inspected and prepared host. Only a RAID change, a test of the
+// disks and erase_trigger erase a disk.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	if seen.Node == nil {
@@ -119,6 +120,7 @@ func Next(want Spec, seen step.Observed) step.Step {
 		d.catchUp,
 		d.checkOwner,
 		d.abortOutdatedInspection,
+		d.abortOutdatedBurnIn,
 		d.dropSharedPortEarly,
 		d.markErase,
 		func() step.Step {
@@ -149,9 +151,9 @@ func (d decision) next() step.Step {
 		// These settle whose record it is, and whether anything may be written.
 		d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers,
 		// These come before the settings reach Ironic. They refuse what cannot work, and ask the old BMC which machine it has.
-		d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkLease,
+		d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkTestable, d.checkLease,
 		// These change only Ironic's data. Ports come before the work, because a MAC address can show that the machine is enrolled twice.
-		d.syncSettings, d.noteBIOS, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
+		d.syncSettings, d.noteBIOS, d.noteFirmware, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
 		// The lease follows the work, so that one apply can erase a host and lend it.
 		d.work, d.lend, d.complete,
 	)

@@ -16,9 +16,11 @@ const raidKey step.Key = "RAID"
 
 const prepareAdvice = "No claim can take the host meanwhile. Apply again to retry, or withdraw the change to return the host to the pool."
 
-// asItStands lists the digests of the declared RAID and firmware. A host with no record of what was applied
+// asItStands lists the digests of the declared RAID, firmware and tests. A host with no record of what was applied
 // assumes that they are in place.
-func (h Spec) asItStands() []string { return spec.DigestsOf(h.RAID, h.Firmware.Components) }
+func (d decision) asItStands() []string {
+	return slices.Concat(spec.DigestsOf(d.want.RAID, d.want.Firmware.Components), d.wantedBurnIn().Digests())
+}
 
 func (h Spec) takingOver() bool { return h.creating() && h.TakeOverFrom != "" }
 
@@ -26,7 +28,7 @@ func (d decision) firstPreparation() node.Preparation {
 	if d.want.creating() && !d.want.takingOver() {
 		return node.Preparation{}
 	}
-	return node.Preparation{Assumed: d.want.asItStands()}
+	return node.Preparation{Assumed: d.asItStands()}
 }
 
 // wantedPreparation is the record with the declared part brought up to date.
@@ -38,14 +40,14 @@ func (d decision) wantedPreparation() node.Preparation {
 	if d.want.TakeOverFrom == "" {
 		p.Former = nil
 	}
-	p.RAID, p.FirmwareConfig = d.want.RAID, d.want.Firmware
+	p.RAID, p.FirmwareConfig, p.BurnIn = d.want.RAID, d.want.Firmware, d.wantedBurnIn()
 	if p.RAID == nil && p.Built == "" {
 		p.BuiltKind = "" // a failed change is withdrawn, and deleting its volumes might fail for good
 	}
 	if p.RAIDDue() && p.Built == "" && p.BuiltKind == "" {
 		return p // the disks are still as they were assumed to be, should this change be taken back
 	}
-	p.Assumed = slices.DeleteFunc(d.want.asItStands(), func(declared string) bool { return !slices.Contains(p.Assumed, declared) })
+	p.Assumed = slices.DeleteFunc(d.asItStands(), func(declared string) bool { return !slices.Contains(p.Assumed, declared) })
 	return p
 }
 
@@ -90,7 +92,7 @@ func (d decision) noteBIOS() step.Step {
 func (d decision) recordPreparation() step.Step {
 	p := d.record.Preparation
 	if p.Job == nil && p.Failed != nil && !p.Failed.LeavesAGuess() && d.Sent(job.KeyOf(p.Failed.ID)) {
-		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
+		return step.Fail(p.Failed.Step, p.Failed.Reason, adviceOn(p.Failed)).RecordedAs(node.PreparationError)
 	} else if p.Job == nil {
 		return step.Step{}
 	}
@@ -127,13 +129,16 @@ func (d decision) prepare() step.Step {
 		return step.Fail(work.Name, "it was done, and a later step has undone it", prepareAdvice).RecordedAs(node.PreparationError)
 	case steps.LosesData() && !d.want.Permit.Loss.Erases() && p.Failed != nil:
 		// The plan saw this job under way and took it to succeed. Its failure says more than a refusal would.
-		return step.Fail(p.Failed.Step, p.Failed.Reason, prepareAdvice).RecordedAs(node.PreparationError)
+		return step.Fail(p.Failed.Step, p.Failed.Reason, adviceOn(p.Failed)).RecordedAs(node.PreparationError)
 	}
 
 	work.Host = &d.record
 	work.SetUp = func() step.Step {
 		if steps.RAID != nil {
 			return d.jobs().EndEraseSetup().Or(d.describeRAID(*steps.RAID))
+		}
+		if steps.BurnIn.Part != "" {
+			return d.jobs().EndEraseSetup().Or(d.jobs().SetDuration(steps.BurnIn))
 		}
 		return d.jobs().EndEraseSetup().Or(d.keepToRamdisk(steps, work.Key))
 	}
@@ -154,6 +159,11 @@ func (d decision) checkPreparation(work job.Job) step.Step {
 	refusal := job.CheckInterface(work, interfaces)
 	if work.Steps.LosesData() && n.SANProblem() != "" {
 		refusal = refusal.Or(step.Refuse(work.Name, n.SANProblem(), "Nothing was erased. "+node.SANAdvice))
+	}
+	if work.Steps.TestsDisks() {
+		if refusal = refusal.Or(d.checkDiskTest(work.Name)); refusal.Failed() {
+			return refusal.As(diskTestKey)
+		}
 	}
 	if layout != nil && refusal.Failed() {
 		return refusal.As(raidKey)

@@ -22,6 +22,7 @@ func NextRemoval(want Spec, seen step.Observed) step.Step {
 		func() step.Step { return d.WhilePaused(step.RemoveStep) },
 		d.checkRemovable,
 		d.abortAnyInspection,
+		d.abortBurnInForRemoval,
 		func() step.Step {
 			return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).remove() })
 		},

@@ -1,5 +1,5 @@
 // Package job runs the work that Ironic does on a machine at our request, other than an install: inspection, the two erases,
-// RAID, firmware, BIOS settings and servicing. Every job goes the same way:
+// RAID, firmware, BIOS settings, burn-in and servicing. Every job goes the same way:
 //
 //  1. Reserve the host, so that no claim takes it meanwhile (Reserve). A claim's own binding does that already.
 //  2. Make the node ready, announce the job in its owner's record, and request it (Next).

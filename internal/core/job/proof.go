@@ -71,7 +71,7 @@ func (o Engine) lastCleaning() (node.CleanWork, step.Step) {
 		return node.CleanWork{}, step.Step{}
 	case o.History == nil:
 		return node.CleanWork{}, step.Ask("read the node's history", step.ReadHistory{})
-	case confirms(*o.History, n):
+	case confirms(*o.History, n, step.EraseBegan):
 	// A site that has turned its history off keeps the old events, so a second try rests on the watch alone.
 	case watched && (!recordsWork(*o.History) || o.Run.Tried[eraseKey] > 1 || o.Run.Tried[dissolveKey] > 1):
 	default:
@@ -127,12 +127,13 @@ func recordsWork(h step.History) bool {
 }
 
 // confirms reports whether the last cleaning that had an agent ended well, and nothing was done to the machine since.
-func confirms(h step.History, n *node.Node) bool {
+// began is the event with which Ironic may have noted its start.
+func confirms(h step.History, n *node.Node, began step.EventKind) bool {
 	since := slices.DeleteFunc(slices.Clone(h), func(event step.Event) bool { return event.At.Before(n.Receipts.Clean) })
 	last := len(since) - 1
 	if last < 0 || since[last].Kind != step.CleaningSucceeded || since[last].At.Before(n.PowerChangedAt) {
 		return false
 	}
 	// A cleaning with no ramdisk leaves the receipt as it is, but Ironic notes its start.
-	return last == 0 || since[last-1].Kind == step.EraseBegan || since[last-1].At.Same(n.Receipts.Clean) && since[last-1].Kind == step.CleaningSucceeded
+	return last == 0 || since[last-1].Kind == began || since[last-1].At.Same(n.Receipts.Clean) && since[last-1].Kind == step.CleaningSucceeded
 }

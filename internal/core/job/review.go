@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -17,6 +18,9 @@ func (o Engine) Describe(kind node.JobKind, steps spec.DriverSteps, raidID strin
 	}
 	if layout := steps.RAID; layout != nil {
 		stored.RAID = &node.RAIDJob{ID: raidID, Layout: spec.ShortDigest(layout), Kind: layout.Kind, Volumes: len(layout.Volumes)}
+	}
+	if test := steps.BurnIn; test.Part != "" {
+		stored.BurnIn = node.BurnInJob{BurnInTest: test, Digest: o.Node.HostRecord().Preparation.BurnIn.Digest(test.Part)}
 	}
 	return stored
 }
@@ -70,6 +74,16 @@ func (o Engine) review(job *node.Job) (Result, step.Step) {
 		result.Flashed = job.Flash // the settings come last
 	case problem != "":
 		result.Flashed = job.FlashedBefore(n.Trouble)
+	case job.Kind == node.JobBurnIn:
+		var question step.Step
+		if problem, question = o.reviewBurnIn(job.BurnIn.BurnInTest); question.Action != nil {
+			return result, question
+		}
+	case spec.NamesVersions(job.Flash) && o.Firmware == nil:
+		return result, step.AskFirmware()
+	case slices.ContainsFunc(job.Flash, o.lacksVersion):
+		problem = "Ironic reported success, but " + o.Firmware.Shortfall(job.Flash[slices.IndexFunc(job.Flash, o.lacksVersion)])
+		result.Flashed = slices.DeleteFunc(slices.Clone(job.Flash), o.lacksVersion)
 	case job.RAID != nil && n.RAIDVolumes != nil && *n.RAIDVolumes < job.RAID.Volumes:
 		problem = fmt.Sprintf("Ironic reported success, but found %d of the %d volumes afterwards", *n.RAIDVolumes, job.RAID.Volumes)
 	case job.Settings != spec.ShortDigest(declared):
@@ -85,9 +99,15 @@ func (o Engine) review(job *node.Job) (Result, step.Step) {
 			ID: job.ID(), Step: job.Step, Reason: problem, TimedOut: n.Trouble.Kind == node.ServicingTimedOut,
 			Maintenance: n.MaintenanceDigest(), Down: n.Fault == node.ServiceFault, TypeRefusals: refusals,
 		}
+		if job.Kind == node.JobBurnIn {
+			result.Failure.Trouble = n.Trouble.Kind
+		}
 	}
 	return result, step.Step{}
 }
+
+// lacksVersion reports whether the machine does not report the version that the image should have given it.
+func (o Engine) lacksVersion(c spec.Component) bool { return o.Firmware.Shortfall(c) != "" }
 
 // MarkFirmware is the next write that gives the subject's trait the digest, or zero if it has that. An empty
 // digest removes the trait.

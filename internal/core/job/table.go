@@ -25,14 +25,15 @@ type row struct {
 }
 
 // table has a row for each kind of job. A host is prepared in this order, one change at a time, so that a failure repeats
-// nothing that has succeeded. Firmware comes first, because a flash can reset settings. RAID comes last, because settings
-// can change what the controller offers.
+// nothing that has succeeded. Firmware comes first, because a flash can reset settings. A burn-in tests the machine with both in
+// place. RAID comes last, because settings can change what the controller offers.
 var table = []row{
 	{kind: node.JobInspection, noun: "inspection", verb: node.Inspect, operation: node.OpInspect},
 	{kind: node.JobWipe, noun: "erasing", verb: node.Clean, operation: node.OpClean},
 	{kind: node.JobFullErase, noun: "erasing", verb: node.Clean, operation: node.OpClean},
 	{kind: node.JobFirmware, noun: "a flash", verb: node.Clean, operation: node.OpClean, needs: "firmware", due: dueFirmware, record: afterFlash},
 	{kind: node.JobSettings, noun: "a change of BIOS settings", verb: node.Clean, operation: node.OpClean, needs: "bios", due: dueSettings},
+	{kind: node.JobBurnIn, noun: "a burn-in", verb: node.Clean, operation: node.OpClean, due: dueBurnIn, record: afterBurnIn},
 	{kind: node.JobRAID, noun: "a change of RAID", verb: node.Clean, operation: node.OpClean, needs: "raid", due: dueRAID, record: afterRAID},
 	{kind: node.JobServicing, noun: "servicing", verb: node.Service, operation: node.OpService},
 	{kind: node.JobPower, noun: "a change of power"},

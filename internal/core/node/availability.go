@@ -36,6 +36,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "retired"}
 	case n.ForeignMaintenance():
 		return Verdict{Reason: "in maintenance"}
+	case record.Preparation.BurnInFailure() != "" && len(record.Preparation.DueTests()) == 0:
+		return Verdict{Reason: "held back by a failed burn-in"}
 	case n.Maintenance && !n.MaintainedBy(ForErase) || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
 		return Verdict{Reason: "in error"}
 	case n.Health == HealthCritical:
@@ -54,6 +56,8 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "not ready yet", Coming: true}
 	case record.Wiring.Due:
 		return Verdict{Reason: "waiting for the operator to apply a change of ports", Coming: true}
+	case len(record.Preparation.DueTests()) > 0:
+		return Verdict{Reason: "waiting for the operator to apply a burn-in", Coming: true}
 	case n.unprepared():
 		return Verdict{Reason: "waiting for the operator to apply a RAID or firmware change", Coming: true}
 	case n.SANProblem() != "":

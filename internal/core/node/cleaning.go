@@ -68,13 +68,15 @@ type CleanWork struct {
 	Dissolves bool `json:"dissolves,omitempty"`
 	// Rebuilds says that it builds the declared arrays again.
 	Rebuilds bool `json:"rebuilds,omitempty"`
+	// BurnIn is the part of the machine that it tests, if any.
+	BurnIn spec.Part `json:"burn_in,omitempty"`
 	// Running says that Ironic has begun with the steps, and so no longer waits for the ramdisk to boot.
 	Running bool `json:"running,omitempty"`
 }
 
 // WorkOf is what a cleaning with these steps does.
 func WorkOf(steps spec.DriverSteps) CleanWork {
-	return CleanWork{Erase: steps.Erase, Dissolves: steps.DissolveRAID, Rebuilds: steps.RebuildRAID}
+	return CleanWork{Erase: steps.Erase, Dissolves: steps.DissolveRAID, Rebuilds: steps.RebuildRAID, BurnIn: steps.BurnIn.Part}
 }
 
 // LacksArrays reports whether Ironic expects software RAID, and does not know it to be built.

@@ -17,6 +17,7 @@ const (
 	JobFirmware   JobKind = "firmware"
 	JobSettings   JobKind = "bios_settings"
 	JobRAID       JobKind = "raid"
+	JobBurnIn     JobKind = "burn_in"
 	JobServicing  JobKind = "servicing"
 	// JobPower and JobLease only reserve the host, for a change of its power or of its lessee.
 	JobPower JobKind = "power"
@@ -26,7 +27,7 @@ const (
 // Erases reports whether the kind is one of the two erases.
 func (k JobKind) Erases() bool { return k == JobWipe || k == JobFullErase }
 
-// Prepares reports whether a job of this kind changes the disks or the firmware, so that a claim must wait for it.
+// Prepares reports whether a job of this kind changes the disks or the firmware or tests the machine, so that a claim must wait for it.
 func (k JobKind) Prepares() bool {
 	return k != "" && k != JobInspection && k != JobPower && k != JobLease
 }
@@ -48,7 +49,7 @@ func (w JobStatus) TypeRefusals() spec.TypeRefusals {
 	return nil
 }
 
-// Job is a cleaning or servicing that changes RAID, firmware or BIOS settings. It is stored before it is requested.
+// Job is a cleaning or servicing that changes RAID, firmware or BIOS settings, or runs a test of a burn-in. It is stored before it is requested.
 type Job struct {
 	Kind JobKind `json:"kind,omitempty"`
 	// Step describes the job in messages.
@@ -57,8 +58,9 @@ type Job struct {
 	// Flash has its URLs redacted.
 	Flash []spec.Component `json:"flash,omitempty"`
 	// Settings is the digest of all BIOS settings that were declared when the job was announced.
-	Settings string   `json:"settings,omitempty"`
-	RAID     *RAIDJob `json:"raid,omitempty"`
+	Settings string    `json:"settings,omitempty"`
+	RAID     *RAIDJob  `json:"raid,omitempty"`
+	BurnIn   BurnInJob `json:"burn_in,omitzero"`
 	// TypeRefusals are those of the earlier attempts at these settings.
 	TypeRefusals spec.TypeRefusals `json:"type_refusals,omitempty"`
 }
@@ -78,6 +80,8 @@ type FailedJob struct {
 	Step     string `json:"step"`
 	Reason   string `json:"reason"`
 	TimedOut bool   `json:"timed_out,omitempty"`
+	// Trouble is set for the failures of a burn-in that Ironic's reason tells apart.
+	Trouble TroubleKind `json:"trouble,omitempty"`
 	// Maintenance is the digest of the reason that Ironic gave for maintenance, to tell it from a person's.
 	Maintenance string `json:"maintenance,omitempty"`
 	// Down says that Ironic left a serviced machine in the ramdisk. If no step had begun, it starts the system again.
@@ -110,6 +114,9 @@ func (j *Job) ID() string {
 	}
 	if len(j.TypeRefusals) > 0 {
 		what = append(what, spec.ShortDigest(j.TypeRefusals))
+	}
+	if j.BurnIn.Digest != "" {
+		what = append(what, j.BurnIn.Digest)
 	}
 	return spec.ShortDigest(what)
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// Preparation is the part of a host's record about RAID and firmware.
+// Preparation is the part of a host's record about RAID, firmware and burn-in.
 type Preparation struct {
 	// RAID and FirmwareConfig are as last declared.
 	RAID *spec.RAID `json:"raid,omitempty"`
 	spec.FirmwareConfig
+	// BurnIn is as last declared, but keeps a trigger that was removed.
+	BurnIn spec.BurnIn `json:"burn_in,omitzero"`
 	// SettingsDiffer is what the host's last apply saw, for those who do not read the BIOS.
 	SettingsDiffer bool `json:"settings_differ,omitempty"`
 
@@ -23,7 +25,9 @@ type Preparation struct {
 	BuiltKind spec.RAIDKind `json:"built_kind,omitempty"`
 	// Flashed has the digest of each component's image, unless a mark is newer.
 	Flashed spec.Settings `json:"flashed,omitempty"`
-	// Assumed has the digests of a layout and of images that were declared for a machine with an unknown past. They
+	// BurnInResults has the last verdict on each part that was tested.
+	BurnInResults []BurnInResult `json:"burn_in_results,omitempty"`
+	// Assumed has the digests of a layout, of images and of tests that were declared for a machine with an unknown past. They
 	// count as done for as long as they stay declared.
 	Assumed []string `json:"assumed,omitempty"`
 	// Former has the digests that counted as done for the former manager, in case the host is handed back.
@@ -37,7 +41,7 @@ func (p Preparation) IsZero() bool { return spec.Same(p, Preparation{}) }
 
 // HasResults reports whether work has been done that a new enrolment would do again.
 func (p Preparation) HasResults() bool {
-	return p.Built != "" || len(p.Flashed) > 0 || p.Job != nil && len(p.Job.Flash) > 0
+	return p.Built != "" || len(p.Flashed) > 0 || len(p.BurnInResults) > 0 || p.Job != nil && (len(p.Job.Flash) > 0 || p.Job.Kind == JobBurnIn)
 }
 
 // RAIDDue reports whether the declared RAID layout has yet to be built.
@@ -50,6 +54,9 @@ func (p Preparation) RAIDDue() bool {
 func (p Preparation) AfterLoss() Preparation {
 	if p.Job != nil && p.Job.RAID != nil {
 		p.Built, p.BuiltKind = "", p.Job.RAID.Kind // nobody knows how far it got
+	}
+	if p.Job != nil && p.Job.BurnIn.Part == spec.DiskPart {
+		p = p.AfterDiskTest()
 	}
 	p.JobStatus = JobStatus{}
 	if p.UpdatesOnReboot {
@@ -64,7 +71,8 @@ func (n *Node) Prepared() []string {
 	if p.RAIDDue() {
 		p.RAID = nil
 	}
-	return spec.DigestsOf(p.RAID, slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool { return slices.Contains(due, c) }))
+	flashed := slices.DeleteFunc(slices.Clone(p.Components), func(c spec.Component) bool { return slices.Contains(due, c) })
+	return slices.Concat(spec.DigestsOf(p.RAID, flashed), p.testedDigests())
 }
 
 // Awaits reports whether the digest is of something that is declared and known not to be done.
@@ -130,7 +138,8 @@ func (n *Node) SettingsWait() bool {
 // unprepared reports whether a claim that took the host now would not get the machine that its operator declared.
 func (n *Node) unprepared() bool {
 	p := n.HostRecord().Preparation
-	return n.HostRecord().Erase.Due != "" || n.HostRecord().ReservedFor.Prepares() || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0
+	return n.HostRecord().Erase.Due != "" || n.HostRecord().ReservedFor.Prepares() || p.RAIDDue() || n.SettingsDue() || len(n.DueComponents()) > 0 ||
+		len(p.DueTests()) > 0
 }
 
 // Waiting says what is declared and not done, and what it waits for. It is empty if there is nothing.
@@ -152,6 +161,8 @@ func (n *Node) Waiting() string {
 	add(p.RAIDDue(), "A RAID change, which erases the disks,", false)
 	add(n.SettingsDue(), "A change of BIOS settings", p.SettingsOnReboot)
 	add(len(n.DueComponents()) > 0, "A firmware update", p.UpdatesOnReboot)
+	add(len(p.DueTests()) > 0 && !p.DiskTestDue(), "A burn-in", false)
+	add(p.DiskTestDue(), "A burn-in, which erases the disks,", false)
 	add(n.HostRecord().Wiring.Due, "A change of ports", false)
 	return strings.Join(sentences, " ")
 }

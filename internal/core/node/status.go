@@ -104,6 +104,7 @@ func (n *Node) Status(installFailure string) HostStatus {
 	status.Conditions = append(status.Conditions, n.RepairConditions()...)
 	status.Conditions = append(status.Conditions, n.macConditions()...)
 	status.Conditions = append(status.Conditions, n.expectationConditions()...)
+	status.Conditions = append(status.Conditions, n.burnInConditions()...)
 	return status
 }
 
@@ -175,6 +176,8 @@ func (n *Node) hostError(installFailure string) HostError {
 			"succeeds, or a change of unpark_trigger, clears this. " + installFailure}
 	case n.Custody().InUse():
 		return HostError{}
+	case record.Preparation.BurnInFailure() != "":
+		return HostError{PreparationError, record.Preparation.BurnInFailure()}
 	}
 	return record.Error
 }

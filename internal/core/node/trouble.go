@@ -31,6 +31,10 @@ const (
 	ConductorLost TroubleKind = "conductor_lost"
 	// SecureEraseFailed is a disk that would not erase itself, and that the agent was not allowed to overwrite instead.
 	SecureEraseFailed TroubleKind = "secure_erase_failed"
+	// BurnInFailed is a test that the agent has failed, or during which the machine stopped answering.
+	BurnInFailed TroubleKind = "burn_in_failed"
+	// BurnInToolMissing is a test that the ramdisk could not begin.
+	BurnInToolMissing TroubleKind = "burn_in_tool_missing"
 	// HandlerFailed is an error that Ironic met while it handled another.
 	HandlerFailed TroubleKind = "handler_failed"
 )

@@ -15,12 +15,17 @@ type DriverSteps struct {
 	RAID     *RAID
 	Flash    []Component
 	Settings []BIOSChange
+	// BurnIn is a request of its own.
+	BurnIn BurnInTest
 }
 
 // Empty reports whether there is no step.
 func (t DriverSteps) Empty() bool {
-	return !t.LosesData() && len(t.Flash) == 0 && len(t.Settings) == 0
+	return !t.LosesData() && len(t.Flash) == 0 && len(t.Settings) == 0 && t.BurnIn.Part == ""
 }
+
+// TestsDisks reports whether the steps write a test pattern to every disk.
+func (t DriverSteps) TestsDisks() bool { return t.BurnIn.Part == DiskPart }
 
 // Name is the step's: "flash the bios firmware and apply the BIOS settings".
 func (t DriverSteps) Name() string {
@@ -34,6 +39,9 @@ func (t DriverSteps) Name() string {
 	if len(t.Settings) > 0 {
 		parts = append(parts, "apply the BIOS settings")
 	}
+	if t.BurnIn.Part != "" {
+		parts = append(parts, t.BurnIn.StepName())
+	}
 	if len(parts) == 0 {
 		return "return to service"
 	}
@@ -44,5 +52,8 @@ func (t DriverSteps) Name() string {
 // until somebody adds it to the list.
 func (t DriverSteps) LosesData() bool {
 	t.Flash, t.Settings = nil, nil
+	if t.BurnIn.Part == CPUPart || t.BurnIn.Part == MemoryPart {
+		t.BurnIn = BurnInTest{}
+	}
 	return !reflect.ValueOf(t).IsZero()
 }

@@ -3,6 +3,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -25,13 +26,53 @@ type FirmwareConfig struct {
 type Component struct {
 	Name string `json:"name"`
 	URL  string `json:"url"`
-	// Digest stands for the name and the whole URL, also where that is redacted.
+	// Version is what the machine reports once it has the image. It is empty if the configuration does not say.
+	Version string `json:"version,omitempty"`
+	// Digest stands for the name and the version or, with no version, for the name and the whole URL, also where that is redacted.
 	Digest string `json:"digest"`
 }
 
 // NewComponent takes a parsed name and URL.
 func NewComponent(name, imageURL string) Component {
 	return Component{Name: name, URL: imageURL, Digest: ShortDigest([]string{name, imageURL})}
+}
+
+// WithVersion is the component known by its version, so that another URL does not make it another image. An empty version
+// changes nothing.
+func (c Component) WithVersion(version string) Component {
+	if version != "" {
+		c.Version, c.Digest = version, ShortDigest([]string{c.Name, "version", version})
+	}
+	return c
+}
+
+// NamesVersions reports whether any component is known by its version.
+func NamesVersions(components []Component) bool {
+	return slices.ContainsFunc(components, func(c Component) bool { return c.Version != "" })
+}
+
+// FirmwareVersions has the version of each component, by its name, as Ironic last read it from the BMC.
+type FirmwareVersions map[string]string
+
+// After is the versions once these components have been flashed. It is never nil.
+func (v FirmwareVersions) After(flashed []Component) FirmwareVersions {
+	after := FirmwareVersions(maps.Collect(maps.All(v)))
+	for _, c := range flashed {
+		after[c.Name] = c.Version
+	}
+	return after
+}
+
+// Shortfall says how the machine fails to report the component's version. It is empty if it does, or if there is none.
+func (v FirmwareVersions) Shortfall(c Component) string {
+	switch found := v[c.Name]; {
+	case c.Version == "" || found == c.Version:
+		return ""
+	case found == "":
+		return fmt.Sprintf("the BMC reports no version of the %s firmware, where %q was expected", c.Name, c.Version)
+	default:
+		return fmt.Sprintf("the %s firmware has version %q, and not %q", c.Name, found, c.Version)
+	}
 }
 
 var nicComponent = regexp.MustCompile(`^(?i:nic):([[:graph:]]{1,128})$`)

@@ -93,7 +93,9 @@ func (s SetState) actions(n *node.Node) MachineActions {
 	case node.Inspect:
 		actions |= Inspect
 	case node.Abort:
-		actions |= Abort
+		if actions |= Abort; n.RunsBurnIn() {
+			actions |= PowerOff
+		}
 	case node.Undeploy:
 		actions |= PowerOff
 	}
@@ -116,6 +118,12 @@ func stepActions(steps spec.DriverSteps) MachineActions {
 	}
 	if len(steps.Settings) > 0 {
 		actions |= SetBIOS
+	}
+	if steps.BurnIn.Part != "" {
+		actions |= BurnIn
+	}
+	if steps.TestsDisks() {
+		actions |= EraseMetadata // the test destroys what is on the disks, and may not reach every block
 	}
 	return actions
 }

@@ -19,6 +19,7 @@ type Observed struct {
 	Inventory  *Inventory
 	BMC        *BMCCheck
 	BIOS       *spec.BIOSConfig
+	Firmware   spec.FirmwareVersions
 	Drive      *Drive
 	Driver     *Driver
 	Twins      *Twins

@@ -47,6 +47,8 @@ type (
 	CheckBMC struct{ question }
 	// ReadBIOS fills BIOS.
 	ReadBIOS struct{ question }
+	// ReadFirmware fills Firmware.
+	ReadFirmware struct{ question }
 	// ReadDriver fills Driver.
 	ReadDriver struct {
 		question
@@ -61,3 +63,6 @@ func Ask(name string, q Question) Step { return Step{Name: name, Action: q} }
 
 // AskBIOS is the step that reads the BIOS settings.
 func AskBIOS() Step { return Ask("read the BIOS settings", ReadBIOS{}) }
+
+// AskFirmware is the step that reads the firmware versions.
+func AskFirmware() Step { return Ask("read the firmware versions", ReadFirmware{}) }

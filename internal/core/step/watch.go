@@ -111,6 +111,8 @@ const (
 	// EraseBegan is the start of a cleaning whose steps touch the disks. Ironic notes a start only if it need not wait
 	// for a ramdisk.
 	EraseBegan
+	// BurnInBegan is the same for a cleaning that runs a test.
+	BurnInBegan
 	CleaningSucceeded
 	// OtherWork is the start of any other cleaning, or the start or end of a deploy or a servicing.
 	OtherWork

@@ -101,6 +101,7 @@ type World struct {
 	VIFs       []string
 	Drive      *Drive
 	BIOS       *spec.BIOSConfig
+	Firmware   spec.FirmwareVersions
 }
 
 // After is the world just after Ironic has accepted the write.

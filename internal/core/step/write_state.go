@@ -69,7 +69,7 @@ func (s SetState) effect(n *node.Node) Effect {
 		return NoEffect
 	case verb == node.Abort && n.State.In(node.InspectWait, node.DeployWait):
 		return NoEffect
-	case verb == node.Abort && n.State == node.RescueWait:
+	case verb == node.Abort && (n.State == node.RescueWait || n.RunsBurnIn()):
 		return ChangesPower
 	case verb == node.Inspect && !n.InspectsByAgent() && (n.InspectsByBMC() || n.HostRecord().Inspection.Mode == spec.InspectFast):
 		return NoEffect
@@ -108,6 +108,9 @@ func (s SetState) model(w *World) {
 	n.StateChangedAt, n.LastError, n.Trouble = later(n.LastKnownChange()), "", node.Trouble{}
 	if s.Verb == node.Abort {
 		path.via = abortedStates[n.State]
+		if n.RunsBurnIn() {
+			n.Power = node.PowerOff
+		}
 	}
 	n.State, n.TargetState, n.Step = path.via, path.to, node.CurrentStep{}
 	if n.CleanWork = node.WorkOf(s.Steps); s.Steps.RAID != nil {
@@ -116,6 +119,7 @@ func (s SetState) model(w *World) {
 	if s.Verb == node.Undeploy {
 		w.VIFs = nil
 	}
+	w.Firmware = w.Firmware.After(s.Steps.Flash)
 	if w.BIOS != nil && len(s.Steps.Settings) > 0 {
 		w.BIOS = biosAfter(w.BIOS, s.Steps.Settings)
 	}
@@ -133,7 +137,7 @@ func biosAfter(before *spec.BIOSConfig, changes []spec.BIOSChange) *spec.BIOSCon
 }
 
 func (s SetState) outdates(o *Observed) {
-	if o.BIOS = nil; s.Verb.BootsRamdisk() {
+	if o.BIOS, o.Firmware = nil, nil; s.Verb.BootsRamdisk() {
 		o.Identity = nil // hours may pass until the next write
 	}
 	if s.Verb == node.Inspect {

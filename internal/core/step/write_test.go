@@ -64,6 +64,8 @@ func TestWhatIsNotListedAsHarmlessCountsAsAnErase(t *testing.T) {
 			value.SetString("some")
 		case reflect.Slice:
 			value.Set(reflect.MakeSlice(field.Type, 1, 1))
+		case reflect.Struct:
+			value.Field(0).SetString("some")
 		default:
 			value.Set(reflect.New(field.Type.Elem()))
 		}

@@ -27,6 +27,9 @@ var (
 		{Interface: "deploy", Step: stepEraseMetadata, Priority: 99, Abortable: true},
 		{Interface: "deploy", Step: stepEraseExpress, Abortable: true},
 		{Interface: "deploy", Step: "erase_pstore", Abortable: true},
+		{Interface: "deploy", Step: StepBurnInCPU, Abortable: true},
+		{Interface: "deploy", Step: StepBurnInMemory, Abortable: true},
+		{Interface: "deploy", Step: StepBurnInDisk, Abortable: true},
 		{Interface: "raid", Step: "delete_configuration", Abortable: true},
 		{Interface: "raid", Step: "create_configuration", Abortable: true},
 	}
@@ -85,6 +88,8 @@ func (s *Server) perform(ctx context.Context, step requestedStep, target node) e
 	switch step.Step {
 	case stepEraseFull, stepEraseMetadata, stepEraseExpress:
 		return s.erase(ctx, step.Step, target)
+	case StepBurnInCPU, StepBurnInMemory, StepBurnInDisk:
+		return s.burnIn(ctx, step.Step, target)
 	case "delete_configuration":
 		return s.deleteSoftwareRAID(ctx)
 	case "create_configuration":

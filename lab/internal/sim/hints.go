@@ -16,6 +16,7 @@ type node struct {
 	InstanceInfo hintHolder      `json:"instance_info"`
 	RAID         json.RawMessage `json:"target_raid_config"`
 	Cleaning     cleaning        `json:"driver_internal_info"`
+	BurnIn       burnInSettings  `json:"driver_info"`
 }
 
 // UnmarshalJSON fills in the real agent's defaults for the settings that Ironic has not sent.

@@ -50,6 +50,9 @@ type Faults struct {
 	IgnoreBIOSSettings bool
 	// StallFlash keeps the task of a firmware update running.
 	StallFlash bool
+	// FailBurnIn names a burn-in step that fails when its time is up. NoBurnInTools leaves stress-ng and fio out of the ramdisk.
+	FailBurnIn    string
+	NoBurnInTools bool
 	// Health is what the BMC says of the system in place of "OK": "Warning" or "Critical".
 	Health string
 	// HangingImage is the URL of an image whose system boots and never answers at SystemPort.
