@@ -21,8 +21,10 @@ const completionPatience = 3 * time.Second
 type hostHistory struct {
 	Host string `json:"host"`
 	// Disks is as in status.
-	Disks  string         `json:"disks"`
-	Events []historyEvent `json:"events"`
+	Disks string `json:"disks"`
+	// SystemReplaced says that somebody else has deployed the host since the last install among the events.
+	SystemReplaced bool           `json:"system_replaced"`
+	Events         []historyEvent `json:"events"`
 }
 
 type historyEvent struct {
@@ -53,7 +55,9 @@ may update the node can edit it, so it is no proof of an erase.`,
 			if err != nil {
 				return err
 			}
-			history := hostHistory{Host: n.Label(), Disks: overview.Describe(n, "", time.Now()).Disks, Events: []historyEvent{}}
+			history := hostHistory{
+				Host: n.Label(), Disks: overview.Describe(n, "", time.Now()).Disks, SystemReplaced: n.SystemReplaced(), Events: []historyEvent{},
+			}
 			for _, e := range n.History() {
 				history.Events = append(history.Events, historyEvent{e.Kind, e.At, e.Claim, e.Manager, e.Image, e.Mode})
 			}
@@ -93,6 +97,9 @@ func drawHistory(s *screen.Screen, history hostHistory) {
 		s.Blank()
 	} else {
 		s.Paragraph(0, screen.Plain.Of("No claim, install or erase is on record."))
+	}
+	if history.SystemReplaced {
+		s.Paragraph(0, screen.Wary.Of("Somebody has replaced the system since its last install."))
 	}
 	s.Paragraph(0, screen.Strong.Of("Now, the disks of "+history.Host+" "+diskSentences[history.Disks]))
 }

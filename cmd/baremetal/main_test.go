@@ -122,7 +122,7 @@ infra/n2: Somebody put the node into maintenance, and must end it: fan\x1b[2J br
 
 func TestHistoryFindsAndCompletesAHost(t *testing.T) {
 	newModel(t, 2).serve()
-	assert.JSONEq(t, `{"host": "infra/n1", "disks": "unknown", "events": []}`, execute(t.Context(), "", "history infra/n1 --json").out)
+	assert.JSONEq(t, `{"host": "infra/n1", "disks": "unknown", "system_replaced": false, "events": []}`, execute(t.Context(), "", "history infra/n1 --json").out)
 	assert.Equal(t, "infra/n1\ninfra/n2\n:4\n", execute(t.Context(), "", "__complete history inf").out)
 	assertOneLineError(t, "history infra/n3", `no host "infra/n3"`)
 }

@@ -30,9 +30,9 @@ func newWatch(o *options) *cobra.Command {
 that step, and the time left. It also shows each group's budget.
 
 In FOR, + means "or longer": the step began before the watch did. In LEFT, ~ is
-by earlier jobs, and < by the size of the disks. Ironic does not show an apply's
-queue, so "awaiting turn" is presumed of a member that lacks the change which
-another member is getting.
+by earlier jobs or a burn-in's duration, and < by the size of the disks. Ironic
+does not show an apply's queue, so "awaiting turn" is presumed of a member that
+lacks the change which another member is getting.
 
 In a pipe it prints a line for each change. With --json it prints the whole
 picture on one line, at each change.`,

@@ -21,6 +21,7 @@ const (
 	Erasing        Activity = "erasing"
 	Wiping         Activity = "wiping"
 	Cleaning       Activity = "cleaning"
+	BurningIn      Activity = "burning in"
 	Preparing      Activity = "preparing"
 	Installing     Activity = "installing"
 	Releasing      Activity = "releasing"
@@ -67,6 +68,9 @@ func workOfIronic(n *node.Node) Activity {
 	case node.Inspecting, node.InspectWait:
 		return Inspecting
 	case node.Cleaning, node.CleanWait:
+		if n.CleanWork.BurnIn != "" {
+			return BurningIn
+		}
 		return CleaningWith(n.CleanWork.Erase)
 	case node.Deploying, node.DeployWait:
 		return Installing
@@ -103,6 +107,14 @@ func partOfTurn(n *node.Node) Activity {
 		return Draining
 	}
 	return InTurn
+}
+
+// burnInTime is how long the test under way is set to last. It is zero if there is none, or another tool has asked for it.
+func burnInTime(n *node.Node) time.Duration {
+	if job := n.HostRecord().Preparation.Job; job != nil {
+		return job.BurnIn.Duration()
+	}
+	return 0
 }
 
 // timeOf is zero for an instant that is not known.

@@ -26,6 +26,8 @@ type Basis string
 
 // Bases, from the best.
 const (
+	// BySetting is the duration that a test of a burn-in was given.
+	BySetting Basis = "setting"
 	// ByHistory is the host's own earlier jobs of the same kind.
 	ByHistory Basis = "history"
 	// ByOtherHosts is the same activity, as this watch has seen it end on any host.
@@ -84,6 +86,9 @@ func (t *Tracker) estimate(host *tracked) *Estimate {
 	}
 	began := host.began
 	switch shredding := spec.ShredTime(host.node.ErasedDisks()); {
+	case host.activity == BurningIn && host.node.CleanWork.Running && burnInTime(host.node) > 0:
+		began = lastMoved(host.node) // the boot of the ramdisk does not count
+		return &Estimate{began, began.Add(burnInTime(host.node)), BySetting}
 	case len(earlier) > 0:
 		return &Estimate{began, began.Add(median(latest(earlier))), ByHistory}
 	case len(t.watched[host.activity]) > 0:

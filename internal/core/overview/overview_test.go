@@ -56,7 +56,31 @@ func writingSince(sinceNoon time.Duration) change {
 	}
 }
 
+// burningIn is a test of the memory that began three hours ago, and is set to last five.
+func burningIn(n *node.Node) {
+	n.State, n.Step.Name, n.AgentRuns, n.Receipts.Clean = node.CleanWait, "deploy.burnin_memory", true, at(-3*time.Hour)
+	n.CleanWork = node.CleanWork{BurnIn: spec.MemoryPart, Running: true}
+	n.Host.Preparation.Job = &node.Job{Kind: node.JobBurnIn, BurnIn: node.BurnInJob{BurnInTest: spec.BurnInTest{Part: spec.MemoryPart, Seconds: 5 * 3600}}}
+}
+
+func failedBurnIn(n *node.Node) {
+	p := &n.Host.Preparation
+	p.BurnIn.Tests = []spec.BurnInTest{{Part: spec.MemoryPart, Seconds: 60}}
+	p.BurnInResults = []node.BurnInResult{{Part: spec.MemoryPart, Digest: p.BurnIn.Digest(spec.MemoryPart), Failure: "a bit flipped"}}
+}
+
+func TestABurnInWaitsAndThenLastsAsLongAsItIsSetTo(t *testing.T) {
+	host := Describe(free("a", failedBurnIn, func(n *node.Node) { n.Host.Preparation.BurnIn.Trigger = "repaired" }), "", noon)
+	assert.Equal(t, []string{"burn-in"}, host.Waits)
+	assert.Empty(t, host.Problems)
+
+	work := look(&Tracker{}, 0, free("a", burningIn)).Busy[0]
+	assert.Equal(t, BurningIn, work.Activity)
+	assert.Equal(t, &Estimate{noon.Add(-3 * time.Hour), noon.Add(2 * time.Hour), BySetting}, work.Estimate)
+}
+
 func TestWhoNeedsAPerson(t *testing.T) {
+	redeployed := func(n *node.Node) { n.Claim.Installed.Result.Receipt, n.Receipts.Deploy = at(-time.Hour), at(0) }
 	longAgo := func(n *node.Node) { n.StateChangedAt = at(-3 * time.Hour) }
 	for name, test := range map[string]struct {
 		node *node.Node
@@ -64,6 +88,7 @@ func TestWhoNeedsAPerson(t *testing.T) {
 	}{
 		"a free host":                        {free("a", longAgo), ""},
 		"a running system":                   {member("a", longAgo), ""},
+		"a long burn-in":                     {free("a", burningIn), ""},
 		"a cordoned host":                    {free("a", func(n *node.Node) { n.Host.Cordoned = true }), ""},
 		"hardware that is not inspected yet": {free("a", func(n *node.Node) { n.Host.Expect.MinCPUs, n.Host.Inspection.Due = 8, true }), ""},
 		"an erase that waits":                {member("a", func(n *node.Node) { n.Host.Erase.Due = "1" }), ""},
@@ -73,6 +98,8 @@ func TestWhoNeedsAPerson(t *testing.T) {
 
 		"an install that hangs":    {member("a", writingSince(-3*time.Hour)), `at step "deploy.write_image", since 2026-05-01T09:00:00Z`},
 		"a failed cleaning":        {free("a", func(n *node.Node) { n.State, n.LastError = node.CleanFailed, "disk frozen" }), "disk frozen"},
+		"a failed burn-in":         {free("a", failedBurnIn), "a bit flipped. No claim takes the host"},
+		"a replaced system":        {member("a", redeployed), "Somebody has replaced"},
 		"a parked host":            {free("a", func(n *node.Node) { n.Host.Parked = node.ParkedAfterLoss }), "somebody's data"},
 		"an abandoned host":        {free("a", func(n *node.Node) { n.Traits = []string{node.ReleaseFailedTrait} }), "has abandoned it"},
 		"somebody's maintenance":   {free("a", func(n *node.Node) { n.Maintenance, n.MaintenanceReason, n.Maintainer = true, "fan", node.BySomebody }), "fan"},

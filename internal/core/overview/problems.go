@@ -24,6 +24,9 @@ func problemsOf(n *node.Node, status node.HostStatus, now time.Time) []string {
 	switch ready := n.ReadyCondition(status); {
 	case status.Operational == node.StatusDetached:
 		return problems // the provider has been told to leave the host alone
+	case status.Error.Type == node.PreparationError && status.Error.Message != "" && status.Error.Message == n.HostRecord().Preparation.BurnInFailure():
+		hasNewTrigger := len(n.HostRecord().Preparation.DueTests()) > 0
+		problems.add(!hasNewTrigger, status.Error.Message+" "+node.BurnInAdvice)
 	case status.Operational == node.StatusError, status.Operational == node.StatusMaintenance, status.State == node.StateParked && !n.Busy():
 		problems.add(true, ready.Message)
 	}
@@ -31,6 +34,8 @@ func problemsOf(n *node.Node, status node.HostStatus, now time.Time) []string {
 		return problems
 	}
 	problems.add(n.Custody().ReleaseHasStopped(), n.ReleaseProblem())
+	problems.add(n.SystemReplaced(), "Somebody has replaced the system that its claim installed. No apply undoes that by itself. "+
+		"To reinstall the host, change the claim's reprovision_trigger.")
 	problems.add(n.Stalled(), fmt.Sprintf("Ironic has given up in the state %q: %s", n.State, n.Cause()))
 	problems.add(n.State.AwaitsUnhold(), fmt.Sprintf("Ironic waits in the state %q for somebody to let it go on.", n.State))
 	problems.add(slices.Contains([]node.Health{node.HealthWarning, node.HealthCritical}, n.Health),
@@ -67,7 +72,7 @@ func isOffUnasked(n *node.Node) bool {
 // standstillOf describes work that has stood still for longer than an apply waits, or is empty. Ironic shows neither
 // whether an apply is running nor when a mark was set, so only work that began with a change of state can be judged.
 func standstillOf(n *node.Node, now time.Time) string {
-	limit, moved := longestStandstill+n.BoundClaim().Rollout.Patience(), lastMoved(n)
+	limit, moved := longestStandstill+n.BoundClaim().Rollout.Patience()+burnInTime(n), lastMoved(n)
 	activity := ActivityOf(n)
 	if activity == Erasing || activity == Cleaning {
 		limit += spec.ShredTime(n.ErasedDisks())

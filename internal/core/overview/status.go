@@ -129,6 +129,7 @@ func waitsOf(n *node.Node) []string {
 	waits.add(record.Preparation.RAIDDue(), "RAID")
 	waits.add(n.SettingsDue(), "BIOS settings")
 	waits.add(len(n.DueComponents()) > 0, "firmware")
+	waits.add(len(record.Preparation.DueTests()) > 0, "burn-in")
 	waits.add(record.Wiring.Due, "ports")
 	waits.add(record.Inspection.Due, "inspection")
 	waits.add(len(waits) == 0 && n.Waiting() != "", n.Waiting())
