@@ -87,7 +87,7 @@ func (t *Tracker) Observe(fleet []*node.Node, now time.Time) {
 		activity := ActivityOf(host.node)
 		step := stepOf(host.node, activity)
 		if leader := awaited[uuid]; leader != "" && activity == "" {
-			activity, step = AwaitingTurn, "after "+leader+", presumably"
+			activity, step = AwaitingTurn, "after "+leader+"?"
 		}
 		t.advance(host, activity, step, now)
 	}
