@@ -27,7 +27,7 @@ func (j *judge) checkDrained(m *machineFacts, op *operation, event datacenter.Ev
 // rescue need not, since they are for a machine in trouble.
 func (t *tenure) asksForDrain(op *operation) bool {
 	if claim, isClaim := op.claim(); isClaim {
-		return t.owns(op) && !claim.Rollout.Drain.IsZero()
+		return t.owns(op) && !t.givenUp && !claim.Rollout.Drain.IsZero()
 	}
 	return t.matters() && t.drained && (op.Action == invoked || kindOf(op.Address) == "image")
 }

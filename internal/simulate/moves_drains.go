@@ -35,7 +35,11 @@ func (g *generator) obstructDrain() {
 
 // interruptDrain stops a run in or just after its drain. Somebody then gives the Node back its pods, and the run is repeated.
 func (g *generator) interruptDrain(c claimRef) {
-	g.add("%s set %s %s", c.actor, c.address(), g.oneOf("reboot="+g.next(), "image=v"+g.next(), "mode=clean image=v"+g.next()))
+	if g.chance(50) {
+		c = g.removeClaim()
+	} else {
+		g.add("%s set %s %s", c.actor, c.address(), g.oneOf("reboot="+g.next(), "image=v"+g.next(), "mode=clean image=v"+g.next()))
+	}
 	g.add("%s apply %s=w%d+", c.actor, g.oneOf(ctrlC, die), 2+g.IntN(6))
 	g.add("world uncordon %s\nworld wait for=1s", g.machine())
 	if g.chance(30) {

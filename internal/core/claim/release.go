@@ -147,6 +147,9 @@ func (d decision) release() step.Step {
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return d.markTenant().Or(step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}))
+	case d.relation == Bound && (n.State.Deployed() || d.jobs().OwesErase(d.releaseErase())):
+		// If an earlier run began the release, the Node may have been given pods since that run's drain.
+		return d.drainToLeave().OrElse(d.finishRelease)
 	}
 	return d.finishRelease()
 }

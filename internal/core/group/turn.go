@@ -31,6 +31,10 @@ func (t Turn) key(errand string) step.Key {
 	return step.Key(fmt.Sprint(errand, " ", t.Run.Tried[unmarkKey]))
 }
 
+// drainName is new each time that the run sets its mark. Another state's apply that ends this turn removes the mark and
+// lifts the cordon, so the Node must be drained again.
+func (t Turn) drainName() string { return fmt.Sprint("drain after mark ", t.Run.Tried[markKey]) }
+
 // once runs the errand, unless it has been run in this turn.
 func (t Turn) once(name string, e step.Errand, key string) step.Step {
 	if t.Tried(t.key(key)) {
@@ -43,7 +47,7 @@ func (t Turn) once(name string, e step.Errand, key string) step.Step {
 // A drain can take long, so the other members are checked again after one.
 func (t Turn) Begin() step.Step {
 	return step.FirstOf(t.checkSetbacks, t.queue, t.mark, t.confirm("confirm"), t.drain, func() step.Step {
-		if !t.Tried(t.key("drain")) {
+		if !t.Tried(t.key(t.drainName())) {
 			return step.Step{}
 		}
 		return t.confirm("confirm again")()
@@ -98,10 +102,9 @@ func (t Turn) confirm(key string) func() step.Step {
 }
 
 // drains reports whether the turn has a drain. Before a system is removed, Ironic's word that it does not run is not
-// enough: Ironic reads the power only now and then, and a backup brings back an old reading.
+// enough: Ironic reads the power only now and then, and a backup brings back an old power and an old state.
 func (t Turn) drains() bool {
-	mayRun := t.Node.State.Deployed() && t.Node.Installed() != nil
-	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && mayRun)
+	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && t.Node.Installed() != nil)
 }
 
 func (t Turn) drain() step.Step {
@@ -109,7 +112,7 @@ func (t Turn) drain() step.Step {
 		return step.Step{}
 	}
 	drain := step.Drain{Member: t.Member, Unproven: t.Node.Unproven(), SeemsDown: !t.Node.RunsClaimsSystem()}
-	return t.once("drain its Kubernetes Node", drain, "drain").IfAllowed()
+	return t.once("drain its Kubernetes Node", drain, t.drainName()).IfAllowed()
 }
 
 // resumed reports whether an earlier run began the turn, and so may have cordoned the Node.
@@ -143,7 +146,7 @@ func (t Turn) giveBack() step.Step {
 	switch {
 	case t.Node.Unproven():
 		return step.Step{} // the machine has been down, so only End can end the turn
-	case t.Tried(t.key("drain")) || t.resumed():
+	case t.Tried(t.key(t.drainName())) || t.resumed():
 		return t.Uncordon(!t.resumed()).Or(t.Unmark())
 	}
 	return t.Unmark()
