@@ -20,6 +20,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/namespace"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/networkdata"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/policy"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/readcsv"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/rescue"
 )
 
@@ -75,5 +76,5 @@ func (baremetalProvider) Actions(context.Context) []func() action.Action {
 }
 
 func (baremetalProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{networkdata.NewFunction}
+	return []func() function.Function{networkdata.NewFunction, readcsv.NewFunction}
 }
