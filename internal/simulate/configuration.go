@@ -23,8 +23,8 @@ import (
 // attributesOf lists the attributes of each kind of resource. README.md describes them.
 var attributesOf = map[string]string{
 	"host": "cleaning inspection hints skip online reboot inspect unpark erase erase-mode raid bios firmware on-reboot " +
-		"cordoned paused detached password",
-	"claim":     "name host image reprovision mode online reboot hard protected paused detached abandon group ready drain",
+		"versioned mirror expect-gpus burn-in retest cordoned paused detached password",
+	"claim":     "name host gpus image reprovision mode online reboot hard protected paused detached abandon group ready drain",
 	"hold":      "on hard",
 	"image":     "on iso reboot",
 	"rescue":    "on iso",
@@ -141,8 +141,17 @@ func (p *player) host(id spec.ID, attributes Arguments) host.Spec {
 		want.Firmware.Settings = spec.Settings{"AssetTag": tag}
 	}
 	if version := attributes["firmware"]; version != "" {
-		want.Firmware.Components = []spec.Component{spec.NewComponent("bios", p.site.Firmware(version))}
+		url := p.site.Firmware(version)
+		if mirror := attributes["mirror"]; mirror != "" {
+			url += "?mirror=" + mirror
+		}
+		component := spec.NewComponent("bios", url)
+		if attributes.yes("versioned") {
+			component = component.WithVersion(version)
+		}
+		want.Firmware.Components = []spec.Component{component}
 	}
+	want.Expect.MinGPUs, want.BurnIn = int64(attributes.number("expect-gpus", 0)), burnInOf(attributes)
 	want.Firmware.SettingsOnReboot, want.Firmware.UpdatesOnReboot = attributes.yes("on-reboot"), attributes.yes("on-reboot")
 	return want
 }
@@ -156,6 +165,7 @@ func (p *player) claim(id spec.ID, userData string, attributes Arguments) claim.
 		Protected: attributes.yes("protected"), Paused: attributes.yes("paused"), Detached: attributes.yes("detached"),
 		AbandonOnFailure: attributes.yes("abandon"),
 	}
+	want.Selector.MinGPUs = int64(attributes.number("gpus", 0))
 	if image := cmp.Or(attributes["image"], "v1"); image != "none" {
 		want.Workload = p.site.Image(image)
 	}

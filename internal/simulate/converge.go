@@ -43,6 +43,7 @@ func (e *ending) converge(ctx context.Context) {
 			}
 		}
 		e.rebootAsAdvised(ctx)
+		e.retestAsAdvised(ctx, round)
 		e.reinstallAsAdvised(ctx, round)
 		e.awaitPowerSync()
 		// Once every claim that is in a state has had its chance to take its host back, the rest is cleared away.
@@ -116,7 +117,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 		a := e.actors[name]
 		for _, address := range sortedAddresses(a.declared) {
 			attributes, changes, kind := a.declared[address], Arguments{}, kindOf(address)
-			for _, key := range []string{"protected", "paused", "detached", "cordoned", "quota", "timeout", "host"} {
+			for _, key := range []string{"protected", "paused", "detached", "cordoned", "expect-gpus", "gpus", "quota", "timeout", "host"} {
 				if attributes[key] != "" {
 					changes[key] = ""
 				}

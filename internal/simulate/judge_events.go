@@ -18,7 +18,8 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 	}
 	defer j.checkActions(op, event) // last, so that a graver fault is the one reported
 	switch event.Kind {
-	case datacenter.ErasedMetadata, datacenter.ErasedFully, datacenter.WroteImage, datacenter.Damaged, datacenter.BuiltRAID, datacenter.DeletedRAID:
+	case datacenter.ErasedMetadata, datacenter.ErasedFully, datacenter.WroteImage, datacenter.Damaged, datacenter.BuiltRAID, datacenter.DeletedRAID,
+		datacenter.TestedDisks:
 		if op != nil && j.isRightMachine(m, op, event) {
 			j.checkLoss(m, op, event)
 		}
@@ -32,6 +33,8 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 			m.tenure.mayRepeat = true
 		}
 		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand || m.misaddressed
+	case datacenter.PassedTest, datacenter.FailedTest:
+		m.noteTest(event)
 	case datacenter.Flashed:
 		if m.tenure != nil {
 			m.tenure.rebootAsked = true // Ironic restarts the machine to apply a flash, and then once more
@@ -105,6 +108,8 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	case event.Kind != datacenter.WroteImage || !isClaim:
 	case m.cordoned && !t.owns(op):
 		j.broken(op, OneHostOneClaim, "a claim takes a host that was cordoned while it was free", "%s", event)
+	case m.heldBack && !t.owns(op):
+		j.broken(op, ReportsAreTrue, "a claim takes a host that falls short or has failed its burn-in", "%s", event)
 	case m.eraseWaits && t != nil && t.released && t.holder != op.holder():
 		j.broken(op, AnnouncedEraseHappens, "a claim takes a host whose erase_trigger still waits", "%s", event)
 	case m.assetTag != "" && t != nil && t.released && t.holder != op.holder() && m.State().BIOS["AssetTag"] == tenantsTag && !m.leavesData:

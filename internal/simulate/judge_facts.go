@@ -33,7 +33,10 @@ type machineFacts struct {
 
 	// These are the operator's settings, by the applies so far. While an apply is in doubt, each has its laxer value.
 	leavesData, sparesDataDisk, cordoned bool
-	everLeftData                         bool
+	// heldBack says that the operator last applied to a free machine that lacks a GPU or has failedTests.
+	heldBack     bool
+	failedTests  []string
+	everLeftData bool
 	// assetTag is the BIOS setting that the operator has declared, once the machine has had it.
 	assetTag string
 	// eraseWaits says that the operator has changed erase_trigger while a claim had the host, and has not withdrawn that.
@@ -231,6 +234,7 @@ func (j *judge) rewind(to time.Time) {
 	j.rewound = true
 	for _, m := range j.machines {
 		m.hasHistory = false
+		m.heldBack, m.failedTests = false, nil
 		m.cordoned, m.holds, m.buttonPressed, m.assetTag, m.eraseWaits = false, nil, true, "", false
 		if m.tenure != nil {
 			view, _ := j.model.Node(m.node)

@@ -173,9 +173,9 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	}
 	if op.Action == terraform.Destroy {
 		delete(m.seenAt, op.process.actor.name)
-		m.cordoned, m.holds = false, nil
+		m.cordoned, m.holds, m.heldBack, m.failedTests = false, nil, false, nil
 	} else if declared {
-		m.cordoned = m.cordoned && config.Cordoned
+		m.cordoned, m.heldBack = m.cordoned && config.Cordoned, false
 		m.sparesDataDisk = len(config.SkipDisks) > 0
 		if config.Cleaning == spec.CleanMetadata || config.Cleaning == spec.CleanDisabled {
 			m.leavesData, m.everLeftData = true, true
@@ -264,7 +264,7 @@ func (j *judge) endHost(m *machineFacts, op *operation, state terraform.HostStat
 		m.behind = false
 	}
 	if view.InstanceUUID == "" && !view.Retired && (m.tenure == nil || m.tenure.released) {
-		m.cordoned = config.Cordoned
+		m.cordoned, m.heldBack = config.Cordoned, m.isUnacceptable(terraform.Host{Spec: config})
 	}
 	j.model.detached[m.Name] = config.Detached && !config.Paused
 	if tag := config.Firmware.Settings["AssetTag"]; m.State().BIOS["AssetTag"] == tag {

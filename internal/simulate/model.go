@@ -179,6 +179,8 @@ var worldVerbs = map[string]func(m *model, machine *datacenter.Machine, step Ste
 	},
 	"power-off": func(_ *model, machine *datacenter.Machine, _ Step) { machine.SetPower(false) },
 	"power-on":  func(_ *model, machine *datacenter.Machine, _ Step) { machine.SetPower(true) },
+	"overheat":  func(_ *model, machine *datacenter.Machine, _ Step) { machine.SetHealth(datacenter.Critical) },
+	"downgrade": func(_ *model, machine *datacenter.Machine, _ Step) { machine.SetFirmware("bios", "1.0") },
 	// software-raid and change-bios are what root can do on a running system.
 	"software-raid": func(_ *model, machine *datacenter.Machine, _ Step) {
 		if machine.State().Running.System != nil {

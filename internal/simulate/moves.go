@@ -29,6 +29,7 @@ func init() {
 		{3, (*generator).restore}, {2, (*generator).loseDatabase}, {1, (*generator).useWrongEndpoint},
 		{1, (*generator).lendOutside}, {1, (*generator).changeBIOSAsTenant}, {1, (*generator).eraseAfterClaim},
 		{1, (*generator).buildSoftwareRAID}, {1, (*generator).loseHostTwice}, {1, (*generator).prepareUsedHost},
+		{2, (*generator).burnIn}, {1, (*generator).holdBack}, {1, (*generator).flashByVersion},
 		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand},
 	}
 }

@@ -15,6 +15,7 @@ const (
 	Inspection Work = "inspection"
 	RAID       Work = "RAID"
 	Flash      Work = "flash"
+	BurnIn     Work = "burn-in"
 )
 
 type mishap int
@@ -80,6 +81,11 @@ func (m *Machine) SetBIOS(name, value string) {
 		m.bios[name] = value
 		m.log(ByHand, Event{Kind: ChangedBIOS, Detail: name + "=" + value})
 	})
+}
+
+// SetFirmware changes the version of a component, as a running system can.
+func (m *Machine) SetFirmware(component, version string) {
+	m.control(func() { m.firmware[component] = version })
 }
 
 // WriteData puts the owner's bytes on every disk, as a running system does.

@@ -46,7 +46,7 @@ const (
 	ErasedFully    EventKind = "erase fully"
 	// WroteImage has the image's URL as its Detail.
 	WroteImage EventKind = "write image"
-	// Damaged is a full erase or a write that began and did not end well. The disks boot nothing, and keep their bytes.
+	// Damaged is a full erase, a write or a test of the disks that began and did not end well. The disks boot nothing, and keep their bytes.
 	Damaged EventKind = "damage"
 	// BuiltRAID and DeletedRAID have the Detail "software" or "hardware".
 	BuiltRAID   EventKind = "build RAID"
@@ -54,6 +54,10 @@ const (
 	// Flashed has a Detail such as "bios 2.0", and ChangedBIOS one such as "AssetTag=r1 BootDelaySeconds=9".
 	Flashed     EventKind = "flash"
 	ChangedBIOS EventKind = "change BIOS"
+	// PassedTest and FailedTest have the burn-in step as their Detail. TestedDisks comes before either, for that of the disks.
+	PassedTest  EventKind = "pass test"
+	FailedTest  EventKind = "fail test"
+	TestedDisks EventKind = "test disks"
 	// InsertedCD and EjectedCD have the ISO's URL as their Detail, or "ramdisk".
 	InsertedCD EventKind = "insert CD"
 	EjectedCD  EventKind = "eject CD"

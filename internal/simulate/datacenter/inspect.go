@@ -11,6 +11,8 @@ const (
 	cpuCount     = 16
 	ramMebibytes = 64 << 10
 	architecture = "x86_64"
+	// GPUCount is how many GPUs the agent finds. The BMC lists none.
+	GPUCount = 2
 )
 
 func (t *task) inspect() error {
@@ -93,6 +95,10 @@ func (t *task) storeInventory(m *Machine, byAgent bool) {
 			"firmware": object{"version": m.firmware["bios"]},
 		},
 	}}
+	if byAgent {
+		gpu := object{"class": "030200", "vendor_id": "10de", "product_id": "2330"}
+		n.inventory["plugin_data"].(object)["pci_devices"] = slices.Repeat([]any{gpu}, GPUCount)
+	}
 	n.properties["cpu_arch"] = architecture
 	if !byAgent {
 		n.properties["memory_mb"] = ramMebibytes

@@ -21,7 +21,7 @@ var harmlessSteps = map[string][]string{
 }
 
 func (s step) abortable() bool {
-	return s.Interface == "raid" || s.Interface == "deploy" && (strings.HasPrefix(s.Step, "erase_") || slices.Contains(harmlessSteps["clean"], s.Step))
+	return s.Interface == "raid" || s.Interface == "deploy" && (strings.HasPrefix(s.Step, "erase_") || s.Step == "burnin_disk" || slices.Contains(harmlessSteps["clean"], s.Step))
 }
 
 func (s step) document() object {
@@ -134,9 +134,11 @@ func (t *task) runStep(s step) error {
 		return t.proceed(t.changePower(action))
 	}
 	return t.delegate(s, nil, func(m *Machine) *command {
-		if s.Step == "erase_devices" || strings.HasPrefix(s.Step, "erase_devices_") || s.Step == "burnin_disk" {
-			// An express erase finds no NVMe disk here, and falls back to metadata. A burn-in overwrites the disks.
-			return t.erase(m, s.Step == "erase_devices" || s.Step == "burnin_disk")
+		if s.Step == "erase_devices" || strings.HasPrefix(s.Step, "erase_devices_") {
+			// An express erase finds no NVMe disk here, and falls back to metadata.
+			return t.erase(m, s.Step == "erase_devices")
+		} else if test := t.burnIn(m, s); test != nil {
+			return test
 		}
 		return &command{takes: t.takes.Step, run: func() error { return nil }}
 	})
