@@ -16,20 +16,26 @@ func PublishedFiles(dir string) http.Handler {
 		// Ironic publishes an image that it has downloaded as a link to its own path, inside the sandbox.
 		target, _ := os.Readlink(filepath.Join(root, path.Clean("/"+r.URL.Path)))
 		if name, linked := strings.CutPrefix(target, InSandbox(nodeImagesFolder)); linked {
-			serveFile(w, r, filepath.Join(dir, nodeImagesFolder), name)
+			serveFile(w, r, filepath.Join(dir, nodeImagesFolder), name, readByOwner)
 		} else {
-			serveFile(w, r, root, r.URL.Path)
+			serveFile(w, r, root, r.URL.Path, readByOwner)
 		}
 	})
 }
 
 // Files serves the plain files under dir. It lists no folder, follows no link out of dir, and serves nothing whose path
-// has a name that starts with a dot.
+// has a name that starts with a dot. It also keeps back a file that other users of this machine may not read.
 func Files(dir string) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, dir, r.URL.Path) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, dir, r.URL.Path, readByAll) })
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, dir, name string) {
+// The permission that a file must have to be served.
+const (
+	readByOwner os.FileMode = 0o400
+	readByAll   os.FileMode = 0o004
+)
+
+func serveFile(w http.ResponseWriter, r *http.Request, dir, name string, needed os.FileMode) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "files can only be read", http.StatusMethodNotAllowed)
@@ -52,6 +58,10 @@ func serveFile(w http.ResponseWriter, r *http.Request, dir, name string) {
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() || strings.Contains(name, "/.") {
 		http.NotFound(w, r)
+		return
+	}
+	if info.Mode()&needed == 0 {
+		http.Error(w, "this file is private: to serve it, run chmod a+r on it", http.StatusForbidden)
 		return
 	}
 	http.ServeContent(w, r, name, info.ModTime(), file)
