@@ -51,7 +51,7 @@ test-all:
 	$(LAB) prepare
 	go test $(TEST_FLAGS) ./...
 
-include simulate.mk
+include simulate.mk site.mk
 
 .PHONY: test-faults test-real bench
 

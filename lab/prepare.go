@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/starter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tools"
 )
 
@@ -33,6 +34,7 @@ func prepare(ctx context.Context, _ []string) error {
 		jobs = append(jobs, func() error { _, err := release.Prepare(ctx); return err })
 	}
 	jobs = append(jobs, func() error { return site.MariaDB.Prepare(ctx) })
+	jobs = append(jobs, func() error { _, _, err := starter.Prepare(ctx); return err })
 	failures := make([]error, len(jobs))
 	var running sync.WaitGroup
 	for i, job := range jobs {
