@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -98,31 +99,25 @@ func TestACorrectedApplyAbortsAnInstallThatHangs_Long(t *testing.T) {
 		run.interrupt()
 		run.wait()
 	}
-	awaitAbort := func() {
-		w.eventually("the abort to be noted", func() bool { return w.node("a").get().object("deploy_step")["abort_after"] != nil })
+	applyCorrection := func() {
+		s.proxy.Reset()
+		run := s.start("apply", "saved.plan")
+		w.eventually("the abort", func() bool { return slices.Contains(s.verbs(), "abort") })
+		server.SetFaults(sim.Faults{})
+		result := run.wait()
+		require.Zero(t, result.code, result.raw)
 	}
 
 	interruptAt("deploy", sim.Faults{StallAgent: true})
 	plan := s.plan(enrolled, old)
 	assert.Regexp(t, `will be aborted.*at step "deploy.deploy", since 20`, plan)
 	assert.NotContains(t, plan, "write_root_disk")
-	run := s.start("apply", "saved.plan")
-	awaitAbort()
-	requests := len(s.proxy.Requests())
-	w.eventually("the run to see that", func() bool { return len(s.proxy.Requests()) >= requests+2 })
-	server.SetFaults(sim.Faults{})
-	result := run.wait()
-	require.Zero(t, result.code, result.raw)
+	applyCorrection()
 	assert.Len(t, server.Record().Writes, 1, "the old system was booted again")
 
 	interruptAt("write_image", sim.Faults{StallWrite: true})
 	assert.Regexp(t, `"write_root_disk", \+ "abort"`, s.plan(enrolled, old))
-	boots := len(server.Record().Boots)
-	run = s.start("apply", "saved.plan")
-	w.eventually("the ramdisk to be restarted", func() bool { return len(server.Record().Boots) > boots })
-	server.SetFaults(sim.Faults{})
-	result = run.wait()
-	require.Zero(t, result.code, result.raw)
+	applyCorrection()
 	assert.Equal(t, w.ImageURL, server.Disks()[0].Content)
 	assert.NotContains(t, s.planIsEmpty(), "Warning")
 }

@@ -1,10 +1,8 @@
 package claim
 
 import (
-	"strings"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/contend"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -12,23 +10,16 @@ import (
 // This file ends an install that the configuration no longer asks for, so that a corrected apply need not wait for it. The
 // install may never end by itself: Ironic has no time limit for a step whose agent still sends heartbeats.
 //
-// Ironic aborts no deploy step while it runs. It only notes the request, and aborts when the step has ended. A new agent
-// ends the step that an earlier one was given, so a write that hangs is ended by booting the ramdisk again. That must never
-// happen without the note, because Ironic would then go on as if the image had been written.
+// From API 1.110 Ironic aborts its own deploy steps at once. It aborts a custom step only when that has ended, and an older
+// Ironic takes no abort at all. There the power is cut, so that the heartbeats stop and Ironic's own time limit applies.
 
 const (
 	abortStep = "abort the install"
 
-	abortKey       step.Key = "abort"
-	restartKey     step.Key = "restart the ramdisk"
-	bootRamdiskKey step.Key = "boot from the ramdisk"
-	cutPowerKey    step.Key = "cut the install's power"
-	// abortAtBootKey counts the time that the run has seen the abort noted on the step that only boots the ramdisk.
-	abortAtBootKey step.Key = "abort at boot"
+	abortKey    step.Key = "abort"
+	cutPowerKey step.Key = "cut the install's power"
 
-	// maxAborts allows for a note that Ironic loses because the step ends at that moment.
-	maxAborts = 3
-	// writePatience is how long an install that cannot be aborted gets to finish, before its power is cut.
+	// writePatience is how long a write that cannot be aborted gets to finish, before its power is cut.
 	writePatience = 10 * time.Minute
 )
 
@@ -44,7 +35,7 @@ func (c Spec) Aborts(n *node.Node) bool {
 
 func (d decision) abortOutdatedInstall() step.Step {
 	n := d.Node
-	if !d.hasOutdatedInstall() || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
+	if !d.hasOutdatedInstall() || d.Sent(installKey) || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
 		return step.Step{}
 	}
 	if d.relation == Namesake {
@@ -60,43 +51,15 @@ func (d decision) abortOutdatedInstall() step.Step {
 }
 
 func (d decision) abortInstall() step.Step {
-	switch current := d.Node.Step; {
-	case !current.AbortAsked && !d.Run.Refused[abortKey] && d.Run.Tried[abortKey] < maxAborts:
+	n := d.Node
+	if !n.Step.AbortAsked && !d.Tried(abortKey) {
 		return step.Send(abortStep, node.Abort).As(abortKey).IfAllowed()
-	case current.AbortAsked && current.Name == node.BootAgentStep:
-		return step.Step{Name: "wait for the ramdisk, whose first call aborts the install", Key: abortAtBootKey, Action: step.Wait{}}
-	case current.Name != node.WriteImageStep:
-		return step.Step{}
-	case current.AbortAsked && !d.Run.Refused[bootRamdiskKey] && !d.Tried(restartKey):
-		return d.WaitUpTo(contend.Patience, abortKey, "wait for the write to end").OrElse(d.restartRamdisk)
 	}
-	return d.WaitUpTo(writePatience, cutPowerKey, "wait for the write to end").OrElse(d.cutPower)
-}
-
-// restartRamdisk sets the boot device first, because Ironic has set it for one boot only.
-func (d decision) restartRamdisk() step.Step {
-	device := step.BootFromNetwork
-	if strings.Contains(d.Node.Interfaces["boot"], "virtual-media") {
-		device = step.BootFromCD
-	}
-	if !d.Tried(bootRamdiskKey) {
-		return step.Do("have the ramdisk booted again", step.SetBootDevice{Device: device}).As(bootRamdiskKey).IfAllowed()
-	}
-	return step.Do("restart the ramdisk to end the write", step.SetPower{Target: node.Reboot}).As(restartKey).IfAllowed()
-}
-
-// cutPower stops the agent's heartbeats, after which Ironic fails the install within its deploy_callback_timeout. It is for
-// an Ironic before API 1.110, which takes no abort, and for credentials that may not set the boot device.
-func (d decision) cutPower() step.Step {
-	if d.Node.Power != node.PowerOn || d.Node.DisablePowerOff || d.Tried(cutPowerKey) {
+	// Any other step may be one of a deploy template's, such as a flash, which a power cut could ruin.
+	writes := n.Step.Name == node.WriteImageStep || n.Step.Name == "deploy."+d.record.Pending.Workload.CustomMethod
+	if !writes || n.Power != node.PowerOn || n.DisablePowerOff || d.Tried(cutPowerKey) {
 		return step.Step{}
 	}
-	return step.Do("cut the power, so that Ironic gives the install up", step.SetPower{Target: node.PowerOff}).As(cutPowerKey).IfAllowed()
-}
-
-// abortedBeforeWrite reports whether this run has seen a reinstall aborted before any step that writes. The agent's first
-// call has moved the deploy receipt all the same, which would hide that the old system is intact.
-func (d decision) abortedBeforeWrite() bool {
-	return d.Node.State == node.DeployFailed && d.Run.Waited[abortAtBootKey] > 0 && !d.Sent(installKey) && d.record.Installed != nil &&
-		d.record.Intact.Shows(d.Run.Found) && d.Node.IntactNow().Shows(d.Node)
+	return d.WaitUpTo(writePatience, cutPowerKey, "wait for a write that Ironic cannot abort").
+		Or(step.Do("cut the power, so that Ironic gives the install up", step.SetPower{Target: node.PowerOff}).As(cutPowerKey).IfAllowed())
 }

@@ -42,9 +42,6 @@ func (d decision) noteInstall() step.Step {
 		return d.save("record the cleaning")
 	case r.Pending != nil && d.isWanted(r.Installed) && (n.State.Running() || n.State.Idle()):
 		return d.withdrawInstall()
-	case d.abortedBeforeWrite() && !d.intact():
-		r.Intact = n.IntactNow()
-		return d.save("record that the old system is still intact")
 	case r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed):
 		current := *r.Installed
 		current.Identity, current.Trigger, current.Workload = d.want.Workload.Identity(), d.want.ReprovisionTrigger, d.want.Workload.Redacted()

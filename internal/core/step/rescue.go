@@ -7,9 +7,8 @@ type BootDevice string
 
 // Boot devices.
 const (
-	BootFromDisk    BootDevice = "disk"
-	BootFromCD      BootDevice = "cdrom"
-	BootFromNetwork BootDevice = "pxe"
+	BootFromDisk BootDevice = "disk"
+	BootFromCD   BootDevice = "cdrom"
 )
 
 type (
