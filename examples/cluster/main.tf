@@ -9,37 +9,27 @@ terraform {
 provider "baremetal" {}
 
 locals {
-  # A node's number is the host part of its address.
-  control_plane = { cp1 = 11, cp2 = 12, cp3 = 13 }
-  addresses     = { for name, number in merge(local.control_plane, var.workers) : name => cidrhost(var.network.subnet, number) }
-
-  # The interfaces are named, so the same data fits whichever host a claim takes.
-  network_data = { for name, address in local.addresses : name => provider::baremetal::network_data({
+  # The interfaces and the address are named, so the same data fits whichever host a claim takes.
+  network_data = provider::baremetal::network_data({
     links = [for interface in var.network.interfaces : { name = interface, host_interface = interface }]
     bonds = [{ name = "bond0", links = var.network.interfaces, mode = "802.3ad" }]
-    vlans = [{
-      name      = "cluster"
-      link      = "bond0"
-      id        = var.network.vlan
-      addresses = ["${address}/${split("/", var.network.subnet)[1]}"]
-      routes    = [{ to = "default", via = cidrhost(var.network.subnet, 1) }]
-    }]
-  }) }
+    vlans = [{ link = "bond0", id = var.network.vlan, host_address = "cluster" }]
+  })
 }
 
 resource "baremetal_host_claim" "control_plane" {
-  for_each = local.control_plane
+  for_each = toset(["cp1", "cp2", "cp3"])
 
   name           = each.key
   image          = var.control_plane_image
   meta_data      = jsonencode({ local-hostname = each.key })
-  network_data   = local.network_data[each.key]
+  network_data   = local.network_data
   user_data_wo   = var.user_data
   reboot_trigger = var.reboot_waves.control_plane
 
   # No two share a rack, and one at a time goes down.
   group      = { name = "control-plane", spread_by = "example.com/rack", max_per_domain = 1 }
-  ready_when = { tcp = "${local.addresses[each.key]}:${var.ready_ports.control_plane}", stable_for = var.stable_for }
+  ready_when = { tcp = "{cluster}:${var.ready_ports.control_plane}", stable_for = var.stable_for }
 }
 
 resource "baremetal_host_claim" "worker" {
@@ -48,12 +38,12 @@ resource "baremetal_host_claim" "worker" {
   name           = each.key
   image          = var.worker_image
   meta_data      = jsonencode({ local-hostname = each.key })
-  network_data   = local.network_data[each.key]
+  network_data   = local.network_data
   user_data_wo   = var.user_data
   reboot_trigger = var.reboot_waves.workers
 
   group      = { name = "workers", spread_by = "example.com/rack", max_unavailable = 2 }
-  ready_when = { tcp = "${local.addresses[each.key]}:${var.ready_ports.workers}", kubernetes_node = var.kubernetes }
+  ready_when = { tcp = "{cluster}:${var.ready_ports.workers}", kubernetes_node = var.kubernetes }
   drain      = var.kubernetes ? {} : null
 
   # The control plane takes its racks first, rolls first, and is destroyed last.

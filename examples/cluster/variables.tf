@@ -7,15 +7,15 @@ variable "worker_image" {
 }
 
 variable "workers" {
-  description = "Each worker's name, and the host part of its address."
-  type        = map(number)
-  default     = { w1 = 21, w2 = 22 }
+  description = "The workers' names."
+  type        = set(string)
+  default     = ["w1", "w2"]
 }
 
 variable "network" {
-  description = "The interfaces are names from the hosts' hardware.nics. The gateway is the subnet's first address."
-  type        = object({ subnet = string, vlan = number, interfaces = list(string) })
-  default     = { subnet = "198.51.100.0/24", vlan = 100, interfaces = ["eno1", "eno2"] }
+  description = "The interfaces are names from the hosts' hardware.nics."
+  type        = object({ vlan = number, interfaces = list(string) })
+  default     = { vlan = 100, interfaces = ["eno1", "eno2"] }
 }
 
 variable "user_data" {

@@ -1,7 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -82,6 +85,10 @@ func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, ch
 	if prior == nil {
 		p.Permit.Erase = p.ErasesNewHost()
 	}
+	// A tainted claim is planned as a new one even before a destroy, which an error would make impossible.
+	if isNew := prior == nil && p.Prospect.Namesake == nil && p.Prospect.Unfinished == nil; isNew || prior != nil && changed {
+		a.checkAddressNames(ctx, want, value(prior).Memory.Node, &p.Report)
+	}
 	if p.Permit.Move && p.Permit.Erase {
 		p.Actions = p.Actions.Then(config.ActionsOnNewHost())
 	}
@@ -156,6 +163,26 @@ func (a *App) prospect(ctx context.Context, want claim.Spec) claim.Prospect {
 		return claim.Prospect{}
 	}
 	return want.Prospect(nodes, policies)
+}
+
+// checkAddressNames refuses a name that no host has among its addresses. n is the claim's host, if it has one. A failed read
+// is ignored, since the apply checks the host that it installs.
+func (a *App) checkAddressNames(ctx context.Context, want claim.Spec, n *node.Node, report *Report) {
+	names := want.AddressNames()
+	if len(names) == 0 || n != nil && n.SystemAddresses().Lacking(names) == "" || a.planned.declaresAll(names) || a.Version(ctx, report) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, ReadLimit().Total)
+	defer cancel()
+	nodes, err := a.client.Nodes(ctx, ironic.Recent)
+	if err != nil {
+		return
+	}
+	if name, known := want.UnknownAddress(nodes, a.planned.outlook(true)); name != "" {
+		report.refuse(fmt.Sprintf("%s names the address %q, which no host has", spec.Capitalise(want.Goal().Object), name),
+			"The hosts' addresses have these names: "+cmp.Or(strings.Join(known, ", "), "none")+". Correct the name in network_data or "+
+				"ready_when. If this configuration also gives hosts that address, add them to the claim's depends_on.")
+	}
 }
 
 // Precheck runs the checks before an install against the real servers, for a plan. n is the host to install, or nil if the

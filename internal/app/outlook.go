@@ -37,6 +37,18 @@ func (p *plannedChanges) outlook(detailed bool) claim.Outlook {
 	return p.all.Summary()
 }
 
+// declaresAll reports whether a host of the plan has an address for each of the names.
+func (p *plannedChanges) declaresAll(names []string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, planned := range p.all.Hosts {
+		if planned.Record != nil && planned.Record.Addresses.IPs().Lacking(names) == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // beginRelease notes a release until end is called. Ironic shows one only after its drain.
 func (p *plannedChanges) beginRelease(hostUUID string) (end func()) {
 	p.mu.Lock()

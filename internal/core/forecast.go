@@ -94,6 +94,8 @@ func (m *Model) Answer(_ context.Context, q step.Question, seen *step.Observed) 
 		return errors.New("a forecast knows one node only")
 	case step.FindTwins:
 		seen.Twins = &step.Twins{Of: q}
+	case step.FindAddresses:
+		seen.AddressUses = &step.AddressUses{Of: q}
 	case step.ListPorts:
 		seen.Ports = new(slices.Clone(m.Ports))
 	case step.ListPortGroups:

@@ -181,6 +181,9 @@ func (x *run) take(ctx context.Context, next step.Step) error {
 		if twins := x.Seen.Twins; twins != nil && len(twins.Nodes) > 0 {
 			x.Seen.Twins = nil
 		}
+		if found := x.Seen.AddressUses; found != nil && len(found.Uses) > 0 {
+			x.Seen.AddressUses = nil
+		}
 		if neutron := x.Seen.Neutron; neutron != nil && len(neutron.Holders) > 0 {
 			x.Seen.Neutron = nil
 		}
@@ -241,6 +244,7 @@ func (x *run) focus(n *node.Node) {
 		} else if run.Found.UUID != n.UUID {
 			x.Seen.Driver, x.Seen.VIFs, x.Seen.History, x.Seen.Identity, x.Seen.BIOS = nil, nil, nil, nil, nil
 			x.Seen.Firmware = nil
+			x.Seen.AddressUses = nil
 			*run = step.Run{Found: n, Waited: run.Waited, Wrote: run.Wrote}.Clone()
 		}
 		x.ref, run.Launched = n.UUID, run.Launched && n.Busy()

@@ -45,13 +45,14 @@ func (v Version) String() string { return fmt.Sprintf("1.%d", int(v)) }
 type Client struct {
 	connection
 
-	secrets  secrets
-	fleet    fleet
-	poller   poller
-	twins    twinFinder
-	registry cached[*spec.Registry]
-	drivers  keyed[cached[*step.Driver]]
-	images   imageserver.Checker
+	secrets   secrets
+	fleet     fleet
+	poller    poller
+	twins     twinFinder
+	registry  cached[*spec.Registry]
+	drivers   keyed[cached[*step.Driver]]
+	images    imageserver.Checker
+	addresses addressBook
 	// patching serialises this process's updates of a node, since Ironic loses concurrent writes to one field.
 	patching keyed[gate]
 }

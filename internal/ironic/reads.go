@@ -76,6 +76,8 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		return fill(&seen.RescueCheck)(c.checkRescue(ctx, seen.Node))
 	case step.CheckImage:
 		return fill(&seen.Image)(c.checkImage(ctx, q))
+	case step.FindAddresses:
+		return fill(&seen.AddressUses)(c.AddressUses(ctx, q, seen.Node))
 	case step.FindMACs:
 		return fill(&seen.MACOwners)(c.macOwners(ctx, q.MACs))
 	case step.ReadDrive:

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
 // Config is a machine's network.
@@ -25,9 +27,11 @@ type Interface struct {
 	Name string
 	// A link needs MAC or HostInterface, which names an interface of whichever host a claim takes. A bond or VLAN
 	// defaults to what its first link has.
-	MAC, HostInterface  string
-	MTU                 int
-	Addresses           []netip.Prefix
+	MAC, HostInterface string
+	MTU                int
+	Addresses          []netip.Prefix
+	// HostAddresses are names of addresses of whichever host a claim takes.
+	HostAddresses       []string
 	DHCP4, DHCP6, SLAAC bool
 	Routes              []Route
 }
@@ -49,7 +53,7 @@ type VLAN struct {
 	ID   int
 }
 
-// Route is a default route if To is zero.
+// Route is a default route if To is zero. If Via is zero, it goes through the gateway of a host's address.
 type Route struct {
 	To     netip.Prefix
 	Via    netip.Addr
@@ -75,8 +79,10 @@ type link struct {
 	VLANLink   string   `json:"vlan_link,omitempty"`
 	VLANID     int      `json:"vlan_id,omitempty"`
 	VLANMAC    string   `json:"vlan_mac_address,omitempty"`
-	// HostInterface is no part of OpenStack's format. A claim puts a MAC address in its place.
-	HostInterface string `json:"host_interface,omitempty"`
+	// These are no part of OpenStack's format. A claim puts a MAC address and networks in their place.
+	HostInterface string           `json:"host_interface,omitempty"`
+	HostAddresses []string         `json:"host_address,omitempty"`
+	HostRoutes    []spec.HostRoute `json:"host_routes,omitempty"`
 }
 
 type service struct {
@@ -140,6 +146,7 @@ func (b *builder) add(i Interface, l link) error {
 		return err
 	}
 	l.ID, l.MTU, l.HostInterface = i.Name, i.MTU, i.HostInterface
+	l.HostAddresses, l.HostRoutes = i.HostAddresses, i.hostRoutes()
 	b.named[i.Name], b.Links = entry{i, l.Type}, append(b.Links, l)
 	return b.addNetworks(i)
 }
@@ -176,7 +183,7 @@ func (b *builder) addBond(bond Bond) error {
 		switch {
 		case member.kind != physical:
 			return fmt.Errorf("%s: no entry of links is named %q", at, name)
-		case len(member.networks()) > 0:
+		case len(member.networks())+len(member.HostAddresses) > 0:
 			return fmt.Errorf("%s: link %q has addresses of its own; move them to the bond", at, name)
 		}
 		if err := b.take(at, fmt.Sprintf("link %q", name)); err != nil {

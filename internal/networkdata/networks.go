@@ -2,68 +2,62 @@ package networkdata
 
 import (
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
-// network is one address of an interface, fixed or assigned.
+// network is one address of an interface. Its subnet is zero unless the address is fixed.
 type network struct {
-	ID        string     `json:"id"`
-	NetworkID string     `json:"network_id"`
-	Link      string     `json:"link"`
-	Type      string     `json:"type"`
-	Address   netip.Addr `json:"ip_address,omitzero"`
-	Netmask   netip.Addr `json:"netmask,omitzero"`
-	Gateway   netip.Addr `json:"gateway,omitzero"`
-	Routes    []route    `json:"routes,omitempty"`
-	subnet    netip.Prefix
-}
-
-type route struct {
-	Network netip.Addr `json:"network"`
-	Netmask netip.Addr `json:"netmask"`
-	Gateway netip.Addr `json:"gateway"`
-	Metric  int        `json:"metric,omitempty"`
-}
-
-func family(address netip.Addr) string {
-	if address.Is4() {
-		return "ipv4"
-	}
-	return "ipv6"
-}
-
-func netmask(prefix netip.Prefix) netip.Addr {
-	mask, _ := netip.AddrFromSlice(net.CIDRMask(prefix.Bits(), prefix.Addr().BitLen()))
-	return mask
+	spec.Network
+	subnet netip.Prefix
 }
 
 func (i Interface) networks() []network {
 	var networks []network
 	for _, address := range i.Addresses {
-		networks = append(networks, network{Type: family(address.Addr()), Address: address.Addr(), Netmask: netmask(address), subnet: address})
+		networks = append(networks, network{spec.FixedNetwork(address), address})
 	}
 	if i.DHCP4 {
-		networks = append(networks, network{Type: "ipv4_dhcp"})
+		networks = append(networks, network{Network: spec.Network{Type: "ipv4_dhcp"}})
 	}
 	if i.DHCP6 {
-		networks = append(networks, network{Type: "ipv6_dhcp"})
+		networks = append(networks, network{Network: spec.Network{Type: "ipv6_dhcp"}})
 	}
 	if i.SLAAC {
-		networks = append(networks, network{Type: "ipv6_slaac"})
+		networks = append(networks, network{Network: spec.Network{Type: "ipv6_slaac"}})
 	}
 	return networks
 }
 
 // reaches allows any gateway where the subnet is not known, or has no room for one.
 func (n network) reaches(gateway netip.Addr) bool {
-	return strings.HasPrefix(n.Type, family(gateway)) &&
+	return strings.HasPrefix(n.Type, spec.Family(gateway)) &&
 		(!n.subnet.IsValid() || n.subnet.Contains(gateway) || n.subnet.IsSingleIP() || gateway.IsLinkLocalUnicast())
 }
 
+// leavesToHost reports whether only one of the host's addresses can carry the route.
+func (i Interface) leavesToHost(r Route) bool {
+	return len(i.HostAddresses) > 0 && (!r.Via.IsValid() || !slices.ContainsFunc(i.networks(), func(n network) bool { return n.reaches(r.Via) }))
+}
+
+func (i Interface) hostRoutes() (routes []spec.HostRoute) {
+	for _, r := range i.Routes {
+		if i.leavesToHost(r) {
+			routes = append(routes, spec.HostRoute(r))
+		}
+	}
+	return routes
+}
+
 func (b *builder) addNetworks(i Interface) error {
+	for _, name := range i.HostAddresses {
+		if err := b.take(i.At+".host_address", fmt.Sprintf("the host's address %q", name)); err != nil {
+			return err
+		}
+	}
 	for n, address := range i.Addresses {
 		if address.Addr().Is4() && address.Bits() < 31 && address == address.Masked() {
 			return fmt.Errorf("%s.addresses[%d]: %s is the subnet itself; give the interface's address in it", i.At, n, address)
@@ -77,13 +71,18 @@ func (b *builder) addNetworks(i Interface) error {
 	}
 	networks := i.networks()
 	for n, r := range i.Routes {
+		if i.leavesToHost(r) {
+			continue
+		} else if !r.Via.IsValid() {
+			return fmt.Errorf("%s.routes[%d].via: a value is required, unless the interface has a host_address", i.At, n)
+		}
 		if !r.To.IsValid() {
 			r.To = netip.PrefixFrom(r.Via, 0).Masked()
 		}
 		through := slices.IndexFunc(networks, func(candidate network) bool { return candidate.reaches(r.Via) })
-		static := slices.IndexFunc(networks, func(candidate network) bool { return candidate.Type == family(r.Via) })
+		static := slices.IndexFunc(networks, func(candidate network) bool { return candidate.Type == spec.Family(r.Via) })
 		switch {
-		case family(r.To.Addr()) != family(r.Via):
+		case spec.Family(r.To.Addr()) != spec.Family(r.Via):
 			return fmt.Errorf("%s.routes[%d]: one of %s and %s is IPv4, and the other IPv6", i.At, n, r.To, r.Via)
 		case slices.ContainsFunc(i.Addresses, func(own netip.Prefix) bool { return own.Addr() == r.Via }):
 			return fmt.Errorf("%s.routes[%d].via: %s is the address of %q itself, not of a gateway", i.At, n, r.Via, i.Name)
@@ -94,7 +93,7 @@ func (b *builder) addNetworks(i Interface) error {
 		case through < 0:
 			return fmt.Errorf("%s.routes[%d].via: %s is in none of the subnets of %q", i.At, n, r.Via, i.Name)
 		}
-		networks[through].Routes = append(networks[through].Routes, route{r.To.Addr(), netmask(r.To), r.Via, r.Metric})
+		networks[through].Routes = append(networks[through].Routes, spec.NewRoute(r.To, r.Via, r.Metric))
 	}
 	for _, network := range networks {
 		network.ID = fmt.Sprintf("network%d", len(b.Networks))

@@ -39,7 +39,11 @@ func (x *runner) noteBoot(ctx context.Context, n *node.Node) error {
 
 // check gives the first reason why the system is not ready. An error means that Kubernetes could not be asked.
 func (x *runner) check(ctx context.Context, look *look, rollout spec.Rollout, n *node.Node, sinceBoot bool) (problem string, err error) {
-	ready := rollout.Ready
+	addresses := n.SystemAddresses()
+	if name := addresses.Lacking(rollout.Ready.AddressNames()); name != "" {
+		return fmt.Sprintf("the system on host %s has no address %q", n.Label(), name), nil
+	}
+	ready := rollout.Ready.At(addresses)
 	if ready.TCP != "" {
 		if err := x.TCP(ctx, ready.TCP); err != nil {
 			return err.Error(), nil //nolint:nilerr // it is the probe's answer

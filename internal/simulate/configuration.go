@@ -3,6 +3,7 @@ package simulate
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -23,8 +24,8 @@ import (
 // attributesOf lists the attributes of each kind of resource. README.md describes them.
 var attributesOf = map[string]string{
 	"host": "cleaning inspection hints skip online reboot inspect unpark erase erase-mode raid bios firmware on-reboot " +
-		"versioned mirror expect-gpus burn-in retest cordoned paused detached password",
-	"claim":     "name host gpus image reprovision mode online reboot hard protected paused detached abandon group ready drain",
+		"versioned mirror expect-gpus burn-in retest address cordoned paused detached password",
+	"claim":     "name host gpus addressed image reprovision mode online reboot hard protected paused detached abandon group ready drain",
 	"hold":      "on hard",
 	"image":     "on iso reboot",
 	"rescue":    "on iso",
@@ -125,6 +126,9 @@ func (p *player) host(id spec.ID, attributes Arguments) host.Spec {
 	if attributes["online"] != "" {
 		want.Power.Online = new(attributes.yes("online"))
 	}
+	if number := attributes["address"]; number != "" {
+		want.Addresses = spec.HostAddresses{"cluster": {Address: netip.MustParsePrefix("198.51.100." + number + "/24")}}
+	}
 	if attributes.yes("hints") {
 		want.RootDeviceHints.SerialNumber = login.Disks[0]
 	}
@@ -168,6 +172,10 @@ func (p *player) claim(id spec.ID, userData string, attributes Arguments) claim.
 	want.Selector.MinGPUs = int64(attributes.number("gpus", 0))
 	if image := cmp.Or(attributes["image"], "v1"); image != "none" {
 		want.Workload = p.site.Image(image)
+	}
+	if attributes.yes("addressed") {
+		link := map[string]string{"id": "a", "type": "phy", "host_interface": "boot", "host_address": "cluster"}
+		want.ConfigDrive.NetworkData = spec.Document{"links": spec.Encode([]map[string]string{link})}
 	}
 	if group := attributes["group"]; group != "" {
 		want.Rollout.Group = spec.Group{Name: group, MaxUnavailable: 1}

@@ -101,7 +101,7 @@ func (e *ending) mendWorld(ctx context.Context) {
 			e.do(ctx, person, "abort", target, nil) // an agent that hangs never ends by itself
 		}
 		if e.hand(ctx, Step{Target: machine}).node().busy() {
-			e.do(ctx, world, "power-off", target, nil) // Ironic cannot abort the write of an image
+			e.do(ctx, world, "power-off", target, nil) // Ironic cannot abort every step
 			time.Sleep(durations.Timeout + durations.PowerSync)
 		}
 		if strings.HasPrefix(n.InstanceUUID, handBinding) {
@@ -117,7 +117,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 		a := e.actors[name]
 		for _, address := range sortedAddresses(a.declared) {
 			attributes, changes, kind := a.declared[address], Arguments{}, kindOf(address)
-			for _, key := range []string{"protected", "paused", "detached", "cordoned", "expect-gpus", "gpus", "quota", "timeout", "host"} {
+			for _, key := range []string{"protected", "paused", "detached", "cordoned", "expect-gpus", "gpus", "address", "addressed", "quota", "timeout", "host"} {
 				if attributes[key] != "" {
 					changes[key] = ""
 				}

@@ -1,9 +1,9 @@
 package simulate
 
 import (
+	"slices"
 	"time"
 
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
@@ -23,21 +23,24 @@ func (j *judge) noteReplacement(m *machineFacts, system *datacenter.System) bool
 }
 
 // checkInstalledReport holds the attribute installed, and the plan's warning, to the system on the claim's machine.
-func (j *judge) checkInstalledReport(op *operation, state terraform.ClaimState, plan app.Report) {
+func (j *judge) checkInstalledReport(op *operation, state terraform.ClaimState, plan *savedPlan) {
 	m, n := j.machine(state.Host.Name), state.Node()
 	if m == nil || !state.Associated || j.rewound || m.misaddressed || n.State != node.Active || n.BoundClaim().Pending != nil {
 		return
 	}
 	t, reported := m.tenure, n.System()
+	isDestroyed := slices.ContainsFunc(plan.Changes, func(c *terraform.Change) bool { return c.Address == op.Address && c.Action == terraform.Destroy })
 	switch {
 	case t == nil || t.holder != op.holder() || t.system == nil || reported == nil:
 	case t.replaced && !n.SystemReplaced():
 		j.broken(op, ReportsAreTrue, "a system that somebody has replaced is not reported", "%s has %s", m.Name, t.system.ImageURL)
-	case t.replaced && op.process.actor.declared[op.Address] != nil && !warns(plan, "Somebody has deployed host"):
+	case t.replaced && !isDestroyed && !warns(plan.Report, "Somebody has deployed host"):
 		j.broken(op, ReportsAreTrue, "a plan does not warn of a system that somebody has replaced", "%s", m.Name)
 	case !t.meddledWith && n.SystemReplaced():
 		j.broken(op, ReportsAreTrue, "a claim reports its own system as replaced", "%s", m.Name)
 	case !t.meddledWith && imageName(reported.URL) != imageName(t.system.ImageURL):
 		j.broken(op, ReportsAreTrue, "installed names another image than the machine has", "%s has %s, not %s", m.Name, t.system.ImageURL, reported.URL)
+	case !t.meddledWith:
+		j.checkAddressReport(op, m, n)
 	}
 }

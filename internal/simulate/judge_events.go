@@ -50,6 +50,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 			m.outageForgotten, m.rescueLeft = false, false
 		}
 		if event.System != nil {
+			j.checkAddress(m, op, event)
 			j.judgeBoot(m, op, event)
 		}
 	}

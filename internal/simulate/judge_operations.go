@@ -57,7 +57,7 @@ func (j *judge) planned(r *process, plan *savedPlan) {
 		case terraform.ClaimState:
 			j.checkNotRestored(op, state.Existing(state.Spec).IronicIsBehind(state.Node()))
 			if !plan.facts.busy && j.undisturbedSince(plan.at, r.actor) {
-				j.checkInstalledReport(op, state, plan.Report)
+				j.checkInstalledReport(op, state, plan)
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func init() {
 		{1, (*generator).lendOutside}, {1, (*generator).changeBIOSAsTenant}, {1, (*generator).eraseAfterClaim},
 		{1, (*generator).buildSoftwareRAID}, {1, (*generator).loseHostTwice}, {1, (*generator).prepareUsedHost},
 		{2, (*generator).burnIn}, {1, (*generator).holdBack}, {1, (*generator).flashByVersion},
-		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand},
+		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand}, {3, (*generator).moveAddress},
 	}
 }
 
@@ -393,4 +393,24 @@ func (g *generator) rebuildByHand() {
 	}
 	g.add("person rebuild %s", machine)
 	pick(g, []func(){func() { g.apply(c.actor) }, g.changePower, g.reinstall})()
+}
+
+// moveAddress changes the addresses of two hosts while a system has one of them, and then has other systems installed.
+func (g *generator) moveAddress() {
+	if len(g.Machines()) == 1 {
+		g.Site["hosts"] = "2"
+	}
+	pair, c := some(g, g.Machines(), 2), g.claim()
+	g.add("ops set host.%s address=1\nops set host.%s address=2\nops apply", pair[0], pair[1])
+	g.add("%s set %s addressed=yes reprovision=%s", c.actor, c.address(), g.next())
+	g.apply(c.actor)
+	for _, machine := range pair {
+		g.add("ops set host.%s address=%s", machine, g.oneOf("1", "2", "3"))
+	}
+	g.apply(operator)
+	if g.chance(30) {
+		pick(g, []func(){g.release, g.reinstall, g.loseDatabase})()
+		g.apply(operator)
+	}
+	g.apply(g.newClaim(pick(g, g.tenants), "addressed=yes").actor)
 }

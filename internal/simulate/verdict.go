@@ -52,6 +52,7 @@ const (
 	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
 	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
+	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"

@@ -119,5 +119,5 @@ func TestACorrectedApplyAbortsAnInstallThatHangs_Long(t *testing.T) {
 	assert.Regexp(t, `"write_root_disk", \+ "abort"`, s.plan(enrolled, old))
 	applyCorrection()
 	assert.Equal(t, w.ImageURL, server.Disks()[0].Content)
-	assert.NotContains(t, s.planIsEmpty(), "Warning")
+	assert.NotContains(t, s.planIsEmpty(), "Warning: Claim")
 }

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 func readNetworkData(reader *bridge.Reader, text *string) spec.Document {
 	at := path.Root("network_data")
 	document := reader.Document(at, text, maxDocumentBytes)
-	if err := document.CheckHostInterfaces(); err != nil {
+	if err := cmp.Or(document.CheckHostInterfaces(), document.CheckHostAddresses()); err != nil {
 		reader.Reject(at, err.Error())
 	}
 	return document

@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -51,6 +52,8 @@ type statusModel struct {
 	Host              *string                 `tfsdk:"host"`
 	HostUUID          *string                 `tfsdk:"host_uuid"`
 	InstallID         *string                 `tfsdk:"install_id"`
+	Addresses         map[string]string       `tfsdk:"addresses"`
+	HostLabels        map[string]string       `tfsdk:"host_labels"`
 	Installed         *installedModel         `tfsdk:"installed"`
 	OnRelease         *string                 `tfsdk:"on_release"`
 	ReleaseEraseMode  *string                 `tfsdk:"release_erase_mode"`
@@ -180,7 +183,13 @@ func (m *statusModel) Observe(claim claim.Spec, node *node.Node) {
 	m.Host, m.HostUUID = new(node.Label()), &node.UUID
 	m.ProvisioningState, m.PoweredOn = new(string(node.ProvisioningState())), app.PoweredOn(node)
 	m.Hardware = bridge.NewHardwareModel(node.HostRecord().Hardware)
+	m.HostLabels = map[string]string{}
+	maps.Copy(m.HostLabels, node.HostRecord().Labels)
 	if record := claim.Record(node); record != nil {
+		m.Addresses = map[string]string{}
+		for name, ip := range node.SystemAddresses() {
+			m.Addresses[name] = ip.String()
+		}
 		m.Installed = newInstalledModel(node.System())
 		m.InstallID, m.LastReboot = bridge.OrNull(bridge.Value(record.Installed).ID), bridge.OrNull(record.Power.LastReboot.Seconds())
 	}

@@ -140,6 +140,11 @@ func (p planning) update(ctx context.Context, s bridge.Settings, plan app.ClaimP
 	case forecast.Failure == nil && want.Owns(after) && after.Claim != nil:
 		p.Set("install_id", bridge.OrNull(bridge.Value(after.Installed()).ID))
 	}
+	// An install takes the addresses that the host has by then, which the same apply may change.
+	usesAddresses := len(p.state.Addresses) > 0 || len(want.AddressNames()) > 0 || p.config.Unknown("network_data", "ready_when")
+	if plan.Permit.Erase && usesAddresses {
+		p.Unknown("addresses")
+	}
 	if plan.Permit.Move {
 		p.Unknown("host", "host_uuid")
 	}

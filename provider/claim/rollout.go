@@ -60,8 +60,8 @@ func rolloutAttributes() bridge.Attributes {
 		}),
 		"ready_when": bridge.OptionalObject("What must hold before an install, reboot or power-on counts as done. Give at least one check; all "+
 			"must pass. The machine that runs Terraform makes them, during apply only. A change checks the running system, and reboots nothing.", bridge.Attributes{
-			"tcp": bridge.OptionalString("A `host:port` that accepts a connection."),
-			"http": bridge.OptionalString("A URL that answers a GET with 2xx. No credentials are sent, no proxy is used, no redirect is " +
+			"tcp": bridge.OptionalString("A `host:port` that accepts a connection. `{name}` stands for the host's address of that name, as in `\"{cluster}:22\"`."),
+			"http": bridge.OptionalString("A URL that answers a GET with 2xx. Its host may be a `{name}` too. No credentials are sent, no proxy is used, no redirect is " +
 				"followed, and any certificate is accepted."),
 			"kubernetes_node": bridge.OptionalBool("Whether the host's Node, in the provider's `kubernetes` cluster, must have reported Ready since the machine started."),
 			"timeout":         bridge.OptionalString("How long to wait, such as `\"10m\"`. Defaults to 30 minutes."),

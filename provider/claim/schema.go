@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
@@ -74,8 +75,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 				"a change plans nothing: the next install uses it as it then is. Defaults to none."),
 			"user_data_wo_version": bridge.OptionalString("Any text, to show in a plan that `user_data_wo` has changed." + nextInstall),
 			"meta_data": bridge.OptionalString("Meta data for the config drive, as JSON or YAML 1.2. Its keys override the defaults: `uuid`, " +
-				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host, and " +
-				"`hostname`, which follows `local-hostname`." + nextInstall),
+				"`name`, `local-hostname`, `local_hostname`, `metal3-name` and `metal3-namespace`, which describe the host, " +
+				"`host_labels` and `host_addresses`, which are maps, and `hostname`, which follows `local-hostname`." + nextInstall),
 			"network_data": bridge.OptionalString("Network data for the config drive, in OpenStack's `network_data.json` format, as JSON or " +
 				"YAML 1.2. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
 			"vifs":                bridge.OptionalStrings(vifsDescription),
@@ -101,7 +102,10 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"host_uuid": bridge.ComputedString("The UUID of its host's node in Ironic."),
 			"install_id": bridge.ComputedString("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
 				"and null while nothing is installed."),
-			"installed": installedAttribute(),
+			"addresses": computedMap("Its host's addresses by name, without prefix lengths, as the installed system has them. A plan that " +
+				"installs the host knows them only after apply."),
+			"host_labels": computedMap("Its host's labels."),
+			"installed":   installedAttribute(),
 			"on_release": bridge.ComputedString("What destroying or replacing the claim erases and how, or null if nothing. Terraform shows no " +
 				"warning from a provider for `-replace` or `replace_triggered_by`, so look for this line in such a plan."),
 			"release_erase_mode": bridge.ComputedString("`on_release` in one word: `metadata`, which leaves the data readable on the raw disks, " +
@@ -116,4 +120,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		},
 	}
 	maps.Copy(resp.Schema.Attributes, rolloutAttributes())
+}
+
+func computedMap(description string) schema.Attribute {
+	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
 }

@@ -56,6 +56,9 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 	}
 
 	keepsSystem := want.Owns(p.node) && p.node.State.Running() && !effect.Erases() && !undecided
+	if keepsSystem && p.Changes("ready_when") {
+		p.warnOfUninstalledProbe(want)
+	}
 	rebuilds := effect == step.ErasesRootDisk && p.node != nil && p.node.Installed() != nil
 	switch {
 	case keepsSystem && want.Imported != nil && want.Workload.Identity() != p.state.workload(bridge.StateReader()).Identity():
@@ -67,6 +70,17 @@ func (p planning) warnOfUpdate(plan app.ClaimPlan) {
 	case rebuilds && p.Changes("root_device_hints") && !p.want.HintsSettleRootDisk(p.node):
 		p.diags.AddWarning(p.subject()+" rebuilds on the same disk", "A rebuild ignores changed root_device_hints, so that it "+
 			"cannot overwrite a data disk. To move the system to another disk, set reprovision_mode = \"clean\".")
+	}
+}
+
+// warnOfUninstalledProbe warns of a check on an address that the system gets only at its next install. It is no refusal,
+// because the address may have been set on the machine by other means.
+func (p planning) warnOfUninstalledProbe(want claim.Spec) {
+	if ip, found := want.UninstalledProbe(p.node, readNetworkData(bridge.StateReader(), p.state.NetworkData)); found {
+		p.diags.AddAttributeWarning(path.Root("ready_when"), p.subject()+" will check an address that its system does not have", fmt.Sprintf(
+			"The network data with %s waits for the next install, but ready_when is checked now. Unless you have set that address on the "+
+				"machine yourself, apply will wait for %s and then fail. Change reprovision_trigger too, which reinstalls the host.",
+			ip, want.Rollout.Ready.Timeout))
 	}
 }
 

@@ -32,6 +32,7 @@ type Model struct {
 	Architecture    *string            `tfsdk:"architecture"`
 	Description     *string            `tfsdk:"description"`
 	Labels          bridge.StringMap   `tfsdk:"labels"`
+	Addresses       addressesModel     `tfsdk:"addresses"`
 	Online          *bool              `tfsdk:"online"`
 	RebootTrigger   *string            `tfsdk:"reboot_trigger"`
 	RebootMode      *string            `tfsdk:"reboot_mode"`
@@ -100,6 +101,7 @@ var (
 // Spec is what the configuration asks for.
 func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) host.Spec {
 	override, at := bridge.Value(m.Ironic), path.Root("ironic")
+	addresses := m.Addresses.read(reader)
 	host := host.Spec{
 		ID: reader.ID(m.Namespace, m.Name, s.Namespace), Manager: s.Manager, AdoptExisting: s.AdoptExisting,
 		TakeOverFrom:    bridge.Parse(reader, path.Root("take_over_from"), m.TakeOverFrom, bridge.Checked(spec.CheckName)),
@@ -109,7 +111,8 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) host.Spec {
 		Description:     bridge.Parse(reader, path.Root("description"), m.Description, bridge.AtMost(maxDescriptionLength)),
 		Labels:          reader.Labels(path.Root("labels"), m.Labels),
 		RootDeviceHints: m.RootDeviceHints.Hints(reader),
-		NetworkData:     readRamdiskNetworkData(reader, m.NetworkData),
+		Addresses:       addresses,
+		NetworkData:     readRamdiskNetworkData(reader, m.NetworkData, addresses),
 		Cleaning:        cmp.Or(bridge.Parse(reader, path.Root("automated_cleaning_mode"), m.CleaningMode, parseCleaningMode), spec.CleanAuto),
 		Inspection:      cmp.Or(bridge.Parse(reader, path.Root("inspection_mode"), m.InspectionMode, parseInspectionMode), spec.InspectAgent),
 		InspectTrigger:  reader.ShortText(path.Root("inspect_trigger"), m.InspectTrigger),
@@ -246,15 +249,23 @@ func (m *Model) setID(id spec.ID) {
 	m.ID, m.Namespace, m.Name = new(id.String()), &id.Namespace, &id.Name
 }
 
-// readRamdiskNetworkData reads a host's preprovisioning_network_data.
-func readRamdiskNetworkData(reader *bridge.Reader, text *string) spec.Document {
+// readRamdiskNetworkData reads a host's preprovisioning_network_data, and puts in the addresses that it names.
+func readRamdiskNetworkData(reader *bridge.Reader, text *string, addresses spec.HostAddresses) spec.Document {
 	at := path.Root("preprovisioning_network_data")
 	document := reader.Document(at, text, maxFieldBytes)
 	if document.NamesHostInterfaces() {
 		reader.Reject(at, "a link has host_interface, which only a claim's network_data can use: the ramdisk needs its network "+
 			"before it can inspect the interfaces. Give the link's mac_address")
 	}
-	return document
+	if err := document.CheckHostAddresses(); err != nil {
+		reader.Reject(at, err.Error())
+		return nil
+	}
+	resolved, mismatch := document.WithAddresses(addresses)
+	if mismatch != nil && !reader.Unknown("addresses") {
+		reader.Reject(at, mismatch.Detail)
+	}
+	return resolved
 }
 
 // checkRamdiskNetworkData checks network data against the schema that Ironic has by default. Data that the node already

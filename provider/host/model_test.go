@@ -12,7 +12,7 @@ import (
 
 func TestRamdiskNetworkDataThatIronicHasIsLeftAlone(t *testing.T) {
 	reader := bridge.StateReader()
-	document := readRamdiskNetworkData(reader, new("{links: [], networks: []}"))
+	document := readRamdiskNetworkData(reader, new("{links: [], networks: []}"), nil)
 	checkRamdiskNetworkData(reader, document, &node.Node{NetworkData: document.String()})
 	assert.Empty(t, *reader.Diags)
 	checkRamdiskNetworkData(reader, document, nil)

@@ -18,7 +18,7 @@ import (
 // This file warns of obstacles outside the host's own node. Nothing here changes a planned value or adds an error: the
 // same apply may remove the obstacle, and if Ironic does not answer, apply reports that.
 
-// warnOfObstacles warns of a name, machine or MAC address that another node has, and of a missing driver. Call it only
+// warnOfObstacles warns of a name, machine, MAC or IP address that another node has, and of a missing driver. Call it only
 // for a host that has something to apply. n is nil if the host is new or its node is missing.
 func (r *adapter) warnOfObstacles(ctx context.Context, reader *bridge.Reader, want host.Spec, n *node.Node) {
 	if want.ID.Namespace == "" || want.Manager == "" || reader.Unknown("name", "take_over_from") || r.Version(ctx, reader.Diags) == 0 {
@@ -29,6 +29,7 @@ func (r *adapter) warnOfObstacles(ctx context.Context, reader *bridge.Reader, wa
 	if want.UUID == "" && !r.warnOfRegistration(ctx, reader, want) {
 		return
 	}
+	r.warnOfAddresses(ctx, reader, want, n)
 	if !r.warnOfTakenMachine(ctx, reader, want, n) {
 		r.warnOfTakenMAC(ctx, reader, want, n)
 	}

@@ -199,7 +199,7 @@ func staysShort(forecast core.Forecast) bool {
 // expectHost notes a host's create or update for the replacements of claims that are planned later. Such a replacement
 // then stops before its erase if this change leaves it no host.
 func (r *adapter) expectHost(config *bridge.Reader, plan app.HostPlan, before *node.Node) {
-	if config.Unknown("name", "namespace", "labels", "root_device_hints", "unpark_trigger") {
+	if config.Unknown("name", "namespace", "labels", "addresses", "root_device_hints", "unpark_trigger") {
 		r.App.ExpectUnknown()
 	} else {
 		r.App.ExpectHost(plan, before)
@@ -209,7 +209,7 @@ func (r *adapter) expectHost(config *bridge.Reader, plan app.HostPlan, before *n
 var (
 	// inertNames are the arguments that can be unknown without making the host's status unknown.
 	inertNames = []string{
-		"labels", "description", "root_device_hints", "reboot_mode", "timeouts",
+		"labels", "addresses", "description", "root_device_hints", "reboot_mode", "timeouts",
 		"bmc.username", "bmc.password_wo", "bmc.password_wo_version", "ironic.driver_info_wo_version",
 	}
 	// hardwareNames are the arguments whose change can lead to another value of hardware.

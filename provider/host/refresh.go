@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ func (m *Model) refresh(n *node.Node, ports []node.Port, s bridge.Settings) {
 		m.External, m.Detached, m.Paused = &record.External, &record.Detached, new(record.Paused || record.Unfinished && want.Paused)
 		if want.Cordoned != record.Cordoned {
 			m.Cordoned = &record.Cordoned
+		}
+		if !maps.Equal(want.Addresses, record.Addresses) {
+			m.Addresses = describeAddresses(record.Addresses)
 		}
 		refresh(&m.InspectionMode, want.Inspection, cmp.Or(record.Inspection.Mode, want.Inspection))
 		if !reflect.DeepEqual(want.RootDeviceHints, record.RootDeviceHints) {

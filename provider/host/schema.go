@@ -36,6 +36,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"architecture": bridge.OptionalString("CPU architecture, such as `x86_64`. Defaults to what inspection finds. A change does not " +
 			"touch the machine."),
 		"description": bridge.OptionalString("Free text, kept on the node."),
+		"addresses":   addressesAttribute(),
 		"labels":      bridge.OptionalMap("Labels, by Kubernetes' rules, for claims to select. A change never moves a bound claim."),
 		"online": bridge.OptionalBool("The power to keep the machine in while no claim holds it. Unset leaves the power alone. A change " +
 			"powers the machine on or off."),

@@ -70,6 +70,8 @@ func entries[T any](a argument, read func(argument) T) []T {
 	return all
 }
 
+func (a argument) isList() bool { return !a.value.IsNull() && a.value.As(new([]tftypes.Value)) == nil }
+
 // text returns the argument as text, and converts a number or bool as Terraform would. Null gives an empty string.
 func (a argument) text() string {
 	var (

@@ -75,20 +75,30 @@ func readNetwork(a argument) networkdata.Config {
 // readInterface reads the attributes that links, bonds and VLANs share. It also allows the further attributes, and
 // returns a function that gets them.
 func readInterface(a argument, further ...string) (networkdata.Interface, func(string) argument) {
-	field := a.object(append(further, "name", "mac_address", "mtu", "addresses", "dhcp4", "dhcp6", "slaac", "routes")...)
+	field := a.object(append(further, "name", "mac_address", "mtu", "addresses", "host_address", "dhcp4", "dhcp6", "slaac", "routes")...)
 	return networkdata.Interface{
 		At: a.at, Name: field("name").text(), MAC: optional(field("mac_address"), spec.ParseMAC),
 		MTU:       optional(field("mtu"), between(68, 65535)),
 		Addresses: entries(field("addresses"), func(a argument) netip.Prefix { return required(a, networkdata.ParseAddress) }),
 		DHCP4:     optional(field("dhcp4"), parseFlag), DHCP6: optional(field("dhcp6"), parseFlag), SLAAC: optional(field("slaac"), parseFlag),
-		Routes: entries(field("routes"), readRoute),
+		Routes: entries(field("routes"), readRoute), HostAddresses: readAddressNames(field("host_address")),
 	}, field
+}
+
+// readAddressNames reads one name, or a list of them for an interface with several addresses.
+func readAddressNames(a argument) []string {
+	if a.isList() {
+		return entries(a, func(a argument) string { return required(a, spec.ParseAddressName) })
+	} else if name := optional(a, spec.ParseAddressName); name != "" {
+		return []string{name}
+	}
+	return nil
 }
 
 func readRoute(a argument) networkdata.Route {
 	field := a.object("to", "via", "metric")
 	return networkdata.Route{
-		To: required(field("to"), networkdata.ParseDestination), Via: required(field("via"), networkdata.ParseIP),
+		To: required(field("to"), networkdata.ParseDestination), Via: optional(field("via"), networkdata.ParseIP),
 		Metric: optional(field("metric"), between(0, math.MaxInt32)),
 	}
 }

@@ -207,6 +207,9 @@ func (s survey) advice(d decision) string {
 	if d.want.ConfigDrive.NetworkData.NamesHostInterfaces() {
 		advice += " A host must also have each host_interface of network_data, among the names in its hardware.nics."
 	}
+	if len(d.want.AddressNames()) > 0 {
+		advice += " A host must also have each address that network_data and ready_when name, among its addresses."
+	}
 	if d.want.Rollout.Group.MaxPerDomain > 0 {
 		advice += " A member of a group also needs a domain with room: free a host in one, or raise max_per_domain."
 	}

@@ -158,15 +158,16 @@ func (d decision) next() step.Step {
 	switch d.relation {
 	case Bound:
 		return step.FirstOf(
-			d.restoreRecord,     // every later stage reads the record
-			d.confirmBinding,    // nothing is done to a host that the claim may still have to give back
-			d.pause,             // a pause lets no later stage write
-			d.withdrawRelease,   // a host that is half erased must not be taken for installed
-			d.rename,            // later writes carry the binding as their guard
-			d.noteInstall,       // an install that has happened must be in the record, or work would repeat it
-			d.noteFirstTriggers, // an import's triggers must be in the record, or work would fire them
-			d.join,              // the other members must count this one before it goes down
-			d.detach,            // attaching comes before the work. Detaching lets the work go first.
+			d.restoreRecord,        // every later stage reads the record
+			d.confirmBinding,       // nothing is done to a host that the claim may still have to give back
+			d.pause,                // a pause lets no later stage write
+			d.withdrawRelease,      // a host that is half erased must not be taken for installed
+			d.rename,               // later writes carry the binding as their guard
+			d.noteInstall,          // an install that has happened must be in the record, or work would repeat it
+			d.noteFirstTriggers,    // an import's triggers must be in the record, or work would fire them
+			d.checkProbedAddresses, // a reboot must not begin if its check can never pass
+			d.join,                 // the other members must count this one before it goes down
+			d.detach,               // attaching comes before the work. Detaching lets the work go first.
 			d.work,
 			d.complete,
 		)

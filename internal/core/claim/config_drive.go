@@ -11,7 +11,19 @@ import (
 // networkDataFor is the claim's network data as the host would get it.
 func (c Spec) networkDataFor(n *node.Node) (spec.Document, *spec.InterfaceMismatch) {
 	record := n.HostRecord()
-	return c.ConfigDrive.NetworkData.ForHost(spec.Interfaces{BootMAC: record.BootMAC, Hardware: record.Hardware})
+	if name := record.Addresses.IPs().Lacking(c.Rollout.Ready.AddressNames()); name != "" {
+		return nil, spec.LackOfAddress(name, record.Addresses)
+	}
+	data, mismatch := c.ConfigDrive.NetworkData.ForHost(spec.Interfaces{BootMAC: record.BootMAC, Hardware: record.Hardware})
+	if mismatch != nil {
+		return nil, mismatch
+	}
+	return data.WithAddresses(record.Addresses)
+}
+
+func ramdiskNetworkData(n *node.Node) spec.Document {
+	data, _ := spec.ParseDocument(n.NetworkData) // Ironic has validated it
+	return data
 }
 
 // configDrive adds the defaults: meta data under the user's keys, and the ramdisk's network data. It is nil for a
@@ -24,12 +36,13 @@ func (d decision) configDrive() (*spec.ConfigDrive, step.Step) {
 	var mismatch *spec.InterfaceMismatch
 	if drive.NetworkData, mismatch = d.want.networkDataFor(n); mismatch != nil {
 		return nil, step.Refuse(installStep, "network_data does not fit: "+mismatch.Detail,
-			"Nothing was erased. Correct host_interface, or give mac_address in its place.")
+			"Nothing was erased. Correct host_interface or host_address, or give mac_address or addresses in its place.")
 	}
 	if drive.NetworkData == nil {
-		drive.NetworkData, _ = spec.ParseDocument(n.NetworkData) // Ironic has validated it
+		drive.NetworkData = ramdiskNetworkData(n)
 	}
-	drive.MetaData, drive.NetworkData = metaDataFor(drive.MetaData, n), drive.NetworkData.WithPlainMACs().WithTalosBonds()
+	drive.MetaData = metaDataFor(drive.MetaData, n)
+	drive.NetworkData = drive.NetworkData.WithPlainMACs().WithTalosBonds().WithRoomForVLANs(n.HostRecord().Hardware)
 	return &drive, step.Step{}
 }
 
@@ -38,13 +51,18 @@ func (d decision) checkConfigDrive() step.Step {
 	return refusal
 }
 
-// metaDataFor has Metal3's defaults under the user's keys.
+// metaDataFor has Metal3's defaults, and the host's labels and addresses, under the user's keys.
 func metaDataFor(given spec.Document, n *node.Node) spec.Document {
 	id, _ := n.ID()
 	meta := spec.Document{"uuid": spec.Encode(n.UUID), "metal3-namespace": spec.Encode(id.Namespace)}
 	for _, key := range []string{"metal3-name", "name", "local-hostname", "local_hostname"} {
 		meta[key] = spec.Encode(id.Name)
 	}
+	// Both are objects even if they are empty, so that a template can look into them.
+	labels, addresses := map[string]string{}, spec.NamedIPs{}
+	maps.Copy(labels, n.HostRecord().Labels)
+	maps.Copy(addresses, n.HostRecord().Addresses.IPs())
+	meta["host_labels"], meta["host_addresses"] = spec.Encode(labels), spec.Encode(addresses)
 	maps.Copy(meta, given)
 	// Talos reads only hostname. cloud-init prefers it to local-hostname, so the two must agree.
 	if meta["hostname"] == nil {

@@ -21,7 +21,7 @@ type Forecast struct {
 // Foresee says what an update would do, were it allowed everything.
 func (c Spec) Foresee(n *node.Node) Forecast {
 	c.Permit, c.MayMove = step.AnyLoss, true
-	return foreseeUnblocked(c.Goal(), n)
+	return c.foreseeUnblocked(c.Goal(), n)
 }
 
 // UpdatePermit is the permit of an update whose plan may erase. n is the host as that plan saw it.
@@ -79,7 +79,7 @@ func (c Spec) ForeseeAnotherImage(n *node.Node) step.Effect {
 // ForeseeRelease says what a destroy would do.
 func (c Spec) ForeseeRelease(n *node.Node) Forecast {
 	c.Permit = step.AnyLoss
-	return foreseeUnblocked(c.ReleaseGoal(), n)
+	return c.foreseeUnblocked(c.ReleaseGoal(), n)
 }
 
 // ReleaseErase is the mode in which a release would erase the host, ignoring anything that blocks the release now. It is
@@ -112,12 +112,12 @@ func (c Spec) ForeseeReturn() Forecast {
 	})
 }
 
-func foreseeUnblocked(goal step.Goal, n *node.Node) Forecast {
+func (c Spec) foreseeUnblocked(goal step.Goal, n *node.Node) Forecast {
 	asItStands := core.Foresee(goal, step.Observed{Node: n})
 	if asItStands.Failure == nil || n == nil {
 		return Forecast{Forecast: asItStands}
 	}
-	if unblocked := core.Foresee(goal, step.Observed{Node: unblocked(n)}); unblocked.Failure == nil {
+	if unblocked := core.Foresee(goal, step.Observed{Node: c.withAddresses(unblocked(n))}); unblocked.Failure == nil {
 		return Forecast{Forecast: unblocked, Blocked: asItStands.Failure}
 	}
 	return Forecast{Forecast: asItStands}

@@ -133,6 +133,7 @@ func (d decision) newInstall(rootDevice spec.Settings) *node.Install {
 	// A live ISO has no config drive and no root disk, so it uses none of the inputs.
 	if d.want.Workload.Format != spec.LiveISO {
 		install.Inputs, install.UserDataVersion = d.want.Inputs(), d.want.UserDataVersion
+		install.Addresses, install.FixedIPs = d.Node.HostRecord().Addresses, d.fixedIPs()
 	}
 	return install
 }
@@ -141,7 +142,7 @@ func (d decision) newInstall(rootDevice spec.Settings) *node.Install {
 func (d decision) importedInstall(rootDevice spec.Settings) *node.Install {
 	n, install := d.Node, d.newInstall(rootDevice)
 	install.ID, install.AnyDisk = d.want.Imported.InstallID, n.Deployment.IsZero() && len(rootDevice) == 0
-	install.Inputs, install.UserDataVersion = nil, ""
+	install.Inputs, install.UserDataVersion, install.Addresses, install.FixedIPs = nil, "", nil, nil
 	install.Result = node.InstallResult{Image: n.Source, Receipt: n.Receipts.Deploy}
 	if d.want.Workload.WriteOnly {
 		install.Result.Image.URL = ""

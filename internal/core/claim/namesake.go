@@ -45,7 +45,7 @@ func (d decision) checkNamesake() step.Step {
 
 func (d decision) meetNamesake() (obstacle string, next step.Step) {
 	return contend.Create{Manager: d.want.Manager, AdoptExisting: d.want.AdoptExisting}.Meet(d.Observed, contend.Namesake{
-		UID: d.record.UID, Manager: d.record.Manager, Unfinished: d.record.Unfinished, Revision: d.Node.Revisions.Claim, Matches: d.matchesRecord(),
+		UID: d.record.UID, Manager: d.record.Manager, Unfinished: d.Node.CreateIsUnfinished(), Revision: d.Node.Revisions.Claim, Matches: d.matchesRecord(),
 	})
 }
 

@@ -105,13 +105,14 @@ func asReleased(n *node.Node) *node.Node {
 
 // onItsWay stands for a host of which only the labels are known yet.
 func (p PlannedHost) onItsWay(uuid, name string) *node.Node {
-	return &node.Node{UUID: uuid, Name: name, State: node.Enroll, Host: &node.HostRecord{Unfinished: true, Labels: p.Record.Labels}}
+	return &node.Node{UUID: uuid, Name: name, State: node.Enroll, Host: &node.HostRecord{Unfinished: true, Labels: p.Record.Labels, Addresses: p.Record.Addresses}}
 }
 
 // applyTo changes those parts of the node's record that decide whether a claim can take it.
 func (p PlannedHost) applyTo(n *node.Node) *node.Node {
 	after, record, planned := *n, *n.Host, p.Record
 	record.Labels, record.RootDeviceHints, record.Cordoned = planned.Labels, planned.RootDeviceHints, planned.Cordoned
+	record.Addresses = planned.Addresses
 	record.Paused, record.Detached, record.External = planned.Paused, planned.Detached, planned.External
 	record.Expect = planned.Expect
 	if !p.Free {

@@ -47,7 +47,8 @@ func (d decision) precheck() step.Step { return step.FirstOf(d.checkFit, d.check
 
 // checkFit is zero if nothing shows that the install would fail on this host, or leave it unreachable.
 func (d decision) checkFit() step.Step {
-	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkMachine, d.checkErase, d.checkHints, d.checkRebuildDisk, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
+	return step.FirstOf(d.checkTwinsBeforeInstall, d.checkMachine, d.checkErase, d.checkHints, d.checkRebuildDisk,
+		d.checkAddresses, d.checkConfigDrive, d.checkDeployInterface, d.checkNetworks, d.checkMACs)
 }
 
 // checkCandidate checks a host before the claim binds it, so that a create which cannot work leaves nothing to destroy.

@@ -180,6 +180,11 @@ func (d decision) finishRelease() step.Step {
 		return d.ClearFault(operatorAdvice).OrElse(d.undeploy)
 	case n.State == node.Enroll:
 		return step.Fail(step.EraseStep, "the host is not registered yet", operatorAdvice)
+	case d.relation == Bound && d.record.Installed != nil:
+		// Ironic has not adopted the system, so no undeploy removes its record. If the release's mark were lost, that record
+		// would have the erased disks adopted.
+		d.record.Installed, d.record.Dirty = nil, true
+		return d.save("record that its system is removed")
 	case n.InstanceUUID == "" && n.ErasesByAgent() && (owesErase || d.owesProvide()):
 		return step.Do("keep the host until it is erased", step.UpdateNode{InstanceUUID: new(n.ReleaseLock())})
 	}

@@ -28,6 +28,9 @@ func (c Spec) upToDate(n *node.Node) node.Condition {
 		return node.ConditionFalse(upToDate, "NotInstalled", "The host does not have the system that the claim asks for. The next plan says what an apply does about that.")
 	case len(waiting) > 0:
 		return node.ConditionFalse(upToDate, "WaitsForInstall", "The change of "+strings.Join(waiting, " and ")+" waits for the next install. "+reinstallAdvice)
+	case len(n.WaitingAddresses()) > 0:
+		return node.ConditionFalse(upToDate, "AddressChanged", "The host's operator has changed its address "+strings.Join(n.WaitingAddresses(), " and ")+
+			". The system keeps the addresses that it was installed with. "+reinstallAdvice)
 	case n.Waiting() != "":
 		return node.ConditionFalse(upToDate, "PreparationPending", "The host's operator has declared a change that is not made yet. "+n.Waiting())
 	case install != nil && install.Inputs == nil && install.Workload.Format != spec.LiveISO:

@@ -56,6 +56,7 @@ type Spec struct {
 	Cleaning           spec.CleaningMode
 	Inspection         spec.InspectionMode
 	InspectTrigger     string
+	Addresses          spec.HostAddresses
 	Expect             spec.Expectation
 	UnparkTrigger      string
 	Power              spec.Power
@@ -113,7 +114,7 @@ func (h Spec) RemovalGoal() step.Goal { return h.goal(NextRemoval) }
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
 	if seen.Node == nil {
-		return step.FirstOf(d.checkNothingToTake, d.checkMachineIsFree, d.register)
+		return step.FirstOf(d.checkNothingToTake, d.checkMachineIsFree, d.checkAddressesAreFree, d.register)
 	}
 	return step.FirstOf(
 		func() step.Step { return step.CheckReadable(seen.Node) },
@@ -151,7 +152,7 @@ func (d decision) next() step.Step {
 		// These settle whose record it is, and whether anything may be written.
 		d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers,
 		// These come before the settings reach Ironic. They refuse what cannot work, and ask the old BMC which machine it has.
-		d.checkMachineIsFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkTestable, d.checkLease,
+		d.checkMachineIsFree, d.checkAddressesAreFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkTestable, d.checkLease,
 		// These change only Ironic's data. Ports come before the work, because a MAC address can show that the machine is enrolled twice.
 		d.syncSettings, d.noteBIOS, d.noteFirmware, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
 		// The lease follows the work, so that one apply can erase a host and lend it.

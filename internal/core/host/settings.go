@@ -81,6 +81,9 @@ func (d decision) wantedRecord() node.HostRecord {
 		r.Cleaning = want.Cleaning // an older record that means the same needs no write
 	}
 	r.Wiring, r.Expect = d.wantedWiring(), want.Expect
+	if !maps.Equal(r.Addresses, want.Addresses) {
+		r.Addresses, r.FormerIPs = want.Addresses, d.Node.IPsInUse()
+	}
 	r.Paused = r.Paused || want.Paused && !r.Unfinished
 	r.AccessDigest, r.CredentialsVersion = spec.Digest(want.Access.DriverInfo), want.Access.CredentialsVersion
 	r.Owned = node.Owned{

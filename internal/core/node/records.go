@@ -1,6 +1,8 @@
 package node
 
 import (
+	"net/netip"
+
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -35,6 +37,11 @@ type HostRecord struct {
 	Wiring WiringRecord `json:"wiring,omitzero"`
 	// Lessee is the project that the configuration has lent the host to.
 	Lessee string `json:"lessee,omitempty"`
+
+	Addresses spec.HostAddresses `json:"addresses,omitempty"`
+	// FormerIPs are those that the host's system had when Addresses last changed. They count only after Ironic has lost the
+	// claim's record, which otherwise tells what the system has.
+	FormerIPs []netip.Addr `json:"former_ips,omitempty"`
 
 	// AccessDigest covers the driver settings that are no secret, since Ironic masks some of those too.
 	AccessDigest       string `json:"access_digest,omitempty"`
@@ -195,7 +202,11 @@ type Install struct {
 	// which uses no such data, and for a system that another tool or a version before 0.3.0 has installed.
 	Inputs          map[string]string `json:"inputs,omitempty"`
 	UserDataVersion string            `json:"user_data_version,omitempty"`
-	Result          InstallResult     `json:"result,omitzero"`
+	// Addresses are those that the host had at the install, and FixedIPs those that the network data writes out. Both are
+	// known exactly if Inputs is.
+	Addresses spec.HostAddresses `json:"addresses,omitempty"`
+	FixedIPs  []netip.Addr       `json:"fixed_ips,omitempty"`
+	Result    InstallResult      `json:"result,omitzero"`
 }
 
 // PendingDone reports whether the install that the claim's record announces has happened.

@@ -17,6 +17,10 @@ type Witness struct {
 	// Member and Group name that claim and its group, if it was in one. Only a host's state notes them.
 	Member spec.ID `json:"member,omitzero"`
 	Group  string  `json:"group,omitempty"`
+	// Finished says that this claim's create had finished, and Deployed is the node's deploy receipt. Only a host's state
+	// notes them.
+	Finished bool    `json:"finished,omitempty"`
+	Deployed Instant `json:"deployed,omitempty"`
 	// Serial is that of the state's own record.
 	Serial int64 `json:"serial,omitempty"`
 	// Began tells a claim's record from the one before it, whose serial may be higher.
@@ -46,13 +50,15 @@ func (n *Node) LastKnownChange() Instant {
 func (n *Node) HostWitness() Witness {
 	record := n.HostRecord()
 	seen := Witness{AsOf: latest(n.StateChangedAt, record.LastSeen.AsOf), ClaimUID: n.holderUID(), Serial: record.Serial}
-	if claim := n.BoundClaim(); claim.Rollout.Group.Name != "" {
+	claim := n.BoundClaim()
+	seen.Finished, seen.Deployed = claim.UID != "" && !claim.Unfinished, latest(n.Receipts.Deploy, record.LastSeen.Deployed)
+	if claim.Rollout.Group.Name != "" {
 		seen.Member, seen.Group = claim.ID, claim.Rollout.Group.Name
 	}
 	if record.Parked == ParkedAfterLoss && n.Custody() == Parked {
 		// Registering the node again has moved its state, and shows nothing new of who has the machine.
 		seen.AsOf, seen.ClaimUID = record.LastSeen.AsOf, record.LastSeen.ClaimUID
-		seen.Member, seen.Group = record.LastSeen.Member, record.LastSeen.Group
+		seen.Member, seen.Group, seen.Finished = record.LastSeen.Member, record.LastSeen.Group, record.LastSeen.Finished
 	}
 	return seen
 }
@@ -71,7 +77,17 @@ func (n *Node) holderUID() string {
 // BehindHost reports whether Ironic has an older node than the host's state has seen.
 func (n *Node) BehindHost(seen Witness) bool {
 	record := n.HostRecord()
-	return latest(n.StateChangedAt, record.LastSeen.AsOf).Before(seen.AsOf) || n.Host != nil && record.Serial < seen.Serial
+	// Any verb since the restore makes the node's time look new. Only a deploy moves its receipt, which Ironic never removes.
+	deployed, showsReceipts := latest(n.Receipts.Deploy, record.LastSeen.Deployed), n.PowerChangedAt != ""
+	lostDeploy := deployed.Before(seen.Deployed) || deployed == "" && seen.Deployed != "" && showsReceipts
+	return latest(n.StateChangedAt, record.LastSeen.AsOf).Before(seen.AsOf) || n.Host != nil && (record.Serial < seen.Serial || lostDeploy)
+}
+
+// CreateIsUnfinished reports whether the create of the node's claim has yet to finish. A backup may have it as unfinished
+// although the host's operator has seen it finished since.
+func (n *Node) CreateIsUnfinished() bool {
+	claim, seen := n.BoundClaim(), n.HostRecord().LastSeen
+	return claim.Unfinished && (!seen.Finished || seen.ClaimUID != claim.UID)
 }
 
 // BehindClaim reports whether Ironic has an older node than the claim's state has seen.

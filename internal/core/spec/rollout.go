@@ -77,23 +77,32 @@ func ParsePodSelector(text string) (string, error) {
 // IsZero is true for no drain.
 func (d Drain) IsZero() bool { return d == Drain{} }
 
-// ParseTCPAddress reads "host:port".
+// ParseTCPAddress reads "host:port". The host may be the name of an address, in braces.
 func ParseTCPAddress(text string) (string, error) {
 	host, port, err := net.SplitHostPort(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "tcp://"))
 	number, portErr := strconv.ParseUint(port, 10, 16)
 	if err != nil || portErr != nil || number == 0 || host == "" || strings.ContainsAny(host, "/@ \t\r\n") {
 		return "", errors.New(`expected a host and a port from 1 to 65535, as in "192.0.2.1:22" or "[2001:db8::1]:22"`)
 	}
-	return net.JoinHostPort(host, strconv.FormatUint(number, 10)), nil
+	address := net.JoinHostPort(host, strconv.FormatUint(number, 10))
+	if strings.ContainsAny(withAnyIP(address), "{}") {
+		return "", errors.New(`braces must hold the name of one of the host's addresses, and be the whole host, as in "{cluster}:22"`)
+	}
+	return address, nil
 }
 
-// ParseProbeURL refuses a user and password, which Go would send.
+// ParseProbeURL refuses a user and password, which Go would send. The host may be the name of an address, in braces.
 func ParseProbeURL(text string) (string, error) {
-	text, err := ParseURL(text, "http", "https")
-	if parsed, _ := url.Parse(text); err == nil && parsed.User != nil {
+	text = strings.TrimSpace(text)
+	checked, err := ParseURL(withAnyIP(text), "http", "https")
+	switch parsed, _ := url.Parse(checked); {
+	case err != nil:
+		return "", err
+	case parsed.User != nil:
 		return "", errors.New("a probe sends no credentials, so the URL cannot have a user or password")
+	default:
+		return parsed.Scheme + text[len(parsed.Scheme):], nil
 	}
-	return text, err
 }
 
 // ParseDuration reads a length of time that is not negative.

@@ -26,6 +26,8 @@ type Observed struct {
 	Image      *ImageCheck
 	MACOwners  MACOwners
 	PortGroups *[]node.PortGroup
+	// AddressUses is about the node in focus.
+	AddressUses *AddressUses
 	// VIFs are the ids of the Neutron ports that are attached to the node.
 	VIFs     *[]string
 	Neutron  *NeutronCheck

@@ -21,7 +21,9 @@ var harmlessSteps = map[string][]string{
 }
 
 func (s step) abortable() bool {
-	return s.Interface == "raid" || s.Interface == "deploy" && (strings.HasPrefix(s.Step, "erase_") || s.Step == "burnin_disk" || slices.Contains(harmlessSteps["clean"], s.Step))
+	isIronicsOwn := slices.ContainsFunc(deploySteps("direct", nil), func(own step) bool { return own.id() == s.id() })
+	return isIronicsOwn || s.Interface == "raid" ||
+		s.Interface == "deploy" && (strings.HasPrefix(s.Step, "erase_") || s.Step == "burnin_disk" || slices.Contains(harmlessSteps["clean"], s.Step))
 }
 
 func (s step) document() object {
@@ -159,12 +161,7 @@ func (t *task) delegate(s step, hook func(), prepare func(*Machine) *command) er
 	}
 	c := prepare(t.booted.machine)
 	t.booted.start(t.caller, c)
-	// A new agent has no command to report on, which in a deploy Ironic takes for the end of the step.
-	replaced := func() bool {
-		fresh := t.booted.machine.agent
-		return t.flow == deploying && fresh != t.booted && fresh.alive() && fresh.node == t.n.uuid
-	}
-	t.await(c.takes, func() bool { return c.done && t.booted.alive() || replaced() }, func() error {
+	t.await(c.takes, func() bool { return c.done && t.booted.alive() }, func() error {
 		if c.err != nil {
 			kind := t.flow.stepKind
 			return failure("%s step %s failed on node %s. %v", strings.ToUpper(kind[:1])+kind[1:], s.id(), t.n.uuid, c.err)
