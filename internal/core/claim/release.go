@@ -270,8 +270,11 @@ func (d decision) noteFailure() step.Step {
 // withdrawRelease removes the mark of a destroy that stopped before it had erased anything.
 func (d decision) withdrawRelease() step.Step {
 	switch n, trait := d.Node, node.ReleaseTrait(d.want.UID); {
+	case !n.HasTrait(trait) && n.HasTrait(node.ReleaseFailedTrait):
+		// An abandoning was cut short. It may have ended the turn, and left the Kubernetes Node cordoned.
+		return d.turn().Uncordon(true).Or(d.unmarkFailedRelease())
 	case !n.HasTrait(trait):
-		return d.unmarkFailedRelease() // an abandoning was cut short
+		return step.Step{}
 	case n.State.Deployed():
 		return d.unmarkFailedRelease().Or(step.Do("withdraw the release", step.RemoveTrait{Trait: trait}))
 	}
