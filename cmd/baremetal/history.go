@@ -20,8 +20,9 @@ const completionPatience = 3 * time.Second
 // hostHistory is the JSON of history. Its events have the names that data.baremetal_host_history has.
 type hostHistory struct {
 	Host string `json:"host"`
-	// Disks is as in status.
-	Disks string `json:"disks"`
+	// Disks and SkippedDisks are as in status.
+	Disks        string   `json:"disks"`
+	SkippedDisks []string `json:"skipped_disks"`
 	// SystemReplaced says that somebody else has deployed the host since the last install among the events.
 	SystemReplaced bool           `json:"system_replaced"`
 	Events         []historyEvent `json:"events"`
@@ -55,8 +56,9 @@ may update the node can edit it, so it is no proof of an erase.`,
 			if err != nil {
 				return err
 			}
+			host := overview.Describe(n, "", time.Now())
 			history := hostHistory{
-				Host: n.Label(), Disks: overview.Describe(n, "", time.Now()).Disks, SystemReplaced: n.SystemReplaced(), Events: []historyEvent{},
+				Host: host.Host, Disks: host.Disks, SkippedDisks: host.SkippedDisks, SystemReplaced: n.SystemReplaced(), Events: []historyEvent{},
 			}
 			for _, e := range n.History() {
 				history.Events = append(history.Events, historyEvent{e.Kind, e.At, e.Claim, e.Manager, e.Image, e.Mode})
@@ -102,6 +104,9 @@ func drawHistory(s *screen.Screen, history hostHistory) {
 		s.Paragraph(0, screen.Wary.Of("Somebody has replaced the system since its last install."))
 	}
 	s.Paragraph(0, screen.Strong.Of("Now, the disks of "+history.Host+" "+diskSentences[history.Disks]))
+	if len(history.SkippedDisks) > 0 {
+		s.Paragraph(0, screen.Wary.Of("The erase left out these disks, which may hold anybody's data: "+strings.Join(history.SkippedDisks, "; ")+"."))
+	}
 }
 
 func (e historyEvent) detail() string {

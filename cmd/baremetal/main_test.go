@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/cmd/baremetal/internal/screen"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/overview"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 )
@@ -122,9 +123,20 @@ infra/n2: Somebody put the node into maintenance, and must end it: fan\x1b[2J br
 
 func TestHistoryFindsAndCompletesAHost(t *testing.T) {
 	newModel(t, 2).serve()
-	assert.JSONEq(t, `{"host": "infra/n1", "disks": "unknown", "system_replaced": false, "events": []}`, execute(t.Context(), "", "history infra/n1 --json").out)
+	assert.JSONEq(t, `{"host": "infra/n1", "disks": "unknown", "skipped_disks": [], "system_replaced": false, "events": []}`,
+		execute(t.Context(), "", "history infra/n1 --json").out)
 	assert.Equal(t, "infra/n1\ninfra/n2\n:4\n", execute(t.Context(), "", "__complete history inf").out)
 	assertOneLineError(t, "history infra/n3", `no host "infra/n3"`)
+}
+
+func TestStatusAndHistorySayThatAnEraseLeftDisksOut(t *testing.T) {
+	var out strings.Builder
+	s, skipped := screen.New(&out), []string{"/dev/sdb"}
+	drawFleet(s, overview.Fleet{Hosts: []overview.Host{{Host: "infra/n1", Disks: "erased", SkippedDisks: skipped}}}, "")
+	drawHistory(s, hostHistory{Host: "infra/n1", Disks: "erased", SkippedDisks: skipped})
+	require.NoError(t, s.Flush())
+	assert.Contains(t, out.String(), "erased  skip_disks not erased\n")
+	assert.Contains(t, out.String(), "The erase left out these disks, which may hold anybody's data: /dev/sdb.\n")
 }
 
 func TestEachFailureToConnectGetsOneLine(t *testing.T) {

@@ -165,6 +165,9 @@ func hostRow(host overview.Host) []screen.Text {
 	} else if host.Activity != "" {
 		state.Tone = screen.Busy
 	}
+	if len(host.SkippedDisks) > 0 {
+		notes = slices.Concat(notes, []string{"skip_disks not erased"})
+	}
 	if len(host.Waits) > 0 && host.Activity == "" {
 		notes = slices.Concat(notes, []string{"waiting: " + strings.Join(host.Waits, ", ")})
 	}

@@ -125,6 +125,18 @@ func TestWhatIsNotKnownIsShownAsUnknown(t *testing.T) {
 	assert.Equal(t, "data", Describe(member("a"), "", noon).Disks)
 }
 
+func TestAProvenEraseNamesTheDisksThatItLeftOut(t *testing.T) {
+	skipping := func(n *node.Node) { n.Properties = map[string]string{spec.SkipDisksProperty: `[{"serial": "S4EV"}]`} }
+	erased := func(n *node.Node) { n.Traits = append(n.Traits, n.NoteOfErase(spec.CleanFull).Trait()) }
+
+	host := Describe(free("a", skipping, erased), "", noon)
+	assert.Equal(t, "erased", host.Disks)
+	assert.Regexp(t, "S4EV", host.SkippedDisks)
+	assert.Empty(t, Describe(free("a", erased), "", noon).SkippedDisks)
+	assert.Empty(t, Describe(free("a", skipping), "", noon).SkippedDisks, "no erase is proven")
+	assert.Equal(t, Unknown, Describe(free("a", erased, skipping), "", noon).Disks, "the erase had other disks to skip")
+}
+
 func TestAFilterChoosesByEitherNamespaceAndByLabel(t *testing.T) {
 	labelled, foreign := member("a", func(n *node.Node) { n.Host.Labels = map[string]string{"rack": "r1"} }), &node.Node{Name: "other"}
 	assert.True(t, Filter{Namespace: "infra"}.Chooses(labelled))

@@ -46,8 +46,10 @@ type Host struct {
 	Power  string `json:"power"`
 	Health string `json:"health"`
 	// Disks is "erased", "wiped", "data" or "unknown".
-	Disks  string            `json:"disks"`
-	Labels map[string]string `json:"labels"`
+	Disks string `json:"disks"`
+	// SkippedDisks describes the disks that "erased" or "wiped" does not cover.
+	SkippedDisks []string          `json:"skipped_disks"`
+	Labels       map[string]string `json:"labels"`
 	// Marks are what somebody has chosen for the host, such as "cordoned". Waits is the work that waits for an apply.
 	Marks []string `json:"marks"`
 	Waits []string `json:"waits"`
@@ -85,10 +87,13 @@ func Describe(n *node.Node, installFailure string, now time.Time) Host {
 		Host: n.Label(), UUID: n.UUID, State: status.State, Status: status.Operational, IronicState: n.State, Activity: ActivityOf(n),
 		Holder: n.Consumer(), HolderManager: n.BoundClaim().Manager,
 		Power: Unknown, Health: cmp.Or(strings.ToLower(string(n.Health)), Unknown), Disks: cmp.Or(diskWords[n.Disks()], Unknown),
-		Labels: n.HostRecord().Labels, Marks: marksOf(n), Waits: []string{}, Problems: []string{},
+		SkippedDisks: []string{}, Labels: n.HostRecord().Labels, Marks: marksOf(n), Waits: []string{}, Problems: []string{},
 	}
 	if n.PowerIsWatched() {
 		host.Power = strings.TrimPrefix(string(n.Power), "power ")
+	}
+	if n.Disks() >= node.DisksWiped {
+		host.SkippedDisks = n.SkippedDisks() // a change of skip_disks ends the proof, so these are the ones that the erase left out
 	}
 	if host.Labels == nil {
 		host.Labels = map[string]string{}
