@@ -1,6 +1,7 @@
 package review
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
@@ -55,6 +56,9 @@ func judgeRelease(change *Change, before attributes) (actions step.MachineAction
 	}
 	if before.values["drain"].isSet() {
 		actions |= step.DrainNode
+	}
+	if node.ProvisioningState(before.values["provisioning_state"].text()) == node.StateProvisioning {
+		actions |= step.Abort
 	}
 	return actions | step.PowerOff
 }

@@ -82,6 +82,10 @@ func TestWhatAPlanDoesNotRuleOutCountsAsAnErase(t *testing.T) {
 		"a drained release": {
 			resource{kind: claimType, verbs: destroy, before: `{"release_erase_mode": "metadata", "drain": {}}`}, []string{"erases [erase_metadata drain power_off]"},
 		},
+		"a release during an install": {
+			resource{kind: claimType, verbs: destroy, before: `{"release_erase_mode": "full", "provisioning_state": "provisioning"}`},
+			[]string{"erases [erase_full abort power_off]"},
+		},
 		"a release with no cleaning":  {resource{kind: claimType, verbs: destroy, before: `{"release_erase_mode": "disabled"}`}, []string{"erases [power_off]"}},
 		"the end of a reservation":    {resource{kind: claimType, verbs: destroy, before: reserved}, nil},
 		"a state that lacks the mode": {resource{kind: claimType, verbs: destroy, before: `{}`}, []string{"erases [power_off]?"}},
