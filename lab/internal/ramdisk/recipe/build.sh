@@ -14,6 +14,10 @@ mksquashfs /mnt work/root.squashfs -all-root -no-xattrs -comp zstd -Xcompression
 install /usr/bin/busybox work/bin/
 install recipe/init.sh work/init
 cp -r recipe/files work/
+# udev would make a folder in /dev/disk/by-path for each disk with partitions. The agent expects only links there, and
+# would report no disk's path.
+mkdir -p work/files/etc/udev/rules.d
+grep -v -e '-part/by-' /mnt/usr/lib/udev/rules.d/60-persistent-storage.rules >work/files/etc/udev/rules.d/60-persistent-storage.rules
 chmod -R u=rwX,go=rX work/files
 chmod +x work/files/usr/local/sbin/*
 for module in loop squashfs overlay; do
