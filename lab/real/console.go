@@ -18,6 +18,9 @@ const bootLimit = 20 * time.Minute
 // report is what the user data in main.tf or hand_over.tf prints about the installed system.
 type report struct {
 	Hostname string `json:"hostname"`
+	// Rack and Address are a label and an address of the host, as the meta data has them.
+	Rack    string `json:"rack"`
+	Address string `json:"address"`
 	// RootDisk is the serial number of the disk that the system runs from.
 	RootDisk string `json:"root_disk"`
 	Links    []link `json:"links"`
@@ -82,7 +85,7 @@ func awaitReport(ctx context.Context, machine *qemu.Machine, install string) (fo
 	}
 }
 
-var sdaLine = regexp.MustCompile(`lab-sda: (\S+)`)
+var sdaLine = regexp.MustCompile(`ramdisk: sda +(\S+)`)
 
 // lastSda returns the serial number of the disk that was /dev/sda in the ramdisk's last boot.
 func lastSda(machine *qemu.Machine) (string, error) {

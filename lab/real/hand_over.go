@@ -35,7 +35,7 @@ func (l *lab) lend(ctx context.Context) error {
 		return err
 	}
 	claim := &tenant{RootWWN: l.root.WWN, DataWWN: l.data.WWN, Marker: tenantMarker, EarlierData: earlierData}
-	if err := l.workspace.converge(ctx, claims{Tenant: claim}); err != nil {
+	if err := l.workspace.converge(ctx, wishes{Tenant: claim}); err != nil {
 		return err
 	}
 	system, err := awaitReport(ctx, l.machine, "tenant")
@@ -52,7 +52,7 @@ func (l *lab) lend(ctx context.Context) error {
 
 // takeBack releases the tenant's claim, and keeps the host.
 func (l *lab) takeBack(ctx context.Context) error {
-	if err := l.workspace.converge(ctx, claims{}); err != nil {
+	if err := l.workspace.converge(ctx, wishes{}); err != nil {
 		return err
 	}
 	return errors.Join(shredded(l.root), shredded(l.data))

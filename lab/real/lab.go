@@ -3,110 +3,117 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ironicd"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/qemu"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/starter"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/starter/startertest"
 )
 
 // Folders in the test's folder.
 const (
-	ironicFolder  = "ironic"
+	siteFolder    = "site"
 	machineFolder = "machine"
 )
 
-// Fixed ports are free in a namespace of one's own, and can go into Ironic's settings before it starts.
-const (
-	agentAPIPort = "6385"
-	imagesPort   = "8080"
-	imagesURL    = "http://" + qemu.HostAddress + ":" + imagesPort + "/"
-)
+// guestParameters put the ramdisk's console on the serial port, and spare an emulated CPU some work.
+// With small disks, the agent would also wait half a minute at each boot for one of 4 GiB to appear.
+const guestParameters = "console=ttyS0 quiet mitigations=off init_on_alloc=0 ipa-disk-wait-attempts=1"
 
-// lab is Ironic, the machine, and a configuration for the two.
+// lab is the starter site, the machine, and a configuration for the two.
 type lab struct {
-	ironic    *site.Site
+	make startertest.Make
+	// awaitSite returns once the site has ended. It is nil while none runs.
+	awaitSite func() error
 	machine   *qemu.Machine
 	workspace *workspace
 	// root and data are known once an install has chosen a disk.
 	root, data qemu.Disk
+	// enrolled is when the first apply began, and figures says what it took from then to an installed system.
+	enrolled time.Time
+	figures  string
 }
 
-// startLab leaves nothing behind if it fails, because all that it starts ends with this process.
-func startLab(ctx context.Context, dir string, profile site.Profile) (*lab, error) {
+func makeIn(dir string) startertest.Make {
+	return startertest.Make{Repository: ".", Site: filepath.Join(dir, siteFolder), Bin: filepath.Join(dir, "bin")}
+}
+
+func (l *lab) start(ctx context.Context, dir string, profile site.Profile) error {
 	installed, err := qemu.Install(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	l := &lab{}
 	if l.machine, err = installed.NewMachine(ctx, filepath.Join(dir, machineFolder)); err != nil {
-		return nil, err
+		return err
 	}
-	options := site.Options{Release: site.IronicNewest, Profile: profile, Dir: filepath.Join(dir, ironicFolder), Config: ironicConfig()}
-	if l.ironic, err = site.Start(ctx, options); err != nil {
-		return nil, err
+	if err := l.startSite(ctx, "ADDRESS="+qemu.HostAddress, "IMAGES="+installed.ImagesDir); err != nil {
+		return err
 	}
-	endpoint, err := url.Parse(l.ironic.Endpoint)
+	started := starter.Site{Dir: l.make.Site}
+	settings, err := started.Settings()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := serve(ctx, agentAPIPort, httputil.NewSingleHostReverseProxy(endpoint)); err != nil {
-		return nil, err
+	connection, err := started.Variables(settings)
+	if err != nil {
+		return err
 	}
-	if err := serve(ctx, imagesPort, http.FileServer(http.Dir(installed.ImagesDir))); err != nil {
-		return nil, err
+
+	// As a user would, the test adds its own settings to a running site, and runs make site again.
+	local := ironicd.Merge(profile.NewestConfig(), ironicd.Config{"redfish": {"kernel_append_params": settings.KernelParameters() + " " + guestParameters}})
+	if err := os.WriteFile(started.Path(starter.LocalConfigFile), local.Render(), 0o600); err != nil {
+		return err
 	}
-	bmc := l.ironic.AddServerWith(hostName, sim.Hardware{Machine: l.machine})
+	awaitFirst := l.awaitSite
+	if err := l.startSite(ctx); err != nil {
+		return err
+	}
+	if err := awaitFirst(); err != nil {
+		return err
+	}
+
+	bmc := sim.Start(sim.Options{Name: hostName, Number: 1, Hardware: sim.Hardware{Machine: l.machine}})
 	l.workspace, err = newWorkspace(ctx, dir, variables{
-		Endpoint: l.ironic.Endpoint, HostName: hostName,
-		BMCAddress: bmc.BMCAddress(), BMCUsername: bmc.Username, BMCPassword: bmc.Password,
+		HostName: hostName, BMCAddress: bmc.BMCAddress(), BMCUsername: bmc.Username, BMCPassword: bmc.Password,
 		MACs:     []string{qemu.BootMAC, qemu.SpareMAC},
-		ImageURL: imagesURL + qemu.DiskImageFile, ChecksumsURL: imagesURL + qemu.ChecksumsFile,
-	})
-	return l, err
+		ImageURL: settings.ImagesURL() + qemu.DiskImageFile, ChecksumsURL: settings.ImagesURL() + qemu.ChecksumsFile,
+	}, connection)
+	return err
 }
 
-func (l *lab) close() {
-	l.ironic.Close()
-	l.machine.Close()
-}
-
-func ironicConfig() site.Config {
-	agentAPI := "http://" + net.JoinHostPort(qemu.HostAddress, agentAPIPort)
-	return site.Config{
-		"service_catalog": {"endpoint_override": agentAPI},
-		"conductor": {
-			"deploy_kernel":  imagesURL + qemu.KernelFile,
-			"deploy_ramdisk": imagesURL + qemu.RamdiskFile,
-			"bootloader":     imagesURL + qemu.BootloaderFile,
-			// These two and the agent's below are Ironic's defaults, which the lab changes for simulated servers.
-			"soft_power_off_timeout":     "600",
-			"power_state_change_timeout": "60",
-		},
-		"agent": {"require_tls": "true", "post_deploy_get_power_state_retry_interval": "5", "command_wait_interval": "6"},
-		// Ironic's own cleaning erases only metadata, so a tenant's data goes only if the provider asks for a full erase.
-		// That also spares the emulated CPU from shredding the owner's large disks.
-		"deploy": {"erase_devices_priority": "0", "erase_devices_metadata_priority": "10"},
-		// Collecting logs, too, would double the time of an inspection.
-		"inspector": {"extra_kernel_params": "ipa-inspection-collectors=default"},
-		// An agent that is not told Ironic's address asks for it by multicast.
-		// With small disks, it would also wait half a minute at each boot for one of 4 GiB to appear.
-		"redfish": {"kernel_append_params": "console=ttyS0 quiet mitigations=off init_on_alloc=0 ipa-disk-wait-attempts=1 ipa-api-url=" + agentAPI},
-	}
-}
-
-// serve listens on all of the namespace's addresses, which are on loopback, until this process ends.
-func serve(ctx context.Context, port string, handler http.Handler) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp4", ":"+port)
+func (l *lab) startSite(ctx context.Context, variables ...string) error {
+	printed, wait, err := l.make.Start(ctx, variables...)
 	if err != nil {
-		return fmt.Errorf("serving the guest: %w", err)
+		return err
 	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }() // A failure shows in the requests that follow.
+	fmt.Print(printed)
+	l.awaitSite = wait
 	return nil
+}
+
+func (l *lab) stopSite(ctx context.Context) error {
+	if _, err := l.make.Run(ctx, "site-stop"); err != nil {
+		return err
+	}
+	wait := l.awaitSite
+	l.awaitSite = nil
+	return wait()
+}
+
+// close stops what start has started, also after an interrupt. The BMC ends with this process.
+func (l *lab) close(ctx context.Context) {
+	if l.machine != nil {
+		l.machine.Close()
+	}
+	if l.awaitSite == nil {
+		return
+	}
+	if err := l.stopSite(context.WithoutCancel(ctx)); err != nil && ctx.Err() == nil {
+		fmt.Fprintln(os.Stderr, "stopping the site:", err)
+	}
 }

@@ -11,31 +11,12 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/qemu"
 )
 
-const hostName = "real1"
-
-type stage struct {
-	name string
-	run  func(context.Context) error
-}
-
-// runLifeCycle runs the owner's stages and then the hand-over. The owner's end by destroying
-// the host, so the hand-over needs nothing from them.
-func (l *lab) runLifeCycle(ctx context.Context, onlyHandOver bool) error {
-	stages := []stage{{"lend", l.lend}, {"take back", l.takeBack}}
-	if !onlyHandOver {
-		owners := []stage{{"inspect", l.inspect}, {"install", l.install}, {"rebuild", l.rebuild}, {"release", l.release}}
-		stages = append(owners, stages...)
-	}
-	for _, stage := range stages {
-		fmt.Printf("\n==> %s\n", stage.name)
-		started := time.Now()
-		if err := stage.run(ctx); err != nil {
-			return fmt.Errorf("%s: %w", stage.name, err)
-		}
-		fmt.Printf("==> %s passed in %s\n", stage.name, time.Since(started).Round(time.Second))
-	}
-	return nil
-}
+const (
+	hostName = "real1"
+	// main.tf gives these to the host, and not to the claim.
+	hostRack    = "r7"
+	hostAddress = "198.51.100.10"
+)
 
 func (l *lab) inspect(ctx context.Context) error {
 	for _, disk := range l.machine.Disks {
@@ -43,11 +24,12 @@ func (l *lab) inspect(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := l.workspace.converge(ctx, claims{}); err != nil {
+	l.enrolled = time.Now()
+	if err := l.workspace.converge(ctx, wishes{}); err != nil {
 		return err
 	}
-	found, err := l.workspace.hardware(ctx)
-	if err != nil {
+	var found hardware
+	if err := l.workspace.output(ctx, "hardware", &found); err != nil {
 		return err
 	}
 	var macs []string
@@ -59,21 +41,25 @@ func (l *lab) inspect(ctx context.Context) error {
 		sameElements("network cards", macs, qemu.BootMAC, qemu.SpareMAC),
 	}
 	var disks []inspectedDisk
-	for _, disk := range l.machine.Disks {
-		disks = append(disks, inspectedDisk{Serial: disk.Serial, WWN: disk.WWN, SizeBytes: disk.SizeBytes})
+	for target, disk := range l.machine.Disks {
+		path := fmt.Sprintf("/dev/disk/by-path/pci-0000:00:02.0-scsi-0:0:%d:0", target)
+		disks = append(disks, inspectedDisk{Serial: disk.Serial, WWN: disk.WWN, SizeBytes: disk.SizeBytes, ByPath: path})
 		problems = append(problems, partitioned(disk, true))
 	}
 	return errors.Join(append(problems, sameElements("disks", found.Storage, disks...))...)
 }
 
 func (l *lab) install(ctx context.Context) error {
-	if err := l.workspace.converge(ctx, claims{Install: "first"}); err != nil {
+	if err := l.workspace.converge(ctx, wishes{Install: "first"}); err != nil {
 		return err
 	}
+	applied := time.Since(l.enrolled)
 	system, err := l.checkSystem(ctx, "first")
 	if err != nil {
 		return err
 	}
+	l.figures = fmt.Sprintf("To enrol with an agent's inspection, and install: %s until the apply ended, %s until the user data had run; %s",
+		applied.Round(time.Second), time.Since(l.enrolled).Round(time.Second), describeBoots(l.machine.Boots()))
 	root := slices.IndexFunc(l.machine.Disks[:], func(disk qemu.Disk) bool { return disk.Serial == system.RootDisk })
 	if root < 0 {
 		return fmt.Errorf("the system runs from an unknown disk, %q", system.RootDisk)
@@ -81,6 +67,18 @@ func (l *lab) install(ctx context.Context) error {
 	l.root, l.data = l.machine.Disks[root], l.machine.Disks[1-root]
 	// A first claim erases the disk that it does not write, too.
 	return partitioned(l.data, false)
+}
+
+// restart stops the site, and starts it again with no variable but its folder. The claim must not notice.
+func (l *lab) restart(ctx context.Context) error {
+	before := l.machine.Boots()
+	if err := l.stopSite(ctx); err != nil {
+		return err
+	}
+	if err := l.startSite(ctx); err != nil {
+		return err
+	}
+	return errors.Join(l.workspace.requireNoChange(ctx), equal("powered on", l.machine.Running(), true), equal("boots", l.machine.Boots(), before))
 }
 
 // rebuild makes the data disk /dev/sda, which an agent with no hints would choose.
@@ -93,7 +91,7 @@ func (l *lab) rebuild(ctx context.Context) error {
 		return err
 	}
 	l.machine.NameSda(l.data)
-	if err := l.workspace.converge(ctx, claims{Install: "second"}); err != nil {
+	if err := l.workspace.converge(ctx, wishes{Install: "second"}); err != nil {
 		return err
 	}
 	after, checksumErr := l.data.Checksum()
@@ -137,11 +135,13 @@ func (l *lab) checkSystem(ctx context.Context, install string) (report, error) {
 	}
 	return system, errors.Join(
 		equal("the host name", system.Hostname, hostName),
+		equal("the label in the meta data", system.Rack, hostRack),
+		equal("the address in the meta data", system.Address, hostAddress),
 		equal("the bond's mode", bond.Info.Data.BondMode, "active-backup"),
 		sameElements("the bond's links", members, qemu.BootMAC, qemu.SpareMAC),
 		equal("the VLAN's link", vlan.Parent, bond.Name),
 		equal("the VLAN's id", vlan.Info.Data.VLANID, 100),
 		equal("the VLAN's state", vlan.State, "UP"),
-		contains("the VLAN's addresses", vlan.Addresses, address{IP: "198.51.100.10", PrefixLength: 24}),
+		contains("the VLAN's addresses", vlan.Addresses, address{IP: hostAddress, PrefixLength: 24}),
 	)
 }

@@ -1,9 +1,10 @@
 // Real takes a machine that really boots through its life cycle, with the provider, OpenTofu and the
-// newest Ironic. It is what `make test-real` runs.
+// starter site. It is what `make test-real` runs.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -14,7 +15,9 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/qemu"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/ramdisk"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/starter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/tfcli"
 )
 
@@ -23,15 +26,18 @@ const timeLimit = 90 * time.Minute
 
 func main() {
 	isolatedDir := flag.String("isolated", "", "set by the program when it runs itself in a network namespace: the test's `folder`")
-	profile := flag.String("profile", string(site.Stock), "the `profile` of Ironic's settings, as for the lab")
-	onlyHandOver := flag.Bool("hand-over", false, "run only the stages in which a tenant has the machine")
+	profile := flag.String("profile", string(site.Stock), "the `profile` of Ironic's settings to lay over the site's, as for the lab")
+	from := flag.String("from", stages[0].name, "the first `stage` to run")
+	until := flag.String("until", stages[len(stages)-1].name, "the last `stage` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	var err error
-	if *isolatedDir == "" {
+	chosen, err := chooseStages(*from, *until)
+	switch err = errors.Join(err, site.Options{Profile: site.Profile(*profile)}.Validate()); {
+	case err != nil:
+	case *isolatedDir == "":
 		err = prepareAndIsolate(ctx)
-	} else {
-		err = runIsolated(ctx, *isolatedDir, site.Profile(*profile), *onlyHandOver)
+	default:
+		err = runIsolated(ctx, *isolatedDir, site.Profile(*profile), chosen)
 	}
 	stop()
 	if err != nil {
@@ -45,7 +51,10 @@ func prepareAndIsolate(ctx context.Context) error {
 	if _, err := qemu.Install(ctx); err != nil {
 		return err
 	}
-	if _, err := site.IronicNewest.Prepare(ctx); err != nil {
+	if _, _, err := starter.Prepare(ctx); err != nil {
+		return err
+	}
+	if _, err := ramdisk.Build(ctx); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "baremetal-real-")
@@ -59,12 +68,15 @@ func prepareAndIsolate(ctx context.Context) error {
 	if _, err := build.CLI(ctx, cliName); err != nil {
 		return err
 	}
+	if _, err := makeIn(dir).Run(ctx, "site-programs"); err != nil {
+		return err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 
-	fmt.Printf("Ironic's log is %s, and the machine's console is in %s\n", filepath.Join(dir, ironicFolder, "ironic.log"), filepath.Join(dir, machineFolder))
+	fmt.Printf("Ironic's log is %s, and the machine's console is in %s\n", starter.Site{Dir: makeIn(dir).Site}.LogPath(), filepath.Join(dir, machineFolder))
 	started := time.Now()
 	arguments := append([]string{"--map-root-user", "--net", self, "-isolated", dir}, os.Args[1:]...)
 	isolated := exec.CommandContext(ctx, "unshare", arguments...)
@@ -77,13 +89,13 @@ func prepareAndIsolate(ctx context.Context) error {
 	return os.RemoveAll(dir)
 }
 
-func runIsolated(ctx context.Context, dir string, profile site.Profile, onlyHandOver bool) error {
+func runIsolated(ctx context.Context, dir string, profile site.Profile, chosen []stage) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	lab, err := startLab(ctx, dir, profile)
-	if err != nil {
+	lab := &lab{make: makeIn(dir)}
+	defer lab.close(ctx)
+	if err := lab.start(ctx, dir, profile); err != nil {
 		return err
 	}
-	defer lab.close()
-	return lab.runLifeCycle(ctx, onlyHandOver)
+	return lab.run(ctx, chosen)
 }

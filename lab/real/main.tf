@@ -4,7 +4,6 @@ terraform {
   }
 }
 
-variable "endpoint" { type = string }
 variable "host_name" { type = string }
 variable "bmc_address" { type = string }
 variable "bmc_username" { type = string }
@@ -18,9 +17,13 @@ variable "install" {
   type        = string
 }
 
-provider "baremetal" {
-  endpoint = var.endpoint
+variable "burn_in" {
+  description = "How long each test of the machine runs. Null for no tests."
+  type        = object({ cpu = string, memory = string })
 }
+
+# The variables that make site prints say where Ironic is, and how to log in.
+provider "baremetal" {}
 
 resource "baremetal_host" "machine" {
   name = var.host_name
@@ -31,6 +34,9 @@ resource "baremetal_host" "machine" {
     password_wo_version = "1"
   }
   boot_mac_address = var.macs[0]
+  burn_in          = var.burn_in
+  labels           = { rack = "r7" }
+  addresses        = { cluster = { address = "198.51.100.10/24" } }
 }
 
 # There are no root device hints, and the two disks are equal.
@@ -45,15 +51,16 @@ resource "baremetal_host_claim" "system" {
   network_data = provider::baremetal::network_data({
     links = [{ name = "a", mac_address = var.macs[0] }, { name = "b", mac_address = var.macs[1] }]
     bonds = [{ name = "bond0", links = ["a", "b"], mode = "active-backup" }]
-    vlans = [{ link = "bond0", id = 100, addresses = ["198.51.100.10/24"] }]
+    vlans = [{ link = "bond0", id = 100, host_address = ["cluster"] }]
   })
 
   user_data_wo = <<-YAML
+    ## template: jinja
     #cloud-config
     runcmd:
       - |
-        printf '\nlab-report ${var.install}: {"hostname": "%s", "root_disk": "%s", "links": %s}\n' \
-          "$(uname -n)" \
+        printf '\nlab-report ${var.install}: {"hostname": "%s", "rack": "%s", "address": "%s", "root_disk": "%s", "links": %s}\n' \
+          "$(uname -n)" "{{ ds.meta_data.host_labels['rack'] }}" "{{ ds.meta_data.host_addresses.cluster }}" \
           "$(lsblk --nodeps --noheadings --output SERIAL "/dev/$(lsblk --noheadings --output PKNAME /dev/disk/by-label/root)")" \
           "$(ip -json -details address)" >/dev/ttyS0
   YAML
@@ -61,4 +68,8 @@ resource "baremetal_host_claim" "system" {
 
 output "hardware" {
   value = baremetal_host.machine.hardware
+}
+
+output "burn_in_passed" {
+  value = anytrue([for c in baremetal_host.machine.conditions : c.type == "BurnInPassed" && c.status == "True"])
 }

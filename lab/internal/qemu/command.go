@@ -22,17 +22,20 @@ func (m *Machine) commandLocked(bootCD bool) []string {
 		"-device", "virtio-net-pci,netdev=spare,romfile=,mac=" + SpareMAC,
 	}
 	for _, disk := range m.Disks {
+		// The ramdisk names the disks in the order of their SCSI targets.
+		target := 1
+		if disk.Serial == m.sda.Serial {
+			target = 0
+		}
 		command = append(command,
-			"-drive", fmt.Sprintf("if=none,id=disk%d,format=raw,cache=unsafe,file=%s", disk.target, disk.file()),
-			"-device", fmt.Sprintf("scsi-hd,drive=disk%[1]d,channel=0,scsi-id=%[1]d,lun=0,serial=%[2]s,wwn=%[3]s,rotation_rate=1,bootindex=%[4]d",
-				disk.target, disk.Serial, disk.WWN, disk.target+1))
+			"-drive", fmt.Sprintf("if=none,id=disk%d,format=raw,cache=unsafe,file=%s", disk.number, disk.file()),
+			"-device", fmt.Sprintf("scsi-hd,drive=disk%d,channel=0,scsi-id=%d,lun=0,serial=%s,wwn=%s,rotation_rate=1,bootindex=%d",
+				disk.number, target, disk.Serial, disk.WWN, disk.number+1))
 	}
 	if !bootCD {
 		return command
 	}
 	return append(command,
 		"-drive", "if=none,id=cd,media=cdrom,readonly=on,format=raw,file="+isoFile,
-		"-device", fmt.Sprintf("scsi-cd,drive=cd,channel=0,scsi-id=%d,lun=0,bootindex=0", cdTarget),
-		// recipe/agent-init.sh scans the targets in this order.
-		"-smbios", fmt.Sprintf("type=11,value=%d %d %d", m.sda.target, 1-m.sda.target, cdTarget))
+		"-device", fmt.Sprintf("scsi-cd,drive=cd,channel=0,scsi-id=%d,lun=0,bootindex=0", cdTarget))
 }

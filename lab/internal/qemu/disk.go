@@ -30,14 +30,14 @@ type Disk struct {
 	Serial    string
 	WWN       string
 	SizeBytes int64
-	target    int
+	number    int
 	tools     rootfs.Sandbox
 }
 
-func newDisk(tools rootfs.Sandbox, target int, sizeBytes int64) (Disk, error) {
+func newDisk(tools rootfs.Sandbox, number int, sizeBytes int64) (Disk, error) {
 	disk := Disk{
-		Serial: fmt.Sprintf("lab-disk%d", target), WWN: fmt.Sprintf("0x5000000000000a%02x", target), SizeBytes: sizeBytes,
-		target: target, tools: tools,
+		Serial: fmt.Sprintf("lab-disk%d", number), WWN: fmt.Sprintf("0x5000000000000a%02x", number), SizeBytes: sizeBytes,
+		number: number, tools: tools,
 	}
 	return disk, errors.Join(os.WriteFile(disk.path(), nil, 0o644), os.Truncate(disk.path(), sizeBytes))
 }

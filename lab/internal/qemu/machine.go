@@ -1,5 +1,5 @@
 // Package qemu is a machine that really boots, for the lab's BMC to control. It has UEFI, two equal
-// disks and two network cards, and comes with the real deploy agent and a Debian image.
+// disks and two network cards, and comes with a Debian image to install.
 package qemu
 
 import (
@@ -41,7 +41,13 @@ type Machine struct {
 	mu      sync.Mutex
 	process *rootfs.Process
 	// sda is the disk that the ramdisk finds first.
-	sda Disk
+	sda   Disk
+	boots Boots
+}
+
+// Boots counts how often a machine has been started.
+type Boots struct {
+	FromCD, FromDisk int
 }
 
 // NewMachine returns a machine that is off, with blank disks in dir. The calling process must be
@@ -70,8 +76,8 @@ func (m *Machine) ReplaceDisks(ctx context.Context, sizeBytes int64) (err error)
 	if m.runningLocked() {
 		return errors.New("the disks of a running machine cannot be replaced")
 	}
-	for target := range m.Disks {
-		if m.Disks[target], err = newDisk(m.tools, target, sizeBytes); err != nil {
+	for number := range m.Disks {
+		if m.Disks[number], err = newDisk(m.tools, number, sizeBytes); err != nil {
 			return err
 		}
 	}
@@ -111,7 +117,22 @@ func (m *Machine) Start(ctx context.Context, isoURL string) (err error) {
 		}
 	}
 	m.process, err = m.tools.Start(m.console, m.commandLocked(isoURL != "")...)
-	return err
+	if err != nil {
+		return err
+	}
+	if isoURL != "" {
+		m.boots.FromCD++
+	} else {
+		m.boots.FromDisk++
+	}
+	return nil
+}
+
+// Boots returns the count so far.
+func (m *Machine) Boots() Boots {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.boots
 }
 
 // Running reports whether the power is on.

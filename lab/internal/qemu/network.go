@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// HostAddress is where a guest reaches what listens on the host's 127.0.0.1.
-	HostAddress = "10.0.2.2"
-	// guestAddress is also set in recipe/agent-init.sh.
+	// HostAddress is the host's address for the guest. It is outside the guest's subnet, so QEMU routes to it as it is.
+	HostAddress = "10.0.1.1"
+	// guestAddress is what QEMU's DHCP server gives the first card.
 	guestAddress = "10.0.2.15"
 	agentPort    = 9999
 )

@@ -20,6 +20,11 @@ func Profiles() []Profile {
 	return []Profile{Stock, Metal3, Bifrost}
 }
 
+// NewestConfig returns the profile's settings for the newest release.
+func (p Profile) NewestConfig() Config {
+	return p.config(IronicNewest)
+}
+
 // config holds the settings that change what Ironic does to a node. The deploy interfaces are in drivers.
 func (p Profile) config(release Release) Config {
 	// Both installers leave the agent running between operations, and erase only metadata.
