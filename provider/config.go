@@ -34,12 +34,13 @@ func (baremetalProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 		MarkdownDescription: "Enrols, claims and installs bare metal hosts through Ironic's API, version 1.82 or later.",
 		Attributes: map[string]schema.Attribute{
 			"namespace": bridge.OptionalString("Namespace of the objects that name none. Defaults to `default`."),
-			"manager": bridge.OptionalString("Who this state is. An interrupted create is resumed only by its own manager, and a host " +
-				"is changed only by its own. Give each state its own, and keep it. Defaults to `default`."),
+			"manager": bridge.OptionalString("A name for this Terraform state. It is stored in Ironic with each host and claim, so " +
+				"that no other state changes those hosts or resumes an interrupted create. Give each state its own name, and never change it. " +
+				"Defaults to `default`."),
 			"adopt_existing": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "Lets a create take over a finished object of the same name, manager and settings, with no " +
-					"effect on the machine. For a pipeline that lost its state in a crash. Defaults to `false`.",
+				MarkdownDescription: "Set this after a state was lost. A create then takes over the host or claim that Ironic already " +
+					"has with the same name, manager and settings, and does not touch the machine. Defaults to `false`.",
 			},
 			"max_concurrent_operations": schema.Int64Attribute{
 				Optional:            true,

@@ -104,8 +104,8 @@ func (a *App) abandon(ctx context.Context, want claim.Spec, n *node.Node, cause 
 			report.fail(failure)
 		case seen.Node != nil && seen.Node.Custody().InRelease():
 			abandoned = true
-			cause.Advice = "The claim has let go, as on_release_failure asks. The host is parked, and no claim takes it until its " +
-				"operator changes its erase_trigger or unpark_trigger. The machine may still run the claim's system."
+			cause.Advice = "The claim has let go, as on_release_failure asks. The host is parked with the data on its disks, and no " +
+				"claim takes it until its operator changes its erase_trigger or unpark_trigger. The machine may still run the claim's system."
 			report.warn("Claim "+want.ID.String()+" has abandoned host "+n.Label()+", with its data not erased", cause.Error())
 		}
 	})

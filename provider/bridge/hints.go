@@ -25,8 +25,8 @@ type HintsModel struct {
 
 // HintsAttribute describes root_device_hints. description says whose hints they are, and what the default is.
 func HintsAttribute(description string) schema.SingleNestedAttribute {
-	return OptionalObject(description+" All that are given must match. A change erases nothing: it applies to the next "+
-		"install on a cleaned host, and a rebuild always rewrites the disk of the install before it.", HintAttributes())
+	return OptionalObject(description+" All that are given must match. A change erases nothing. It applies to the next first install "+
+		"or clean reinstall, because a rebuild always writes the disk that the system is on.", HintAttributes())
 }
 
 // HintAttributes describes the attributes of HintsModel.

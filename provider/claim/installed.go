@@ -16,8 +16,8 @@ type installedModel struct {
 }
 
 func installedAttribute() schema.Attribute {
-	return bridge.ComputedObject("The system that is on the host, also if somebody else has replaced the claim's. Null if there is none, and "+
-		"from an install's first write to the disk until it has ended well. Whatever is not known is null.", bridge.Attributes{
+	return bridge.ComputedObject("The system that is on the host, also if somebody else has replaced the claim's. It is null if "+
+		"nothing is installed, or an install has begun to write and has not succeeded. So is each part that is not known.", bridge.Attributes{
 		"url": bridge.ComputedString("Where the image came from, without its login or signature. Null for `url_wo`."),
 		"digest": bridge.ComputedString("The image's digest. With a checksum list, it is the one that the list had at the install. Giving it " +
 			"as `image.checksum` reinstalls nothing."),

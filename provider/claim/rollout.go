@@ -48,8 +48,8 @@ const (
 
 func rolloutAttributes() bridge.Attributes {
 	return bridge.Attributes{
-		"group": bridge.OptionalObject("Makes the claim a member of a group, whose members go down in turn and spread over failure domains. "+
-			"Give all members the same values. Joining or leaving touches no machine, and moves no claim.", bridge.Attributes{
+		"group": bridge.OptionalObject("Makes the claim a member of a group. Members are reinstalled and rebooted a few at a time, and "+
+			"can be spread over racks. Give all members the same values. Joining or leaving touches no machine, and moves no claim.", bridge.Attributes{
 			"name": bridge.RequiredString("A lower-case DNS name, which counts within the claim's namespace."),
 			"max_unavailable": bridge.OptionalNumber("How many members may be down at once for a reinstall, a reboot, firmware or a data " +
 				"image. A rollout stops at the first member that fails. Defaults to 1."),

@@ -16,7 +16,8 @@ import (
 func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const (
 		renames     = "A change renames the claim in place, and keeps its host and data."
-		nextInstall = " A change applies to the next install. It reinstalls the host only if the claim's create has not finished."
+		nextInstall = " A change reinstalls nothing, and waits for the next install. If the claim's first apply has not succeeded yet, " +
+			"a change installs the host again."
 	)
 	resp.Schema = schema.Schema{
 		Version: bridge.StateVersion,
@@ -36,7 +37,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 				}),
 				"in_namespace": bridge.OptionalString("Only hosts of this namespace."),
 				"name":         bridge.OptionalString("Only the host with this name, or this id."),
-				"hardware": bridge.OptionalObject("The least hardware, as inspection found it.", bridge.Attributes{
+				"hardware": bridge.OptionalObject("The hardware that the host must have at least, going by its last inspection.", bridge.Attributes{
 					"min_cpus":           bridge.OptionalNumber("Logical CPUs."),
 					"min_ram_mebibytes":  bridge.OptionalNumber("Memory, in MiB."),
 					"min_disk_gigabytes": bridge.OptionalNumber("Size of the largest disk, in GiB."),
@@ -79,12 +80,14 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 				"`host_labels` and `host_addresses`, which are maps, and `hostname`, which follows `local-hostname`." + nextInstall),
 			"network_data": bridge.OptionalString("Network data for the config drive, in OpenStack's `network_data.json` format, as JSON or " +
 				"YAML 1.2. Defaults to the host's `preprovisioning_network_data`." + nextInstall),
-			"vifs":                bridge.OptionalStrings(vifsDescription),
-			"root_device_hints":   bridge.HintsAttribute("Which disk to install on. Defaults to the host's hints."),
-			"online":              bridge.BoolWithDefault(true, "The power to keep the machine in, once a system is installed. A change powers it on or off."),
-			"reboot_trigger":      bridge.OptionalString("Any text. A new value reboots the machine once, with any firmware change that the host's `update_policy` leaves for a reboot."),
-			"reboot_mode":         bridge.RebootModeAttribute(),
-			"reprovision_trigger": bridge.OptionalString("Any text. **A new value reinstalls the host**, as `reprovision_mode` says."),
+			"vifs":              bridge.OptionalStrings(vifsDescription),
+			"root_device_hints": bridge.HintsAttribute("Which disk to install on. Defaults to the host's hints."),
+			"online":            bridge.BoolWithDefault(true, "Whether the installed machine is on. A change powers it on or off."),
+			"reboot_trigger": bridge.OptionalString("Change this to any new text to reboot the machine once, with any firmware " +
+				"change that the host's `update_policy` leaves for a reboot."),
+			"reboot_mode": bridge.RebootModeAttribute(),
+			"reprovision_trigger": bridge.OptionalString("Change this to any new text to **reinstall the host**, as `reprovision_mode` " +
+				"says."),
 			"reprovision_mode": bridge.StringWithDefault(spec.ByRebuild, "What a reinstall erases: `rebuild` rewrites the root disk only, and "+
 				"`clean` erases all disks first. The claim keeps its host either way. A change by itself reinstalls nothing."),
 			"protected": bridge.BoolWithDefault(false, "Makes Ironic itself refuse to undeploy or rebuild the installed host, whoever asks."),
@@ -100,8 +103,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"uid":       bridge.ComputedString("Tells this claim from any earlier or later one of the same name."),
 			"host":      bridge.ComputedString("The id of its host."),
 			"host_uuid": bridge.ComputedString("The UUID of its host's node in Ironic."),
-			"install_id": bridge.ComputedString("Changes with every install. It is unknown in a plan exactly when that plan may erase a disk, " +
-				"and null while nothing is installed."),
+			"install_id": bridge.ComputedString("Changes with every install. A plan that may erase a disk shows it as known after " +
+				"apply, and no other plan does. It is null while nothing is installed."),
 			"addresses": computedMap("Its host's addresses by name, without prefix lengths, as the installed system has them. A plan that " +
 				"installs the host knows them only after apply."),
 			"host_labels": computedMap("Its host's labels."),

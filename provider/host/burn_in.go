@@ -33,7 +33,7 @@ func burnInAttribute() schema.SingleNestedAttribute {
 		"memory": bridge.OptionalString("How long to load the memory. The ramdisk needs `stress-ng`."),
 		"disk": bridge.OptionalString("How long to write to the disks and read them back. **This erases all disks**, and cannot go with " +
 			"entries in `skip_disks`. The ramdisk needs `fio`."),
-		"trigger": bridge.OptionalString("Any text. A new value runs every test again, also that of the disks."),
+		"trigger": bridge.OptionalString("Change this to any new text to run every test again. With `disk`, **that erases all disks**."),
 	})
 }
 

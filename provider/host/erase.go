@@ -35,16 +35,18 @@ var parseEraseMode = spec.OneOf(spec.CleanFull, spec.CleanMetadata)
 
 func eraseAttributes() bridge.Attributes {
 	return bridge.Attributes{
-		"erase_trigger": bridge.OptionalString("Any text. **A new value erases all disks** of a free or parked host, and ends its parking. " +
-			"On a claimed host it waits for the first apply that finds the host free, and no new claim takes the host until then. " +
-			"Putting the old value back withdraws it. A value that is given when the host is created, imported or taken over is only recorded."),
+		"erase_trigger": bridge.OptionalString("Change this to any new text to **erase all disks** once. A parked host then returns to " +
+			"the pool. If a claim holds the host, the erase waits for the first apply after its release, and no new claim takes the host " +
+			"until then. To withdraw a waiting erase, put the old value back. A value that is given when the host is created, imported or " +
+			"taken over is only recorded."),
 		"erase_mode": bridge.OptionalString("How `erase_trigger` erases: `full` overwrites every disk or has it erase itself securely, and " +
 			"`metadata` leaves the data readable on the raw disks. Defaults to `full`. A change by itself erases nothing."),
 		"skip_disks": bridge.OptionalObjects("Disks that no erase or install touches, such as SAN volumes that other machines use. Each entry "+
 			"names one by `serial_number`, `wwn` or `wwn_with_extension`, or by a `device_name` under `/dev/disk/by-path/`. A host on which "+
 			"inspection has found a Fibre Channel or iSCSI volume is neither claimed nor erased until this is set, if only to `[]`. "+
 			"It does not cover a change of `raid`, or a software RAID that is built on these disks. A change erases nothing.", bridge.HintAttributes()),
-		"last_erase": lastEraseAttribute(" It is unknown in a plan exactly when `erase_trigger` may erase the host. A claim's erase shows at the next refresh."),
+		"last_erase": lastEraseAttribute(" A plan in which `erase_trigger` may erase the host shows it as known after apply. A claim's " +
+			"erase shows at the next refresh."),
 	}
 }
 

@@ -50,7 +50,7 @@ func (r *adapter) warnOfRegistration(ctx context.Context, reader *bridge.Reader,
 		case mayTake || failure == nil || failure.Kind != step.Exists:
 		case n.HostRecord().Manager == want.Manager:
 			// Terraform plans a tainted host as a new one, so this may be a replacement.
-			reader.Diags.AddWarning("Host "+want.ID.String()+" exists already", "That is as it should be if this plan replaces the host. "+
+			reader.Diags.AddWarning("Host "+want.ID.String()+" exists already", "That is expected if this plan replaces the host. "+
 				bridge.CreateFirstNote+"\n\nIn any other plan, the create fails. "+failure.Detail())
 		default:
 			bridge.WarnOfFailure(reader.Diags, failure, false)

@@ -48,14 +48,15 @@ const (
 var parseUpdatePolicy = spec.OneOf(onPreparing, onReboot)
 
 func preparationAttributes() bridge.Attributes {
-	const when = "A change erases nothing. On a free host it reboots the machine into the deploy ramdisk; on another it waits, as `update_policy` says."
+	const when = "A change erases nothing. A free host reboots into the deploy ramdisk for it. On a host that is in use it waits, as " +
+		"`update_policy` says."
 	policy := func(what string) string {
 		return "When a change to " + what + " is made: `on_preparing`, the default, or `on_reboot`."
 	}
 	return bridge.Attributes{
 		"raid": raidAttribute(),
-		"raid_id": bridge.ComputedString("Identifies the last RAID change that the provider made, or is null. It is unknown in a plan exactly " +
-			"when that plan may erase the host's disks for `raid` or for `burn_in.disk`."),
+		"raid_id": bridge.ComputedString("Identifies the last RAID change that the provider made, or is null. A plan that may erase " +
+			"the disks for `raid` or `burn_in.disk` shows it as known after apply, and no other plan does."),
 		"firmware_settings": bridge.OptionalMap("BIOS settings, by the BMC's names for them. They are checked against the BMC's registry, and " +
 			"those that differ are sent and read back. Others are left alone, also when removed here. Passwords are refused. " + when),
 		"firmware_components": bridge.OptionalObjects("Firmware images, one for each component and 8 at most. Needs Ironic API 1.86. A new "+

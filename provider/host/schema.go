@@ -38,10 +38,11 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"description": bridge.OptionalString("Free text, kept on the node."),
 		"addresses":   addressesAttribute(),
 		"labels":      bridge.OptionalMap("Labels, by Kubernetes' rules, for claims to select. A change never moves a bound claim."),
-		"online": bridge.OptionalBool("The power to keep the machine in while no claim holds it. Unset leaves the power alone. A change " +
+		"online": bridge.OptionalBool("Whether the machine is on while no claim holds it. If unset, the power is left alone. A change " +
 			"powers the machine on or off."),
-		"reboot_trigger": bridge.OptionalString("Any text. A new value reboots the machine once, if no claim holds it; else it is only recorded."),
-		"reboot_mode":    bridge.RebootModeAttribute(),
+		"reboot_trigger": bridge.OptionalString("Change this to any new text to reboot the machine once. While a claim holds the host " +
+			"nothing happens: use the claim's `reboot_trigger`."),
+		"reboot_mode": bridge.RebootModeAttribute(),
 		"disable_power_off": bridge.BoolWithDefault(false, "Makes Ironic reboot the machine wherever it would power it off. Needs Ironic "+
 			"API 1.95. A change does not touch the machine. Ironic 29 reports success when a Redfish BMC refuses a soft reboot, so "+
 			"use `reboot_mode = \"hard\"` with such a BMC."),
@@ -52,8 +53,9 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"`disabled` leaves the disks as they are. A change erases nothing."),
 		"inspection_mode": bridge.StringWithDefault(spec.InspectAgent, "`agent` boots the deploy ramdisk to inspect the hardware, `fast` "+
 			"asks a Redfish BMC, and `disabled` does neither. Enabling it on a host that was never inspected inspects the host when it is free."),
-		"inspect_trigger": bridge.OptionalString("Any text. A new value inspects the host again at the first apply that finds it free, or in mode " +
-			"`fast` only reserved. In mode `agent` that reboots it, and leaves it off unless `online` is true. It erases nothing."),
+		"inspect_trigger": bridge.OptionalString("Change this to any new text to inspect the host again. If a claim has installed the " +
+			"host, the inspection waits until it is released. In mode `agent` it also waits for a claim with no image, reboots the " +
+			"machine, and leaves it off unless `online` is true. It erases nothing."),
 		"expect":            expectAttribute(),
 		"burn_in":           burnInAttribute(),
 		"root_device_hints": bridge.HintsAttribute("Which disk to install on, unless the claim says. With none, Ironic takes the smallest of 4 GiB or more."),
@@ -68,11 +70,14 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"paused": bridge.BoolWithDefault(false, "Stops every write to the host by every resource, destroy included, until it is cleared."),
 		"cordoned": bridge.OptionalBool("Keeps new claims off the host. Its present claim keeps working, and has the condition `Cordoned`. While " +
 			"Ironic has lost the BMC of a cordoned host, apply does not fail on that. A change does not touch the machine. Defaults to `false`."),
-		"unpark_trigger": bridge.OptionalString("Any text. A new value returns a parked host to the pool, where **its next claim erases " +
-			"it**. By itself it erases nothing, though a waiting `raid` change, `burn_in.disk` or `erase_trigger` then does. It powers off a system that Ironic knows to be running. It also clears the mark of a failed install. " +
-			"If the BMC's address leads to a machine that is not known to be this host's, a new value instead says that it is."),
-		"take_over_from": bridge.OptionalString("The manager to take the host from, with no effect on the machine. This provider's manager " +
-			"must be present, and the host must exist. While it is set, a destroy hands the host back; removing it makes the move final."),
+		"unpark_trigger": bridge.OptionalString("Change this to any new text to return a parked host to the pool, where **its next " +
+			"claim erases it**. A host is parked while its disks may hold data that no claim looks after. By itself it erases nothing, " +
+			"though a waiting `raid` change, `burn_in.disk` or `erase_trigger` then does. It powers off a system that Ironic knows to be " +
+			"running. It also clears the mark of a failed install. After a swap of the mainboard, or a new `bmc.address`, a new value " +
+			"confirms that the machine behind the BMC is this host's."),
+		"take_over_from": bridge.OptionalString("Moves an enrolled host here from the state that has this `manager`, and does not " +
+			"touch the machine. This configuration needs a `baremetal_manager`. While it is set, a destroy hands the host back; removing " +
+			"it makes the move final."),
 		"lessee": bridge.OptionalString(lesseeDescription),
 		"ironic": bridge.OptionalObject("Overrides what the BMC address implies. Entries that are not named here are left alone. A change "+
 			"does not touch the machine.", bridge.Attributes{
@@ -97,8 +102,9 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 	maps.Copy(all, statusAttributes())
 	resp.Schema = schema.Schema{
 		Version: bridge.StateVersion, Attributes: all,
-		MarkdownDescription: "A machine, registered with Ironic, inspected and prepared, for claims to take. No attribute forces replacement, " +
-			"and only `raid`, `burn_in.disk` and `erase_trigger` erase disks. Destroying it powers off a free machine and removes the node, and never erases a disk.",
+		MarkdownDescription: "A server that claims can take. Creating it registers the server with Ironic and inspects its hardware. " +
+			"No attribute forces replacement, and only `raid`, `burn_in.disk` and `erase_trigger` erase disks. Destroying it powers off a " +
+			"free machine and removes the node, and never erases a disk.",
 	}
 }
 

@@ -74,7 +74,7 @@ func warnOfMachine(diags *diag.Diagnostics, want host.Spec, n *node.Node, foreca
 	switch after := forecast.Seen.Node; {
 	case vouches && (newAddress || record.Unidentified != ""):
 		diags.AddAttributeWarning(at, subject+" takes the machine behind its BMC address for its own",
-			"The change of unpark_trigger is your word for that. From then on, a claim of this host erases that machine.")
+			"By changing unpark_trigger, you confirm that. From then on, a claim of this host erases that machine.")
 	case newAddress && record.System != "":
 		diags.AddAttributeWarning(at, subject+" gets a new BMC address", "Apply asks the BMC which machine it controls, and fails if "+
 			"that is another. For a new machine, change unpark_trigger too.")
@@ -108,7 +108,7 @@ func warnOfRepair(diags *diag.Diagnostics, plan *bridge.PlanEditor, n *node.Node
 	case n.State.AtRest():
 		diags.AddWarning(subject+" has a release that is not finished", "If no destroy of its claim is running, one was cut short, "+
 			"and the claim's data may still be on its disks. Destroy that claim again. If it is in no state any more, import it "+
-			"and destroy it or, if it has no binding left, park the host with `baremetal node add trait "+n.UUID+" "+node.ReleaseFailedTrait+"`.")
+			"and destroy it or, if it has no binding left, park the host with `openstack baremetal node add trait "+n.UUID+" "+node.ReleaseFailedTrait+"`.")
 	}
 	record := after.HostRecord()
 	inspectionWaits := record.Inspection.Due && record.Hardware != nil && after.Custody().InUse()

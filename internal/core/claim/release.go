@@ -169,7 +169,7 @@ func (d decision) finishRelease() step.Step {
 	switch taken := d.takenByAnother(); {
 	case taken && owesErase && !d.Sent(letGoKey):
 		return step.Refuse(step.EraseStep, cmp.Or(n.Consumer(), "another tool")+" has taken the host, which may still hold this claim's data",
-			"Have that one let go, then destroy again. To leave the data there, remove the claim from state.")
+			"Have that claim or tool release the host, then destroy again. To leave the data there, remove the claim from state.")
 	case taken:
 		return d.letGo() // another tool took the host the moment it was available
 	case n.State == node.CleanFailed && !owesErase && (d.Tried(provideKey) || d.Tried(undeployKey) || n.Retired && !n.IsKept()):

@@ -69,8 +69,8 @@ func (d decision) catchUp() step.Step {
 			update.Protected = new(false) // the protection was that of the outdated record
 		}
 		if o.Run.Refused[restoreKey] {
-			return step.Fail(name, o.Run.LastRefusal, "The backup may have the claim's name bound to another host. If so, run `baremetal node unset "+
-				"--instance-uuid` on the node that `baremetal node show --instance "+d.record.Binding()+"` finds, which leaves that machine as it is. Then apply again."+
+			return step.Fail(name, o.Run.LastRefusal, "The backup may have the claim's name bound to another host. If so, run `openstack baremetal node unset "+
+				"--instance-uuid` on the node that `openstack baremetal node show --instance "+d.record.Binding()+"` finds, which leaves that machine as it is. Then apply again."+
 				"\n\nIf that node belongs to this claim's replacement, as with create_before_destroy, destroy the resource with -target "+
 				"instead, until both claims are gone.")
 		}

@@ -69,11 +69,13 @@ func claimSynchronized(n *node.Node) node.Condition {
 	case n.State.Failed():
 		return node.ConditionFalse(kind, "Failed", "Apply again to retry: "+n.Cause())
 	case n.Claim == nil || record.Unfinished || record.Pending != nil || record.Power.Phase != "" || n.IsKept():
-		return node.ConditionFalse(kind, "InProgress", "Work on the host is unfinished. Apply again if no apply is running.")
+		return node.ConditionFalse(kind, "InProgress", "An apply has begun work on the host, and not finished it. Unless one is still "+
+			"running, apply again.")
 	case len(n.PowerHolds()) > 0:
 		return node.ConditionTrue(kind, "PowerHeld", fmt.Sprintf("The host stays off until these power holds are gone: %s.", strings.Join(n.PowerHolds(), ", ")))
 	case n.Waiting() != "":
-		return node.ConditionTrue(kind, "PreparationPending", "The host is as the claim last asked, and its operator has asked for more. "+
+		return node.ConditionTrue(kind, "PreparationPending", "The claim's own changes are done, and a change of the host's operator "+
+			"waits. "+
 			n.Waiting()+" If the host is released, no claim can take it until the operator has applied that.")
 	}
 	return node.ConditionTrue(kind, "Synchronized", "The host is as the claim last asked.")

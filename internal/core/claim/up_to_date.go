@@ -34,8 +34,8 @@ func (c Spec) upToDate(n *node.Node) node.Condition {
 	case n.Waiting() != "":
 		return node.ConditionFalse(upToDate, "PreparationPending", "The host's operator has declared a change that is not made yet. "+n.Waiting())
 	case install != nil && install.Inputs == nil && install.Workload.Format != spec.LiveISO:
-		return node.Condition{Type: upToDate, Status: "Unknown", Reason: "NotRecorded", Message: "Another tool, or an earlier version of " +
-			"the provider, has installed the system. Its user, meta and network data are not known until the next install."}
+		return node.Condition{Type: upToDate, Status: "Unknown", Reason: "NotRecorded", Message: "Nothing records which user, meta and network " +
+			"data went into the system, as after an import. The next install records them."}
 	}
 	return node.ConditionTrue(upToDate, "UpToDate", "The host has what the configuration asks for, and no change waits.")
 }

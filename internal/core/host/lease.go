@@ -84,7 +84,7 @@ func (d decision) checkLendable(name string) step.Step {
 	if d.want.Lessee == "" {
 		consequence = ". Project " + n.Lessee + " could then no longer erase it"
 	}
-	const byHand = "To change the lease with the data in place, run `baremetal node set --lessee` or `unset --lessee`, and declare the same here."
+	const byHand = "To change the lease with the data in place, run `openstack baremetal node set --lessee` or `unset --lessee`, and declare the same here."
 	switch {
 	case n.Custody().In(node.Claimed, node.Foreign, node.Releasing):
 		return step.Refuse(name, "it is held by "+cmp.Or(n.Consumer(), "a claim that is being destroyed")+consequence,

@@ -73,7 +73,7 @@ func (o Engine) CheckErase(mode spec.CleaningMode) step.Step {
 	case n.SANProblem() != "":
 		return step.Refuse(step.EraseStep, n.SANProblem(), untouched+node.SANAdvice)
 	case n.TraitProblem() != "":
-		return step.Refuse(step.EraseStep, n.TraitProblem(), untouched+"Have the operator remove that many with `baremetal node remove trait`.")
+		return step.Refuse(step.EraseStep, n.TraitProblem(), untouched+"Have the operator remove that many with `openstack baremetal node remove trait`.")
 	case mode != spec.CleanFull:
 	case n.AgentSeesNoDisk():
 		return step.Refuse(step.EraseStep, "the deploy ramdisk found no disk at the last inspection, so it would overwrite none",

@@ -21,7 +21,7 @@ func (o Observed) HandsOff(name string) Step {
 	case n.ForeignMaintenance():
 		return Refuse(name, "somebody put node "+n.Label()+" into maintenance: "+cmp.Or(n.MaintenanceReason, "no reason given"),
 			"The provider never ends maintenance that it did not start. When the work is done, run "+
-				"`baremetal node maintenance unset "+n.UUID+"` and apply again.")
+				"`openstack baremetal node maintenance unset "+n.UUID+"` and apply again.")
 	}
 	return Step{}
 }

@@ -144,7 +144,7 @@ func (o Observed) WhenAtRest(next func(Observed) Step) Step {
 	}
 	if n.State.AwaitsUnhold() {
 		return Refuse("wait for Ironic", "a step has put the node on hold, in state \""+string(n.State)+"\"",
-			"Whoever asked for the hold must lift it (baremetal node unhold) or abort it. Then apply again.")
+			"Whoever asked for the hold must lift it (openstack baremetal node unhold) or abort it. Then apply again.")
 	}
 	if n.Stalled() {
 		return Step{Name: StalledWait(n) + ": " + n.HideBMC(n.Cause()) + " " + StalledAdvice, Action: Wait{}}
