@@ -62,7 +62,9 @@ func TestFakeHardwareLifeCycle(t *testing.T) {
 				ConfigStateChecks: []statecheck.StateCheck{text(hostAddress, "consumer", w.id("web")), text(hostAddress, "operational_status", "OK")},
 			},
 			{ResourceName: hostAddress, ImportState: true, ImportStateVerify: true},
-			{ResourceName: claimAddress, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"host_selector"}},
+			// The claim shows its host's new labels from the next refresh.
+			{RefreshState: true, Check: resource.TestCheckResourceAttr(claimAddress, "host_labels.rack", "r2")},
+			{ResourceName: claimAddress, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"host_selector", "planned_actions"}},
 		},
 		CheckDestroy: func(*terraform.State) error {
 			assert.False(t, w.node("a").exists())

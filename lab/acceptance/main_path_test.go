@@ -38,6 +38,7 @@ func mainPath(w *world, s *workspace, inspection string) string {
 	assert.Equal(t, sim.Document{
 		"uuid": claim.text("host_uuid"), "metal3-namespace": w.namespace, "metal3-name": "a", "name": "a", "hostname": "a",
 		"local-hostname": "a", "local_hostname": "a",
+		"host_labels": map[string]any{"example.com/role": "web"}, "host_addresses": map[string]any{},
 	}, record.Writes[0].MetaData)
 	assert.Equal(t, 1, record.Erases, "the first claim cleans")
 	assert.Equal(t, sim.BootDisk, record.Boots[len(record.Boots)-1].Source)

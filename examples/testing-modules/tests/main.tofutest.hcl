@@ -12,6 +12,7 @@ mock_provider "baremetal" {
         hostname      = null
         system_vendor = null
         firmware      = null
+        gpus          = null
         nics          = []
         storage       = []
       }
