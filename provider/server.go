@@ -26,7 +26,7 @@ var quickResources = map[string]func() quick.Resource{
 func NewServer(version string) tfprotov6.ProviderServer {
 	p := &servedProvider{baremetalProvider: baremetalProvider{version}}
 	p.server = quick.New(serve.Forgetful(providerserver.NewProtocol6(p)().(serve.Framework)), quickResources)
-	return forgettingActions{p.server}
+	return plainDiagnostics{forgettingActions{p.server}}
 }
 
 // servedProvider passes the provider's configuration on to the quick server, and wraps each resource in servedResource.

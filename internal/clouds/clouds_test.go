@@ -119,6 +119,10 @@ func TestTheFirstRegionIsUsedUnlessOneIsNamed(t *testing.T) {
 		{settings: "known: &known [east], regions: *known", region: "east"},
 		{settings: "profile: vendor", region: "north"},
 		{settings: "profile: vendor, regions: [east]", region: "east"},
+		{settings: "region_name: west, baremetal_region_name: east", variable: "north", region: "east"},
+		{settings: "region_name: west, bare_metal_region_name: east", region: "east"},
+		{settings: "baremetal_endpoint: 'https://own.example'", endpoint: "https://own.example"},
+		{settings: "baremetal_endpoint: 'https://own.example', baremetal_endpoint_override: 'https://east.example'", endpoint: "https://east.example"},
 		{settings: withValues, region: "east", endpoint: "https://east.example"},
 		{settings: withValues, variable: "west", region: "west"},
 	} {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -149,6 +150,8 @@ func (c *Checker) ask(ctx context.Context, r request) (step.WebFile, step.Probe)
 // leaveToIronic logs why a URL could not be checked, and returns that reason without secrets.
 func leaveToIronic(ctx context.Context, address string, err error) string {
 	reason := spec.RedactError(withoutURL(err).Error())
-	tflog.Warn(ctx, fmt.Sprintf("%s could not be checked, and is left to Ironic: %s", spec.RedactURLs(address), reason))
+	if parsed, err := url.Parse(address); err == nil { // only the server is named, since the path of url_wo may be a secret
+		tflog.Warn(ctx, fmt.Sprintf("a file on %s could not be checked, and is left to Ironic: %s", parsed.Host, reason))
+	}
 	return reason
 }

@@ -59,6 +59,15 @@ func TestAClaimReportsWhatIsInstalledAndLeavesAReplacedSystem(t *testing.T) {
 	assert.Contains(t, s.plan(), `"write_root_disk"`, "a new digest in the list is a new image")
 	list(otherURL, otherDigest)
 	assert.Contains(t, s.planFails(), "has no line for "+path.Base(w.ImageURL))
+
+	s.apply(enrolled, w.claim("web", after("a"), `reprovision_trigger = "1"`),
+		`data "baremetal_host_history" "a" { host = baremetal_host_claim.web.host }`,
+		`output "past" { value = join(" ", data.baremetal_host_history.a.events[*].kind) }`)
+	assert.Contains(t, s.expect(0, "output", "-raw", "past"), "claim install gap install", "somebody else's deploy is a gap")
+
+	w.node("a").set("/retired", true)
+	w.node("a").set("/retired_reason", "old\x1b[2J")
+	assert.Contains(t, s.plan(), `old\x1b[2J`, "Ironic's text sends nothing to the terminal")
 }
 
 func TestAWriteOnlyURLStaysOutOfStateAndPlans_Long(t *testing.T) {

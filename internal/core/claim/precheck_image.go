@@ -66,7 +66,7 @@ func (d decision) wrongDigest() (reason, advice string) {
 func (d decision) missingFile() (reason, advice string) {
 	switch {
 	case d.Image.Image.Missing != "":
-		return "the image's server answers " + d.Image.Image.Missing, "Correct image.url."
+		return "the image's server answers " + d.Image.Image.Missing, "Correct the image's URL."
 	case d.Image.Checksums.Missing != "":
 		return "the server of the checksum list " + d.want.Workload.Redacted().Checksum + " answers " + d.Image.Checksums.Missing, "Correct image.checksum."
 	}
@@ -76,7 +76,7 @@ func (d decision) missingFile() (reason, advice string) {
 func (d decision) deniedFile() (reason, advice string) {
 	switch {
 	case d.Image.Image.Denied != "":
-		return "the image's server answers " + d.Image.Image.Denied + " to the login or signature in the URL", "It may have expired. Correct image.url."
+		return "the image's server answers " + d.Image.Image.Denied + " to the login or signature in the URL", "It may have expired. Correct the image's URL."
 	case d.Image.Checksums.Denied != "":
 		return "the server of the checksum list " + d.want.Workload.Redacted().Checksum + " answers " + d.Image.Checksums.Denied +
 			" to the login or signature in the URL", "It may have expired. Correct image.checksum."

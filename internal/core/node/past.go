@@ -113,6 +113,9 @@ func (p Past) With(n *Node, claim *ClaimRecord) Past {
 			events = withLatest(events, n.installEvent(claim.Installed))
 		}
 	}
+	if n.SystemReplaced() {
+		events = append(events, PastEvent{Kind: PastGap}) // somebody else has deployed the host, perhaps more than once
+	}
 	return pastOf(events)
 }
 
@@ -133,7 +136,7 @@ func (n *Node) History() []PastEvent {
 	if claim := n.BoundClaim(); claim.UID != "" {
 		claim.Installed, holder = n.Installed(), &claim
 	}
-	events := n.Past.With(n, holder).Events()
+	events := n.withoutFormerMachinesErases(n.Past.With(n, holder)).Events()
 	if !n.Borrowed() {
 		return events
 	}
@@ -149,6 +152,17 @@ func (n *Node) History() []PastEvent {
 		return events
 	}
 	return slices.Concat([]PastEvent{{Kind: PastGap}}, events[own:])
+}
+
+// withoutFormerMachinesErases puts a gap for each erase from before the host got another machine, as it says nothing of this one.
+func (n *Node) withoutFormerMachinesErases(past Past) Past {
+	events := past.Events()
+	for i, event := range events {
+		if event.Kind == PastErase && n.IsOfFormerMachine(Instant(event.At)) {
+			events[i] = PastEvent{Kind: PastGap}
+		}
+	}
+	return pastOf(events)
 }
 
 // withLatest appends the event, unless it is already the latest of its kind. An erase is known by its time.

@@ -25,3 +25,9 @@ func TestADamagedPastIsAGap(t *testing.T) {
 		assert.Equal(t, []PastEvent{{Kind: PastGap}}, past.Events())
 	}
 }
+
+func TestTheEraseOfAFormerMachineIsAGap(t *testing.T) {
+	before, after := PastEvent{Kind: PastErase, At: "2027-01-01T00:00:00Z"}, PastEvent{Kind: PastErase, At: "2027-01-03T00:00:00Z"}
+	n := &Node{Host: &HostRecord{MachineSince: "2027-01-02T00:00:00Z"}, Past: pastOf([]PastEvent{before, after})}
+	assert.Equal(t, []PastEvent{{Kind: PastGap}, after}, n.History())
+}

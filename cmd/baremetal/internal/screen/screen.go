@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"golang.org/x/term"
 )
 
@@ -72,17 +72,7 @@ func (s *Screen) paint(cleaned string, tone Tone) string {
 }
 
 // Clean makes one line of a text. It spells out each character that a terminal would obey or hide, as in \x1b.
-func Clean(raw string) string {
-	var cleaned strings.Builder
-	for _, r := range strings.Join(strings.Fields(raw), " ") {
-		if unicode.IsGraphic(r) {
-			cleaned.WriteRune(r)
-		} else {
-			cleaned.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return cleaned.String()
-}
+func Clean(raw string) string { return spec.Visible(strings.Join(strings.Fields(raw), " ")) }
 
 // Blank adds an empty line.
 func (s *Screen) Blank() { s.lines = append(s.lines, "") }
