@@ -63,7 +63,7 @@ func driverStepsJSON(node *node.Node, w step.SetState, version Version) []driver
 	}
 	if part := wanted.BurnIn.Part; part != "" {
 		add("deploy", burnInPrefix+string(part))
-	} else if !wanted.LosesData() && version > ramdiskAlwaysVersion && node.HasAgent() {
+	} else if wanted.StandBy || !wanted.LosesData() && version > ramdiskAlwaysVersion && node.HasAgent() {
 		add("deploy", ramdiskSteps[w.Verb])
 	}
 	if layout := wanted.RAID; layout != nil {

@@ -24,7 +24,7 @@ import (
 // attributesOf lists the attributes of each kind of resource. README.md describes them.
 var attributesOf = map[string]string{
 	"host": "cleaning inspection hints skip online reboot inspect unpark erase erase-mode raid bios firmware on-reboot " +
-		"versioned mirror expect-gpus burn-in retest address cordoned paused detached password",
+		"versioned mirror expect-gpus burn-in retest address cordoned paused detached standby password",
 	"claim":     "name host gpus addressed image reprovision mode online reboot hard protected paused detached abandon group ready drain",
 	"hold":      "on hard",
 	"image":     "on iso reboot",
@@ -126,6 +126,7 @@ func (p *player) host(id spec.ID, attributes Arguments) host.Spec {
 	if attributes["online"] != "" {
 		want.Power.Online = new(attributes.yes("online"))
 	}
+	want.Standby = attributes.yes("standby") && want.Power.Online == nil // the provider rejects the two together
 	if number := attributes["address"]; number != "" {
 		want.Addresses = spec.HostAddresses{"cluster": {Address: netip.MustParsePrefix("198.51.100." + number + "/24")}}
 	}

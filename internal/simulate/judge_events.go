@@ -35,6 +35,8 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand || m.misaddressed
 	case datacenter.PassedTest, datacenter.FailedTest:
 		m.noteTest(event)
+	case datacenter.FakedStep:
+		j.checkAgent(op, event)
 	case datacenter.Flashed:
 		if m.tenure != nil {
 			m.tenure.rebootAsked = true // Ironic restarts the machine to apply a flash, and then once more
@@ -51,7 +53,11 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		}
 		if event.System != nil {
 			j.checkAddress(m, op, event)
+			j.checkRestart(m, event)
 			j.judgeBoot(m, op, event)
+		}
+		if m.ramdiskOf = nil; event.Detail == string(datacenter.Ramdisk) {
+			m.ramdiskOf = op
 		}
 	}
 }

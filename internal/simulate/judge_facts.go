@@ -24,6 +24,8 @@ type machineFacts struct {
 	// running is the system that has been booted at runningSince, or nil.
 	running      *datacenter.System
 	runningSince time.Time
+	// ramdiskOf is the operation whose ramdisk the machine has booted last. It is nil after any other boot.
+	ramdiskOf *operation
 	// installedAt is when a system was last written or booted live.
 	installedAt time.Time
 	// erasedByHostAt is when an operation on the host last erased its disks or changed their RAID.

@@ -266,6 +266,7 @@ func (j *judge) endHost(m *machineFacts, op *operation, state terraform.HostStat
 	if view.InstanceUUID == "" && !view.Retired && (m.tenure == nil || m.tenure.released) {
 		m.cordoned, m.heldBack = config.Cordoned, m.isUnacceptable(terraform.Host{Spec: config})
 	}
+	j.checkRamdisk(m, op, terraform.Host{Spec: config})
 	j.model.detached[m.Name] = config.Detached && !config.Paused
 	if tag := config.Firmware.Settings["AssetTag"]; m.State().BIOS["AssetTag"] == tag {
 		m.assetTag = tag

@@ -192,6 +192,12 @@ var worldVerbs = map[string]func(m *model, machine *datacenter.Machine, step Ste
 			machine.SetBIOS("AssetTag", tenantsTag)
 		}
 	},
+	// impersonate has a running system call Ironic as the agent. A site's own fast track would let it in, whatever the provider does.
+	"impersonate": func(m *model, machine *datacenter.Machine, _ Step) {
+		if !m.profile.FastTrack {
+			machine.Impersonate(hostNamespace + "~" + machine.Name)
+		}
+	},
 	// use-elsewhere has somebody outside Ironic use the machine of a host that is detached and has no system.
 	"use-elsewhere": func(m *model, machine *datacenter.Machine, _ Step) {
 		if view, _ := m.Node(hostNamespace + "~" + machine.Name); view.Maintenance && view.InstanceUUID == "" && m.detached[machine.Name] {

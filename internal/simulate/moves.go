@@ -31,6 +31,7 @@ func init() {
 		{1, (*generator).buildSoftwareRAID}, {1, (*generator).loseHostTwice}, {1, (*generator).prepareUsedHost},
 		{2, (*generator).burnIn}, {1, (*generator).holdBack}, {1, (*generator).flashByVersion},
 		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand}, {3, (*generator).moveAddress},
+		{3, (*generator).changeStandby}, {1, (*generator).cutStandby}, {1, (*generator).poseAsAgent},
 	}
 }
 

@@ -93,6 +93,21 @@ var conformanceScripts = map[string]struct {
 		s.move("abort")
 		s.move("manage")
 	}},
+	"own fast track": {false, func(s *subject) {
+		s.enrol(document{"automated_clean": false})
+		s.patch(document{"/driver_info/fast_track": "true", "/driver_info/force_persistent_boot_device": "Always"})
+		s.move("clean", conformanceSteps("clean", "deploy.erase_pstore"))
+		s.move("clean", conformanceSteps("clean", "deploy.erase_pstore"))
+		s.read("/management/boot_device", "boot_device", "persistent")
+		s.power("power off")
+		s.send("PUT", s.path+"/states/power", document{"target": "power on"})
+		s.until(func(n document) bool { return n.text("driver_internal_info.agent_url") != "" })
+		s.look()
+		s.move("provide")
+		s.patch(document{"/instance_info/image_source": s.image, "/instance_info/image_checksum": s.digest})
+		s.move("active", conformanceErase)
+		s.move("deleted")
+	}},
 	"erase in a deploy": {true, func(s *subject) {
 		s.enrol(document{"automated_clean": false})
 		s.move("provide")

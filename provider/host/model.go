@@ -48,6 +48,7 @@ type Model struct {
 	Detached        *bool              `tfsdk:"detached"`
 	Paused          *bool              `tfsdk:"paused"`
 	Cordoned        *bool              `tfsdk:"cordoned"`
+	Standby         *bool              `tfsdk:"standby"`
 	UnparkTrigger   *string            `tfsdk:"unpark_trigger"`
 	TakeOverFrom    *string            `tfsdk:"take_over_from"`
 	Lessee          *string            `tfsdk:"lessee"`
@@ -121,7 +122,7 @@ func (m Model) Spec(reader *bridge.Reader, s bridge.Settings) host.Spec {
 		Power:           reader.Power(m.Online, m.RebootTrigger, m.RebootMode),
 		DisablePowerOff: bridge.Value(m.DisablePowerOff), External: bridge.Value(m.External), Detached: bridge.Value(m.Detached), Paused: bridge.Value(m.Paused),
 		Properties:    readSettings(reader, at.AtName("properties"), override.Properties),
-		ResourceClass: override.ResourceClass, Cordoned: bridge.Value(m.Cordoned),
+		ResourceClass: override.ResourceClass, Cordoned: bridge.Value(m.Cordoned), Standby: bridge.Value(m.Standby),
 	}
 	bridge.Parse(reader, at.AtName("resource_class"), override.ResourceClass, bridge.AtMost(maxResourceClassLength))
 	bridge.Parse(reader, at.AtName("conductor_group"), override.ConductorGroup, bridge.AtMost(maxConductorGroupLength))
@@ -217,6 +218,7 @@ func (m Model) checkTogether(reader *bridge.Reader, host host.Spec, bmc ironic.B
 	if host.DisablePowerOff && m.Online != nil && !*m.Online {
 		reader.Reject(path.Root("online"), "online cannot be false while disable_power_off is set")
 	}
+	m.checkStandby(reader, host)
 	if host.TakeOverFrom != "" && host.TakeOverFrom == host.Manager {
 		reader.Reject(path.Root("take_over_from"), "this is the provider's own manager; name the one that has the host now")
 	}

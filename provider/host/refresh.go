@@ -44,6 +44,9 @@ func (m *Model) refresh(n *node.Node, ports []node.Port, s bridge.Settings) {
 	if record := n.Host; record != nil {
 		m.Labels = m.Labels.Refreshed(record.Labels)
 		m.External, m.Detached, m.Paused = &record.External, &record.Detached, new(record.Paused || record.Unfinished && want.Paused)
+		if want.Standby != record.Standby {
+			m.Standby = &record.Standby
+		}
 		if want.Cordoned != record.Cordoned {
 			m.Cordoned = &record.Cordoned
 		}

@@ -40,6 +40,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 		"labels":      bridge.OptionalMap("Labels, by Kubernetes' rules, for claims to select. A change never moves a bound claim."),
 		"online": bridge.OptionalBool("Whether the machine is on while no claim holds it. If unset, the power is left alone. A change " +
 			"powers the machine on or off."),
+		"standby": bridge.OptionalBool(standbyDescription),
 		"reboot_trigger": bridge.OptionalString("Change this to any new text to reboot the machine once. While a claim holds the host " +
 			"nothing happens: use the claim's `reboot_trigger`."),
 		"reboot_mode": bridge.RebootModeAttribute(),

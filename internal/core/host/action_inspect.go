@@ -110,5 +110,5 @@ func (d decision) restorePower() step.Step {
 	if checkRequest(d.Observed, "change power").Action != nil {
 		return step.Step{}
 	}
-	return d.power()
+	return d.stopUnsafeStandby().OrElse(d.power)
 }

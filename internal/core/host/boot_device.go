@@ -12,6 +12,7 @@ import (
 
 const (
 	forceBootKey = "force_persistent_boot_device"
+	alwaysForced = "Always"
 	// forcedByUsKey is beside forceBootKey in driver_info, and tells our entry from the operator's.
 	forcedByUsKey = "baremetal_forces_boot_device"
 )
@@ -25,26 +26,37 @@ func (d decision) keepToRamdisk(steps spec.DriverSteps, request step.Key) step.S
 	}
 	if _, set := n.DriverInfo[forceBootKey]; !set {
 		return step.Do("keep the machine from booting its disk", step.UpdateNode{
-			DriverInfo: spec.Edits{Set: spec.Settings{forceBootKey: "Always", forcedByUsKey: "yes"}},
+			DriverInfo: spec.Edits{Set: spec.Settings{forceBootKey: alwaysForced, forcedByUsKey: "yes"}},
 		})
 	}
-	if len(steps.Flash) == 0 || n.Power != node.PowerOn || n.DisablePowerOff {
+	if len(steps.Flash) == 0 || n.Power != node.PowerOn || n.DisablePowerOff || d.restartsIntoRamdisk() {
 		return step.Step{}
 	}
 	// With fast track, Ironic would flash under a ramdisk that runs already, and not set the boot device at all.
-	off := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).As("power off for " + request)
+	off := step.Do(string(node.PowerOff), step.SetPower{Target: node.PowerOff}).As(powerOffFor(request))
 	return d.NoRetry(off, step.PowerAdvice).RecordedAs(node.PowerError)
 }
 
+func powerOffFor(request step.Key) step.Key { return "power off for " + request }
+
 // stopForcingBoot removes what keepToRamdisk has set. An install sets the boot device itself.
 func (d decision) stopForcingBoot() step.Step {
-	if _, ours := d.Node.DriverInfo[forcedByUsKey]; !ours {
+	ours := d.ownEntries(forcedByUsKey, forceBootKey)
+	if len(ours) == 0 || d.fastTrackUse() != "" {
 		return step.Step{}
 	}
-	edits := spec.Edits{Remove: []string{forcedByUsKey}}
-	_, set := d.Node.DriverInfo[forceBootKey]
-	if _, declared := d.want.Access.DriverInfo[forceBootKey]; set && !declared {
-		edits.Remove = append(edits.Remove, forceBootKey)
+	return step.Do("stop forcing the boot device", step.UpdateNode{DriverInfo: spec.Edits{Remove: ours}})
+}
+
+// ownEntries lists what to remove from driver_info to take back an entry that the provider has set beside a marker. An
+// entry that the configuration has declared since stays.
+func (d decision) ownEntries(marker, key string) []string {
+	if _, ours := d.Node.DriverInfo[marker]; !ours {
+		return nil
 	}
-	return step.Do("stop forcing the boot device", step.UpdateNode{DriverInfo: edits})
+	_, set := d.Node.DriverInfo[key]
+	if _, declared := d.want.Access.DriverInfo[key]; set && !declared {
+		return []string{marker, key}
+	}
+	return []string{marker}
 }

@@ -63,6 +63,7 @@ type Spec struct {
 	DisablePowerOff    bool
 	External, Detached bool
 	Paused, Cordoned   bool
+	Standby            bool
 	EraseTrigger       string
 	EraseMode          spec.CleaningMode
 
@@ -152,9 +153,10 @@ func (d decision) next() step.Step {
 		// These settle whose record it is, and whether anything may be written.
 		d.restoreRecord, d.changeManager, d.resume, d.pause, d.dropSpentReleaseLock, d.noteFirstTriggers,
 		// These come before the settings reach Ironic. They refuse what cannot work, and ask the old BMC which machine it has.
-		d.checkMachineIsFree, d.checkAddressesAreFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkTestable, d.checkLease,
+		d.checkMachineIsFree, d.checkAddressesAreFree, d.rememberMachine, d.checkBIOS, d.checkErasable, d.checkTestable,
+		d.checkLease, d.checkStandby,
 		// These change only Ironic's data. Ports come before the work, because a MAC address can show that the machine is enrolled twice.
-		d.syncSettings, d.noteBIOS, d.noteFirmware, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
+		d.syncSettings, d.distrustMachine, d.noteBIOS, d.noteFirmware, d.syncPorts, d.syncWiring, d.unlockAfterLease, d.SyncDetachment,
 		// The lease follows the work, so that one apply can erase a host and lend it.
 		d.work, d.lend, d.complete,
 	)
@@ -192,13 +194,13 @@ func (d decision) work() step.Step {
 	}
 	return step.FirstOf(
 		// Results come first, because any later verb would destroy their evidence.
-		d.renewProof, d.recordErase, d.recordPreparation, d.service,
+		d.renewProof, d.recordErase, d.leavingNoRamdisk(d.recordPreparation), d.checkStandbyBoot, d.service,
 		// These change who has the host, or leave a failed state. The jobs below need a host that is free and at rest.
-		d.adoptExternal, d.unpark, d.erase, d.recover,
-		// Inspection comes before preparation, which needs to know of SAN volumes. A RAID change then makes another one due.
-		d.inspect, d.prepare,
+		d.adoptExternal, d.unpark, d.stopLesseesRamdisk, d.erase, d.recover, d.syncStandby,
+		// Inspection comes before preparation, which may need to know of SAN volumes. A RAID change makes another one due.
+		d.inspect, d.leavingNoRamdisk(d.prepare),
 		// Every job changes the power, so the wanted power comes last.
-		d.power,
+		d.stopUnsafeStandby, d.power, d.standBy,
 	)
 }
 

@@ -32,6 +32,8 @@ func (d decision) inspect() step.Step {
 		return step.Step{}
 	case n.State == node.Manageable && d.jobs().HasBegun(work):
 		return d.recordInventory()
+	case d.inspectsAfterRAID():
+		return step.Step{}
 	case d.Driver == nil:
 		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver})
 	case !custody.InUse():
@@ -47,12 +49,28 @@ func (d decision) inspect() step.Step {
 	case d.Tried(work.Key):
 		return step.Fail(work.Name, n.Cause(), d.inspectionAdvice())
 	}
-	work.SetUp = func() step.Step { return d.chooseInspector(inspector) }
+	work.SetUp = func() step.Step { return d.endSharedRamdisk().Or(d.chooseInspector(inspector)) }
 	work.Announce = func(name string, intent node.Intent) step.Step {
 		d.record.Inspection.Intent = intent
 		return d.save(name)
 	}
 	return d.jobs().Next(work)
+}
+
+// inspectsAfterRAID reports whether an agent's inspection waits for a RAID change, after which it would have to be repeated.
+// It does not wait if the next job could need its result: the ports by which the ramdisk boots and finds its node, or the
+// SAN volumes that a step of the agent's would erase. A BMC changes only the volumes of its own controllers.
+func (d decision) inspectsAfterRAID() bool {
+	n := d.Node
+	willBuild := d.record.Preparation.RAIDDue() && d.want.Permit.Loss.Erases() && !d.want.takingOver() && n.OpenForJobs() && n.State.Idle()
+	canBoot := d.record.BootMAC != "" && !n.UsesNeutron()
+	if !willBuild || !canBoot || d.want.Inspection != spec.InspectAgent || d.record.ReservedFor == node.JobInspection {
+		return false
+	}
+	kind, steps := d.jobs().Due()
+	_, sparesSAN := n.Properties[spec.SkipDisksProperty]
+	byBMC := kind == node.JobRAID && d.raidInterface(steps.RAID.Kind) != spec.AgentRAID
+	return !steps.LosesData() || byBMC || sparesSAN
 }
 
 // chooseInspector is zero once the node has this inspect interface. Ironic changes no interface in a failed state.

@@ -117,7 +117,7 @@ func (d decision) prepare() step.Step {
 	n, p := d.Node, d.record.Preparation
 	kind, steps := d.jobs().Due()
 	if steps.Empty() || !n.OpenForJobs() || d.want.takingOver() {
-		return step.FirstOf(d.stopForcingBoot, d.endPreparation, d.restoreRAIDTarget)
+		return step.FirstOf(d.endSharedRamdisk, d.stopForcingBoot, d.endPreparation, d.restoreRAIDTarget)
 	}
 
 	described := d.jobs().Describe(kind, steps, d.want.RAIDID, p.JobStatus)
@@ -134,6 +134,9 @@ func (d decision) prepare() step.Step {
 
 	work.Host = &d.record
 	work.SetUp = func() step.Step {
+		if next := d.shareRamdisk(work.Key); next.Action != nil {
+			return next
+		}
 		if steps.RAID != nil {
 			return d.jobs().EndEraseSetup().Or(d.describeRAID(*steps.RAID))
 		}
@@ -173,7 +176,8 @@ func (d decision) checkPreparation(work job.Job) step.Step {
 
 // endPreparation follows the last job of any kind, and lets go of a host that is still reserved.
 func (d decision) endPreparation() step.Step {
-	reserved := d.record.ReservedFor != node.JobPower && (d.record.ReservedFor != "" || d.Node.HostLocked())
+	endsLater := d.record.ReservedFor == node.JobPower || d.record.ReservedFor == node.JobStandby
+	reserved := !endsLater && (d.record.ReservedFor != "" || d.Node.HostLocked())
 	if !reserved && d.record.Preparation.JobStatus == (node.JobStatus{}) {
 		return step.Step{}
 	}

@@ -105,6 +105,8 @@ func (d decision) remove() step.Step {
 		return d.LeaveFailure()
 	case n.Power == node.PowerOn && mayPowerOff && !d.Tried(powerOff.Key):
 		return d.reserveToSwitch(powerOff)
+	case mayPowerOff && d.ejectRamdisk().Action != nil:
+		return d.ejectRamdisk()
 	case n.HostLocked():
 		return step.Do("give up the unfinished work", step.UpdateNode{InstanceUUID: new("")})
 	case n.Maintenance || n.InstanceUUID == "" && n.State.In(node.Enroll, node.Manageable, node.Available, node.AdoptFailed):

@@ -80,7 +80,7 @@ func (d decision) wantedRecord() node.HostRecord {
 	if r.Cleaning != "" || d.Node.CleaningMode() != want.Cleaning {
 		r.Cleaning = want.Cleaning // an older record that means the same needs no write
 	}
-	r.Wiring, r.Expect = d.wantedWiring(), want.Expect
+	r.Wiring, r.Expect, r.Standby = d.wantedWiring(), want.Expect, want.Standby
 	if !maps.Equal(r.Addresses, want.Addresses) {
 		r.Addresses, r.FormerIPs = want.Addresses, d.Node.IPsInUse()
 	}

@@ -36,6 +36,7 @@ var table = []row{
 	{kind: node.JobBurnIn, noun: "a burn-in", verb: node.Clean, operation: node.OpClean, due: dueBurnIn, record: afterBurnIn},
 	{kind: node.JobRAID, noun: "a change of RAID", verb: node.Clean, operation: node.OpClean, needs: "raid", due: dueRAID, record: afterRAID},
 	{kind: node.JobServicing, noun: "servicing", verb: node.Service, operation: node.OpService},
+	{kind: node.JobStandby, noun: "a boot into standby", verb: node.Clean, operation: node.OpClean},
 	{kind: node.JobPower, noun: "a change of power"},
 	{kind: node.JobLease, noun: "a change of lease"},
 }

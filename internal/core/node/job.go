@@ -19,6 +19,7 @@ const (
 	JobRAID       JobKind = "raid"
 	JobBurnIn     JobKind = "burn_in"
 	JobServicing  JobKind = "servicing"
+	JobStandby    JobKind = "standby"
 	// JobPower and JobLease only reserve the host, for a change of its power or of its lessee.
 	JobPower JobKind = "power"
 	JobLease JobKind = "lease"
@@ -29,7 +30,7 @@ func (k JobKind) Erases() bool { return k == JobWipe || k == JobFullErase }
 
 // Prepares reports whether a job of this kind changes the disks or the firmware or tests the machine, so that a claim must wait for it.
 func (k JobKind) Prepares() bool {
-	return k != "" && k != JobInspection && k != JobPower && k != JobLease
+	return k != "" && k != JobInspection && k != JobStandby && k != JobPower && k != JobLease
 }
 
 // JobStatus is the job under way and the last one that failed, in the record of whoever runs them.

@@ -76,6 +76,7 @@ type HostRecord struct {
 	Detached      bool       `json:"detached,omitempty"`
 	Paused        bool       `json:"paused,omitempty"`
 	Cordoned      bool       `json:"cordoned,omitempty"`
+	Standby       bool       `json:"standby,omitempty"`
 	// Unparked says that the host has left parking with its data, of which Ironic may have no trace.
 	Unparked bool `json:"unparked,omitempty"`
 

@@ -119,6 +119,17 @@ func TestWhoNeedsAPerson(t *testing.T) {
 	}
 }
 
+func TestAHostOnStandbyIsAtRestAndNeedsNobody(t *testing.T) {
+	n := free("a", func(n *node.Node) { n.StateChangedAt = at(-3 * time.Hour) }, func(n *node.Node) { n.Host.Standby, n.Power, n.AgentRuns = true, node.PowerOn, true })
+	host := Describe(n, "", noon)
+	assert.Equal(t, []string{"on standby"}, host.Marks)
+	assert.Empty(t, host.Activity)
+	assert.Empty(t, host.Problems)
+
+	n.Power, n.AgentRuns = node.PowerOff, false
+	assert.Empty(t, Describe(n, "", noon).Marks)
+}
+
 func TestWhatIsNotKnownIsShownAsUnknown(t *testing.T) {
 	host := Describe(free("a", func(n *node.Node) { n.Maintenance = true }), "", noon)
 	assert.Equal(t, []string{Unknown, Unknown, Unknown}, []string{host.Power, host.Health, host.Disks})

@@ -118,6 +118,7 @@ func (p *phrases) add(holds bool, text string) {
 func marksOf(n *node.Node) []string {
 	marks := phrases{}
 	marks.add(n.HostRecord().Cordoned, "cordoned")
+	marks.add(n.HostRecord().Standby && n.Custody() == node.Free && n.WaitsInRamdisk(), "on standby")
 	marks.add(n.Paused(), "paused")
 	marks.add(n.Detached(), "detached")
 	marks.add(n.Retired && !n.IsKept(), "retired")

@@ -10,6 +10,8 @@ import (
 type DriverSteps struct {
 	// DissolveRAID takes software RAID apart before the erase, and RebuildRAID builds the declared arrays again after it.
 	DissolveRAID, RebuildRAID bool
+	// StandBy asks only for the ramdisk's boot.
+	StandBy bool
 
 	Erase    CleaningMode
 	RAID     *RAID
@@ -21,7 +23,7 @@ type DriverSteps struct {
 
 // Empty reports whether there is no step.
 func (t DriverSteps) Empty() bool {
-	return !t.LosesData() && len(t.Flash) == 0 && len(t.Settings) == 0 && t.BurnIn.Part == ""
+	return !t.LosesData() && !t.StandBy && len(t.Flash) == 0 && len(t.Settings) == 0 && t.BurnIn.Part == ""
 }
 
 // TestsDisks reports whether the steps write a test pattern to every disk.
@@ -30,6 +32,9 @@ func (t DriverSteps) TestsDisks() bool { return t.BurnIn.Part == DiskPart }
 // Name is the step's: "flash the bios firmware and apply the BIOS settings".
 func (t DriverSteps) Name() string {
 	var parts []string
+	if t.StandBy {
+		parts = append(parts, "wait there for a claim")
+	}
 	if t.RAID != nil {
 		parts = append(parts, t.RAID.StepName())
 	}
@@ -55,5 +60,6 @@ func (t DriverSteps) LosesData() bool {
 	if t.BurnIn.Part == CPUPart || t.BurnIn.Part == MemoryPart {
 		t.BurnIn = BurnInTest{}
 	}
+	t.StandBy = false
 	return !reflect.ValueOf(t).IsZero()
 }

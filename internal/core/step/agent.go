@@ -46,15 +46,15 @@ func (o Observed) StopOtherSystem() Step {
 	if !mistaken || !n.HasAgent() || n.Power != node.PowerOn || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)) {
 		return Step{}
 	}
-	return o.awaitFirstHeartbeat().Or(o.RequestPower(node.PowerOff))
+	return o.AwaitFirstHeartbeat().Or(o.RequestPower(node.PowerOff))
 }
 
-// awaitFirstHeartbeat saves a boot of a machine that has stayed on since its agent inspected it. That agent probably
+// AwaitFirstHeartbeat saves a boot of a machine that has stayed on since its agent inspected it. That agent probably
 // still runs, and Ironic has not heard from it yet.
-func (o Observed) awaitFirstHeartbeat() Step {
+func (o Observed) AwaitFirstHeartbeat() Step {
 	n := o.Node
 	uptime, known := n.PowerChangedAt.Until(n.InspectedAt)
-	if !known || uptime <= 0 || !n.InspectsByAgent() || n.State.Deployed() {
+	if !known || uptime <= 0 || n.Power != node.PowerOn || n.AgentRuns || !n.InspectsByAgent() || n.State.Deployed() {
 		return Step{}
 	}
 	return o.WaitUpTo(heartbeatPatience, "first heartbeat", "wait for the agent that inspected the machine")

@@ -28,12 +28,21 @@ type (
 		URL string
 	}
 	// EjectMedium empties the drive, and is answered as InsertMedium is.
-	EjectMedium struct{ write }
+	EjectMedium struct {
+		write
+		// Ramdisk says that the medium is the deploy ramdisk, of which a plan need not tell.
+		Ramdisk bool `json:",omitempty"`
+	}
 )
 
 func (InsertMedium) describe() description { return describeMedium(DataMedium, insertStep) }
 
-func (EjectMedium) describe() description { return describeMedium(NoMedium, ejectStep) }
+func (e EjectMedium) describe() description {
+	if e.Ramdisk {
+		return describeMedium(NoMedium, "")
+	}
+	return describeMedium(NoMedium, ejectStep)
+}
 
 func describeMedium(after Medium, words string) description {
 	return description{

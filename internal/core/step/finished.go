@@ -18,6 +18,13 @@ func later(i node.Instant) node.Instant {
 	return node.Instant(t.Add(time.Second).Format(time.RFC3339Nano))
 }
 
+// leaveRamdisk keeps the agent running after a job, if the node has its own fast track. A site's fast track cannot be seen.
+func leaveRamdisk(n *node.Node) {
+	if n.HasOwnFastTrack() && n.HasAgent() {
+		n.Power, n.AgentRuns = node.PowerOn, true
+	}
+}
+
 // Finished is the node once Ironic has finished what it is doing.
 func Finished(n *node.Node) *node.Node {
 	after := *n
@@ -52,10 +59,12 @@ func Finished(n *node.Node) *node.Node {
 		after.InstanceUUID, after.Claim, after.DataImage, after.Power = "", nil, nil, node.PowerOff
 		after.Receipts.ConfigDrive, after.Rescue, after.EraseSetup, after.Past = false, nil, nil, ""
 		after.Source = node.Image{}
+		after.AgentRuns = false
 		overrideDeploy(&after, "")
 	case node.Cleaning, node.CleanWait:
 		if n.TargetState == node.Manageable || n.CleansByItself() {
 			after.Power, after.Receipts.Clean, after.Receipts.CleaningCutShort = node.PowerOff, later(n.Receipts.Clean), false
+			leaveRamdisk(&after)
 		}
 		if n.CleanWork.Rebuilds {
 			after.RAIDVolumes = new(maxSoftwareArrays)
@@ -65,6 +74,7 @@ func Finished(n *node.Node) *node.Node {
 	case node.Inspecting, node.InspectWait:
 		if after.InspectedAt = later(n.InspectedAt); n.InspectsByAgent() {
 			after.PowerChangedAt = later(n.PowerChangedAt)
+			leaveRamdisk(&after)
 		}
 	case node.Deploying, node.DeployWait:
 		askedAt := max(n.Receipts.Deploy.Seconds(), n.StateChangedAt.Seconds())

@@ -186,6 +186,7 @@ func (s SetPower) describe() description {
 		model: func(w *World) {
 			n := w.Node
 			n.TargetPower, n.PowerChangedAt, n.LastError, n.Trouble = s.Target, later(n.PowerChangedAt), "", node.Trouble{}
+			n.AgentRuns = n.AgentRuns && s.Target == node.PowerOn
 		},
 	}
 }

@@ -70,7 +70,7 @@ func TestWhatIsNotListedAsHarmlessCountsAsAnErase(t *testing.T) {
 			value.Set(reflect.New(field.Type.Elem()))
 		}
 		want := ErasesAllDisks
-		if slices.Contains([]string{"Flash", "Settings"}, field.Name) {
+		if slices.Contains([]string{"Flash", "Settings", "StandBy"}, field.Name) {
 			want = Reboots
 		}
 		for _, verb := range []node.Verb{node.Clean, node.Service} {

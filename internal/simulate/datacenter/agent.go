@@ -50,6 +50,7 @@ func (a *agent) start(caller string, c *command) {
 	m := a.machine
 	if a.impostor {
 		c.done = true
+		m.log(caller, Event{Kind: FakedStep})
 		return
 	}
 	switch m.takeMishap(c.work) {

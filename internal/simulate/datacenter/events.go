@@ -58,6 +58,8 @@ const (
 	PassedTest  EventKind = "pass test"
 	FailedTest  EventKind = "fail test"
 	TestedDisks EventKind = "test disks"
+	// FakedStep is a step that has gone to a system which poses as the agent, and was reported as done.
+	FakedStep EventKind = "fake a step"
 	// InsertedCD and EjectedCD have the ISO's URL as their Detail, or "ramdisk".
 	InsertedCD EventKind = "insert CD"
 	EjectedCD  EventKind = "eject CD"

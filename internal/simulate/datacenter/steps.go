@@ -88,7 +88,7 @@ func (t *task) wipeSteps() {
 	}
 	*t.stepField(), t.n.internal[t.flow.stepKind+"_steps"] = nil, nil
 	t.n.forget(t.flow.stepKind + "_step_index")
-	if !t.profile.FastTrack || t.n.lastError != "" || t.flow == servicing {
+	if !t.hasFastTrack(t.n) || t.n.lastError != "" || t.flow == servicing {
 		t.n.forget(agentURL)
 	}
 }

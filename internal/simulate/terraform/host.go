@@ -44,6 +44,7 @@ func (s HostState) refresh(ctx context.Context, a *app.App) (Instance, app.Repor
 	// The provider copies the node's settings into state, so that drift shows as a change.
 	if n, found := result.Seen.Node, &result.State.Spec; result.ShowsDrift && n.Host != nil {
 		found.Cleaning, found.Cordoned, found.External, found.Detached = n.CleaningMode(), n.Host.Cordoned, n.Host.External, n.Host.Detached
+		found.Standby = n.Host.Standby
 		found.Paused = n.Host.Paused || n.Host.Unfinished && found.Paused
 	} else if n != nil && n.Host != nil && result.State.Memory.Witness == nil && !a.OwnedByAnother(n) {
 		found.Paused = n.Host.Paused
