@@ -76,10 +76,15 @@ type counted struct {
 	proxy *faultproxy.Proxy
 }
 
-// start stops any earlier Ironic, whose CPU time would count as this one's.
+// start starts the release that the published timings are of.
 func (b *bench) start(ctx context.Context, options site.Options) (counted, error) {
+	options.Release = site.Ironic29
+	return b.startAsIs(ctx, options)
+}
+
+// startAsIs stops any earlier Ironic, whose CPU time would count as this one's.
+func (b *bench) startAsIs(ctx context.Context, options site.Options) (counted, error) {
 	b.stopIronic()
-	options.Release = site.Ironic29 // the published figures are of this release
 	lab, err := site.Start(ctx, options)
 	if err != nil {
 		return counted{}, err
