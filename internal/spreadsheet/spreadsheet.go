@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// MaxBytes and MaxRows limit a file.
+	// MaxBytes limits the size of a file.
 	MaxBytes = 16 << 20
-	MaxRows  = 100_000
+	// MaxRows limits its rows.
+	MaxRows = 100_000
 	// maxProblems is how many rows one error names.
 	maxProblems = 10
 )

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -25,7 +26,7 @@ func replayed(t *testing.T, oddities ...mockup.Oddity) *Server {
 // ask gives the server's BMC one request, past its login.
 func ask(server *Server, method, path, body string) *httptest.ResponseRecorder {
 	reply := httptest.NewRecorder()
-	server.resources.ServeHTTP(reply, httptest.NewRequest(method, "http://127.0.0.1:1"+path, strings.NewReader(body)))
+	server.resources.ServeHTTP(reply, httptest.NewRequestWithContext(context.Background(), method, "http://127.0.0.1:1"+path, strings.NewReader(body)))
 	return reply
 }
 
