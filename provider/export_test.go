@@ -8,5 +8,5 @@ import (
 
 // QuickServerOf is the part of NewServer's result that must answer as the framework does.
 func QuickServerOf(server tfprotov6.ProviderServer) *quick.Server {
-	return server.(forgettingActions).Server
+	return server.(plainDiagnostics).Server
 }

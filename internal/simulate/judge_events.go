@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -136,6 +137,8 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 func (j *judge) trespass(m *machineFacts, op *operation, event datacenter.Event, rule string) {
 	if j.excuses(m.blindness(op)) {
 		m.tenure.givenUp, j.robbed[m.tenure.holder] = true, m.blindness(op)
+	} else if m.tenure.awaited == op.holder() && j.excuses(byHand) {
+		m.tenure.givenUp = true
 	} else if kindOf(op.Address) == "host" {
 		j.broken(op, NoSurpriseWipe, rule, "%s, which %v holds", event, m.tenure.holder)
 	} else {
@@ -179,7 +182,11 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Event) {
 	if op == nil {
 		view, _ := j.model.Node(m.node)
-		m.tenure, m.installedAt = &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == "", givenUp: m.misaddressed && j.excuses(byHand)}, event.At
+		byPerson := &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == "", givenUp: m.misaddressed && j.excuses(byHand)}
+		if t := m.tenure; t != nil && t.unbound && !t.givenUp && byPerson.unbound {
+			byPerson.awaited = cmp.Or(t.holder, t.awaited)
+		}
+		m.tenure, m.installedAt = byPerson, event.At
 		return
 	}
 	if exception := m.blindness(op); exception != "" {

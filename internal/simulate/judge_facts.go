@@ -114,6 +114,8 @@ type tenure struct {
 	pooledByHand bool
 	// unbound says that Ironic has lost the binding, or never had one. The operator may then give the machine up.
 	unbound, givenUp bool
+	// awaited is the claim whose system a person has replaced while Ironic had lost its binding. The host is still that claim's.
+	awaited holder
 
 	// install is what was asked for when the system was written, and rebootedFor the last reboot_trigger that was served.
 	install, rebootedFor string

@@ -29,7 +29,7 @@ func TestAChangedAddressWaitsForTheNextInstall(t *testing.T) {
 	// The reboot's check can pass only at the address that is installed.
 	assert.Contains(t, s.apply(hostAt(second), claim("cluster", `reboot_trigger = "1"`)), "keeps its addresses until its next install")
 	refusal := s.applyFails(hostAt(second), claim("cluster", `reboot_trigger = "1"`), fakeHost("b", clusterAddress(first)))
-	assert.Contains(t, refusal, "the system on host "+w.namespace+"/a has the address "+first)
+	assert.Contains(t, refusal, "The system on host "+w.namespace+"/a has the address "+first)
 	assert.Equal(t, first, s.state("host_claim.web").text("addresses.cluster"))
 	assert.Equal(t, "False AddressChanged", s.state("host_claim.web").condition("UpToDate"))
 

@@ -174,7 +174,15 @@ func (w *world) load(dump ironicDump, server *sim.Server) {
 		if found.text("provision_state") != "enroll" {
 			n.move("manage", "manageable")
 		}
-		if state := found.text("provision_state"); state == "active" || state == "rescue" {
+		switch state := found.text("provision_state"); {
+		case state == "active" && found.text("driver") == "redfish":
+			// Only a deploy leaves the receipt that the state has seen. Without it, Ironic would look restored from a backup.
+			w.call("POST", "/ports", document{"node_uuid": n.ref, "address": server.MAC})
+			n.move("provide", "available")
+			n.set("/instance_info", document{"image_source": w.ImageURL, "image_checksum": w.ImageChecksum})
+			n.move("active", "active")
+			w.call("DELETE", "/ports/"+w.call("GET", n.path()+"/ports", nil).text("ports.0.uuid"), nil)
+		case state == "active" || state == "rescue":
 			n.move("adopt", "active")
 		}
 		if found.text("provision_state") == "rescue" {

@@ -67,7 +67,7 @@ func TestAClaimReportsWhatIsInstalledAndLeavesAReplacedSystem(t *testing.T) {
 
 	w.node("a").set("/retired", true)
 	w.node("a").set("/retired_reason", "old\x1b[2J")
-	assert.Contains(t, s.plan(), `old\x1b[2J`, "Ironic's text sends nothing to the terminal")
+	assert.Contains(t, s.planIsEmpty(), `old\x1b[2J`, "Ironic's text sends nothing to the terminal")
 }
 
 func TestAWriteOnlyURLStaysOutOfStateAndPlans_Long(t *testing.T) {

@@ -67,6 +67,7 @@ func TestNodeHistoryShowsATenantNoBMC(t *testing.T) {
 	require.Contains(t, w.call(http.MethodGet, w.node("a").path()+"/history", nil).text("history"), address)
 	require.Empty(t, w.node("a").field("last_error"), "so the reason can only come from the history")
 
+	s = w.workspace(fmt.Sprintf("namespace = %q", w.namespace+"-web"))
 	s.apply(fmt.Sprintf("data \"baremetal_host\" \"a\" { id = %q }\ndata \"baremetal_hosts\" \"all\" { namespace = %q }", w.id("a"), w.namespace))
 	assert.Contains(t, s.state("data.host.a").text("error_message"), "[BMC]")
 	assert.NotContains(t, s.readFile(stateFile), address)

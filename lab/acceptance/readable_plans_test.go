@@ -54,7 +54,7 @@ func TestAPlanShowsOnlyWhatChanges(t *testing.T) {
 			server.SetCredentials(bmc.username, bmc.password)
 			ofHost, ofClaim = append(ofHost, bmc.String()), append(ofClaim, `reboot_trigger = "1"`)
 			printed, changed = s.review(config(dependant)...)
-			assert.ElementsMatch(t, []string{"bmc", "labels", "last_reboot", "reboot_trigger"}, changed, printed)
+			assert.ElementsMatch(t, []string{"bmc", "labels", "last_reboot", "planned_actions", "reboot_trigger"}, changed, printed)
 			assert.Contains(t, printed, "Apply will shut its system down, then power it on.")
 			applied := s.applySaved()
 			require.Zero(t, applied.code, applied.raw)

@@ -54,8 +54,12 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 				"is known by its digest where `checksum` is one, and else by its URL.", bridge.Attributes{
 				"url": bridge.OptionalString("An `http://`, `https://`, `oci://` or `file://` URL. Give this or `url_wo`. It is stored in state as " +
 					"it is written. **A change reinstalls the host**, unless `checksum` is a digest and stays the same."),
-				"url_wo": bridge.SecretString("In place of `url`, for one with a signature or a password. It is never stored or shown, and a " +
-					"change plans nothing. `checksum` must then be the image's digest."),
+				// It is not marked as sensitive, because every output that has the whole image would then have to be.
+				"url_wo": schema.StringAttribute{
+					Optional: true, WriteOnly: true,
+					MarkdownDescription: "In place of `url`, for one with a signature or a password. It is never stored or shown, and a " +
+						"change plans nothing. `checksum` must then be the image's digest.",
+				},
 				"checksum": bridge.OptionalString("The image's MD5, SHA-256 or SHA-512 digest, or the URL of a checksum file. Needed for a " +
 					"disk image over HTTP, and refused for an OCI image. **Another digest reinstalls the host**, and so does going from a " +
 					"digest to a URL. Going from a URL to the digest in `installed` does not."),
