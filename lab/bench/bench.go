@@ -76,14 +76,8 @@ type counted struct {
 	proxy *faultproxy.Proxy
 }
 
-// start starts the release that the published timings are of.
+// start starts the newest Ironic. It stops any earlier one, whose CPU time would count as this one's.
 func (b *bench) start(ctx context.Context, options site.Options) (counted, error) {
-	options.Release = site.Ironic29
-	return b.startAsIs(ctx, options)
-}
-
-// startAsIs stops any earlier Ironic, whose CPU time would count as this one's.
-func (b *bench) startAsIs(ctx context.Context, options site.Options) (counted, error) {
 	b.stopIronic()
 	lab, err := site.Start(ctx, options)
 	if err != nil {

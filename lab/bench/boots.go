@@ -100,7 +100,7 @@ func scriptEnrols(ctx context.Context, m *machine) error {
 // so the jobs of one profile run side by side.
 func (b *bench) boots(ctx context.Context) (figures []figure, err error) {
 	for _, profile := range site.Profiles() {
-		ironic, err := b.startAsIs(ctx, site.Options{Profile: profile})
+		ironic, err := b.start(ctx, site.Options{Profile: profile})
 		if err != nil {
 			return figures, err
 		}

@@ -98,7 +98,7 @@ func run(ctx context.Context) error {
 		}
 	}
 	version, versionErr := b.cliVersion(ctx)
-	fmt.Printf("\n%s, Ironic 29 (the newest for boots), %d cores in all.\n\n| Work | Target | Result | Met |\n|---|---|---|---|\n", version, runtime.NumCPU())
+	fmt.Printf("\n%s, Ironic 39, %d cores in all.\n\n| Work | Target | Result | Met |\n|---|---|---|---|\n", version, runtime.NumCPU())
 	for _, f := range figures {
 		verdict := map[bool]string{true: "yes", false: "**no**"}[f.met]
 		if f.target == "" {
