@@ -42,7 +42,7 @@ func TestAChangedAddressWaitsForTheNextInstall(t *testing.T) {
 func TestNoTwoHostsGetOneAddress_Long(t *testing.T) {
 	w, subnet := shared(t), loopbackSubnet()
 	s, one, two := w.workspace(), clusterAddress(subnet+".1"), clusterAddress(subnet+".2")
-	assert.Regexp(t, "host "+w.namespace+"/[ab] has the address "+subnet+".1", s.applyFails(fakeHost("a", one), fakeHost("b", one)))
+	assert.Regexp(t, "Host "+w.namespace+"/[ab] has the address "+subnet+".1", s.applyFails(fakeHost("a", one), fakeHost("b", one)))
 	s.destroy()
 	s.converge(fakeHost("a", one), fakeHost("b", two))
 	s.converge(fakeHost("a", two), fakeHost("b", one))
@@ -50,5 +50,5 @@ func TestNoTwoHostsGetOneAddress_Long(t *testing.T) {
 	w.node("a").lose()
 	s.apply()
 	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"))
-	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(fakeHost("c", two)), "host "+w.namespace+"/a has the address "+subnet+".2")
+	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(fakeHost("c", two)), "Host "+w.namespace+"/a has the address "+subnet+".2")
 }

@@ -50,7 +50,7 @@ func TestAnInstallThatCannotWorkTouchesNoMachine_Long(t *testing.T) {
 		typo := image(serve(t, http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 			requests.Add(1)
 			http.NotFound(reply, request)
-		}))+"/typo.raw?signature=hush", w.ImageChecksum)
+		}))+"/typo.raw?signature=hush", strings.Repeat("0", 64))
 		s.proxy.Reset()
 		assert.Equal(t, 2, strings.Count(s.plan(both(typo)...), "apply will stop here. The image's server answers 404 Not Found"))
 		assert.EqualValues(t, 1, requests.Load(), "the claims share one request")
