@@ -24,7 +24,7 @@ func (c *Client) AddressUses(ctx context.Context, q step.FindAddresses, self *no
 	// All hosts of an apply share one listing. Two operators can therefore declare one address at the same time, which the
 	// claim's own question then finds, before any system gets it.
 	maxAge := Recent
-	if q.ReserveFor == "" {
+	if q.ReserveFor == "" && len(q.IPs) > 0 {
 		maxAge = 0
 	}
 	nodes, err := c.Nodes(ctx, maxAge)
@@ -73,6 +73,11 @@ func (b *addressBook) usesBy(n *node.Node, q step.FindAddresses) (uses []step.Ad
 	for _, ip := range q.IPs {
 		givesUp := q.ReserveFor != "" && changes && !slices.Contains(wanted, ip)
 		if declared := n.Declares(ip) && !givesUp; declared || slices.Contains(inUse, ip) {
+			uses = append(uses, step.AddressUse{IP: ip, Node: n, BySystem: !declared})
+		}
+	}
+	for _, ip := range q.WrittenOut {
+		if declared := n.Declares(ip); declared || n.SystemHasHostAddress(ip) {
 			uses = append(uses, step.AddressUse{IP: ip, Node: n, BySystem: !declared})
 		}
 	}

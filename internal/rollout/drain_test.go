@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 )
 
@@ -84,5 +85,16 @@ func TestRemovingTheDrainOfAMemberThatIsOffLiftsItsCordon(t *testing.T) {
 		member.Rollout.Drain, member.Power.Online = spec.Drain{}, new(true)
 		assert.Empty(t, applyTogether(s))
 		assert.False(t, k.cordoned)
+	})
+}
+
+func TestAnotherToolsFailedDeploySkipsNoDrain(t *testing.T) {
+	withDrain(t, func(t *testing.T, s *state, member *claim.Spec, k *oneNode) {
+		failed := *s.nodes[member.HostUUID]
+		failed.State = node.DeployFailed
+		s.store(&failed)
+		k.cutOff = true
+		assert.Len(t, applyTogether(s.change(toImage("http://images.example/second"))), 1)
+		assert.Empty(t, s.installs)
 	})
 }

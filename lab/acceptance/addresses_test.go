@@ -52,3 +52,17 @@ func TestNoTwoHostsGetOneAddress_Long(t *testing.T) {
 	assert.Equal(t, "parked", s.state("host.a").text("provisioning_state"))
 	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(fakeHost("c", two)), "Host "+w.namespace+"/a has the address "+subnet+".2")
 }
+
+func TestAWrittenOutAddressOfAnotherHostIsRefused(t *testing.T) {
+	w, subnet := shared(t), loopbackSubnet()
+	s := w.workspace()
+	s.apply(fakeHost("a", clusterAddress(subnet+".1")), fakeHost("b", fmt.Sprintf("boot_mac_address = %q", sweptMAC(w))))
+	writingOut := func(ip string) string {
+		return w.claim("web", w.onHost("b"), fmt.Sprintf(
+			`network_data = provider::baremetal::network_data({ links = [{ name = "a", host_interface = "boot", addresses = ["%s/24"] }] })`, ip))
+	}
+	tenant := w.workspace()
+	assert.Contains(t, tenant.applyFails(writingOut(subnet+".1")), "host "+w.id("a")+" has the address "+subnet+".1")
+	assert.NotEqual(t, "active", w.node("b").field("provision_state"))
+	tenant.converge(writingOut(subnet + ".2"))
+}

@@ -36,7 +36,7 @@ func TestHostCreateThatRunsOutOfTimeIsResumed_Long(t *testing.T) {
 	run.kill()
 	run.wait()
 
-	output := s.applyFails(host("a", server, `inspection_mode = "agent"`, `timeouts = { create = "40s" }`)) // more than the wait for a rival
+	output := s.applyFails(host("a", server, `inspection_mode = "agent"`, `timeouts = { create = "10s" }`))
 	assert.Contains(t, output, "Host "+w.id("a")+" ran out of time")
 	assert.Contains(t, output, "the next apply resumes it")
 	assert.Nil(t, s.instance("host.a"))

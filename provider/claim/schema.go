@@ -109,8 +109,9 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"host_uuid": bridge.ComputedString("The UUID of its host's node in Ironic."),
 			"install_id": bridge.ComputedString("Changes with every install. A plan that may erase a disk shows it as known after " +
 				"apply, and no other plan does. It is null while nothing is installed."),
-			"addresses": computedMap("Its host's addresses by name, without prefix lengths, as the installed system has them. A plan that " +
-				"installs the host knows them only after apply."),
+			"addresses": computedMap("Its host's addresses by name, without prefix lengths, as they were at the install. The system has " +
+				"one if `network_data` names it in `host_address`, or if DHCP or the user data sets it. A plan that installs the host knows " +
+				"them only after apply."),
 			"host_labels": computedMap("Its host's labels."),
 			"installed":   installedAttribute(),
 			"on_release": bridge.ComputedString("What destroying or replacing the claim erases and how, or null if nothing. Terraform shows no " +

@@ -28,7 +28,8 @@ type burnInModel struct {
 func burnInAttribute() schema.SingleNestedAttribute {
 	return bridge.OptionalObject("Tests that the machine must pass before a claim takes it. Each runs once, in the deploy ramdisk, at "+
 		"the first apply that finds the host free. A failure keeps new claims off the host until that test has passed. A change of a "+
-		"duration by itself runs nothing. Tests that are given when the host is imported or taken over are only recorded.", bridge.Attributes{
+		"duration by itself runs nothing. Tests that are given when another tool's node is imported, or when the host is taken "+
+		"over from another manager, are only recorded.", bridge.Attributes{
 		"cpu":    bridge.OptionalString("How long to load every CPU, such as `\"30m\"`. The ramdisk needs `stress-ng`."),
 		"memory": bridge.OptionalString("How long to load the memory. The ramdisk needs `stress-ng`."),
 		"disk": bridge.OptionalString("How long to write to the disks and read them back. **This erases all disks**, and cannot go with " +

@@ -44,8 +44,15 @@ func (d decision) checkAddresses() step.Step {
 	}
 	installed := d.record.Installed.IPs()
 	isInstalled := func(ip netip.Addr) bool { return slices.Contains(installed, ip) }
-	return d.IfAddressIsTaken(step.FindAddresses{IPs: slices.DeleteFunc(addresses.IPs().List(), isInstalled)}, func(use step.AddressUse) step.Step {
-		return step.Refuse(installStep, "it would share an address: "+use.String(), "Nothing was erased. Have the operator give one of the two hosts another address.")
+	question := step.FindAddresses{
+		IPs: slices.DeleteFunc(addresses.IPs().List(), isInstalled), WrittenOut: slices.DeleteFunc(d.fixedIPs(), isInstalled),
+	}
+	return d.IfAddressIsTaken(question, func(use step.AddressUse) step.Step {
+		advice := "Have the operator give one of the two hosts another address."
+		if !slices.Contains(question.IPs, use.IP) {
+			advice = "Write another address into network_data, or use host_address."
+		}
+		return step.Refuse(installStep, "it would share an address: "+use.String(), "Nothing was erased. "+advice)
 	})
 }
 

@@ -111,8 +111,16 @@ func (t Turn) drain() step.Step {
 	if !t.drains() {
 		return step.Step{}
 	}
-	drain := step.Drain{Member: t.Member, Unproven: t.Node.Unproven(), SeemsDown: !t.Node.RunsClaimsSystem()}
+	drain := step.Drain{Member: t.Member, Unproven: t.Node.Unproven(), SeemsDown: !t.mayRunPods()}
 	return t.once("drain its Kubernetes Node", drain, t.drainName()).IfAllowed()
+}
+
+// mayRunPods is false only if Ironic shows that the claim's system is not running. A servicing or a reinstall that somebody
+// else began may have failed before it stopped that system. One of ours came after a drain.
+func (t Turn) mayRunPods() bool {
+	n := t.Node
+	failedWhileOn := n.State.In(node.ServiceFailed, node.DeployFailed, node.TeardownFailed) && n.Power != node.PowerOff
+	return n.RunsClaimsSystem() || failedWhileOn && n.Installed() != nil && n.BoundClaim().Pending == nil && !n.Unproven()
 }
 
 // resumed reports whether an earlier run began the turn, and so may have cordoned the Node.

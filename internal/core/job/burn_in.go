@@ -30,7 +30,7 @@ func afterBurnIn(r node.HostRecord, ended *node.Job, result Result) node.HostRec
 	test, p := ended.BurnIn, &r.Preparation
 	switch {
 	case result.Failure == nil:
-		*p = p.WithBurnInResult(node.BurnInResult{Part: test.Part, Digest: test.Digest})
+		*p = p.WithBurnInResult(node.BurnInResult{Part: test.Part, Digest: test.Digest, Seconds: test.Seconds})
 	case result.Failure.Trouble == node.BurnInFailed:
 		*p = p.WithBurnInResult(node.BurnInResult{Part: test.Part, Digest: test.Digest, Failure: result.Failure.Reason})
 	}

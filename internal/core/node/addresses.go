@@ -66,6 +66,13 @@ func (n *Node) Declares(ip netip.Addr) bool {
 	return false
 }
 
+// SystemHasHostAddress reports whether the machine's system has the address from its host, which may have another by now.
+func (n *Node) SystemHasHostAddress(ip netip.Addr) bool {
+	return n.Claim != nil && slices.ContainsFunc([]*Install{n.Claim.Installed, n.Claim.Pending}, func(install *Install) bool {
+		return install != nil && slices.Contains(install.Addresses.IPs().List(), ip)
+	})
+}
+
 // IPsInUse lists the addresses that a system on the machine has, or is being given. The record of a claim that has abandoned
 // the host counts too.
 func (n *Node) IPsInUse() []netip.Addr {

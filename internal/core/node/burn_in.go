@@ -1,6 +1,7 @@
 package node
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type BurnInJob struct {
 type BurnInResult struct {
 	Part   spec.Part `json:"part"`
 	Digest string    `json:"digest"`
+	// Seconds is how long the test was to run.
+	Seconds int64 `json:"seconds,omitempty"`
 	// Failure is the agent's reason. It is empty for a test that has passed.
 	Failure string `json:"failure,omitempty"`
 }
@@ -115,6 +118,12 @@ func (n *Node) burnInConditions() []Condition {
 	case slices.ContainsFunc(p.BurnIn.Tests, onlyAssumed):
 		return []Condition{ConditionFalse(kind, "NotRun", "burn_in was only recorded when the host was imported, taken over or registered again, and keeps "+
 			"no claim off. Change burn_in.trigger to run it.")}
+	}
+	for _, test := range p.BurnIn.Tests {
+		if ran := (spec.BurnInTest{Seconds: p.BurnInResultOf(test.Part).Seconds}); ran.Seconds < test.Seconds {
+			return []Condition{ConditionFalse(kind, "RanShorter", fmt.Sprintf("The machine has passed a test of the %s of %s, and burn_in now asks "+
+				"for %s. That keeps no claim off. To run the tests again, change burn_in.trigger.", test.Part.Noun(), ran.Duration(), test.Duration()))}
+		}
 	}
 	return []Condition{ConditionTrue(kind, "Passed", "The machine has passed every test of burn_in.")}
 }

@@ -45,13 +45,15 @@ func ParseAddressName(text string) (string, error) {
 	return name, CheckAddressName(name)
 }
 
+var limitedBroadcast = netip.MustParseAddr("255.255.255.255")
+
 // CheckAddress refuses an address that no interface can have.
 func (a HostAddress) CheckAddress() error {
 	ip, subnet := a.Address.Addr(), a.Address.Masked()
 	// A subnet of one or two addresses reserves none of them.
 	reserves := ip.BitLen()-subnet.Bits() > 1
 	switch {
-	case ip.IsUnspecified() || ip.IsMulticast():
+	case ip.IsUnspecified() || ip.IsMulticast() || ip == limitedBroadcast:
 		return fmt.Errorf("%s cannot be the address of a machine", ip)
 	case subnet.Bits() == 0:
 		return errors.New("the prefix length cannot be 0")
@@ -73,6 +75,9 @@ func (a HostAddress) CheckGateway() error {
 		return fmt.Errorf("%s is the host's own address, not that of a gateway", ip)
 	case !a.reaches(a.Gateway):
 		return fmt.Errorf("%s is not in the subnet %s", a.Gateway, a.Address.Masked())
+	case a.Gateway.Is4() || a.Gateway.IsUnspecified() || a.Gateway.IsMulticast():
+		// The first address of an IPv6 subnet stands for its routers, so it can be a gateway.
+		return HostAddress{Address: netip.PrefixFrom(a.Gateway, a.Address.Bits())}.CheckAddress()
 	}
 	return nil
 }

@@ -25,11 +25,13 @@ func TestAnAddressThatCannotBeOneIsRefused(t *testing.T) {
 	}
 	for bad, why := range map[string]string{
 		"192.0.2.0/24": "the subnet itself", "2001:db8::/64": "the subnet itself", "192.0.2.255/24": "broadcast", "224.0.0.1/24": "cannot be",
-		"0.0.0.0/32": "cannot be", "192.0.2.1/0": "prefix length",
+		"0.0.0.0/32": "cannot be", "255.255.255.255/32": "cannot be", "192.0.2.1/0": "prefix length",
 	} {
 		assert.ErrorContains(t, hostAddress(bad, "").CheckAddress(), why, bad)
 	}
-	for gateway, why := range map[string]string{"192.0.3.1": "not in the subnet", "192.0.2.9": "own address", "2001:db8::1": "IPv6"} {
+	for gateway, why := range map[string]string{
+		"192.0.3.1": "not in the subnet", "192.0.2.9": "own address", "2001:db8::1": "IPv6", "192.0.2.255": "broadcast",
+	} {
 		assert.ErrorContains(t, hostAddress("192.0.2.9/24", gateway).CheckGateway(), why)
 	}
 	assert.NoError(t, hostAddress("2001:db8::9/64", "fe80::1").CheckGateway())

@@ -12,6 +12,9 @@ import (
 type FindAddresses struct {
 	question
 	IPs []netip.Addr
+	// WrittenOut are addresses that a claim's network data spells out. They clash only with an address that was given to a
+	// host. Two claims may write out the same one, as on networks that are not connected.
+	WrittenOut []netip.Addr
 	// ReserveFor is the node name of a host that is about to be given the addresses, and Declares is all that it will then have.
 	// The other runs of this process count those from now on, in place of the ones in its record. Without ReserveFor the
 	// question is a claim's, and is answered from a fresh listing.
@@ -43,7 +46,7 @@ func (u AddressUse) String() string {
 // IfAddressIsTaken decides on the first use of one of the addresses, and is zero if there is none.
 func (o Observed) IfAddressIsTaken(q FindAddresses, decide func(AddressUse) Step) Step {
 	switch {
-	case len(q.IPs) == 0:
+	case len(q.IPs) == 0 && len(q.WrittenOut) == 0:
 		return Step{}
 	case o.AddressUses == nil || !spec.Same(o.AddressUses.Of, q):
 		return Ask("look for other hosts with its addresses", q)
