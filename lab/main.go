@@ -25,6 +25,7 @@ var commands = []command{
 	{"down", "", "stop the lab", down},
 	{"demo", "[flags]", "apply examples/demo on a lab of its own, pass a host between tenants, and destroy", demo},
 	{"record", "NAME", "show a server's power, disks and what was done to it", record},
+	{"fault", "NAME FAULT", "make a server hang or fail, or mend it with none", fault},
 	{"tool", "NAME", "print the path of a tool, installing it if need be", tool},
 	{"prepare", "", "install every Ironic, MariaDB and the tools that the tests use", prepare},
 	{serveCommand, "", "", serve},

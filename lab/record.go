@@ -30,6 +30,11 @@ func record(ctx context.Context, arguments []string) error {
 	if len(arguments) != 1 {
 		return errors.New("name one server, such as server1")
 	}
+	return askAbout(ctx, http.MethodGet, arguments[0], nil)
+}
+
+// askAbout sends a request about one server to the running lab, and prints the answer.
+func askAbout(ctx context.Context, method, server string, query url.Values) error {
 	running, err := findDaemon()
 	if err != nil {
 		return err
@@ -37,7 +42,7 @@ func record(ctx context.Context, arguments []string) error {
 	if running == nil {
 		return errors.New("no lab is running: start one with `go run ./lab up`")
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, running.RecordsURL+url.PathEscape(arguments[0]), nil)
+	request, err := http.NewRequestWithContext(ctx, method, running.RecordsURL+url.PathEscape(server)+"?"+query.Encode(), nil)
 	if err != nil {
 		return err
 	}
@@ -47,7 +52,7 @@ func record(ctx context.Context, arguments []string) error {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("there is no server %q: %s lists them", arguments[0], manifestPath)
+		return fmt.Errorf("there is no server %q: %s lists them", server, manifestPath)
 	}
 	_, err = io.Copy(os.Stdout, response.Body)
 	return err
@@ -58,6 +63,10 @@ func recordHandler(servers map[string]*sim.Server) http.Handler {
 		server, found := servers[strings.TrimPrefix(r.URL.Path, "/")]
 		if !found {
 			http.NotFound(w, r)
+			return
+		}
+		if r.Method == http.MethodPut {
+			server.SetFaults(namedFaults[r.URL.Query().Get(faultParameter)])
 			return
 		}
 		report := serverReport{

@@ -67,6 +67,7 @@ func serve(ctx context.Context, arguments []string) error {
 func populate(lab *site.Site, count int, recordings ...*sim.Recording) (manifest, map[string]*sim.Server) {
 	contents := manifest{IronicEndpoint: lab.Endpoint, ImageURL: lab.ImageURL, ImageChecksum: lab.ImageChecksum, ISOURL: lab.ISOURL}
 	contents.FirmwareURL = lab.AddFirmware("bios", "2.0")
+	contents.NextImageURL, contents.NextImageChecksum = lab.AddImage("next")
 	servers := map[string]*sim.Server{}
 	add := func(name, replays string, recording *sim.Recording) {
 		server := lab.AddServerWith(name, sim.Hardware{OverwriteTime: sim.VisibleOverwrite, Recording: recording})

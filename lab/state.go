@@ -20,13 +20,15 @@ const (
 
 // manifest is what people need to write HCL against the lab.
 type manifest struct {
-	IronicEndpoint string           `json:"ironic_endpoint"`
-	ImageURL       string           `json:"image_url"`
-	ImageChecksum  string           `json:"image_checksum"`
-	ISOURL         string           `json:"iso_url"`
-	FirmwareURL    string           `json:"firmware_url"`
-	Servers        []manifestServer `json:"servers"`
-	Kubeconfig     string           `json:"kubeconfig,omitempty"`
+	IronicEndpoint    string           `json:"ironic_endpoint"`
+	ImageURL          string           `json:"image_url"`
+	ImageChecksum     string           `json:"image_checksum"`
+	NextImageURL      string           `json:"next_image_url"`
+	NextImageChecksum string           `json:"next_image_checksum"`
+	ISOURL            string           `json:"iso_url"`
+	FirmwareURL       string           `json:"firmware_url"`
+	Servers           []manifestServer `json:"servers"`
+	Kubeconfig        string           `json:"kubeconfig,omitempty"`
 }
 
 type manifestServer struct {

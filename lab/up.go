@@ -109,8 +109,9 @@ func printUsage() error {
 			fmt.Printf("  %s  %s  %s\n", server.Name, server.MAC, server.BMCAddress)
 		}
 	}
+	fmt.Printf("\n  export IRONIC_ENDPOINT=%q\n", lab.IronicEndpoint)
 	if lab.Kubeconfig != "" {
-		fmt.Printf("\n  export KUBECONFIG=%q\n", lab.Kubeconfig)
+		fmt.Printf("  export KUBECONFIG=%q\n", lab.Kubeconfig)
 	}
 	fmt.Printf(`
 All servers, passwords and images:  %s

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
@@ -23,6 +25,8 @@ func (x *run) explain(ctx context.Context, next step.Step, err error) *step.Fail
 		failure = Explain(ctx, next.Name, err)
 		if n := x.Seen.Node; ctx.Err() != nil && n != nil && n.Stalled() {
 			failure.Step, failure.Reason, failure.Advice = step.StalledWait(n), n.Cause(), step.StalledAdvice
+		} else if ctx.Err() != nil && n != nil && n.State == node.DeployWait && x.goal.Claim != (spec.ID{}) {
+			failure.Advice += " If the install hangs, change the image or reprovision_trigger, and the next apply aborts it."
 		}
 	}
 	failure.Object = x.goal.Object

@@ -38,7 +38,7 @@ func TestHostCreateThatRunsOutOfTimeIsResumed_Long(t *testing.T) {
 
 	output := s.applyFails(host("a", server, `inspection_mode = "agent"`, `timeouts = { create = "10s" }`))
 	assert.Contains(t, output, "Host "+w.id("a")+" ran out of time")
-	assert.Contains(t, output, "the next apply resumes it")
+	assert.Contains(t, output, "Apply again to continue")
 	assert.Nil(t, s.instance("host.a"))
 	assert.Contains(t, w.workspace(`manager = "other"`).applyFails(host("a", server)), `It belongs to manager "default"`)
 

@@ -75,7 +75,8 @@ func check(ctx context.Context, site starter.Site, settings starter.Settings) er
 	if err != nil {
 		return err
 	}
-	fmt.Print("The site has the settings that the check calls unseen. It leaves out network boot and rescue by password.\n\n$ baremetal check\n")
+	fmt.Print("The lines below that are marked unseen need no action: the site has those settings, or has no use for them.\n" +
+		"It leaves out network boot and rescue by password.\n\n$ baremetal check\n")
 	command := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), "baremetal"), "check")
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	// The user's variables may lead to another Ironic, or through a proxy.

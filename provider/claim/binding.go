@@ -52,7 +52,8 @@ func (r *adapter) warnOfBinding(p planning, plan app.ClaimPlan) {
 			"Otherwise that create goes on.\n\n"+movedAdvice)
 	case prospect.Unfinished != nil:
 	case prospect.Shortage != nil && !enough && suitable == 0:
-		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail())
+		p.diags.AddWarning(p.subject()+" will find no host", prospect.Shortage.Detail()+
+			"\n\nIt can still get a host that is enrolled or released earlier in this apply.")
 	case !plan.Installs:
 	case prospect.Only != nil:
 		p.diags.AddWarning(p.subject()+" will erase and install host "+prospect.Only.Label(), firstErase(p.want, prospect.Only))

@@ -68,7 +68,7 @@ func (f *Failure) Summary() string {
 	case TimedOut:
 		verb = "ran out of time to"
 	case Interrupted:
-		verb = "was interrupted, and had yet to"
+		verb = "was interrupted at the step:"
 	}
 	return spec.Capitalise(fmt.Sprintf("%s %s %s", f.Object, verb, f.Step))
 }
