@@ -32,21 +32,22 @@ type Spec struct {
 
 func (s Spec) creating() bool { return s.HostUUID == "" }
 
-func (s Spec) goal(next func(Spec, step.Observed) step.Step) step.Goal {
+func (s Spec) goal(next func(Spec, step.Observed) step.Step, resumesTurn bool) step.Goal {
 	return group.TakingTurns(step.Goal{
 		Object:  "data image of host " + s.Host.String(),
 		NodeRef: cmp.Or(s.HostUUID, s.Host.NodeName()),
 		Record:  step.DataImageRecord, UID: s.UID, Lock: node.LockTrait(s.UID),
 		Tenant: true,
 		Next:   func(o step.Observed) step.Step { return next(s, o) },
-	}, s.Manager, s.Reboot)
+	}, s.Manager, resumesTurn)
 }
 
 // Goal is for Create and Update.
-func (s Spec) Goal() step.Goal { return s.goal(Next) }
+func (s Spec) Goal() step.Goal { return s.goal(Next, s.Reboot) }
 
-// RemovalGoal is for Delete.
-func (s Spec) RemovalGoal() step.Goal { return s.goal(NextRemoval) }
+// RemovalGoal is for Delete. It leaves an earlier run's turn to the claim. Terraform updates the claim only after this destroy,
+// so to wait here for a system that never gets ready would keep off the reinstall that mends it.
+func (s Spec) RemovalGoal() step.Goal { return s.goal(NextRemoval, false) }
 
 // Record is the node's record if that is this image's, and else the prior one.
 func (s Spec) Record(n *node.Node) *node.DataImageRecord {

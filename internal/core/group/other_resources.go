@@ -20,8 +20,8 @@ func EffectOfRest(goal step.Goal, seen step.Observed) step.Effect {
 }
 
 // TakingTurns wraps the goal of a resource that may reboot a claim's machine, so that the reboot takes a turn in the claim's
-// group. manager is the wrapped resource's manager.
-func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
+// group. manager is the wrapped resource's manager. With resumes, the goal also ends a turn that an earlier run has left.
+func TakingTurns(goal step.Goal, manager string, resumes bool) step.Goal {
 	alone := goal
 	goal.Next = func(o step.Observed) step.Step {
 		next := alone.Next(o)
@@ -33,7 +33,7 @@ func TakingTurns(goal step.Goal, manager string, reboots bool) step.Goal {
 		// Another manager's addresses and cluster may mean something else from where this configuration runs.
 		mayAct := claim.Manager == manager || claim.Rollout.Ready.IsZero() && claim.Rollout.Drain.IsZero()
 		// End another run's turn only if the claim has ready_when. Without a check we cannot tell that the system came back.
-		mayEnd := o.Tried(downKey) || reboots && o.Node.Unproven() && !claim.Rollout.Ready.IsZero()
+		mayEnd := o.Tried(downKey) || resumes && o.Node.Unproven() && !claim.Rollout.Ready.IsZero()
 		if next.Done() && mayEnd && mayAct && turn.mayWrite() {
 			return turn.End().Or(next)
 		}

@@ -72,6 +72,7 @@ func Finished(n *node.Node) *node.Node {
 			after.RAIDVolumes = nil
 		}
 	case node.Inspecting, node.InspectWait:
+		after.AgentRuns = false // Ironic forgets the agent when any inspection begins, also one by the BMC
 		if after.InspectedAt = later(n.InspectedAt); n.InspectsByAgent() {
 			after.PowerChangedAt = later(n.PowerChangedAt)
 			leaveRamdisk(&after)
