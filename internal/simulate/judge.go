@@ -131,6 +131,9 @@ func (j *judge) othersIdleSince(at time.Time, a *actor) bool {
 func (j *judge) requested(r *process, op *operation, request *http.Request) {
 	j.enter()
 	defer j.leave()
+	if op != nil && request.Method == http.MethodPatch {
+		op.updated = true
+	}
 	j.verdict.Requests++
 	j.checkPool()
 	j.noteHiddenAborts()

@@ -109,7 +109,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 		j.trespass(m, op, event, "a system is destroyed by somebody other than its holder")
 	case hitsTenure && t.replaced && op.Action == terraform.Update && t.finished && !t.askedAnew && !j.rewound:
 		j.broken(op, NoSurpriseWipe, "a system that somebody has replaced is erased, with no change of the configuration", "%s", event)
-	case hitsTenure && t.holder != op.holder() && j.isAtWork(t.holder) && !t.shared:
+	case hitsTenure && t.holder != op.holder() && j.hasTakenUp(t.holder) && !t.shared:
 		j.broken(op, OneHostOneClaim, liveNamesake, "%s", event)
 	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
 		j.broken(op, CheckFirst, "a system is destroyed for an image that is not there", "%s", event)
@@ -150,6 +150,12 @@ const liveNamesake = "a second state takes over a create of the same name that i
 
 func (j *judge) isAtWork(h holder) bool {
 	return slices.ContainsFunc(j.active, func(op *operation) bool { return op.holder() == h })
+}
+
+// hasTakenUp reports whether a running operation of the holder's has begun its work. One that only waits to resume a dead
+// create has no more right to it than a rival.
+func (j *judge) hasTakenUp(h holder) bool {
+	return slices.ContainsFunc(j.active, func(op *operation) bool { return op.holder() == h && op.updated })
 }
 
 func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event) {

@@ -304,7 +304,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 			j.broken(op, ReportsAreTrue, "a claim reports a system that its machine does not have", "%s on %s, which has %+v", op.label, m.Name, t)
 		}
 		return
-	case t.holder != op.holder() && j.isAtWork(t.holder) && !t.shared:
+	case t.holder != op.holder() && j.hasTakenUp(t.holder) && !t.shared:
 		j.broken(op, OneHostOneClaim, liveNamesake, "%s", op.label)
 	}
 	if j.undisturbedSince(op.plan.at, op.process.actor) {

@@ -234,8 +234,8 @@ type operation struct {
 	label string
 	// cutShort says that the run was interrupted or has died before the operation ended.
 	cutShort bool
-	// ended is set by the judge, under its mutex.
-	ended bool
+	// ended and updated are set by the judge, under its mutex. updated says that the operation has sent an update of a node.
+	ended, updated bool
 }
 
 type operationKey struct{}

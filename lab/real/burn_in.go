@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"time"
 )
 
@@ -22,7 +21,7 @@ type burnIn struct {
 }
 
 // burnIn has the agent load the CPU and the memory. The provider must report a pass, and the console must show that
-// stress-ng has done the work.
+// the agent has kept each up for its time.
 func (l *lab) burnIn(ctx context.Context) error {
 	if err := l.workspace.converge(ctx, wishes{BurnIn: &burnIn{CPU: cpuTestTime.String(), Memory: memoryTestTime.String()}}); err != nil {
 		return err
@@ -34,20 +33,29 @@ func (l *lab) burnIn(ctx context.Context) error {
 	console, err := l.machine.Console()
 	return errors.Join(err,
 		equal("the condition BurnInPassed", passed, true),
-		stressed(console, "cpu", cpuTestTime), stressed(console, "vm", memoryTestTime),
+		stressed(console, "burnin_cpu", cpuTestTime), stressed(console, "burnin_memory", memoryTestTime),
 	)
 }
 
-// stressed looks for the figures that stress-ng prints at its end, and that the agent logs: the stressor's name, its
-// number of operations and its seconds. stress-ng keeps time in whole seconds, so it can end up to one early.
-func stressed(console, stressor string, wanted time.Duration) error {
-	runs := regexp.MustCompile(`stress-ng: metrc: \[\d+\] `+stressor+` +\d+ +([\d.]+)`).FindAllStringSubmatch(console, -1)
-	if len(runs) != 1 {
-		return fmt.Errorf("the console shows %d runs of the stressor %s, and not one", len(runs), stressor)
+// stressed measures a test by the agent's own log: from the listing of its steps, which comes just before, to the step's end.
+// The agent does not log the figures of stress-ng. That keeps time in whole seconds, so it can end up to one early.
+func stressed(console, cleanStep string, wanted time.Duration) error {
+	const stamp = `(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+) \d+ INFO root \[-\] `
+	ends := regexp.MustCompile(stamp+`Clean step completed: .*'step': '`+cleanStep+`'`).FindAllStringSubmatchIndex(console, -1)
+	if len(ends) != 1 {
+		return fmt.Errorf("the console shows %d runs of %s, and not one", len(ends), cleanStep)
 	}
-	seconds, err := strconv.ParseFloat(runs[0][1], 64)
-	if err == nil && seconds < (wanted-time.Second).Seconds() {
-		return fmt.Errorf("the stressor %s ran for %g s, and not for %s", stressor, seconds, wanted)
+	listings := regexp.MustCompile(stamp+`Synchronous command get_clean_steps completed`).FindAllStringSubmatch(console[:ends[0][0]], -1)
+	if len(listings) == 0 {
+		return fmt.Errorf("the console does not show when %s began", cleanStep)
 	}
-	return err
+	began, beginErr := time.Parse(time.DateTime, listings[len(listings)-1][1])
+	ended, endErr := time.Parse(time.DateTime, console[ends[0][2]:ends[0][3]])
+	if err := errors.Join(beginErr, endErr); err != nil {
+		return err
+	}
+	if took := ended.Sub(began); took < wanted-time.Second {
+		return fmt.Errorf("%s ran for %s, and not for %s", cleanStep, took, wanted)
+	}
+	return nil
 }

@@ -149,6 +149,8 @@ func keepingErasePromise(want Spec, seen step.Observed) step.Step {
 		return step.Replan(step.EraseStep, "it is no longer free to be erased as the plan announced, and nothing was erased")
 	case want.Permit.Loss.Erases() && want.RAID != nil && !built:
 		return step.Replan(want.RAID.StepName(), "it is no longer free for the change that the plan announced, and nothing was erased")
+	case want.Permit.Loss.Erases() && want.BurnIn.TestsDisks() && record.Preparation.DiskTestDue():
+		return step.Replan("test the disks", "it is no longer free for the test that the plan announced, and the disks were not tested")
 	}
 	return next
 }
