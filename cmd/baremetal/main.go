@@ -31,7 +31,13 @@ const (
 var errFound = errors.New("found")
 
 // main catches no signal. There is nothing to finish or restore, so Ctrl-C ends the program at once, whatever it waits for.
-func main() { os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+// gcPercent lets the heap grow further than Go's default does. A listing makes much garbage, and keeps little.
+const gcPercent = 400
+
+func main() {
+	debug.SetGCPercent(gcPercent)
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
 
 func run(ctx context.Context, arguments []string, in io.Reader, out, errOut io.Writer) int {
 	root := newRoot()

@@ -45,9 +45,17 @@ func newRevision() versioned {
 
 // revisionOf is zero for a record that is absent or damaged, or has no revision.
 func revisionOf(raw json.RawMessage) node.Revision {
-	var header versioned
-	_ = json.Unmarshal(raw, &header)
-	for id := range header.Revision {
+	header, _ := headerOf(raw) // a damaged record may still have a revision
+	return header.revision()
+}
+
+func headerOf(raw json.RawMessage) (header versioned, err error) {
+	err = json.Unmarshal(raw, &header)
+	return header, err
+}
+
+func (v versioned) revision() node.Revision {
+	for id := range v.Revision {
 		return node.Revision{ID: id}
 	}
 	return node.Revision{}
@@ -76,22 +84,22 @@ func decodeRecord[T any](raw json.RawMessage) (*T, error) {
 	return record, err
 }
 
-func decodeVersioned[T any](raw json.RawMessage) (*T, int, error) {
+func decodeVersioned[T any](raw json.RawMessage) (*T, versioned, error) {
 	if raw == nil || string(raw) == "null" {
-		return nil, 0, nil
+		return nil, versioned{}, nil
 	}
-	var header versioned
-	if err := json.Unmarshal(raw, &header); err != nil || header.Version < 1 {
-		return nil, 0, errors.New("is damaged or not ours: it has no format version")
+	header, err := headerOf(raw)
+	if err != nil || header.Version < 1 {
+		return nil, header, errors.New("is damaged or not ours: it has no format version")
 	}
 	if header.Version > RecordVersion {
-		return nil, 0, fmt.Errorf("has format %d, from a newer provider; this one reads format %d", header.Version, RecordVersion)
+		return nil, header, fmt.Errorf("has format %d, from a newer provider; this one reads format %d", header.Version, RecordVersion)
 	}
 	var record T
 	if err := json.Unmarshal(raw, &record); err != nil {
-		return nil, 0, fmt.Errorf("is damaged: %w", err)
+		return nil, header, fmt.Errorf("is damaged: %w", err)
 	}
-	return &record, header.Version, nil
+	return &record, header, nil
 }
 
 func decodeOpaque[T any](raw json.RawMessage) (*T, error) {
@@ -122,12 +130,11 @@ func inInstanceInfo(info object, key string) (json.RawMessage, node.Revision) {
 func decodeRecords(n *node.Node, extra, info object) error {
 	var hostErr, claimErr, imageErr, rescueErr error
 	var claim, image, rescue json.RawMessage
-	n.Revisions.Host = revisionOf(extra[extraKey])
 	claim, n.Revisions.Claim = inInstanceInfo(info, claimKey)
 	image, n.Revisions.DataImage = inInstanceInfo(info, dataImageKey)
 	rescue, n.Revisions.Rescue = inInstanceInfo(info, rescueKey)
 	n.Revisions.Release = revisionOf(info[releaseKey])
-	n.Host, hostErr = decodeHost(extra[extraKey])
+	n.Host, n.Revisions.Host, hostErr = decodeHost(extra[extraKey])
 	n.Claim, claimErr = decodeClaim(claim)
 	n.DataImage, imageErr = decodeDataImage(image)
 	n.Rescue, rescueErr = decodeRescue(rescue)
@@ -207,20 +214,21 @@ func (p *patch) instanceRecord(n *node.Node, key string, revision node.Revision,
 // formerMaxDisks is where earlier versions cut the list of disks, with no note of that.
 const formerMaxDisks = 64
 
-func decodeHost(raw json.RawMessage) (*node.HostRecord, error) {
-	stored, version, err := decodeVersioned[node.HostRecord](raw)
+func decodeHost(raw json.RawMessage) (*node.HostRecord, node.Revision, error) {
+	stored, header, err := decodeVersioned[node.HostRecord](raw)
+	revision := header.revision()
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("the record in extra.%s %w", extraKey, err)
+		return nil, revision, fmt.Errorf("the record in extra.%s %w", extraKey, err)
 	case stored == nil:
-		return nil, nil
+		return nil, revision, nil
 	case stored.Manager == "":
-		return nil, fmt.Errorf("the record in extra.%s is damaged: it names no manager", extraKey)
+		return nil, revision, fmt.Errorf("the record in extra.%s is damaged: it names no manager", extraKey)
 	}
-	if hardware := stored.Hardware; hardware != nil && version < RecordVersion && len(hardware.Storage) == formerMaxDisks {
+	if hardware := stored.Hardware; hardware != nil && header.Version < RecordVersion && len(hardware.Storage) == formerMaxDisks {
 		hardware.StorageCut = true
 	}
-	return stored, nil
+	return stored, revision, nil
 }
 
 func decodeClaim(raw json.RawMessage) (*node.ClaimRecord, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log"
 	"os/exec"
 	"slices"
 	"time"
@@ -38,6 +39,7 @@ func (b *bench) status(ctx context.Context) ([]figure, error) {
 			return nil, err
 		}
 	}
+	log.Printf("  status: %v; Ironic's client: %v", own, theirs)
 	slices.Sort(own)
 	slices.Sort(theirs)
 	work := fmt.Sprintf("`baremetal status`, %d hosts", b.hosts)
