@@ -101,7 +101,7 @@ func refuseUnknownCommand(root *cobra.Command, arguments []string) error {
 		return nil
 	}
 	if similar := root.SuggestionsFor(arguments[0]); len(similar) > 0 {
-		return fmt.Errorf("there is no command %q. Did you mean %s?", arguments[0], similar[0]) //nolint:staticcheck // it is a question
+		return fmt.Errorf("there is no command %q. Did you mean %s?", arguments[0], similar[0])
 	}
 	return fmt.Errorf("there is no command %q. See `baremetal --help`. If you meant Ironic's own client, which has the same name, "+
 		"run `openstack baremetal`", arguments[0])
