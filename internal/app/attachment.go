@@ -15,7 +15,7 @@ import (
 // and may put a medium into the host's virtual CD drive.
 type AttachmentSpec interface {
 	Goal() step.Goal
-	WatchesDrive(*node.Node) bool
+	DriveQuestion(*node.Node) (q step.ReadDrive, asks bool)
 }
 
 // Attachment is the state of a data image or a rescue.
@@ -107,8 +107,9 @@ func (k AttachmentKind[S]) Refresh(ctx context.Context, a *App, prior Attachment
 	}
 	var seen step.Observed
 	var err error
-	if seen.Node, err = a.client.Refresh(ctx, prior.HostUUID); want.WatchesDrive(seen.Node) {
-		seen.Drive, err = a.client.Drive(ctx, seen.Node)
+	seen.Node, err = a.client.Refresh(ctx, prior.HostUUID)
+	if q, asks := want.DriveQuestion(seen.Node); asks {
+		seen.Drive, err = a.client.Drive(ctx, seen.Node, q)
 	}
 	if err != nil {
 		r.Explain(ctx, object, "refresh", err)

@@ -133,7 +133,7 @@ func (dataImageRules) Imported(ctx context.Context, a *App, n *node.Node, report
 	seen := step.Observed{Node: n}
 	if n.DataImage == nil && n.DriveReadable() {
 		var err error
-		if seen.Drive, err = a.client.Drive(ctx, n); err != nil {
+		if seen.Drive, err = a.client.Drive(ctx, n, step.ReadDrive{}); err != nil {
 			report.Explain(ctx, "data image of host "+n.Label(), "be imported", err)
 			return DataImage{}
 		}

@@ -215,6 +215,10 @@ func (x *run) answer(ctx context.Context, q step.Question) error {
 	case step.FindBinding:
 		x.Seen.SearchedBinding = true
 		x.focus(x.Seen.Node)
+	case step.ReadFirmware:
+		if x.Seen.Run.FoundFirmware == nil {
+			x.Seen.Run.FoundFirmware = x.Seen.Firmware
+		}
 	}
 	return nil
 }
@@ -232,6 +236,9 @@ func (x *run) focus(n *node.Node) {
 	before, run := x.Seen.Node, &x.Seen.Run
 	if before == nil || n == nil || before.State != n.State || before.Receipts != n.Receipts || !before.StateChangedAt.Same(n.StateChangedAt) {
 		x.Seen.Drive, x.Seen.VIFs, x.Seen.History = nil, nil, nil // Ironic changes these itself on the way from one state to another
+	}
+	if before != nil && n != nil && x.rivalUsedDrive(before.Revisions, n.Revisions) {
+		x.Seen.Drive = nil
 	}
 	if before != nil && n != nil && before.State == node.InspectWait && n.State != node.InspectWait {
 		x.Seen.Ports = nil // Ironic makes ports for the cards that the agent has reported
@@ -262,6 +269,13 @@ func (x *run) focus(n *node.Node) {
 		}
 		x.Seen.Fleet = &step.Fleet{Nodes: nodes, Fresh: fleet.Fresh}
 	}
+}
+
+// rivalUsedDrive reports whether a data image or a rescue other than the goal's own has written its record. Each does so
+// when it has changed what the virtual CD drive holds.
+func (x *run) rivalUsedDrive(before, after node.Revisions) bool {
+	return x.goal.Record != step.DataImageRecord && before.DataImage != after.DataImage ||
+		x.goal.Record != step.RescueRecord && before.Rescue != after.Rescue
 }
 
 // admit is the one place that checks a write against what its goal may do.

@@ -31,7 +31,7 @@ type slotJSON struct {
 }
 
 // Drive asks the node's BMC, through Ironic, what its virtual CD drive holds. A login that fails is not repeated.
-func (c *Client) Drive(ctx context.Context, node *node.Node) (*step.Drive, error) {
+func (c *Client) Drive(ctx context.Context, node *node.Node, q step.ReadDrive) (*step.Drive, error) {
 	drive := &step.Drive{}
 	if version, err := c.Connect(ctx); err != nil || version < readDriveVersion {
 		return drive, err
@@ -39,6 +39,11 @@ func (c *Client) Drive(ctx context.Context, node *node.Node) (*step.Drive, error
 	err := retry(ctx, func() error {
 		var slots []slotJSON
 		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "vmedia"}, reply: &slots})
+		if err == nil && q.WithBootDevice {
+			var boot bootDeviceBody
+			err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}, reply: &boot})
+			drive.BootsFromIt = boot == bootDeviceBody{Device: step.BootFromCD, Persistent: true}
+		}
 		var refusal *Error
 		if errors.As(err, &refusal) && (refusal.Kind == Internal || refusal.Kind == Rejected || refusal.Kind == Unsupported) {
 			drive.Problem = refusal.Reason

@@ -81,7 +81,7 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 	case step.FindMACs:
 		return fill(&seen.MACOwners)(c.macOwners(ctx, q.MACs))
 	case step.ReadDrive:
-		return fill(&seen.Drive)(c.Drive(ctx, seen.Node))
+		return fill(&seen.Drive)(c.Drive(ctx, seen.Node, q))
 	case step.ReadBIOS:
 		return fill(&seen.BIOS)(c.BIOS(ctx, seen.Node))
 	case step.ReadFirmware:

@@ -72,9 +72,9 @@ func (s Spec) Attached(seen step.Observed) bool {
 	return d.stillOurs() && d.record.Phase == "" && !d.outdated() && (rescue == nil || rescue.Kind != node.RescueByISO)
 }
 
-// WatchesDrive reports whether a refresh may, and should, ask the BMC what its drive holds.
-func (s Spec) WatchesDrive(n *node.Node) bool {
-	return n != nil && n.DriveReadable() && decide(s, step.Observed{Node: n}).stillOurs()
+// DriveQuestion is what a refresh asks the BMC about its drive. It reports false if a refresh may not, or need not, ask.
+func (s Spec) DriveQuestion(n *node.Node) (q step.ReadDrive, asks bool) {
+	return q, n != nil && n.DriveReadable() && decide(s, step.Observed{Node: n}).stillOurs()
 }
 
 // Imported is the record that an import starts from. A medium that another tool attached gets a new one.

@@ -9,6 +9,9 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
+// lostVersionKey is the key of the write that notes a version which the machine had when the run began, and has no more.
+const lostVersionKey step.Key = "lost version"
+
 // noteFirmware makes the record agree with the versions that the machine reports. An image that the machine has already
 // counts as flashed, and one that it has lost is due again. Like noteBIOS, it does so even while the host is not free.
 func (d decision) noteFirmware() step.Step {
@@ -33,8 +36,21 @@ func (d decision) noteFirmware() step.Step {
 			continue
 		}
 		p.Flashed = p.Flashed.Edited(edits)
+		save := d.save("record the version of the " + c.Name + " firmware")
+		if found != c.Version && d.Run.FoundFirmware[c.Name] == c.Version {
+			save = save.As(lostVersionKey)
+		}
 		// A mark from an earlier reboot would count before the record.
-		return job.MarkFirmware(n, c.Name, "").Or(d.save("record the version of the " + c.Name + " firmware"))
+		return job.MarkFirmware(n, c.Name, "").Or(save)
 	}
 	return step.Step{}
+}
+
+// checkFlashWasPlanned stops a flash that only this run has shown to be due. Ironic reads the versions from the BMC when it
+// works on the machine, so another job can bring a change to light that no plan has seen.
+func (d decision) checkFlashWasPlanned(work job.Job) step.Step {
+	if len(work.Steps.Flash) == 0 || !d.Tried(lostVersionKey) {
+		return step.Step{}
+	}
+	return step.Replan(work.Name, "the machine now reports another version of its firmware than the plan saw")
 }

@@ -159,7 +159,7 @@ func (d decision) checkPreparation(work job.Job) step.Step {
 	if layout != nil {
 		interfaces = spec.Settings{"raid": d.raidInterface(layout.Kind)}
 	}
-	refusal := job.CheckInterface(work, interfaces)
+	refusal := job.CheckInterface(work, interfaces).Or(d.checkFlashWasPlanned(work))
 	if work.Steps.LosesData() && n.SANProblem() != "" {
 		refusal = refusal.Or(step.Refuse(work.Name, n.SANProblem(), "Nothing was erased. "+node.SANAdvice))
 	}

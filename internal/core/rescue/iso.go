@@ -15,7 +15,9 @@ func (d decision) readDrive() step.Step {
 	if n := d.Node; d.want.Kind != node.RescueByISO || !n.DriveReadable() || !d.want.creating() && !d.sameSystem() {
 		return step.Step{}
 	}
-	return d.ReadDrive(step.DriveAdvice)
+	// With no record on the node, only the boot device tells the rescue's ISO from a data image.
+	ambiguous := !d.want.creating() && !d.want.On(d.Node) && d.Node.DataImage != nil
+	return d.AskOfDrive(step.ReadDrive{WithBootDevice: ambiguous}, step.DriveAdvice)
 }
 
 func (d decision) checkISO() step.Step {

@@ -28,9 +28,12 @@ func (s Spec) Active(seen step.Observed) bool {
 	return d.inForce() && d.record.Phase == "" && d.runs()
 }
 
-// WatchesDrive reports whether a refresh may, and should, ask the BMC what its drive holds.
-func (s Spec) WatchesDrive(n *node.Node) bool {
-	return n != nil && decide(s, step.Observed{Node: n}).readDrive().Action != nil
+// DriveQuestion is what a refresh asks the BMC about its drive. It reports false if a refresh may not, or need not, ask.
+func (s Spec) DriveQuestion(n *node.Node) (q step.ReadDrive, asks bool) {
+	if n != nil {
+		q, asks = decide(s, step.Observed{Node: n}).readDrive().Action.(step.ReadDrive)
+	}
+	return q, asks
 }
 
 // sameSystem reports whether the host still has the system that the rescue was begun for, and no other rescue.
@@ -56,7 +59,7 @@ func (d decision) inForce() bool {
 	case d.record.Kind == node.RescueByISO:
 		// Adopting a lost host ejects the ISO, and the system that was booted from it runs on.
 		adoptedSince := d.record.Phase == "" && n.HostRecord().Parked == node.ParkedAfterLoss && n.Receipts.Deploy == ""
-		return adoptedSince || d.Drive != nil && d.Drive.Medium == step.DataMedium && (n.DataImage == nil || d.ironicIsBehind())
+		return adoptedSince || d.Drive != nil && d.Drive.Medium == step.DataMedium && (n.DataImage == nil || d.Drive.BootsFromIt || d.ironicIsBehind())
 	default:
 		return n.State.Rescued()
 	}

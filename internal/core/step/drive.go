@@ -15,13 +15,18 @@ const (
 
 // Drive is the result of reading the virtual CD drive. Problem is empty if the BMC answered.
 type Drive struct {
-	Medium  Medium `json:"holds,omitempty"`
-	Problem string `json:"-"`
+	Medium Medium `json:"holds,omitempty"`
+	// BootsFromIt says that the drive is the device for every boot. It is read only if the question asks for it.
+	BootsFromIt bool   `json:"boots,omitempty"`
+	Problem     string `json:"-"`
 }
 
 type (
 	// ReadDrive fills Drive. Ironic locks the node and logs in to the BMC for it.
-	ReadDrive struct{ question }
+	ReadDrive struct {
+		question
+		WithBootDevice bool
+	}
 	// InsertMedium puts an ISO into the drive. Ironic answers before it has tried, and reports a failure in LastError.
 	InsertMedium struct {
 		write
@@ -77,10 +82,13 @@ func (d *Drive) MayHaveData() bool {
 }
 
 // ReadDrive is zero once Drive holds an answer.
-func (o Observed) ReadDrive(advice string) Step {
+func (o Observed) ReadDrive(advice string) Step { return o.AskOfDrive(ReadDrive{}, advice) }
+
+// AskOfDrive is ReadDrive with a question of the caller's.
+func (o Observed) AskOfDrive(q ReadDrive, advice string) Step {
 	switch {
 	case o.Drive == nil:
-		return Ask(readDriveStep, ReadDrive{})
+		return Ask(readDriveStep, q)
 	case o.Drive.Problem != "":
 		return Fail(readDriveStep, o.Drive.Problem, advice)
 	}

@@ -69,6 +69,8 @@ type Driver struct {
 type Run struct {
 	// Found is the node as the run first saw it.
 	Found *node.Node
+	// FoundFirmware has the versions as the run first read them.
+	FoundFirmware spec.FirmwareVersions
 	// Tried counts the writes that Ironic accepted, and the optional ones that it refused.
 	Tried   map[Key]int
 	Refused map[Key]bool
