@@ -43,10 +43,11 @@ func (c Spec) HasBegunRelease(n *node.Node) bool {
 		return true
 	}
 	// Our mark may be gone: a release removes it just before its lock, and another tool may replace the traits. The lock
-	// and the maintenance name no claim, so they count only on the host that this claim's state names.
+	// and the maintenance name no claim, so they count only on the host that this claim's state names. In a backup that is
+	// older than the state, they may be from a clean reinstall that has ended since.
 	_, marked := n.ReleaseMark()
 	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && n.InstanceUUID == "" && !n.IsKept()
-	return awaitsErase && !marked && n.UUID == c.HostUUID
+	return awaitsErase && !marked && n.UUID == c.HostUUID && !c.IronicIsBehind(n)
 }
 
 // FailedReleaseGoal marks the host's release as failed. The operator needs to know, in case nobody destroys the claim again.
