@@ -143,6 +143,9 @@ func (e *ending) liftFlags(ctx context.Context, a *actor) {
 		}
 		want := state.Spec
 		want.Protected, want.Paused, want.Detached = false, false, false
+		if attributes, removed := a.removed[address]; removed && a.declared[address] == nil {
+			want.Power.Online = new(attributes["online"] != "no") // a killed apply leaves state behind the configuration
+		}
 		untainted := a.currentState().Clone()
 		object.Tainted = false
 		untainted.Objects[address] = object

@@ -115,6 +115,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 	free := len(e.machines)
 	for _, name := range actorOrder {
 		a := e.actors[name]
+		e.liftTimeouts(a)
 		for _, address := range sortedAddresses(a.declared) {
 			attributes, changes, kind := a.declared[address], Arguments{}, kindOf(address)
 			for _, key := range []string{"protected", "paused", "detached", "cordoned", "expect-gpus", "gpus", "address", "addressed", "quota", "timeout", "host"} {
@@ -141,6 +142,14 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 		}
 	}
 	e.actors[operator].set("policy.all", nil)
+}
+
+// liftTimeouts lengthens the time limits in the actor's state. A destroy goes by those, and no longer by the configuration.
+func (e *ending) liftTimeouts(a *actor) {
+	if state, raised := a.currentState().WithTimeoutsOfAtLeast(e.site.Patience()); raised {
+		e.trace.note("%s lengthens its timeouts", a.name)
+		a.save(state)
+	}
 }
 
 // canAttach reports whether the claim that a data image refers to is declared, installs a system on a disk, and leaves

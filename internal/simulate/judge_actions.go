@@ -32,7 +32,7 @@ func (j *judge) checkActions(op *operation, event datacenter.Event) {
 		return
 	}
 	// A site that forbids turning its own cleaning off adds that cleaning to any erase or install.
-	bySite := j.model.forbidsDisabling && op.Actions.Has(step.DataLoss)
+	bySite := j.model.forbidsDisabling && (op.Actions.Has(step.DataLoss) || op.Effect.Erases())
 	asPlanned := op.Failure == nil && !op.plan.facts.busy && j.othersIdleSince(op.plan.at, op.process.actor) && !j.machinesMisbehave()
 	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 {
 		j.broken(op, ReportsAreTrue, "an apply does more than its planned_actions", "%s, after a plan of %q", event, op.Actions.Words())

@@ -77,6 +77,18 @@ type State struct {
 	Deposed map[Address]Object
 }
 
+// WithTimeoutsOfAtLeast is the state after an apply that has only raised each shorter timeout. It reports whether there was one.
+func (s State) WithTimeoutsOfAtLeast(least time.Duration) (after State, raised bool) {
+	after = s.Clone()
+	for address, object := range after.Objects {
+		if object.timeout < least {
+			object.timeout, raised = least, true
+			after.Objects[address] = object
+		}
+	}
+	return after, raised
+}
+
 // Clone returns a state that can be changed without changing this one.
 func (s State) Clone() State {
 	clone := State{Serial: s.Serial, Objects: map[Address]Object{}, Deposed: map[Address]Object{}}
