@@ -110,6 +110,9 @@ func (p Peer) Service() (service Service, reason string) {
 		return DoesNotServe, "is in rescue"
 	case n.Installed() != nil && (!n.State.Deployed() || n.State.In(node.Adopting, node.AdoptFailed)):
 		return Unknown, "has a system that Ironic has not adopted yet"
+	case n.State == node.DeployFailed && n.Power != node.PowerOff && n.Installed() != nil && n.BoundClaim().Pending == nil:
+		// The failure is somebody else's, or a backup has brought it back. The claim's system may well be running.
+		return Unknown, fmt.Sprintf("has failed (state %q), but may still run its system", n.State)
 	case n.State.Failed():
 		return DoesNotServe, fmt.Sprintf("has failed (state %q)", n.State)
 	case n.State.In(node.Servicing, node.ServiceWait, node.ServiceHold):
