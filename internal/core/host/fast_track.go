@@ -67,6 +67,8 @@ func (d decision) distrustMachine() step.Step {
 // It waits for a failed state to be left, because Ironic keeps the power on after a flash has failed.
 func (d decision) endFastTrack() step.Step {
 	switch n := d.Node; {
+	case !n.OpenForJobs() && !n.State.Deployed() && n.Power != node.PowerOff && d.suitsFastTrack():
+		return step.Step{} // its holder may leave the ramdisk running, and only our entry tells a later run to stop that
 	case !n.OpenForJobs():
 		return d.dropFastTrack()
 	case !n.State.Idle():
