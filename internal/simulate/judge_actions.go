@@ -31,8 +31,10 @@ func (j *judge) checkActions(op *operation, event datacenter.Event) {
 	if op == nil || !judged || op.Actions.Has(announcing) || op.Action != terraform.Create && op.Action != terraform.Update {
 		return
 	}
-	// A site that forbids turning its own cleaning off adds that cleaning to any erase or install.
-	bySite := j.model.forbidsDisabling && (op.Actions.Has(step.DataLoss) || op.Effect.Erases())
+	// A site that forbids turning its own cleaning off adds that cleaning to any erase or install, also to the end of one
+	// that an earlier apply began.
+	finishesErase := kindOf(op.Address) == "claim" && j.machine(event.Machine).wiped
+	bySite := j.model.forbidsDisabling && (op.Actions.Has(step.DataLoss) || finishesErase)
 	asPlanned := op.Failure == nil && !op.plan.facts.busy && j.othersIdleSince(op.plan.at, op.process.actor) && !j.machinesMisbehave()
 	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 {
 		j.broken(op, ReportsAreTrue, "an apply does more than its planned_actions", "%s, after a plan of %q", event, op.Actions.Words())
