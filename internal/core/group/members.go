@@ -110,8 +110,7 @@ func (p Peer) Service() (service Service, reason string) {
 		return DoesNotServe, "is in rescue"
 	case n.Installed() != nil && (!n.State.Deployed() || n.State.In(node.Adopting, node.AdoptFailed)):
 		return Unknown, "has a system that Ironic has not adopted yet"
-	case n.State == node.DeployFailed && n.Power != node.PowerOff && n.Installed() != nil && n.BoundClaim().Pending == nil:
-		// The failure is somebody else's, or a backup has brought it back. The claim's system may well be running.
+	case failureIsNotItsOwn(n):
 		return Unknown, fmt.Sprintf("has failed (state %q), but may still run its system", n.State)
 	case n.State.Failed():
 		return DoesNotServe, fmt.Sprintf("has failed (state %q)", n.State)
@@ -133,6 +132,12 @@ func (p Peer) Service() (service Service, reason string) {
 		return Unknown, "has not been seen ready since it was last worked on"
 	}
 	return Serves, ""
+}
+
+// failureIsNotItsOwn reports whether the node is on after a failed install that somebody else began, or that a backup has
+// brought back. The claim's system may then well be running.
+func failureIsNotItsOwn(n *node.Node) bool {
+	return n.State == node.DeployFailed && n.Power != node.PowerOff && n.Installed() != nil && n.BoundClaim().Pending == nil
 }
 
 // IsDown reports whether Ironic alone shows that the node's claim does not serve.
@@ -158,7 +163,9 @@ func (p Peer) standsBy() bool {
 	return p.Node.OnlyReserved() || online != nil && !*online
 }
 
-func (p Peer) marked() bool { return p.Node != nil && p.Node.InTurn() }
+// marked reports whether the member has the mark of a turn. One that came back with an old failure stops no rollout, because
+// the member cannot end that turn while others are down. It counts as down all the same.
+func (p Peer) marked() bool { return p.Node != nil && p.Node.InTurn() && !failureIsNotItsOwn(p.Node) }
 
 // inTurn is true from the moment that this process grants a turn, which is before the mark is set.
 func (p Peer) inTurn() bool { return p.Granted || p.marked() }
