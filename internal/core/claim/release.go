@@ -19,7 +19,7 @@ const (
 // NextRelease is the next step towards giving a claim's host back, erased.
 func NextRelease(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
-	return step.FirstOf(d.checkReadable, d.checkCaughtUp, d.checkStillOurs, d.checkReleasable, d.cutInstallShort, d.markErase, func() step.Step {
+	return step.FirstOf(d.checkReadable, d.checkCaughtUp, d.checkStillOurs, d.checkReleasable, d.checkEraseIsKnown, d.cutInstallShort, d.markErase, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).release() })
 	})
 }
@@ -46,7 +46,7 @@ func (d decision) checkStillOurs() step.Step {
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
 	case d.want.Permit.Erase != "" && (n == nil || n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
-		return d.stopForLostHost()
+		return d.stopForMissedErase("its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
 	case n.Custody() == node.Parked || n.Custody() == node.Abandoned:
@@ -57,9 +57,18 @@ func (d decision) checkStillOurs() step.Step {
 	}
 }
 
-// stopForLostHost fails a destroy that cannot make the erase which its plan announced.
-func (d decision) stopForLostHost() step.Step {
-	stop := step.Replan(step.EraseStep, "its host is no longer its own, and has not been erased as the plan announced")
+// checkEraseIsKnown stops a destroy whose plan has announced an erase, if the host's record shows no data to erase. A claim
+// without its memory cannot tell whether that record is from a backup, so no proof of an erase counts either.
+func (d decision) checkEraseIsKnown() step.Step {
+	if d.want.Permit.Erase == "" || d.want.Prior != nil || d.Run.Wrote || d.hasData() || d.want.HasBegunRelease(d.Node) {
+		return step.Step{}
+	}
+	return d.stopForMissedErase("the plan announced an erase of its data, and Ironic has no record of that data")
+}
+
+// stopForMissedErase fails a destroy that cannot make the erase which its plan announced.
+func (d decision) stopForMissedErase(reason string) step.Step {
+	stop := step.Replan(step.EraseStep, reason)
 	if d.want.Prior == nil {
 		// Terraform withholds the memory of a tainted claim from its replacement, which then cannot tell that Ironic is behind.
 		stop.Action.(*step.Failure).Advice += " If the claim is tainted and Ironic has been restored from a backup, destroy it by itself first, with -target."
@@ -177,7 +186,8 @@ func (d decision) finishRelease() step.Step {
 	case n.IsKept():
 		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
 	case n.State.Deployed():
-		return d.ClearFault(operatorAdvice).OrElse(d.undeploy)
+		// A teardown that has failed may have left the system running, with pods.
+		return d.drainToLeave().Or(d.ClearFault(operatorAdvice)).OrElse(d.undeploy)
 	case n.State == node.Enroll:
 		return step.Fail(step.EraseStep, "the host is not registered yet", operatorAdvice)
 	case d.relation == Bound && d.record.Installed != nil:

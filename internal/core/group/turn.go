@@ -104,7 +104,8 @@ func (t Turn) confirm(key string) func() step.Step {
 // drains reports whether the turn has a drain. Before a system is removed, Ironic's word that it does not run is not
 // enough: Ironic reads the power only now and then, and a backup brings back an old power and an old state.
 func (t Turn) drains() bool {
-	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && t.Node.Installed() != nil)
+	hasSystem := t.Node.Installed() != nil || t.Node.State == node.TeardownFailed // a failed teardown has removed the record
+	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && hasSystem)
 }
 
 func (t Turn) drain() step.Step {
@@ -116,9 +117,13 @@ func (t Turn) drain() step.Step {
 }
 
 // mayRunPods is false only if Ironic shows that the claim's system is not running. A servicing or a reinstall that somebody
-// else began may have failed before it stopped that system. One of ours came after a drain.
+// else began may have failed before it stopped that system. One of ours came after a drain. A backup
+// shows nothing of a system that was installed after it.
 func (t Turn) mayRunPods() bool {
 	n := t.Node
+	if n.Installed() != nil && !n.State.Deployed() && (n.Power != node.PowerOff || n.BoundClaim().RestoredTo != "") {
+		return true
+	}
 	failedWhileOn := n.State.In(node.ServiceFailed, node.DeployFailed, node.TeardownFailed) && n.Power != node.PowerOff
 	return n.RunsClaimsSystem() || failedWhileOn && n.Installed() != nil && n.BoundClaim().Pending == nil && !n.Unproven()
 }
