@@ -45,7 +45,7 @@ func (d decision) checkStillOurs() step.Step {
 		return step.Done("")
 	case !d.SearchedBinding && d.relation != Namesake:
 		return step.Ask("look for its binding", step.FindBinding{InstanceUUID: d.want.ID.Binding()})
-	case d.want.Permit.Erase != "" && (n == nil || n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
+	case d.erasesWithoutMemory(), d.want.Permit.Erase != "" && (n == nil || n.Disks() < node.DisksAfter(d.want.Permit.Erase) || d.Run.Wrote):
 		return d.stopForMissedErase("its host is no longer its own, and has not been erased as the plan announced")
 	case n == nil:
 		return step.Done("Its host is missing from Ironic, so nothing was erased. The machine may still hold the claim's data.")
@@ -57,10 +57,21 @@ func (d decision) checkStillOurs() step.Step {
 	}
 }
 
-// checkEraseIsKnown stops a destroy whose plan has announced an erase, if the host's record shows no data to erase. A claim
-// without its memory cannot tell whether that record is from a backup, so no proof of an erase counts either.
+// erasesWithoutMemory reports whether the plan has announced an erase for a claim whose memory Terraform withholds. Such a
+// claim cannot tell whether the node is from a backup, so a proof on the node may be older than the claim's data.
+func (d decision) erasesWithoutMemory() bool { return d.want.Permit.Erase != "" && d.want.Prior == nil }
+
+// doubtProof makes a release with no memory erase the host itself. It comes before the release's mark.
+func (d decision) doubtProof() step.Step {
+	if !d.erasesWithoutMemory() || d.relation != Bound || d.Node.State.Deployed() {
+		return step.Step{}
+	}
+	return d.DropProof()
+}
+
+// checkEraseIsKnown stops a destroy with no memory if the host's record shows none of the data that it is to erase.
 func (d decision) checkEraseIsKnown() step.Step {
-	if d.want.Permit.Erase == "" || d.want.Prior != nil || d.Run.Wrote || d.hasData() || d.want.HasBegunRelease(d.Node) {
+	if !d.erasesWithoutMemory() || d.Run.Wrote || d.hasData() || d.want.HasBegunRelease(d.Node) {
 		return step.Step{}
 	}
 	return d.stopForMissedErase("the plan announced an erase of its data, and Ironic has no record of that data")
@@ -151,7 +162,7 @@ func (d decision) release() step.Step {
 	case !d.hasData():
 		return d.letGo()
 	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.jobs().OwesErase(d.releaseErase())):
-		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave); next.Action != nil {
+		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave, d.doubtProof); next.Action != nil {
 			return next
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
