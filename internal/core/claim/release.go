@@ -57,26 +57,6 @@ func (d decision) checkStillOurs() step.Step {
 	}
 }
 
-// erasesWithoutMemory reports whether the plan has announced an erase for a claim whose memory Terraform withholds. Such a
-// claim cannot tell whether the node is from a backup, so a proof on the node may be older than the claim's data.
-func (d decision) erasesWithoutMemory() bool { return d.want.Permit.Erase != "" && d.want.Prior == nil }
-
-// doubtProof makes a release with no memory erase the host itself. It comes before the release's mark.
-func (d decision) doubtProof() step.Step {
-	if !d.erasesWithoutMemory() || d.relation != Bound || d.Node.State.Deployed() {
-		return step.Step{}
-	}
-	return d.DropProof()
-}
-
-// checkEraseIsKnown stops a destroy with no memory if the host's record shows none of the data that it is to erase.
-func (d decision) checkEraseIsKnown() step.Step {
-	if !d.erasesWithoutMemory() || d.Run.Wrote || d.hasData() || d.want.HasBegunRelease(d.Node) {
-		return step.Step{}
-	}
-	return d.stopForMissedErase("the plan announced an erase of its data, and Ironic has no record of that data")
-}
-
 // stopForMissedErase fails a destroy that cannot make the erase which its plan announced.
 func (d decision) stopForMissedErase(reason string) step.Step {
 	stop := step.Replan(step.EraseStep, reason)
@@ -161,8 +141,8 @@ func (d decision) release() step.Step {
 		return d.ClearFault(operatorAdvice).OrElse(d.LeaveFailure)
 	case !d.hasData():
 		return d.letGo()
-	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.jobs().OwesErase(d.releaseErase())):
-		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave, d.doubtProof); next.Action != nil {
+	case !n.HasTrait(node.ReleaseTrait(d.want.UID)) && (d.relation != Releasing || d.jobs().OwesErase(d.releaseErase()) || d.doubtsProof()):
+		if next := step.FirstOf(d.checkTwinsBeforeRelease, d.checkErasable, d.drainToLeave, d.dropDoubtfulProof); next.Action != nil {
 			return next
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
