@@ -116,16 +116,20 @@ func (t Turn) drain() step.Step {
 	return t.once("drain its Kubernetes Node", drain, t.drainName()).IfAllowed()
 }
 
-// mayRunPods is false only if Ironic shows that the claim's system is not running. A servicing or a reinstall that somebody
-// else began may have failed before it stopped that system. One of ours came after a drain. A backup
-// shows nothing of a system that was installed after it.
+// mayRunPods is false only if Ironic shows that the claim's system is not running.
 func (t Turn) mayRunPods() bool {
-	n := t.Node
-	if n.Installed() != nil && !n.State.Deployed() && (n.Power != node.PowerOff || n.BoundClaim().RestoredTo != "") {
+	n, record := t.Node, t.Node.BoundClaim()
+	switch {
+	case n.RunsClaimsSystem(), failureIsNotItsOwn(n):
 		return true
+	case n.Installed() == nil:
+		return false
+	case !n.State.Deployed():
+		// Ironic has not adopted the system. After a restore, the power that it shows is as old as the backup.
+		return n.Power != node.PowerOff || record.RestoredTo != ""
 	}
-	failedWhileOn := n.State.In(node.ServiceFailed, node.DeployFailed, node.TeardownFailed) && n.Power != node.PowerOff
-	return n.RunsClaimsSystem() || failedWhileOn && n.Installed() != nil && n.BoundClaim().Pending == nil && !n.Unproven()
+	// Work that somebody else began may have failed before it stopped the system. Work of ours came after a drain.
+	return n.State.In(node.ServiceFailed, node.TeardownFailed) && n.Power != node.PowerOff && record.Pending == nil && !n.Unproven()
 }
 
 // resumed reports whether an earlier run began the turn, and so may have cordoned the Node.
