@@ -39,9 +39,10 @@ func (c *Client) Drive(ctx context.Context, node *node.Node, q step.ReadDrive) (
 	err := retry(ctx, func() error {
 		var slots []slotJSON
 		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "vmedia"}, reply: &slots})
-		if err == nil && q.WithBootDevice {
+		medium := mediumIn(slots)
+		if err == nil && q.WithBootDevice && medium == step.DataMedium { // no other medium can be a rescue's ISO
 			var boot bootDeviceBody
-			err = c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}, reply: &boot})
+			err = c.send(ctx, request{method: http.MethodGet, path: bootDevicePath(node), reply: &boot})
 			drive.BootsFromIt = boot == bootDeviceBody{Device: step.BootFromCD, Persistent: true}
 		}
 		var refusal *Error
@@ -49,7 +50,7 @@ func (c *Client) Drive(ctx context.Context, node *node.Node, q step.ReadDrive) (
 			drive.Problem = refusal.Reason
 			return nil
 		}
-		drive.Medium = mediumIn(slots)
+		drive.Medium = medium
 		return err
 	})
 	return drive, err

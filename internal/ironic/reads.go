@@ -174,7 +174,7 @@ func nodeQuery(version Version, query url.Values) url.Values {
 func (c *Client) checkBMC(ctx context.Context, node *node.Node) (*step.BMCCheck, error) {
 	check := &step.BMCCheck{}
 	err := retry(ctx, func() error {
-		err := c.send(ctx, request{method: http.MethodGet, path: []string{"nodes", node.UUID, "management", "boot_device"}})
+		err := c.send(ctx, request{method: http.MethodGet, path: bootDevicePath(node)})
 		var refusal *Error
 		if !errors.As(err, &refusal) || !slices.Contains([]Kind{Internal, Rejected, Unsupported}, refusal.Kind) {
 			return err

@@ -13,8 +13,12 @@ type bootDeviceBody struct {
 	Persistent bool            `json:"persistent"`
 }
 
+func bootDevicePath(n *node.Node) []string {
+	return []string{"nodes", n.UUID, "management", "boot_device"}
+}
+
 func bootDeviceRequest(n *node.Node, device step.BootDevice) request {
-	return request{method: http.MethodPut, path: []string{"nodes", n.UUID, "management", "boot_device"}, body: bootDeviceBody{device, true}}
+	return request{method: http.MethodPut, path: bootDevicePath(n), body: bootDeviceBody{device, true}}
 }
 
 type validationJSON struct {
