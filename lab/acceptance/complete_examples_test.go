@@ -136,7 +136,9 @@ func TestMovingFromIronicProvidersExample(t *testing.T) {
 	for name, server := range servers {
 		deployed := w.adopted(w.namespace+"-"+name, server, document{"resource_class": "old"})
 		if name == "allocated" {
-			w.call("POST", "/allocations", document{"node": deployed.ref, "name": w.namespace})
+			// The name comes afterwards. Ironic keeps an allocation that met a locked node, and a retry would find its name taken.
+			allocation := w.call("POST", "/allocations", document{"node": deployed.ref})
+			w.call("PATCH", "/allocations/"+allocation.text("uuid"), []document{{"op": "add", "path": "/name", "value": w.namespace}})
 		}
 		variable += fmt.Sprintf("%s = { node = %q, bmc_address = %q, bmc_username = %q, image = { url = %q, checksum = %q } }, ",
 			name, deployed.ref, server.BMCAddress(), server.Username, w.ImageURL, w.ImageChecksum)
