@@ -144,7 +144,7 @@ func (e *ending) withdrawObstacles(ctx context.Context) {
 	e.actors[operator].set("policy.all", nil)
 }
 
-// liftTimeouts lengthens the time limits in the actor's state. A destroy goes by those, and no longer by the configuration.
+// liftTimeouts lengthens the time limits in the actor's state. A removed resource is destroyed within the limit that state has.
 func (e *ending) liftTimeouts(a *actor) {
 	if state, raised := a.currentState().WithTimeoutsOfAtLeast(e.site.Patience()); raised {
 		e.trace.note("%s lengthens its timeouts", a.name)

@@ -22,7 +22,7 @@ func (j *judge) checkMemberShutdown(m *machineFacts, op *operation, event datace
 		return
 	}
 	// A system that was still starting when the plan was made may have failed its check a moment ago.
-	// One that a person has put in its place never passes the check.
+	// A system that a person has installed instead of the claim's never passes the check.
 	probed := t.probed || !claim.Rollout.Ready.IsZero()
 	if m.running != nil && answers(m.running, m.runningSince, op.plan.at, probed) && (!probed || !t.replaced) {
 		j.checkStoppedMembers(m, op, event)

@@ -43,8 +43,8 @@ func (c Spec) HasBegunRelease(n *node.Node) bool {
 		return true
 	}
 	// Our mark may be gone: a release removes it just before its lock, and another tool may replace the traits. The lock
-	// and the maintenance name no claim, so they count only on the host that this claim's state names. In a backup that is
-	// older than the state, they may be from a clean reinstall that has ended since.
+	// and the maintenance name no claim, so they count only on the host that this claim's state names. They do not count
+	// after a restore, because a backup from the middle of a clean reinstall has that maintenance too.
 	_, marked := n.ReleaseMark()
 	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && n.InstanceUUID == "" && !n.IsKept()
 	return awaitsErase && !marked && n.UUID == c.HostUUID && !c.IronicIsBehind(n)

@@ -147,8 +147,8 @@ func (d decision) release() step.Step {
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return d.markTenant().Or(step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}))
-	case d.relation == Bound && (n.State.Deployed() || d.jobs().OwesErase(d.releaseErase())):
-		// If an earlier run began the release, the Node may have been given pods since that run's drain.
+	case d.relation == Bound && !n.State.Deployed() && d.jobs().OwesErase(d.releaseErase()):
+		// The erase stops a system that Ironic has not adopted. Its Node may have been given pods since an earlier run's drain.
 		return d.drainToLeave().OrElse(d.finishRelease)
 	}
 	return d.finishRelease()
@@ -177,7 +177,7 @@ func (d decision) finishRelease() step.Step {
 	case n.IsKept():
 		return step.Do("drop the unfinished reinstall", step.UpdateNode{RetiredReason: new("")})
 	case n.State.Deployed():
-		// A teardown that has failed may have left the system running, with pods.
+		// The Node may have been given pods since an earlier run's drain, also if that run's teardown has failed.
 		return d.drainToLeave().Or(d.ClearFault(operatorAdvice)).OrElse(d.undeploy)
 	case n.State == node.Enroll:
 		return step.Fail(step.EraseStep, "the host is not registered yet", operatorAdvice)

@@ -163,8 +163,8 @@ func (p Peer) standsBy() bool {
 	return p.Node.OnlyReserved() || online != nil && !*online
 }
 
-// marked reports whether the member has the mark of a turn. One that came back with an old failure stops no rollout, because
-// the member cannot end that turn while others are down. It counts as down all the same.
+// marked reports whether the member has the mark of a turn. It ignores a mark beside a failure that is not the member's own.
+// That member waits for the others to come up, so they must not wait for its turn to end. It still counts as down.
 func (p Peer) marked() bool { return p.Node != nil && p.Node.InTurn() && !failureIsNotItsOwn(p.Node) }
 
 // inTurn is true from the moment that this process grants a turn, which is before the mark is set.

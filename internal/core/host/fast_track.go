@@ -68,7 +68,9 @@ func (d decision) distrustMachine() step.Step {
 func (d decision) endFastTrack() step.Step {
 	switch n := d.Node; {
 	case !n.OpenForJobs() && !n.State.Deployed() && n.Power != node.PowerOff && d.suitsFastTrack():
-		return step.Step{} // its holder may leave the ramdisk running, and only our entry tells a later run to stop that
+		// A claim is at work on the host, and may leave the ramdisk running. Fast track stays, so that a later apply sees it
+		// and powers the machine off.
+		return step.Step{}
 	case !n.OpenForJobs():
 		return d.dropFastTrack()
 	case !n.State.Idle():

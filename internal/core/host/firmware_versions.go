@@ -9,7 +9,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-// lostVersionKey is the key of the write that notes a version which the machine had when the run began, and has no more.
+// lostVersionKey is the key of the write that makes a flash due because the reported version has changed during this run.
 const lostVersionKey step.Key = "lost version"
 
 // noteFirmware makes the record agree with the versions that the machine reports. An image that the machine has already
@@ -46,8 +46,8 @@ func (d decision) noteFirmware() step.Step {
 	return step.Step{}
 }
 
-// checkFlashWasPlanned stops a flash that only this run has shown to be due. Ironic reads the versions from the BMC when it
-// works on the machine, so another job can bring a change to light that no plan has seen.
+// checkFlashWasPlanned stops a flash that has become due during this run. Ironic reads the versions from the BMC only when
+// it works on the machine. So an earlier job can reveal a version that the plan did not see.
 func (d decision) checkFlashWasPlanned(work job.Job) step.Step {
 	if len(work.Steps.Flash) == 0 || !d.Tried(lostVersionKey) {
 		return step.Step{}

@@ -16,7 +16,7 @@ const (
 // Drive is the result of reading the virtual CD drive. Problem is empty if the BMC answered.
 type Drive struct {
 	Medium Medium `json:"holds,omitempty"`
-	// BootsFromIt says that the drive is the device for every boot. It is read only if the question asks for it.
+	// BootsFromIt says that the machine is set to boot from the drive every time. It is read only if the question asks for it.
 	BootsFromIt bool   `json:"boots,omitempty"`
 	Problem     string `json:"-"`
 }
@@ -84,7 +84,7 @@ func (d *Drive) MayHaveData() bool {
 // ReadDrive is zero once Drive holds an answer.
 func (o Observed) ReadDrive(advice string) Step { return o.AskOfDrive(ReadDrive{}, advice) }
 
-// AskOfDrive is ReadDrive with a question of the caller's.
+// AskOfDrive is ReadDrive for a caller that may need the boot device too.
 func (o Observed) AskOfDrive(q ReadDrive, advice string) Step {
 	switch {
 	case o.Drive == nil:
