@@ -38,15 +38,31 @@ func (p *patch) eraseSetup(n *node.Node, u step.UpdateNode) {
 	}
 }
 
+// stepName identifies a step in the lists of driver_internal_info.
+type stepName struct {
+	Interface string `json:"interface"`
+	Step      string `json:"step"`
+}
+
+// wipeStep reads the steps of the install under way, once Ironic has checked them against those that the agent offers.
+func (j nodeJSON) wipeStep() node.WipeStep {
+	var steps []stepName
+	settled := j.State.In(node.Deploying, node.DeployWait, node.DeployHold) && j.Internal.text("steps_validated") == "true"
+	switch {
+	case !settled || json.Unmarshal(j.Internal["deploy_steps"], &steps) != nil || len(steps) == 0:
+		return node.WipeUnknown
+	case slices.Contains(steps, stepName{"deploy", eraseSteps[spec.CleanMetadata]}):
+		return node.Wipes
+	}
+	return node.NoWipe
+}
+
 // cleanWork reads the steps of the cleaning under way.
 func (j nodeJSON) cleanWork() node.CleanWork {
 	if !j.State.In(node.Cleaning, node.CleanWait, node.CleanHold) {
 		return node.CleanWork{}
 	}
-	var steps []struct {
-		Interface string `json:"interface"`
-		Step      string `json:"step"`
-	}
+	var steps []stepName
 	_ = json.Unmarshal(j.Internal["clean_steps"], &steps) // there are none until the agent has listed the site's
 
 	work := node.CleanWork{Running: j.Internal.text("clean_step_index") != ""}

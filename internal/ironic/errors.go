@@ -134,6 +134,8 @@ func (c *Client) classifyReply(status int, body []byte) *Error {
 		failure.Kind, failure.Reason = Unauthorized, "Ironic did not accept the credentials (401): "+failure.Reason
 	case status == http.StatusForbidden && !says("is protected"):
 		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this (403): "+failure.Reason
+	case says("Disallowed by operator configuration"): // a step that [api] disallow_deploy_steps or its like names
+		failure.Kind = Forbidden
 	case says("requires a scope of"): // Ironic answers 500 to this
 		rule, _, _ := strings.Cut(reason, `": `)
 		failure.Kind, failure.Reason = Forbidden, "Ironic does not allow this to a project's credentials: its policy keeps "+strings.Trim(rule, `"`)+" for the system"

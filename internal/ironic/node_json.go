@@ -158,7 +158,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		Service: utc(j.Internal.text("agent_cached_service_steps_refreshed")), RAID: node.Instant(j.RAIDConfig.text("last_updated")),
 		CleaningCutShort: j.Internal.text("clean_steps") != "", ConfigDrive: j.InstanceInfo.text("configdrive") != "",
 	}
-	n.CleanWork, n.ShredsNothing, n.Step = j.cleanWork(), j.shredsNothing(), j.currentStep()
+	n.CleanWork, n.ShredsNothing, n.Step, n.WipeStep = j.cleanWork(), j.shredsNothing(), j.currentStep(), j.wipeStep()
 	n.AgentRuns, n.DeployOverride = j.Internal.text("agent_url") != "", j.InstanceInfo.text("deploy_interface")
 	n.Autodetects = cmp.Or(n.DeployOverride, j.Deploy) == "autodetect"
 	// While a system is deployed, autodetect stands aside for the interface that it chose. That is no drift.

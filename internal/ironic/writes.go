@@ -16,6 +16,8 @@ const (
 	softPowerSeconds = 180
 	// customStepPriority puts a custom deploy where Ironic would write the image.
 	customStepPriority = 80
+	// wipeStepPriority puts a wipe first among the steps that the agent runs.
+	wipeStepPriority = 99
 )
 
 type provisionBody struct {
@@ -139,6 +141,9 @@ func (c *Client) provisionBody(n *node.Node, w step.SetState, version Version) p
 	}
 	if w.CustomMethod != "" {
 		body.DeploySteps = []stepJSON{{Interface: "deploy", Step: w.CustomMethod, Priority: customStepPriority}}
+	}
+	if w.Verb == node.Deploy && w.Steps.Erase != "" {
+		body.DeploySteps = append(body.DeploySteps, stepJSON{Interface: "deploy", Step: eraseSteps[w.Steps.Erase], Priority: wipeStepPriority})
 	}
 	return body
 }

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -35,7 +36,7 @@ func (c Spec) Aborts(n *node.Node) bool {
 
 func (d decision) abortOutdatedInstall() step.Step {
 	n := d.Node
-	if !d.hasOutdatedInstall() || d.Sent(installKey) || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
+	if !d.hasOutdatedInstall() || d.Sent(d.installKey()) || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
 		return step.Step{}
 	}
 	if d.relation == Namesake {
@@ -56,7 +57,7 @@ func (d decision) abortInstall() step.Step {
 		return step.Send(abortStep, node.Abort).As(abortKey).IfAllowed()
 	}
 	// Any other step may be one of a deploy template's, such as a flash, which a power cut could ruin.
-	writes := n.Step.Name == node.WriteImageStep || n.Step.Name == "deploy."+d.record.Pending.Workload.CustomMethod
+	writes := slices.Contains([]string{node.WipeDisksStep, node.WriteImageStep, "deploy." + d.record.Pending.Workload.CustomMethod}, n.Step.Name)
 	if !writes || n.Power != node.PowerOn || n.DisablePowerOff || d.Tried(cutPowerKey) {
 		return step.Step{}
 	}

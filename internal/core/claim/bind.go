@@ -54,7 +54,7 @@ func (d decision) priorRecord() node.ClaimRecord {
 	record.Tentative, record.Renaming, record.Power.Phase = false, false, ""
 	if record.Installed == nil && record.Pending != nil {
 		if d.relation == Bound && d.Node.State.Running() && !d.want.IronicIsBehind(d.Node) {
-			record.Installed = record.Pending
+			record.Installed, record.Dirty = record.Pending, false
 		} else {
 			record.Dirty = true
 		}

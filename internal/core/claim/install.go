@@ -11,10 +11,11 @@ const (
 	cleanStep    = "clean the disks"
 	undeployStep = "remove its system"
 
-	installKey  step.Key = "install"
-	provideKey  step.Key = "provide"
-	undeployKey step.Key = "undeploy"
-	declareKey  step.Key = "declare"
+	firstInstallKey  step.Key = "install"
+	secondInstallKey step.Key = "install after a cleaning"
+	provideKey       step.Key = "provide"
+	undeployKey      step.Key = "undeploy"
+	declareKey       step.Key = "declare"
 
 	cleanAdvice = "Apply again to retry. If it keeps failing, ask the host's operator to check its disks and BMC."
 )
@@ -27,7 +28,7 @@ func (d decision) hints(n *node.Node) spec.Hints {
 }
 
 func (d decision) installOnce() step.Once {
-	return step.Once{Operation: node.OpInstall, Key: installKey, Intent: d.record.Intent}
+	return step.Once{Operation: node.OpInstall, Key: d.installKey(), Intent: d.record.Intent}
 }
 
 // install makes the host hold the wanted workload, or none.
@@ -39,7 +40,7 @@ func (d decision) install() step.Step {
 		if d.want.Workload.IsZero() {
 			return step.Step{}
 		}
-		if found := d.Run.Found; d.want.creating() && found != nil && !found.State.Running() && !d.Sent(installKey) {
+		if found := d.Run.Found; d.want.creating() && found != nil && !found.State.Running() && !d.Sent(d.installKey()) {
 			return stopForRivalInstall() // it has appeared during this create, so its owner is probably still at work
 		}
 		return d.erasing(d.undeployAndKeep)
@@ -92,7 +93,11 @@ func (d decision) rebuilding() bool {
 }
 
 func (d decision) installOnFreeHost() step.Step {
-	return step.FirstOf(d.eraseForInstall, d.checkBIOS, func() step.Step {
+	erase := d.eraseForInstall
+	if d.wipesInInstall() {
+		erase = d.jobs().NoteErase // an earlier run's cleaning may have made the wipe needless
+	}
+	return step.FirstOf(erase, d.checkBIOS, func() step.Step {
 		switch n := d.Node; {
 		case n.State == node.Available:
 			return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
@@ -107,7 +112,7 @@ func (d decision) installOnFreeHost() step.Step {
 // not running.
 func (d decision) deployFailed() bool {
 	n := d.Node
-	return d.Tried(installKey) || n.State == node.DeployFailed && d.Sent(installKey) && !d.Run.Unanswered[installKey].StateChangedAt.Same(n.StateChangedAt)
+	return d.Tried(d.installKey()) || n.State == node.DeployFailed && d.Sent(d.installKey()) && !d.Run.Unanswered[d.installKey()].StateChangedAt.Same(n.StateChangedAt)
 }
 
 // deploy announces the install in the record, then asks for it.
@@ -116,11 +121,13 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	if d.deployFailed() {
 		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
 	}
-	if !d.isAnnounced(*install) {
+	wipes := d.record.Installed == nil && (n.State == node.Available || d.record.Dirty) && d.wipesInInstall()
+	if !d.isAnnounced(*install) || wipes && !d.record.Dirty {
 		work.Intent = node.Intent{} // it is for another install
 	}
 	announce := func(intent node.Intent) step.Step {
 		d.record.Pending, d.record.Intent, d.record.Intact = install, intent, d.evidenceForUndo()
+		d.record.Dirty = wipes
 		update := d.update()
 		update.Deployment = new(d.deployment(rootDevice))
 		if n.IsKept() {
@@ -132,8 +139,15 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	if refusal.Action != nil {
 		return refusal
 	}
-	request := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod, ConfigDrive: drive}
-	return d.endErase().OrElse(d.plug).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(d.Request(work, installStep, request))
+	write := step.SetState{Verb: verb, CustomMethod: workload.CustomMethod, ConfigDrive: drive}
+	if wipes {
+		write.Steps.Erase = spec.CleanMetadata
+	}
+	request := d.Request(work, installStep, write)
+	if wipes {
+		request = request.IfPermitted()
+	}
+	return d.endErase().OrElse(d.plug).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(request)
 }
 
 func (d decision) deployment(rootDevice spec.Settings) spec.Deployment {

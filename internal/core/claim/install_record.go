@@ -9,7 +9,10 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
-const rivalInstallKey step.Key = "deployed by a rival"
+const (
+	rivalInstallKey step.Key = "deployed by a rival"
+	missingWipeKey  step.Key = "deployed with no wipe"
+)
 
 // noteInstall brings the record up to date with what is on the host.
 func (d decision) noteInstall() step.Step {
@@ -20,6 +23,13 @@ func (d decision) noteInstall() step.Step {
 		return d.save("record that the install was not its own").As(rivalInstallKey)
 	case d.Sent(rivalInstallKey):
 		return stopForRivalInstall()
+	case done && d.lacksItsWipe():
+		r.Pending, r.Intent = nil, node.Intent{}
+		return d.save("record that the install lacked its wipe").As(missingWipeKey)
+	case d.Sent(missingWipeKey):
+		return stopForMissingWipe()
+	case done && d.jobs().NoteWipeInInstall().Action != nil:
+		return d.jobs().NoteWipeInInstall()
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:

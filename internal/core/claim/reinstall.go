@@ -13,9 +13,9 @@ import (
 func (d decision) reinstall() step.Step {
 	n, installed, workload := d.Node, d.record.Installed, d.want.Workload
 	switch {
-	case n.State == node.DeployFailed && d.Tried(installKey):
+	case n.State == node.DeployFailed && d.Tried(d.installKey()):
 		return d.deploy(node.Deploy, nil)
-	case n.State == node.DeployFailed && installed == nil && d.record.Pending != nil && !workload.IsZero():
+	case n.State == node.DeployFailed && installed == nil && d.record.Pending != nil && !workload.IsZero() && (!d.record.Dirty || d.wipesInInstall()):
 		return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
 	case !d.rebuilding():
 		return d.replug().OrElse(d.undeployAndKeep) // a port that Ironic cannot attach is then found before the erase

@@ -247,11 +247,11 @@ func (d decision) letGo() step.Step {
 	})
 }
 
-// withhold moves a host from available to manageable unless its disks are erased in full, so that no other tool takes it as
-// it is. A claim leaves a host in available when it has removed its system, or was stopped just before its install.
+// withhold moves a host from available to manageable unless its disks are erased as a tenant would need, so that no other tool
+// takes it as it is. A claim leaves a host in available when it has removed its system, or was stopped just before its install.
 func (d decision) withhold() step.Step {
 	n := d.Node
-	if d.relation != Bound || n.State != node.Available || n.CleaningMode() != spec.CleanAuto || !n.HasAgent() || n.Disks() == node.DisksErased {
+	if d.relation != Bound || n.State != node.Available || !n.HasAgent() || n.Disks() >= node.DisksAfter(n.HandOverErase(true)) {
 		return step.Step{}
 	}
 	return step.LeavePool()

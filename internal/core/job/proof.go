@@ -104,6 +104,25 @@ func (o Engine) NoteErase() step.Step {
 	return step.Step{}
 }
 
+// NoteWipeInInstall stores the note of a wipe that the run has seen among the steps of an install, once that install has
+// succeeded. It then removes the notes of earlier erases, and is zero when nothing is left to write.
+func (o Engine) NoteWipeInInstall() step.Step {
+	n := o.Node
+	if o.Run.InstallWipe.Of(n) != node.Wipes {
+		return step.Step{}
+	}
+	latest := n.NoteOfWipeInInstall()
+	if !n.HasTrait(latest.Trait()) {
+		return o.mark("record the erase", step.AddTrait{Trait: latest.Trait()})
+	}
+	for _, note := range n.EraseNotes() {
+		if note.Trait() != latest.Trait() {
+			return o.mark("forget the erase before", step.RemoveTrait{Trait: note.Trait()})
+		}
+	}
+	return step.Step{}
+}
+
 // RenewProof stamps a proof anew if only this run's own work has outdated it (see step.Run.Vouch), and then removes the
 // notes of earlier erases. It is zero when nothing is left to write.
 func (o Engine) RenewProof() step.Step {

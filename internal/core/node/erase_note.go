@@ -98,6 +98,13 @@ func (n *Node) NoteOfErase(mode spec.CleaningMode) EraseNote {
 	return n.Stamped(EraseNote{Mode: mode, Time: ended.Truncate(time.Second), skipped: n.SkipDigest()})
 }
 
+// NoteOfWipeInInstall is the note for the wipe with which the node's last install began. It proves nothing, since a system
+// was written next. Its time is that at which the agent listed its steps, just before it ran the first.
+func (n *Node) NoteOfWipeInInstall() EraseNote {
+	began, _ := time.Parse(time.RFC3339Nano, string(cmp.Or(n.Receipts.Deploy, n.StateChangedAt))) // a deployed node has changed its state
+	return EraseNote{Mode: spec.CleanMetadata, Time: began.Truncate(time.Second), skipped: n.SkipDigest()}.Lapsed()
+}
+
 // Stamped is the note as a proof for the node as it is now.
 func (n *Node) Stamped(note EraseNote) EraseNote {
 	note.stamp = n.Stamp()

@@ -67,6 +67,8 @@ type Node struct {
 
 	Receipts Receipts    `json:"receipts,omitzero"`
 	Step     CurrentStep `json:"step,omitzero"`
+	// WipeStep says whether the install under way begins with a wipe.
+	WipeStep WipeStep `json:"-"`
 	// CleanWork is that of the cleaning under way, as far as Ironic shows its steps.
 	CleanWork CleanWork `json:"clean_work,omitzero"`
 	// ShredsNothing says that Ironic has told the agent to overwrite a disk no times.

@@ -14,7 +14,18 @@ type CurrentStep struct {
 const (
 	// BootAgentStep boots the deploy ramdisk and waits for its agent. It writes nothing.
 	BootAgentStep  = "deploy.deploy"
+	WipeDisksStep  = "deploy.erase_devices_metadata"
 	WriteImageStep = "deploy.write_image"
+)
+
+// WipeStep says whether an install has WipeDisksStep among its steps.
+type WipeStep int
+
+// Ironic settles an install's steps when the agent has called back. Until then, and after the install, they are unknown.
+const (
+	WipeUnknown WipeStep = iota
+	NoWipe
+	Wipes
 )
 
 // WorkingSince is when the present stage of Ironic's work began: the boot of the ramdisk or, once its agent has called

@@ -169,7 +169,7 @@ type ClaimRecord struct {
 	Intent  Intent   `json:"intent,omitzero"`
 	// Intact is the evidence for an undo, taken while Installed still ran.
 	Intact *Intact `json:"intact,omitempty"`
-	// Dirty says that the disks still have a system on them that the claim has removed and not yet erased.
+	// Dirty says that the claim owes the disks an erase: it has removed its system, or the pending install is to wipe them.
 	Dirty bool `json:"dirty,omitempty"`
 	// Reinstalling says that the claim has removed a system of its own, so that the data on the disks is nobody else's.
 	Reinstalling bool `json:"reinstalling,omitempty"`

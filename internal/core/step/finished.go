@@ -40,7 +40,7 @@ func Finished(n *node.Node) *node.Node {
 	}
 
 	after.State, after.TargetState, after.StateChangedAt = n.TargetState, "", later(n.StateChangedAt)
-	after.CleanWork, after.Step = node.CleanWork{}, node.CurrentStep{}
+	after.CleanWork, after.Step, after.WipeStep = node.CleanWork{}, node.CurrentStep{}, node.WipeUnknown
 	if n.Step.AbortAsked && n.State.In(node.Deploying, node.DeployWait) {
 		after.State = node.DeployFailed
 		return &after

@@ -100,7 +100,7 @@ func (s SetState) actions(n *node.Node) MachineActions {
 		actions |= PowerOff
 	}
 	switch effect := s.effect(n); {
-	case effect == ErasesRootDisk && n.DeployOverride != "ramdisk":
+	case effect == ErasesRootDisk && n.DeployOverride != "ramdisk", effect == ErasesAllDisks && s.Verb == node.Deploy:
 		actions |= WriteRootDisk | Reboot
 	case effect == Reboots, effect == ErasesRootDisk, s.Verb == node.Clean, s.Verb == node.Service:
 		actions |= Reboot

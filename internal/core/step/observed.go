@@ -81,9 +81,10 @@ type Run struct {
 	// Unanswered has, for each write that may or may not have been carried out, the node as it was before.
 	Unanswered map[Key]*node.Node
 	// Witnessed has the operations that the run has seen Ironic doing since the last announcement.
-	Witnessed map[node.Operation]bool
-	Waited    map[Key]time.Duration
-	Cleaning  Cleaning
+	Witnessed   map[node.Operation]bool
+	Waited      map[Key]time.Duration
+	Cleaning    Cleaning
+	InstallWipe InstallWipe
 	// SiteHasCleaned is set once the site's automated cleaning has been seen to end well.
 	SiteHasCleaned bool
 	Vouched        Vouched

@@ -34,6 +34,9 @@ type Cleaning struct {
 // Accept notes a write that Ironic has accepted for the node.
 func (r *Run) Accept(w Write, n *node.Node) {
 	request, _ := w.(SetState)
+	if request.Verb == node.Deploy || request.Verb == node.Rebuild {
+		r.InstallWipe = InstallWipe{watched: request.Steps.Erase != ""}
+	}
 	bySite := (request.Verb == node.Provide || request.Verb == node.Undeploy) && n.CleansByItself()
 	if request.Verb == node.Clean || bySite {
 		r.Cleaning = Cleaning{Requested: true, BySite: bySite, Work: node.WorkOf(request.Steps), Before: n.Receipts.Clean, begun: true}
@@ -59,11 +62,12 @@ type Vouched struct {
 	Basis string
 }
 
-// See updates what the run knows of the latest cleaning and of the host's past. gap is the time since the run last saw the
-// node.
+// See updates what the run knows of the latest cleaning, the latest install and the host's past. gap is the time since the run
+// last saw the node.
 func (r *Run) See(n *node.Node, gap time.Duration) {
 	c := &r.Cleaning
 	r.Past = cmp.Or(n.Past, r.Past)
+	r.InstallWipe.see(n, gap)
 	if n.State.Deployed() {
 		r.Vouched = Vouched{}
 	}

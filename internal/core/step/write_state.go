@@ -17,7 +17,7 @@ type SetState struct {
 	CustomMethod string
 	// KeepDisks leaves the steps that write out of a Deploy.
 	KeepDisks bool
-	// Steps are for Clean and Service.
+	// Steps are for Clean and Service. A Deploy may have an erase of the metadata, which it makes first.
 	Steps spec.DriverSteps
 	// RescuePassword is for BootRescue. It stays out of the write's key.
 	RescuePassword string `json:"-"`
@@ -81,7 +81,7 @@ func (s SetState) effect(n *node.Node) Effect {
 		return ChangesPower // the operator shuts down a parked system
 	case sparesDisks(s, n):
 		return Reboots
-	case verb == node.Deploy, verb == node.Rebuild:
+	case (verb == node.Deploy || verb == node.Rebuild) && s.Steps.Empty():
 		return ErasesRootDisk
 	}
 	return ErasesAllDisks
@@ -90,7 +90,7 @@ func (s SetState) effect(n *node.Node) Effect {
 // sparesDisks reports whether a deploy runs no step that writes. That is known only for the two interfaces whose
 // writing steps the request turns off, and only if instance_info names the interface and selects no deploy template.
 func sparesDisks(request SetState, n *node.Node) bool {
-	if request.Verb != node.Deploy || !request.KeepDisks || request.CustomMethod != "" || n.DeployTemplates {
+	if request.Verb != node.Deploy || !request.KeepDisks || !request.Steps.Empty() || request.CustomMethod != "" || n.DeployTemplates {
 		return false
 	}
 	return n.DeployOverride == node.CustomAgentDeploy || n.DeployOverride == node.DirectDeploy && !n.HasSoftwareRAID
@@ -113,7 +113,9 @@ func (s SetState) model(w *World) {
 		}
 	}
 	n.State, n.TargetState, n.Step = path.via, path.to, node.CurrentStep{}
-	if n.CleanWork = node.WorkOf(s.Steps); s.Steps.RAID != nil {
+	if n.CleanWork = node.WorkOf(s.Steps); s.Verb == node.Deploy {
+		n.CleanWork = node.CleanWork{}
+	} else if s.Steps.RAID != nil {
 		n.CleanWork.Rebuilds = s.Steps.RAID.BuildsSoftwareRAID()
 	}
 	if s.Verb == node.Undeploy {

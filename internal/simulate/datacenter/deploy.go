@@ -8,6 +8,9 @@ import (
 // customStep is the deploy step that the agent offers to custom-agent. It writes a system whose ImageURL is this name.
 const customStep = "install_custom"
 
+// stepsValidated is the key in driver_internal_info that says that the agent offers all of an install's steps.
+const stepsValidated = "steps_validated"
+
 // switchDeployInterface replaces autodetect with the interface that it chooses, in the node's own field.
 func (t *task) switchDeployInterface() {
 	if n := t.n; n.uses("deploy") == "autodetect" {

@@ -88,6 +88,9 @@ func (n *node) errNoAgent() error {
 func (t *task) refreshSteps() {
 	t.booted = t.n.agent
 	t.n.internal["agent_cached_"+t.flow.stepKind+"_steps_refreshed"] = t.stampText()
+	if t.flow == deploying {
+		t.n.internal[stepsValidated] = true
+	}
 }
 
 // prepareInstance makes the machine's next boots those of the deployed system.

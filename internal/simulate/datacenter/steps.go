@@ -88,6 +88,9 @@ func (t *task) wipeSteps() {
 	}
 	*t.stepField(), t.n.internal[t.flow.stepKind+"_steps"] = nil, nil
 	t.n.forget(t.flow.stepKind + "_step_index")
+	if t.flow == deploying {
+		t.n.forget(stepsValidated)
+	}
 	if !t.hasFastTrack(t.n) || t.n.lastError != "" || t.flow == servicing {
 		t.n.forget(agentURL)
 	}

@@ -1,0 +1,62 @@
+package claim
+
+import (
+	"slices"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
+)
+
+// A wipe that comes just before an install is the first step of that install, which saves the boot of a cleaning. Ironic fails
+// an install whose agent lacks a step that was asked for. The claim's record has Dirty from the announcement of such an install
+// until it has succeeded, so that another attempt wipes again.
+
+// owesWipe reports whether the erase that the claim owes before its install is a wipe.
+func (d decision) owesWipe() bool {
+	return d.installErase() == spec.CleanMetadata && d.jobs().OwesErase(spec.CleanMetadata)
+}
+
+// wipesInInstall reports whether the claim owes a wipe, and the install can make it. Otherwise a cleaning does.
+func (d decision) wipesInInstall() bool {
+	n, workload := d.Node, d.want.Workload
+	switch {
+	case !d.owesWipe() || workload.IsZero() || workload.Format == spec.LiveISO:
+		return false
+	case !slices.Contains([]string{"direct", "autodetect"}, n.Interfaces["deploy"]) || n.DeployTemplates:
+		return false // the install may have no agent, or may have steps that come before ours
+	case n.LacksArrays():
+		return false // only a cleaning builds them again
+	case n.State == node.Manageable && n.Maintenance:
+		return false // an earlier run has begun with a cleaning
+	case d.Run.Refused[suspendKey], d.Run.Refused[firstInstallKey]:
+		return false // the site's cleaning must not meet unwiped disks, or the site allows no such step
+	}
+	return !d.mayHaveChangedBIOS()
+}
+
+// mayHaveChangedBIOS reports whether an earlier user of the host may have changed declared BIOS settings. Only a cleaning has
+// Ironic read those again, for checkBIOS.
+func (d decision) mayHaveChangedBIOS() bool {
+	return len(d.Node.HostRecord().Preparation.Settings) > 0 && d.Node.HasBeenUsed() && !d.hasOwnData()
+}
+
+// installKey is the key of the request for an install. A request with a wipe may be forbidden, and the one that follows the
+// cleaning then has a key of its own.
+func (d decision) installKey() step.Key {
+	if d.Run.Refused[firstInstallKey] {
+		return secondInstallKey
+	}
+	return firstInstallKey
+}
+
+// lacksItsWipe reports whether an install that was to wipe the disks has been seen to run with no such step.
+func (d decision) lacksItsWipe() bool {
+	return d.record.Dirty && d.record.Installed == nil && d.Run.InstallWipe.Of(d.Node) == node.NoWipe
+}
+
+func stopForMissingWipe() step.Step {
+	return step.Fail(step.EraseStep, "Ironic has installed the host without the step that wipes its disks",
+		"Check that nobody else deploys the host, and that Ironic's API and conductor have the same [api] disallow_deploy_steps. "+
+			"Then apply again, which erases the host and installs it.")
+}
