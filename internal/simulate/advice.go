@@ -24,6 +24,7 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	switch {
 	case says("create_before_destroy has deposed") && deposed != nil:
 		e.liftFlagsOfDeposed(ctx, a, address)
+		e.liftFlags(ctx, a) // the error may be about its successor
 	case says("until both claims are gone") && deposed != nil && a.declared[address] != nil:
 		attributes := a.declared[address]
 		e.do(ctx, a.name, "remove", address, nil)

@@ -218,6 +218,9 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 	case "claim":
 		config, declared := change.Config.(terraform.Claim)
 		return declared && !isOnline(config.Power) && had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
+	case "image":
+		// The ramdisk of a servicing needs the drive.
+		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })
 	case "rescue":
 		return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" }) // a hold ends a rescue ramdisk
 	}

@@ -36,7 +36,10 @@ func (j *judge) checkActions(op *operation, event datacenter.Event) {
 	finishesErase := kindOf(op.Address) == "claim" && j.machine(event.Machine).wiped
 	bySite := j.model.forbidsDisabling && (op.Actions.Has(step.DataLoss) || finishesErase)
 	asPlanned := op.Failure == nil && !op.plan.facts.busy && j.othersIdleSince(op.plan.at, op.process.actor) && !j.machinesMisbehave()
-	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 {
+	m := j.machine(event.Machine)
+	stopsFoundRamdisk := kindOf(op.Address) == "host" && op.Action == terraform.Create && event.Kind == datacenter.PoweredOff &&
+		m.ramdiskOf != nil && m.ramdiskOf != op
+	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 && (!stopsFoundRamdisk || !j.excuses(ramdiskFound)) {
 		j.broken(op, ReportsAreTrue, "an apply does more than its planned_actions", "%s, after a plan of %q", event, op.Actions.Words())
 	}
 }

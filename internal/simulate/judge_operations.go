@@ -141,6 +141,7 @@ func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
 			t.leaving = t.leaving || op.plan.facts.machineOf[op.HostUUID] == m
 		case op.Action == terraform.Create:
 			t.mayRepeat = true
+			t.erasedUnseen = t.erasedUnseen || op.process.step.yes("adopt") && j.rewound && t.system == nil // as for an import
 		default:
 			t.askedAnew = t.askedAnew || t.install != installOf(claim)
 			t.rebootAsked = t.rebootAsked || claim.Power.RebootTrigger != t.rebootedFor

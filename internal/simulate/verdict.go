@@ -54,6 +54,7 @@ const (
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
+	ramdiskFound     Exception = "a host's create stops the deploy ramdisk that an unfinished create has left running"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"

@@ -147,6 +147,10 @@ func (d decision) release() step.Step {
 		}
 		// Ironic drops the binding even when the teardown fails. The mark keeps the host the claim's until it is clean.
 		return d.markTenant().Or(step.Do("mark the release", step.AddTrait{Trait: node.ReleaseTrait(d.want.UID)}))
+	case d.doubtsOwnProof() && d.takenByAnother():
+		return d.stopForMissedErase("its host is no longer its own, and the proof of its erase may come from a backup")
+	case d.doubtsOwnProof():
+		return d.DropProof()
 	case d.relation == Bound && !n.State.Deployed() && d.jobs().OwesErase(d.releaseErase()):
 		// The erase stops a system that Ironic has not adopted. Its Node may have been given pods since an earlier run's drain.
 		return d.drainToLeave().OrElse(d.finishRelease)

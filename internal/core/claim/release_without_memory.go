@@ -23,6 +23,12 @@ func (d decision) doubtsProof() bool {
 	return d.erasesWithoutMemory() && !d.Node.State.Deployed() && !d.Sent(letGoKey)
 }
 
+// doubtsOwnProof does the same for a node that has the release's mark. A backup may have brought back both the mark and the proof
+// of an earlier release, after which the claim was installed there again. Only an erase that this run has seen is beyond doubt.
+func (d decision) doubtsOwnProof() bool {
+	return d.doubtsProof() && d.Run.Cleaning.End == nil && d.DropProof().Action != nil
+}
+
 // dropDoubtfulProof removes such a proof, so that the release erases the host itself.
 func (d decision) dropDoubtfulProof() step.Step {
 	if !d.doubtsProof() {

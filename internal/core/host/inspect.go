@@ -32,7 +32,7 @@ func (d decision) inspect() step.Step {
 		return step.Step{}
 	case n.State == node.Manageable && d.jobs().HasBegun(work):
 		return d.recordInventory()
-	case d.inspectsAfterRAID():
+	case d.inspectsAfterRAID(), d.want.takingOver(): // the plan of a take-over has not seen the node, and so shows no work
 		return step.Step{}
 	case d.Driver == nil:
 		return step.Ask("look up the driver", step.ReadDriver{Name: n.Driver})
