@@ -66,7 +66,7 @@ test-faults:
 test-real:
 	go run ./lab/real
 
-# ROWS chooses among plan, claims, label, small-plan, status, growth, bind, polls and lifecycle. Flags may come before them.
+# ROWS chooses among plan, claims, label, small-plan, status, growth, bind, polls, lifecycle, operations and boots. Flags may come before them.
 bench:
 	go run ./lab/bench $(ROWS)
 

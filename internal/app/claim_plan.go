@@ -154,13 +154,21 @@ func UpdateErase(want claim.Spec, n *node.Node) spec.CleaningMode {
 func (a *App) prospect(ctx context.Context, want claim.Spec) claim.Prospect {
 	ctx, cancel := context.WithTimeout(ctx, ReadLimit().Total)
 	defer cancel()
-	nodes, err := a.client.Nodes(ctx, ironic.Recent)
+	nodes, partial, err := a.client.Pool(ctx)
 	if err != nil {
 		return claim.Prospect{}
 	}
 	policies, err := a.client.Policies(ctx, ironic.Recent)
 	if err != nil {
 		return claim.Prospect{}
+	}
+	if partial {
+		if prospect, enough := want.ProspectInPool(nodes, policies); enough {
+			return prospect
+		}
+		if nodes, err = a.client.Nodes(ctx, ironic.Recent); err != nil {
+			return claim.Prospect{}
+		}
 	}
 	return want.Prospect(nodes, policies)
 }

@@ -267,7 +267,7 @@ func (x *run) focus(n *node.Node) {
 		if n != nil {
 			nodes = append(nodes, n)
 		}
-		x.Seen.Fleet = &step.Fleet{Nodes: nodes, Fresh: fleet.Fresh}
+		x.Seen.Fleet = fleet.With(nodes)
 	}
 }
 

@@ -29,6 +29,7 @@ type nodeSource interface {
 	// withLastError gives a node from a listing what Node would have added.
 	withLastError(ctx context.Context, n *node.Node) *node.Node
 	allNodes(ctx context.Context) ([]*node.Node, error)
+	allOutlines(ctx context.Context) ([]*node.Node, error)
 	lastChanged(ctx context.Context, limit int) ([]*node.Node, error)
 	pulses(ctx context.Context, limit int) ([]pulse, error)
 	ports(ctx context.Context, nodeUUID string) (*[]node.Port, error)
@@ -46,6 +47,10 @@ type fleet struct {
 	refreshes  atomic.Int64
 	creates    atomic.Int64
 
+	// small is Config.SmallFleet. outlining and unbound share the two listings that stand in for a whole one in a larger fleet.
+	small              int
+	outlining, unbound cached[struct{}]
+
 	nodesAhead readAhead
 	portsAhead portsAhead
 
@@ -55,6 +60,9 @@ type fleet struct {
 	writes map[string]time.Time
 	// listedAt is when the last listing began, and nextListing the earliest that another should.
 	listedAt, nextListing time.Time
+	// outlines is the last listing in outline, which began at outlinedAt.
+	outlines   []*node.Node
+	outlinedAt time.Time
 }
 
 // sighting has a nil node for one that Ironic has said is gone.
@@ -164,8 +172,9 @@ func (c *Client) Nodes(ctx context.Context, maxAge time.Duration) ([]*node.Node,
 	return c.fleet.byName(), nil
 }
 
-func (f *fleet) byName() []*node.Node {
-	nodes := f.all()
+func (f *fleet) byName() []*node.Node { return sortedByName(f.all()) }
+
+func sortedByName(nodes []*node.Node) []*node.Node {
 	slices.SortFunc(nodes, func(a, b *node.Node) int { return strings.Compare(a.Name, b.Name) })
 	return nodes
 }
@@ -176,14 +185,11 @@ func (c *Client) probablyAbsent(ctx context.Context, name string) (bool, error) 
 	if c.fleet.creates.Add(1) <= singleReads {
 		return false, nil
 	}
-	if err := c.fleet.update(ctx, Recent); err != nil {
-		return false, err
-	}
-	return !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.Name == name }), nil
+	nodes, err := c.fleet.outlined(ctx)
+	return err == nil && !slices.ContainsFunc(nodes, func(n *node.Node) bool { return n.Name == name }), err
 }
 
 // probablyUnbound does the same for claims, if there is a recent listing. Ironic refuses a second node for one binding.
 func (c *Client) probablyUnbound(instanceUUID string) bool {
-	listedAt, _ := c.fleet.listingTimes()
-	return time.Since(listedAt) < Recent && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.HasBinding(instanceUUID) })
+	return c.fleet.isRecent() && !slices.ContainsFunc(c.fleet.all(), func(n *node.Node) bool { return n.HasBinding(instanceUUID) })
 }

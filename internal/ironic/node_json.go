@@ -76,6 +76,7 @@ type nodeJSON struct {
 	Driver            string          `json:"driver"`
 	ResourceClass     string          `json:"resource_class"`
 	ConductorGroup    string          `json:"conductor_group"`
+	Shard             string          `json:"shard"`
 	AutomatedClean    *bool           `json:"automated_clean"`
 	DisablePowerOff   bool            `json:"disable_power_off"`
 	DriverInfo        object          `json:"driver_info"`
@@ -109,7 +110,7 @@ type nodeJSON struct {
 func nodeFields(version Version) string {
 	fields := strings.Fields(`uuid name description owner lessee provision_state target_provision_state provision_updated_at
 		inspection_finished_at power_state target_power_state reservation last_error maintenance maintenance_reason fault
-		retired retired_reason protected instance_uuid traits driver resource_class conductor_group automated_clean
+		retired retired_reason protected instance_uuid traits driver resource_class conductor_group shard automated_clean
 		driver_info properties instance_info extra network_data driver_internal_info raid_config target_raid_config
 		deploy_step clean_step`)
 	for _, kind := range InterfaceKinds {
@@ -143,7 +144,7 @@ func (c *Client) decodeNode(j nodeJSON) *node.Node {
 		Maintenance: j.Maintenance, MaintenanceReason: j.MaintenanceReason, Fault: j.Fault,
 		Retired: j.Retired, RetiredReason: j.RetiredReason, Protected: j.Protected,
 		InstanceUUID: j.InstanceUUID, Traits: j.Traits,
-		Driver: j.Driver, ResourceClass: j.ResourceClass, ConductorGroup: j.ConductorGroup,
+		Driver: j.Driver, ResourceClass: j.ResourceClass, ConductorGroup: j.ConductorGroup, Shard: j.Shard,
 		AutomatedClean: j.AutomatedClean, DisablePowerOff: j.DisablePowerOff,
 		Interfaces: spec.Settings{
 			"bios": j.BIOS, "boot": j.Boot, "console": j.Console, "deploy": j.Deploy, "firmware": j.Firmware,

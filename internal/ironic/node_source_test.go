@@ -28,7 +28,7 @@ type listSource struct {
 	clearedError string
 }
 
-type requestCount struct{ reads, listings, polls, lightPolls, pages, listed int }
+type requestCount struct{ reads, listings, outlineListings, polls, lightPolls, pages, listed int }
 
 func nodeID(i int) string { return fmt.Sprintf("node-%03d", i) }
 
@@ -98,6 +98,14 @@ func (s *listSource) withLastError(_ context.Context, n *node.Node) *node.Node {
 
 func (s *listSource) allNodes(ctx context.Context) ([]*node.Node, error) {
 	return s.reply(ctx, &s.count.listings)
+}
+
+func (s *listSource) allOutlines(ctx context.Context) (outlines []*node.Node, err error) {
+	nodes, err := s.reply(ctx, &s.count.outlineListings)
+	for _, n := range nodes {
+		outlines = append(outlines, &node.Node{UUID: n.UUID, Name: n.Name, Machine: n.Machine, InstanceUUID: n.InstanceUUID})
+	}
+	return outlines, err
 }
 
 func (s *listSource) lastChanged(ctx context.Context, limit int) ([]*node.Node, error) {

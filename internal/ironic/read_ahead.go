@@ -7,8 +7,9 @@ import (
 )
 
 // Ironic can filter by neither a set of UUIDs nor a record of ours, and a provider is not told beforehand which
-// resources a plan will refresh. But a state's hosts were mostly enrolled together, so they are neighbours in Ironic's
-// order. A refresh that misses therefore pages outwards from its node, for as long as it meets that state's nodes.
+// resources a plan will refresh. But a state's hosts have one shard, or else were mostly enrolled together, so they are
+// neighbours in Ironic's order. A refresh that misses therefore pages outwards from its node, within its shard, for as long
+// as it meets that state's nodes.
 const (
 	firstPage   = 50
 	largestPage = 200

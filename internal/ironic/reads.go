@@ -32,7 +32,11 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		err := fill(&seen.Node)(c.readBack(ctx, q.Ref))
 		if seen.Fleet != nil {
 			// A claim learns at no cost which hosts this process's other claims have taken meanwhile.
-			seen.Fleet = &step.Fleet{Nodes: c.fleet.byName(), Fresh: seen.Fleet.Fresh}
+			nodes := c.fleet.byName
+			if seen.Fleet.Partial {
+				nodes = func() []*node.Node { return sortedByName(c.fleet.known()) }
+			}
+			seen.Fleet = seen.Fleet.With(nodes())
 		}
 		return err
 	case step.FindBinding:
@@ -45,6 +49,10 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 		}
 		return err
 	case step.ListFleet:
+		if q.MayBePartial {
+			nodes, partial, err := c.Pool(ctx)
+			return fill(&seen.Fleet)(&step.Fleet{Nodes: nodes, Partial: partial}, err)
+		}
 		nodes, err := c.Nodes(ctx, maxAge(q.Fresh))
 		return fill(&seen.Fleet)(&step.Fleet{Nodes: nodes, Fresh: q.Fresh}, err)
 	case step.ReadRegistry:

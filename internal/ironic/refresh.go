@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/step"
 )
 
 // owner is the state that a node's host or claim is probably in.
@@ -24,6 +25,30 @@ func consumerOwner(n *node.Node) owner {
 		return hostOwner(n)
 	}
 	return owner{ofClaim: true, namespace: n.Claim.ID.Namespace, manager: n.Claim.Manager}
+}
+
+// longestShard is what Ironic's database holds.
+const longestShard = 255
+
+// shardOf is the shard of a new node. It is the same for all hosts of one owner, so that a refresh can list them without the
+// nodes between. It is empty if the names are too long. A node's shard is never changed, since it may be another tool's.
+func shardOf(fields step.UpdateNode) string {
+	if fields.Name == nil || fields.Host == nil {
+		return ""
+	}
+	owner := hostOwner(&node.Node{Name: *fields.Name, Host: fields.Host})
+	if shard := "baremetal~" + owner.namespace + "~" + owner.manager; len(shard) <= longestShard {
+		return shard
+	}
+	return ""
+}
+
+// inShardOf limits a query to the node's shard, if it has one.
+func inShardOf(n *node.Node, query url.Values) url.Values {
+	if n.Shard != "" {
+		query.Set("shard", n.Shard)
+	}
+	return query
 }
 
 // Refresh reads a node for the plan of a claim, or of anything else that uses a host.
@@ -57,7 +82,7 @@ func (f *fleet) refresh(ctx context.Context, uuid string, ownerOf func(*node.Nod
 	defer f.nodesAhead.gate.leave()
 	n, err := f.source.Node(ctx, uuid)
 	if n != nil {
-		f.nodesAhead.walk(ctx, n.UUID, refreshes, f.neighboursOf(ownerOf(n), ownerOf))
+		f.nodesAhead.walk(ctx, n.UUID, refreshes, f.neighboursOf(n, ownerOf))
 	}
 	return n, err
 }
@@ -72,9 +97,10 @@ func (f *fleet) recent(uuid string) *node.Node {
 	return nil
 }
 
-func (f *fleet) neighboursOf(wanted owner, ownerOf func(*node.Node) owner) pager {
+func (f *fleet) neighboursOf(first *node.Node, ownerOf func(*node.Node) owner) pager {
+	wanted := ownerOf(first)
 	return func(ctx context.Context, marker string, backwards bool, size int) (page, error) {
-		began, query := time.Now(), pageQuery(marker, backwards, size)
+		began, query := time.Now(), inShardOf(first, pageQuery(marker, backwards, size))
 		if wanted.ofClaim {
 			query.Set("associated", "true")
 		}

@@ -69,7 +69,7 @@ func (f *fleet) refreshPorts(ctx context.Context, uuid string) (*[]node.Port, er
 	if ahead.byNode == nil {
 		ahead.byNode = map[string]portSighting{}
 	}
-	if ahead.walk(ctx, marker, refreshes, f.portsAround(host, began)) {
+	if ahead.walk(ctx, marker, refreshes, f.portsAround(host, began)) && host.Shard == "" {
 		ahead.wholeAt = began
 	}
 	ahead.byNode[uuid] = portSighting{*own, began}
@@ -82,7 +82,7 @@ func (f *fleet) portsAround(host *node.Node, began time.Time) pager {
 	// unfinished has, for each direction, the ports of the last node so far.
 	unfinished := map[bool][]portJSON{}
 	return func(ctx context.Context, marker string, backwards bool, size int) (page, error) {
-		query := pageQuery(marker, backwards, size*portsPerNode)
+		query := inShardOf(host, pageQuery(marker, backwards, size*portsPerNode))
 		query.Set("sort_key", "node_id")
 		replies, next, err := f.source.portPage(ctx, query)
 		if err != nil {

@@ -31,7 +31,7 @@ func (c *Client) Twins(ctx context.Context, q step.FindTwins, self *node.Node) (
 }
 
 func (f *twinFinder) find(ctx context.Context, fleet *fleet, q step.FindTwins, self *node.Node) ([]*node.Node, error) {
-	if err := fleet.update(ctx, Recent); err != nil {
+	if err := fleet.updateOutlines(ctx); err != nil {
 		return nil, err
 	}
 	if err := f.gate.enter(ctx); err != nil {
@@ -47,7 +47,7 @@ func (f *twinFinder) find(ctx context.Context, fleet *fleet, q step.FindTwins, s
 	}
 
 	var twins []*node.Node
-	for _, listed := range f.names.sameMachine(ctx, q.Machine, f.candidates(fleet.all(), q, self)) {
+	for _, listed := range f.names.sameMachine(ctx, q.Machine, f.candidates(fleet.known(), q, self)) {
 		if listed.UUID == "" {
 			twins = append(twins, listed)
 			continue
@@ -89,12 +89,13 @@ func (f *twinFinder) candidates(nodes []*node.Node, q step.FindTwins, self *node
 
 // Listed is the node of that name in a recent listing, or nil.
 func (c *Client) Listed(ctx context.Context, name string) (*node.Node, error) {
-	if err := c.fleet.update(ctx, Recent); err != nil {
+	nodes, err := c.fleet.outlined(ctx)
+	i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Name == name })
+	switch {
+	case i < 0:
 		return nil, err
+	case nodes[i].State == "":
+		return c.Node(ctx, nodes[i].UUID) // it is only an outline
 	}
-	nodes := c.fleet.all()
-	if i := slices.IndexFunc(nodes, func(n *node.Node) bool { return n.Name == name }); i >= 0 {
-		return nodes[i], nil
-	}
-	return nil, nil
+	return nodes[i], nil
 }

@@ -156,6 +156,9 @@ func (c *Client) createNode(ctx context.Context, create step.CreateNode) (*node.
 	if create.UUID != "" {
 		changes.set("/uuid", create.UUID)
 	}
+	if shard := shardOf(create.Fields); shard != "" {
+		changes.set("/shard", shard)
+	}
 	node, err := c.sendForNode(ctx, request{method: http.MethodPost, path: []string{"nodes"}, body: changes.document()})
 	if create.UUID != "" {
 		err = adviseOnTakenName(err)

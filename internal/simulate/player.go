@@ -33,6 +33,8 @@ type player struct {
 	runs     int
 	// nodeMatch is zero for a site with no Kubernetes.
 	nodeMatch nodeMatch
+	// smallFleet is zero unless the provider is to take any fleet for a large one.
+	smallFleet int
 	// simulated says that the clock is false, and reports that outcomes are wanted.
 	simulated, reports bool
 	// background has every run, and every request that is still on its way.
@@ -81,6 +83,9 @@ func (unwatched) stopped() bool                                   { return false
 func newPlayer(site Site, scenario Scenario, watcher watcher) *player {
 	p := &player{site: site, watcher: watcher, seed: scenario.Site["seed"], machines: scenario.Machines(), actors: map[string]*actor{}}
 	p.nodeMatch = nodeMatch(scenario.Site["kubernetes"])
+	if scenario.Site.yes("large") {
+		p.smallFleet = 1
+	}
 	for name, part := range cast {
 		p.actors[name] = &actor{
 			name: name, role: role{site.Prefix() + part.namespace, site.Prefix() + part.manager},

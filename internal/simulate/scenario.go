@@ -68,7 +68,7 @@ func Parse(text string) (Scenario, error) {
 	return scenario, nil
 }
 
-const siteArguments = "hosts seed profile history fast-track forbid-disabling accepts-power enrolled disks kubernetes"
+const siteArguments = "hosts seed profile history fast-track forbid-disabling accepts-power enrolled disks kubernetes large"
 
 var (
 	siteWideVerbs = []string{"wait", "join", "backup", "restore", "lose-database", "cut-cluster"}

@@ -30,7 +30,7 @@ func TestAFailedBurnInKeepsClaimsOffUntilOnePasses(t *testing.T) {
 	server.SetFaults(sim.Faults{})
 	plan := s.plan(tested("repaired"))
 	assert.Contains(t, plan, "Host "+w.id("a")+erasesAll)
-	assert.Contains(t, plan, `planned_actions = [ + "erase_metadata", + "burn_in", + "reboot", ]`)
+	assert.Contains(t, plan, `planned_actions = [ + "erase_metadata", + "burn_in", + "reboot", + "power_off", ]`)
 	applied := s.applySaved()
 	require.Zero(t, applied.code, applied.raw)
 	s.planIsEmpty()

@@ -102,14 +102,16 @@ type state struct {
 	name string
 	dir  string
 	site string
+	// settings are further lines of the provider's block.
+	settings string
 }
 
 func (b *bench) state(ironic counted, name string) state {
-	return state{ironic, b.cli, name, filepath.Join(b.dir, name), ownSite}
+	return state{counted: ironic, cli: b.cli, name: name, dir: filepath.Join(b.dir, name), site: ownSite}
 }
 
 func (s state) configure(blocks ...string) error {
-	return s.write("main.tf", []byte(providerBlock(s.proxy.URL, s.site)+strings.Join(blocks, "\n")))
+	return s.write("main.tf", []byte(providerBlock(s.proxy.URL, s.site, s.settings)+strings.Join(blocks, "\n")))
 }
 
 func (s state) write(name string, content []byte) error {
@@ -181,7 +183,7 @@ func (t traffic) kilobytes() (total int) {
 	return total / 1000
 }
 
-// listings counts the times that all nodes were listed, in however many pages.
+// listings counts the times that all nodes were listed, in full or in outline, in however many pages.
 func (t traffic) listings() int {
 	return len(t.only(func(r faultproxy.Request) bool {
 		return r.Method == http.MethodGet && r.Path == "/v1/nodes" && !slices.ContainsFunc([]string{"instance_uuid", "limit", "marker"}, r.Query.Has)

@@ -85,18 +85,24 @@ func (b *bench) freeFleet(ctx context.Context) (counted, error) {
 	if b.free.Site != nil {
 		return b.free, nil
 	}
-	ironic, err := b.start(ctx, site.Options{Config: site.Config{"conductor": noPowerSync, "fake": {"deploy_delay": "3600"}}})
+	options := site.Options{Config: site.Config{"conductor": noPowerSync, "fake": {"deploy_delay": "3600"}}}
+	ironic, _, err := b.startFreeFleet(ctx, options, max(b.hosts, b.installs))
+	b.free = ironic
+	return ironic, err
+}
+
+func (b *bench) startFreeFleet(ctx context.Context, options site.Options, hosts int) (counted, originals, error) {
+	ironic, err := b.start(ctx, options)
 	if err != nil {
-		return ironic, err
+		return ironic, originals{}, err
 	}
 	originals, err := b.enrolOriginals(ctx, ironic, "free", false)
 	if err != nil {
-		return ironic, err
+		return ironic, originals, err
 	}
 	var copies []site.HostCopy
-	for i := range max(b.hosts, b.installs) {
+	for i := range hosts {
 		copies = append(copies, site.HostCopy{Place: firstPlace + i, Replacements: originals.free.replacements(ownSite, i)})
 	}
-	b.free = ironic
-	return ironic, ironic.CopyHost(ctx, originals.free.node.UUID, copies)
+	return ironic, originals, ironic.CopyHost(ctx, originals.free.node.UUID, copies)
 }

@@ -8,7 +8,7 @@ import (
 // ownSite is the namespace and the manager of the states that are measured.
 const ownSite = "site0"
 
-func providerBlock(endpoint, site string) string {
+func providerBlock(endpoint, site, settings string) string {
 	return fmt.Sprintf(`
 terraform {
   required_providers {
@@ -21,8 +21,9 @@ provider "baremetal" {
   namespace                 = %q
   manager                   = %[2]q
   max_concurrent_operations = 100
+  %s
 }
-`, endpoint, site)
+`, endpoint, site, settings)
 }
 
 // hosts are numbered from first. They have a BMC, and fake interfaces that never call it, so that Ironic's own work is

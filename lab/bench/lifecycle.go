@@ -15,7 +15,7 @@ import (
 
 // lifecycle has an Ironic of its own, which is empty before and after each of the two runs.
 func (b *bench) lifecycle(ctx context.Context) ([]figure, error) {
-	ironic, err := b.start(ctx, site.Options{})
+	ironic, err := b.start(ctx, site.Options{Database: site.MariaDB})
 	if err != nil {
 		return nil, err
 	}

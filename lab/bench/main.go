@@ -40,6 +40,7 @@ var rows = []row{
 	{"bind", (*bench).bind},
 	{"polls", (*bench).polls},
 	{"lifecycle", (*bench).lifecycle},
+	{"operations", (*bench).operations},
 	{"boots", (*bench).boots},
 }
 

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
@@ -67,6 +69,10 @@ func hardwareOf(number int) spec.Hardware {
 // hardware has nothing to inspect.
 func (b *bench) enrolOriginals(ctx context.Context, c counted, name string, install bool) (o originals, err error) {
 	o.operator, o.tenant = b.state(c, name+"-originals"), b.state(c, name+"-original-claim")
+	// The states may be left from an earlier Ironic.
+	if err := errors.Join(os.RemoveAll(o.operator.dir), os.RemoveAll(o.tenant.dir)); err != nil {
+		return o, err
+	}
 	if _, err := o.operator.apply(ctx, c.hosts(heldNumber, 2, "gold")); err != nil {
 		return o, err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
 // planRounds evens out the CLI's CPU time, which varies between two runs by half of all that the provider takes.
@@ -119,6 +121,10 @@ func (b *bench) growth(ctx context.Context) ([]figure, error) {
 	tenant := b.state(f.counted, "newcomer")
 	tenant.site = "site1"
 	claim, err := tenant.apply(ctx, claims(b.nodes, 1, f.image()))
+	if err != nil {
+		return nil, err
+	}
+	listings, err := f.timeWholeListings(ctx)
 
 	work, alone := fmt.Sprintf("Empty plan, %d hosts among %d nodes", b.hosts, b.nodes), fmt.Sprintf("that in a fleet of %d", b.hosts)
 	newClaim, megabytes := fmt.Sprintf("A new claim among %d nodes", b.nodes), max(plan.provider.megabytes, claim.provider.megabytes)
@@ -127,8 +133,18 @@ func (b *bench) growth(ctx context.Context) ([]figure, error) {
 		ratio(work, "the CPU of the CLI, the provider and Ironic", alone, plan.allCPU(), f.plan.allCPU(), 1.3),
 		{work: work, result: fmt.Sprintf("%d requests and %d kB, against %d and %d kB",
 			len(plan.requests), plan.requests.kilobytes(), len(f.plan.requests), f.plan.requests.kilobytes())},
-		{newClaim, "within 30 s", fmt.Sprintf("%.1f s; CPU: Ironic %.1f s, the provider %.1f s, the CLI %.1f s", claim.time.Seconds(),
-			claim.ironicCPU.Seconds(), claim.provider.cpu.Seconds(), claim.cliCPU.Seconds()), claim.time <= 30*time.Second},
+		ratio(newClaim, "the time", "that of the two whole listings which 0.2.0 makes for it", claim.time, listings, 0.333),
 		{"Both of those", "the provider under 300 MB", fmt.Sprintf("%d MB and %d MB", plan.provider.megabytes, claim.provider.megabytes), megabytes < 300},
 	}, err
+}
+
+// timeWholeListings lists every node in full, once as for a plan and once as for its apply.
+func (c counted) timeWholeListings(ctx context.Context) (time.Duration, error) {
+	began := time.Now()
+	for range 2 {
+		if _, err := ironic.New(ironic.Config{Endpoint: c.proxy.URL}).Nodes(ctx, 0); err != nil {
+			return 0, err
+		}
+	}
+	return time.Since(began), nil
 }

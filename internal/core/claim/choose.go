@@ -51,9 +51,12 @@ func (d decision) choose() step.Step {
 	case !d.want.MayMove:
 		return step.Refuse(bindStep, "its host is no longer its own, and the plan did not know", "Nothing was changed. Plan again.")
 	case d.Fleet == nil:
-		return step.Ask("list the hosts", step.ListFleet{Fresh: len(d.Run.Waited) > 0})
+		hasWaited := len(d.Run.Waited) > 0
+		return step.Ask("list the hosts", step.ListFleet{Fresh: hasWaited, MayBePartial: !hasWaited && d.want.Rollout.Group.SpreadBy == ""})
 	case d.Registry == nil && slices.ContainsFunc(d.Fleet.Nodes, d.needsPolicy):
 		return step.Ask("read the deploy policies", step.ReadRegistry{Fresh: d.Fleet.Fresh})
+	case d.Fleet.Partial && d.countsConsumers():
+		return step.Ask("list the hosts", step.ListFleet{})
 	}
 	if next := step.FirstOf(d.followBinding, d.checkKeptNamesake, d.awaitRoom, d.checkImage); next.Action != nil {
 		return next
@@ -88,6 +91,12 @@ func (d decision) choose() step.Step {
 		return next
 	}
 	return step.Refuse("find a host", survey.String(), survey.advice(d))
+}
+
+// countsConsumers reports whether the choice of a host depends on who has the others: through a group's spread, or a quota.
+func (d decision) countsConsumers() bool {
+	hasQuota := func(policy spec.Policy) bool { return policy.MaxHosts != nil }
+	return d.want.Rollout.Group.SpreadBy != "" || slices.ContainsFunc(d.Registry.Admitting(d.want.ID.Namespace), hasQuota)
 }
 
 // followBinding goes to a host that has been bound under the claim's name since the claim looked for one.

@@ -31,6 +31,17 @@ type Prospect struct {
 	Room Room
 }
 
+// ProspectInPool is Prospect for a partial listing (see step.Fleet). It is false unless that is enough to tell which host the
+// claim would take.
+func (c Spec) ProspectInPool(nodes []*node.Node, registry *spec.Registry) (Prospect, bool) {
+	d := decision{want: c, Observed: step.Observed{Registry: registry}}
+	if d.countsConsumers() || slices.ContainsFunc(nodes, func(n *node.Node) bool { return n.HasBinding(c.ID.Binding()) }) {
+		return Prospect{}, false
+	}
+	prospect := c.Prospect(nodes, registry)
+	return prospect, len(prospect.Candidates) > 0
+}
+
 // Prospect predicts which host the claim would get, by the rules that its create uses.
 func (c Spec) Prospect(nodes []*node.Node, registry *spec.Registry) Prospect {
 	d := decision{want: c, Observed: step.Observed{Fleet: &step.Fleet{Nodes: nodes}, Registry: registry}}

@@ -57,6 +57,8 @@ type Node struct {
 	DisablePowerOff bool          `json:"disable_power_off,omitempty"`
 	// Machine follows from Driver and DriverInfo. It is kept so that a whole fleet compares cheaply.
 	Machine spec.Machine `json:"-"`
+	// Shard is a name by which Ironic can filter its listings.
+	Shard string `json:"-"`
 	// NetworkData is canonical JSON, or empty.
 	NetworkData string `json:"network_data,omitempty"`
 

@@ -46,6 +46,14 @@ type Fleet struct {
 	Nodes []*node.Node
 	// Fresh is false for a listing that may be some seconds older than the question.
 	Fresh bool
+	// Partial says that a node which has a consumer may show only its name, its machine and its binding.
+	Partial bool
+}
+
+// With is a listing of the same kind with other nodes.
+func (f Fleet) With(nodes []*node.Node) *Fleet {
+	f.Nodes = nodes
+	return &f
 }
 
 // Inventory is the result of a node's last inspection. Hardware is nil if there is none.

@@ -31,6 +31,8 @@ type (
 	ListFleet struct {
 		question
 		Fresh bool
+		// MayBePartial asks only for the hosts that have no consumer. Such a listing is never fresh.
+		MayBePartial bool
 	}
 	// ReadRegistry fills Registry.
 	ReadRegistry struct {

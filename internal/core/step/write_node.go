@@ -123,7 +123,7 @@ func (u UpdateNode) outdates(o *Observed) {
 		o.Neutron = nil // another claim may have attached one of the ports while this one erased
 	}
 	if u.Claim != nil && u.Claim.Requests() && o.Fleet != nil {
-		o.Fleet = &Fleet{Nodes: o.Fleet.Nodes} // only a later listing shows who has bound at the same time
+		o.Fleet = &Fleet{Nodes: o.Fleet.Nodes, Partial: o.Fleet.Partial} // only a later listing shows who has bound at the same time
 	}
 }
 

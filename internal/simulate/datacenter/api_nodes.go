@@ -11,7 +11,7 @@ const maxTraits = 50
 
 var nodes = collection{
 	name: "nodes", kind: "Node", brief: "uuid,name,instance_uuid,maintenance,power_state,provision_state,description", full: allNodeFields,
-	filters: []string{"instance_uuid", "provision_state", "maintenance", "retired", "fault", "driver", "resource_class", "conductor_group", "owner", "lessee"},
+	filters: []string{"instance_uuid", "provision_state", "maintenance", "retired", "fault", "driver", "resource_class", "conductor_group", "shard", "owner", "lessee"},
 	others:  []string{"associated", "include_children", "description_contains", "project"},
 }
 

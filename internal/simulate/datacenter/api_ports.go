@@ -70,7 +70,7 @@ const (
 var (
 	ports = collection{
 		name: "ports", kind: "Port", brief: "uuid,address", full: "uuid," + writablePortFields,
-		filters: []string{"address"}, others: []string{"node", "node_uuid"},
+		filters: []string{"address"}, others: []string{"node", "node_uuid", "shard"},
 	}
 	portGroups = collection{
 		name: "portgroups", kind: "Portgroup", brief: "uuid,address,name", full: "uuid," + writableGroupFields,
@@ -96,7 +96,11 @@ func (c *call) listPorts() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return list(c, &ports, c.db.ports, func(p *port) bool { return uuid == "" || p.node == uuid })
+	shard := c.query.Get("shard")
+	return list(c, &ports, c.db.ports, func(p *port) bool {
+		inShard := shard == "" || find(c.db.nodes, func(n *node) bool { return n.uuid == p.node && n.shard == shard }) != nil
+		return inShard && (uuid == "" || p.node == uuid)
+	})
 }
 
 func (c *call) createPort() (reply, error) {

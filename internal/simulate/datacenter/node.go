@@ -14,7 +14,7 @@ var interfaceKinds = [...]string{
 }
 
 type node struct {
-	uuid, name, description, owner, lessee, driver, resourceClass, instanceUUID, parent string
+	uuid, name, description, owner, lessee, driver, resourceClass, shard, instanceUUID, parent string
 
 	conductorGroup plain
 	interfaces     [len(interfaceKinds)]string
@@ -60,6 +60,8 @@ func (n *node) field(name string) any {
 		return &n.lessee
 	case "driver":
 		return &n.driver
+	case "shard":
+		return &n.shard
 	case "resource_class":
 		return &n.resourceClass
 	case "instance_uuid":
@@ -142,7 +144,7 @@ func (n *node) field(name string) any {
 }
 
 const (
-	writableNodeFields = "name,description,owner,lessee,driver,resource_class,instance_uuid,conductor_group,maintenance," +
+	writableNodeFields = "name,description,owner,lessee,driver,resource_class,shard,instance_uuid,conductor_group,maintenance," +
 		"retired,retired_reason,protected,protected_reason,disable_power_off,automated_clean,driver_info,properties," +
 		"instance_info,extra,network_data,bios_interface,boot_interface,console_interface,deploy_interface," +
 		"firmware_interface,inspect_interface,management_interface,network_interface,power_interface,raid_interface," +
