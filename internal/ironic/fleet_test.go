@@ -112,7 +112,7 @@ func TestOnlyALargeEnrolmentTrustsTheListingForFreeNames(t *testing.T) {
 		}
 		assert.True(t, absent("new"))
 		assert.False(t, absent(nodeID(0)))
-		assert.Equal(t, requestCount{listings: 1}, source.requests())
+		assert.Equal(t, requestCount{pages: 1, listed: 1}, source.requests())
 	})
 }
 

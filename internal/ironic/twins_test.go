@@ -84,7 +84,7 @@ func TestOfTwoNewHostsWithOneAddressOneIsRefused(t *testing.T) {
 	}
 	searches.Wait()
 	assert.EqualValues(t, 500, refused.Load())
-	assert.Equal(t, requestCount{listings: 1}, source.requests())
+	assert.Equal(t, requestCount{pages: 1, listed: 1}, source.requests())
 }
 
 func TestATwinIsReadAfreshBeforeItCounts(t *testing.T) {

@@ -25,6 +25,8 @@ const (
 	pollInterval     = 2 * time.Second
 	attendedInterval = time.Minute
 	probeWorkers     = 16
+	// hopefulAge is how old a listing may be that lets a member set its mark. The member then confirms its turn on a new one.
+	hopefulAge = 10 * time.Second
 )
 
 // queue lets one member of a group be judged at a time, so that each sees the turns that were granted before its own.
@@ -115,7 +117,7 @@ func (x *runner) askForTurn(ctx context.Context, self *group.Peer) (verdict grou
 	if full, _ := x.budgetTaken(); full {
 		return group.Verdict{Obstacles: []group.Peer{{Local: group.Local{Attended: true}}}}, false, nil
 	}
-	if verdict, err = x.judge(ctx, self); err != nil {
+	if verdict, err = x.judgeHopefully(ctx, self); err != nil {
 		return verdict, false, err
 	}
 	q.noteObstacles(verdict.Obstacles)
@@ -159,7 +161,7 @@ func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
 		return err
 	}
 	for began := time.Now(); ; {
-		verdict, err := x.judge(ctx, &group.Peer{Node: n})
+		verdict, err := x.judge(ctx, &group.Peer{Node: n}, 0)
 		if err != nil || verdict.Granted() {
 			return err
 		}
@@ -173,11 +175,23 @@ func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
 	}
 }
 
-// judge looks at the whole group afresh, and brings self up to date.
-func (x *runner) judge(ctx context.Context, self *group.Peer) (group.Verdict, error) {
+// judgeHopefully spares Ironic a listing for each member that is let through, since confirmTurn is what guards the budget. A
+// refusal rests on a new listing, and so does the verdict on a member that has its mark already and may confirm nothing.
+func (x *runner) judgeHopefully(ctx context.Context, self *group.Peer) (group.Verdict, error) {
+	if !self.Node.InTurn() && !self.Node.Unproven() && !group.IsDown(self.Node) {
+		hopeful := *self
+		if verdict, err := x.judge(ctx, &hopeful, hopefulAge); err != nil || verdict.Granted() {
+			return verdict, err
+		}
+	}
+	return x.judge(ctx, self, 0)
+}
+
+// judge looks at the whole group, in a listing that began at most maxAge ago, and brings self up to date.
+func (x *runner) judge(ctx context.Context, self *group.Peer, maxAge time.Duration) (group.Verdict, error) {
 	listing, cancel := context.WithTimeout(ctx, listingTimeout)
 	defer cancel()
-	fleet, err := x.Fleet.Nodes(listing, 0)
+	fleet, err := x.Fleet.Nodes(listing, maxAge)
 	if err != nil {
 		return group.Verdict{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/tfvalue"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
@@ -94,7 +95,7 @@ func (d *hostsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 			return
 		}
 	}
-	diags.Append(resp.State.Set(ctx, model)...)
+	diags.Append(tfvalue.Set(ctx, &resp.State, model)...)
 }
 
 // listedHost is an entry of baremetal_hosts: a host, and whether a claim of the provider's namespace could take it.

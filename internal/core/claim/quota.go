@@ -48,18 +48,23 @@ func (g grant) covers(n *node.Node) bool {
 	return host.Namespace == g.ID.Namespace && g.Selects(n.HostRecord().Labels)
 }
 
-// others counts the namespace's hosts apart from n. ahead counts those that win against n: the hosts that are held already,
-// and the requested ones with a lower UUID.
-func (g grant) others(n *node.Node) (all, ahead int64) {
+// others counts the namespace's hosts apart from n.
+func (g grant) others(n *node.Node) int64 {
+	count := int64(len(g.holds))
+	if slices.ContainsFunc(g.holds, func(held *node.Node) bool { return held.UUID == n.UUID }) {
+		count--
+	}
+	return count
+}
+
+// ahead counts the hosts that win against n: those that are held already, and the requested ones with a lower UUID.
+func (g grant) ahead(n *node.Node) (count int64) {
 	for _, other := range g.holds {
-		if other.UUID == n.UUID {
-			continue
-		}
-		if all++; other.HeldBy(g.namespace) != node.Requested || contend.Precedes(other.UUID, n.UUID) {
-			ahead++
+		if other.UUID != n.UUID && (other.HeldBy(g.namespace) != node.Requested || contend.Precedes(other.UUID, n.UUID)) {
+			count++
 		}
 	}
-	return all, ahead
+	return count
 }
 
 // limiting lists the grants that cover the host. It is empty if any of them has no quota, since the host is then under no
@@ -75,7 +80,7 @@ func (gs grants) limiting(n *node.Node) grants {
 // full lists the quotas that keep the namespace from having the host. It is empty if one policy has room.
 func (gs grants) full(n *node.Node) grants {
 	limiting := gs.limiting(n)
-	if slices.ContainsFunc(limiting, func(g grant) bool { all, _ := g.others(n); return all < *g.MaxHosts }) {
+	if slices.ContainsFunc(limiting, func(g grant) bool { return g.others(n) < *g.MaxHosts }) {
 		return nil
 	}
 	return limiting
@@ -85,7 +90,7 @@ func (gs grants) full(n *node.Node) grants {
 func (gs grants) describe(n *node.Node) string {
 	var quotas []string
 	for _, g := range gs {
-		held, _ := g.others(n)
+		held := g.others(n)
 		quotas = append(quotas, fmt.Sprintf("policy %s (namespace %s holds %d, and max_hosts is %d)", g.ID, g.namespace, held, *g.MaxHosts))
 	}
 	return "the quota of " + strings.Join(quotas, " and of ")
@@ -143,7 +148,7 @@ func (d decision) defendRequest(withdraw step.Step) step.Step {
 	switch full := d.grants().full(n); {
 	case len(full) == 0:
 		return step.Step{}
-	case slices.ContainsFunc(full, func(g grant) bool { _, ahead := g.others(n); return ahead < *g.MaxHosts }):
+	case slices.ContainsFunc(full, func(g grant) bool { return g.ahead(n) < *g.MaxHosts }):
 		key := step.Key("request:" + n.Revisions.Claim.ID)
 		return contend.Outwait(d.Observed, key, "wait for other claims to withdraw").Or(withdraw)
 	}
