@@ -15,13 +15,19 @@ import (
 
 func TestARefreshReadsAheadAroundItsHosts(t *testing.T) { checkReadAhead(shared(t)) }
 
-// checkReadAhead makes the ports in another order than their nodes, and starts the walk in the middle.
+// checkReadAhead tries nodes with no shard, and nodes with one.
 func checkReadAhead(w *world) {
+	checkReadAheadIn(w, "ahead", nil)
+	checkReadAheadIn(w, "sharded", document{"shard": w.namespace})
+}
+
+// checkReadAheadIn makes the ports in another order than their nodes, and starts the walk in the middle.
+func checkReadAheadIn(w *world, name string, fields document) {
 	const count, singleReads = 5, 10
 	s, ctx := w.workspace(), w.t.Context()
 	var uuids []string
 	for i := range count {
-		uuids = append(uuids, w.byHand(fmt.Sprint(w.namespace, "~ahead", i), nil, nil).field("uuid"))
+		uuids = append(uuids, w.byHand(fmt.Sprint(w.namespace, "~", name, i), nil, fields).field("uuid"))
 	}
 	macs := map[string][]string{}
 	for _, i := range []int{4, 0, 2, 1, 3, 2, 0, 4} {
@@ -41,7 +47,7 @@ func checkReadAhead(w *world) {
 	for _, i := range []int{2, 0, 1, 3, 4} {
 		n, err := client.RefreshHost(ctx, uuids[i])
 		require.NoError(w.t, err)
-		assert.Equal(w.t, fmt.Sprint(w.namespace, "~ahead", i), n.Name)
+		assert.Equal(w.t, fmt.Sprint(w.namespace, "~", name, i), n.Name)
 		ports, err := client.RefreshPorts(ctx, uuids[i])
 		require.NoError(w.t, err)
 		var found []string

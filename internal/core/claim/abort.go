@@ -36,7 +36,7 @@ func (c Spec) Aborts(n *node.Node) bool {
 
 func (d decision) abortOutdatedInstall() step.Step {
 	n := d.Node
-	if !d.hasOutdatedInstall() || d.Sent(d.installKey()) || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
+	if !d.hasOutdatedInstall() || d.Sent(d.attempt(installKey)) || n.Locked || n.TargetPower != "" || n.Maintenance || n.Paused() || len(n.PowerHolds()) > 0 {
 		return step.Step{}
 	}
 	if d.relation == Namesake {

@@ -15,7 +15,7 @@ const (
 func (c Spec) aftermath(seen step.Observed, kind step.FailureKind) string {
 	d, n := decide(c, seen), seen.Node
 	// A request may have reached Ironic since the node was last seen.
-	outdated := kind == step.TimedOut || kind == step.Interrupted || d.Sent(d.installKey()) || d.Sent(undeployKey)
+	outdated := kind == step.TimedOut || kind == step.Interrupted || d.Sent(d.attempt(installKey)) || d.Sent(undeployKey)
 	switch {
 	case !c.Owns(n) || c.Workload.IsZero():
 		return ""

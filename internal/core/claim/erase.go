@@ -78,7 +78,7 @@ func (d decision) markErase() step.Step {
 
 // provide makes a manageable node available.
 func (d decision) provide() step.Step {
-	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(provideKey), d.adviceOnCleaning()))
+	return d.suspendCleaning().Or(d.NoRetry(step.Send(cleanStep, node.Provide).As(d.attempt(provideKey)), d.adviceOnCleaning()))
 }
 
 // suspendCleaning turns Ironic's automated cleaning off. It is zero once that is done, or once Ironic has forbidden it: by

@@ -11,11 +11,10 @@ const (
 	cleanStep    = "clean the disks"
 	undeployStep = "remove its system"
 
-	firstInstallKey  step.Key = "install"
-	secondInstallKey step.Key = "install after a cleaning"
-	provideKey       step.Key = "provide"
-	undeployKey      step.Key = "undeploy"
-	declareKey       step.Key = "declare"
+	installKey  step.Key = "install"
+	provideKey  step.Key = "provide"
+	undeployKey step.Key = "undeploy"
+	declareKey  step.Key = "declare"
 
 	cleanAdvice = "Apply again to retry. If it keeps failing, ask the host's operator to check its disks and BMC."
 )
@@ -28,7 +27,7 @@ func (d decision) hints(n *node.Node) spec.Hints {
 }
 
 func (d decision) installOnce() step.Once {
-	return step.Once{Operation: node.OpInstall, Key: d.installKey(), Intent: d.record.Intent}
+	return step.Once{Operation: node.OpInstall, Key: d.attempt(installKey), Intent: d.record.Intent}
 }
 
 // install makes the host hold the wanted workload, or none.
@@ -40,7 +39,7 @@ func (d decision) install() step.Step {
 		if d.want.Workload.IsZero() {
 			return step.Step{}
 		}
-		if found := d.Run.Found; d.want.creating() && found != nil && !found.State.Running() && !d.Sent(d.installKey()) {
+		if found := d.Run.Found; d.want.creating() && found != nil && !found.State.Running() && !d.Sent(d.attempt(installKey)) {
 			return stopForRivalInstall() // it has appeared during this create, so its owner is probably still at work
 		}
 		return d.erasing(d.undeployAndKeep)
@@ -101,7 +100,7 @@ func (d decision) installOnFreeHost() step.Step {
 		switch n := d.Node; {
 		case n.State == node.Available:
 			return d.deploy(node.Deploy, installDisk(n, d.hints(n)))
-		case n.State == node.Manageable || d.Tried(provideKey):
+		case n.State == node.Manageable || d.Tried(d.attempt(provideKey)):
 			return d.provide()
 		}
 		return d.LeaveFailure()
@@ -112,7 +111,7 @@ func (d decision) installOnFreeHost() step.Step {
 // not running.
 func (d decision) deployFailed() bool {
 	n := d.Node
-	return d.Tried(d.installKey()) || n.State == node.DeployFailed && d.Sent(d.installKey()) && !d.Run.Unanswered[d.installKey()].StateChangedAt.Same(n.StateChangedAt)
+	return d.Tried(d.attempt(installKey)) || n.State == node.DeployFailed && d.Sent(d.attempt(installKey)) && !d.Run.Unanswered[d.attempt(installKey)].StateChangedAt.Same(n.StateChangedAt)
 }
 
 // deploy announces the install in the record, then asks for it.

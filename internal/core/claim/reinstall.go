@@ -13,7 +13,7 @@ import (
 func (d decision) reinstall() step.Step {
 	n, installed, workload := d.Node, d.record.Installed, d.want.Workload
 	switch {
-	case n.State == node.DeployFailed && d.Tried(d.installKey()):
+	case n.State == node.DeployFailed && d.Tried(d.attempt(installKey)):
 		return d.deploy(node.Deploy, nil)
 	case n.State == node.DeployFailed && installed == nil && d.record.Pending != nil && !workload.IsZero() && (!d.record.Dirty || d.wipesInInstall()):
 		return d.deploy(node.Deploy, installDisk(n, d.hints(n)))

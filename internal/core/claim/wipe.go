@@ -29,7 +29,7 @@ func (d decision) wipesInInstall() bool {
 		return false // only a cleaning builds them again
 	case n.State == node.Manageable && n.Maintenance:
 		return false // an earlier run has begun with a cleaning
-	case d.Run.Refused[suspendKey], d.Run.Refused[firstInstallKey]:
+	case d.Run.Refused[suspendKey], d.Run.Refused[installKey]:
 		return false // the site's cleaning must not meet unwiped disks, or the site allows no such step
 	}
 	return !d.mayHaveChangedBIOS()
@@ -41,13 +41,13 @@ func (d decision) mayHaveChangedBIOS() bool {
 	return len(d.Node.HostRecord().Preparation.Settings) > 0 && d.Node.HasBeenUsed() && !d.hasOwnData()
 }
 
-// installKey is the key of the request for an install. A request with a wipe may be forbidden, and the one that follows the
-// cleaning then has a key of its own.
-func (d decision) installKey() step.Key {
-	if d.Run.Refused[firstInstallKey] {
-		return secondInstallKey
+// attempt gives a step that a run takes once a new key after an install with a wipe has been forbidden. The run then cleans the
+// host, and must provide and install it again.
+func (d decision) attempt(key step.Key) step.Key {
+	if d.Run.Refused[installKey] {
+		return key + " after a cleaning"
 	}
-	return firstInstallKey
+	return key
 }
 
 // lacksItsWipe reports whether an install that was to wipe the disks has been seen to run with no such step.
