@@ -33,8 +33,8 @@ type Config struct {
 	UserAgent string
 	// Transport, if set, carries every request, to image servers too, in place of the network. TLS is then not used.
 	Transport http.RoundTripper
-	// SmallFleet is the number of nodes from which a listing in outline saves time. Only the simulator sets it.
-	SmallFleet int
+	// LargeFleet is the number of nodes from which a listing in outline saves time. Only the simulator sets it.
+	LargeFleet int
 }
 
 // connection is the part of a client that reaches Ironic.
@@ -85,7 +85,7 @@ func (config Config) transport() http.RoundTripper {
 // New makes a client.
 func New(config Config) *Client {
 	client := &Client{connection: connection{config: config, http: &gophercloud.ProviderClient{}}}
-	client.fleet.source, client.fleet.small, client.poller.fleet = client, config.SmallFleet, &client.fleet
+	client.fleet.source, client.fleet.large, client.poller.fleet = client, config.LargeFleet, &client.fleet
 	client.images.Transport = config.Transport
 	client.endpoint.Store(&config.Endpoint)
 	client.secrets.add(config.Password)

@@ -47,8 +47,8 @@ type fleet struct {
 	refreshes  atomic.Int64
 	creates    atomic.Int64
 
-	// small is Config.SmallFleet. outlining and unbound share the two listings that stand in for a whole one in a larger fleet.
-	small              int
+	// large is Config.LargeFleet. outlining and unbound share the two listings that stand in for a whole one in a large fleet.
+	large              int
 	outlining, unbound cached[struct{}]
 
 	nodesAhead readAhead

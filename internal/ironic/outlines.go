@@ -16,12 +16,13 @@ import (
 // listed in outline: a node then has only its UUID, its name, its machine and its binding.
 
 const (
-	// smallFleet is the default of Config.SmallFleet.
-	smallFleet = 200
+	// largeFleet is the default of Config.LargeFleet.
+	largeFleet = 200
 	// mostLocked is how many hosts that are locked for a job or a release are read singly. With more, the whole fleet is listed.
 	mostLocked = 20
 
-	outlineFields = "uuid,name,driver,driver_info,instance_uuid"
+	// outlineFields has owner and lessee because Ironic 29 and earlier otherwise hide driver_info from the node's own project.
+	outlineFields = "uuid,name,driver,driver_info,instance_uuid,owner,lessee"
 )
 
 // isRecent reports whether the fleet has been listed in full within the time that Recent allows.
@@ -49,7 +50,7 @@ func (f *fleet) updateOutlines(ctx context.Context) error {
 
 // listOutlines begins with the nodes that have changed last, in full. In a small fleet those are all.
 func (f *fleet) listOutlines(ctx context.Context) error {
-	began, query := time.Now(), pageQuery("", true, cmp.Or(f.small, smallFleet))
+	began, query := time.Now(), pageQuery("", true, cmp.Or(f.large, largeFleet))
 	query.Set("sort_key", "updated_at")
 	latest, next, err := f.source.nodePage(ctx, query)
 	if err != nil {
@@ -94,9 +95,10 @@ func (f *fleet) known() []*node.Node {
 // Pool returns every node, by name, from a recent listing. If partial is set, a node that has a consumer may be only an outline.
 func (c *Client) Pool(ctx context.Context) (nodes []*node.Node, partial bool, err error) {
 	f := &c.fleet
-	if nodes, err = f.outlined(ctx); err != nil || f.isRecent() {
-		return sortedByName(nodes), false, err
+	if err = f.updateOutlines(ctx); err != nil || f.isRecent() {
+		return f.byName(), false, err
 	}
+	nodes = f.known()
 	locked := slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool { return !n.HostLocked() && !n.ReleaseLocked() })
 	unbound := slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool { return n.InstanceUUID != "" })
 	if len(locked) > mostLocked || 2*len(unbound) > len(nodes) {

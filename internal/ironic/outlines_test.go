@@ -13,7 +13,7 @@ import (
 
 func TestALargeFleetIsListedInOutlineAndCorrectedByLaterReplies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const count = smallFleet + 50
+		const count = largeFleet + 50
 		c, source := clientOf(count)
 		known := func() map[string]node.State {
 			nodes, err := c.fleet.outlined(t.Context())
@@ -37,7 +37,7 @@ func TestALargeFleetIsListedInOutlineAndCorrectedByLaterReplies(t *testing.T) {
 		assert.Equal(t, node.Active, states[nodeID(0)])
 		assert.Contains(t, states, "new")
 		assert.NotContains(t, states, nodeID(1))
-		assert.Equal(t, requestCount{outlineListings: 1, pages: 1, listed: smallFleet}, source.requests())
+		assert.Equal(t, requestCount{outlineListings: 1, pages: 1, listed: largeFleet}, source.requests())
 
 		time.Sleep(Recent)
 		assert.NotContains(t, known(), "new", "a later listing lacks it")

@@ -25,8 +25,8 @@ const (
 	pollInterval     = 2 * time.Second
 	attendedInterval = time.Minute
 	probeWorkers     = 16
-	// hopefulAge is how old a listing may be that lets a member set its mark. The member then confirms its turn on a new one.
-	hopefulAge = 10 * time.Second
+	// firstVerdictAge is how old a listing may be that lets a member set its mark. The member then confirms its turn on a new one.
+	firstVerdictAge = 10 * time.Second
 )
 
 // queue lets one member of a group be judged at a time, so that each sees the turns that were granted before its own.
@@ -117,7 +117,7 @@ func (x *runner) askForTurn(ctx context.Context, self *group.Peer) (verdict grou
 	if full, _ := x.budgetTaken(); full {
 		return group.Verdict{Obstacles: []group.Peer{{Local: group.Local{Attended: true}}}}, false, nil
 	}
-	if verdict, err = x.judgeHopefully(ctx, self); err != nil {
+	if verdict, err = x.judgeFirst(ctx, self); err != nil {
 		return verdict, false, err
 	}
 	q.noteObstacles(verdict.Obstacles)
@@ -175,12 +175,12 @@ func (x *runner) confirmTurn(ctx context.Context, n *node.Node) error {
 	}
 }
 
-// judgeHopefully spares Ironic a listing for each member that is let through, since confirmTurn is what guards the budget. A
-// refusal rests on a new listing, and so does the verdict on a member that has its mark already and may confirm nothing.
-func (x *runner) judgeHopefully(ctx context.Context, self *group.Peer) (group.Verdict, error) {
+// judgeFirst may grant a turn on an earlier listing, which spares Ironic one for each member. That is safe because confirmTurn
+// follows, on a new listing. A member that is marked or down may skip confirmTurn, so it gets a new one here, as does any refusal.
+func (x *runner) judgeFirst(ctx context.Context, self *group.Peer) (group.Verdict, error) {
 	if !self.Node.InTurn() && !self.Node.Unproven() && !group.IsDown(self.Node) {
-		hopeful := *self
-		if verdict, err := x.judge(ctx, &hopeful, hopefulAge); err != nil || verdict.Granted() {
+		listed := *self
+		if verdict, err := x.judge(ctx, &listed, firstVerdictAge); err != nil || verdict.Granted() {
 			return verdict, err
 		}
 	}

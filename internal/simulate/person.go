@@ -29,6 +29,12 @@ var personVerbs = map[string]func(h hand){
 			h.move("active", nil)
 		}
 	},
+	// deploy-prepared sends the verb alone, to a node on which a claim has described its image.
+	"deploy-prepared": func(h hand) {
+		if n := h.node(); n.State == "available" && n.InstanceUUID != "" {
+			h.move("active", nil)
+		}
+	},
 	"rebuild": func(h hand) {
 		if h.node().State == "active" && h.describeImage() {
 			h.move("rebuild", document{"configdrive": document{"user_data": ""}})

@@ -33,8 +33,8 @@ type player struct {
 	runs     int
 	// nodeMatch is zero for a site with no Kubernetes.
 	nodeMatch nodeMatch
-	// smallFleet is zero unless the provider is to take any fleet for a large one.
-	smallFleet int
+	// largeFleet is zero unless the provider is to take any fleet for a large one.
+	largeFleet int
 	// simulated says that the clock is false, and reports that outcomes are wanted.
 	simulated, reports bool
 	// background has every run, and every request that is still on its way.
@@ -84,7 +84,7 @@ func newPlayer(site Site, scenario Scenario, watcher watcher) *player {
 	p := &player{site: site, watcher: watcher, seed: scenario.Site["seed"], machines: scenario.Machines(), actors: map[string]*actor{}}
 	p.nodeMatch = nodeMatch(scenario.Site["kubernetes"])
 	if scenario.Site.yes("large") {
-		p.smallFleet = 1
+		p.largeFleet = 1
 	}
 	for name, part := range cast {
 		p.actors[name] = &actor{

@@ -82,7 +82,7 @@ func (r *process) newApp() *app.App {
 	site := r.player.site
 	return app.New(app.Config{
 		Namespace: r.actor.namespace, Manager: r.actor.manager, AdoptExisting: r.step.yes("adopt"),
-		Ironic:   &ironic.Config{Endpoint: site.Endpoint(), Transport: r, SmallFleet: r.player.smallFleet},
+		Ironic:   &ironic.Config{Endpoint: site.Endpoint(), Transport: r, LargeFleet: r.player.largeFleet},
 		ProbeTCP: func(_ context.Context, address string) error { return site.Probe(probedUserData(address)) },
 		NewID:    r.newID, OpenCluster: r.openCluster,
 		Log: func(ctx context.Context, object, step string) {

@@ -94,7 +94,8 @@ func (d decision) rebuilding() bool {
 func (d decision) installOnFreeHost() step.Step {
 	erase := d.eraseForInstall
 	if d.wipesInInstall() {
-		erase = d.jobs().NoteErase // an earlier run's cleaning may have made the wipe needless
+		// The deploy makes the wipe, unless an earlier run's cleaning turns out to have made it already.
+		erase = d.jobs().NoteErase
 	}
 	return step.FirstOf(erase, d.checkBIOS, func() step.Step {
 		switch n := d.Node; {

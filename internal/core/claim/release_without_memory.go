@@ -17,14 +17,14 @@ func (d decision) checkEraseIsKnown() step.Step {
 	return d.stopForMissedErase("the plan announced an erase of its data, and Ironic has no record of that data")
 }
 
-// doubtsProof reports whether a proof on the node may be from before the claim's install. Call it only for a node that
-// lacks the release's mark. Once this run has removed that mark, the proof is its own.
+// doubtsProof reports whether a proof on the node may be from before the claim's install. It is false once the run has let go
+// of the host, since the proof is then the run's own.
 func (d decision) doubtsProof() bool {
 	return d.erasesWithoutMemory() && !d.Node.State.Deployed() && !d.Sent(letGoKey)
 }
 
-// doubtsOwnProof does the same for a node that has the release's mark. A backup may have brought back both the mark and the proof
-// of an earlier release, after which the claim was installed there again. Only an erase that this run has seen is beyond doubt.
+// doubtsOwnProof reports whether a node with the release's mark has a proof that this run has not seen made. A backup may have
+// brought back both from an earlier release, after which the claim was installed there again.
 func (d decision) doubtsOwnProof() bool {
 	return d.doubtsProof() && d.Run.Cleaning.End == nil && d.DropProof().Action != nil
 }

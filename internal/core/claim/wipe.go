@@ -29,8 +29,10 @@ func (d decision) wipesInInstall() bool {
 		return false // only a cleaning builds them again
 	case n.State == node.Manageable && n.Maintenance:
 		return false // an earlier run has begun with a cleaning
-	case d.Run.Refused[suspendKey], d.Run.Refused[installKey]:
-		return false // the site's cleaning must not meet unwiped disks, or the site allows no such step
+	case d.Run.Refused[suspendKey]:
+		return false // providing the node runs the site's cleaning, which the plan allows only on wiped disks
+	case d.Run.Refused[installKey]:
+		return false // the site allows no such deploy step
 	}
 	return !d.mayHaveChangedBIOS()
 }
@@ -41,8 +43,8 @@ func (d decision) mayHaveChangedBIOS() bool {
 	return len(d.Node.HostRecord().Preparation.Settings) > 0 && d.Node.HasBeenUsed() && !d.hasOwnData()
 }
 
-// attempt gives a step that a run takes once a new key after an install with a wipe has been forbidden. The run then cleans the
-// host, and must provide and install it again.
+// attempt is the key for providing or installing the host, each of which a run does once. If Ironic has forbidden an install with
+// a wipe, the run cleans the host and does both again, under keys of their own.
 func (d decision) attempt(key step.Key) step.Key {
 	if d.Run.Refused[installKey] {
 		return key + " after a cleaning"
@@ -50,9 +52,11 @@ func (d decision) attempt(key step.Key) step.Key {
 	return key
 }
 
-// lacksItsWipe reports whether an install that was to wipe the disks has been seen to run with no such step.
+// lacksItsWipe reports whether the announced install was to wipe the disks, and another has taken its place. If the run has
+// not seen the steps, it goes by the config drive: the claim's request has one, and a plain deploy by hand has none.
 func (d decision) lacksItsWipe() bool {
-	return d.record.Dirty && d.record.Installed == nil && d.Run.InstallWipe.Of(d.Node) == node.NoWipe
+	seen := d.Run.InstallWipe.Of(d.Node)
+	return d.record.Dirty && d.record.Installed == nil && (seen == node.NoWipe || seen == node.WipeUnknown && !d.Node.Receipts.ConfigDrive)
 }
 
 func stopForMissingWipe() step.Step {
