@@ -53,7 +53,7 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
 	case says("Name the system's disk in the claim"):
 		e.enableCleaning(ctx)
-	case says("so its release does not begin") && says("release a claim") && round > 1, says("destroy it by itself first") && round > 0:
+	case says("so its release does not begin") && (says("release a claim") || says("already holds host")) && round > 1, says("destroy it by itself first") && round > 0:
 		attributes := a.declared[address]
 		e.do(ctx, a.name, "remove", address, nil)
 		e.applyAndHeed(ctx, a, 0) // as in the first round, so that this case does not call itself

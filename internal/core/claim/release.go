@@ -214,8 +214,7 @@ func (d decision) finishRelease() step.Step {
 func (d decision) takenByAnother() bool {
 	n := d.Node
 	bound := n.InstanceUUID != "" && !n.ReleaseLocked() && (n.Claim == nil || !n.Claim.Tentative)
-	deployed := n.Claim == nil && n.State.Deployed() && n.State != node.TeardownFailed
-	return d.relation != Bound && (bound || deployed)
+	return d.relation != Bound && (bound || n.DeployedWithNoClaim())
 }
 
 // owesProvide reports whether a released host is to end in available, where any tool can take it. With the mode auto,

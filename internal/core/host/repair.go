@@ -27,10 +27,11 @@ func (d decision) inspectsUnderClaim() bool {
 }
 
 // stopAbandoned powers off a machine that its claim has abandoned. Its system may have the name and the addresses of the
-// claim's successor. A failure does not stop the run, since the machine is known to be broken.
+// claim's successor. A failure does not stop the run, since the machine is known to be broken. A system that another tool has
+// deployed during the release stays on.
 func (d decision) stopAbandoned() step.Step {
 	n := d.Node
-	if n.Power != node.PowerOn || n.DisablePowerOff || n.Maintenance || d.Tried(step.PowerKey(node.PowerOff)) {
+	if n.Power != node.PowerOn || n.DisablePowerOff || n.Maintenance || n.DeployedWithNoClaim() || d.Tried(step.PowerKey(node.PowerOff)) {
 		return step.Step{}
 	}
 	return d.SwitchOff(spec.Soft).IfAllowed()

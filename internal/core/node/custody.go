@@ -74,6 +74,12 @@ func (c Custody) LeftWithData() bool { return c == Parked || c.ReleaseHasStopped
 // OpenForJobs reports whether the host resource may boot the machine and rearrange its disks.
 func (n *Node) OpenForJobs() bool { return n.Custody() == Free && len(n.PowerHolds()) == 0 }
 
+// DeployedWithNoClaim reports whether the node has a system that no claim has recorded. A failed teardown does not count,
+// because it has removed the record of a claim's own system.
+func (n *Node) DeployedWithNoClaim() bool {
+	return n.Claim == nil && n.State.Deployed() && n.State != TeardownFailed
+}
+
 // Consumer names who uses the host: a claim's id, another tool's instance UUID, or nobody.
 func (n *Node) Consumer() string {
 	if n.Claim != nil && (n.Claim.Renaming || n.InstanceUUID == n.Claim.Binding()) {
