@@ -33,7 +33,7 @@ type Claim struct {
 func (c Claim) Existing(want claim.Spec) claim.Spec {
 	want.UID, want.HostUUID, want.Prior, want.Imported = c.UID, c.HostUUID, c.Memory.Claim, c.Memory.Imported
 	want.ID, want.LastSeen = completeID(want.ID, c.Spec.ID), c.Memory.witness((*node.Node).ClaimWitness)
-	want.Past = c.Memory.Past
+	want.Past, want.MemoryWithheld = c.Memory.Past, c.MemoryWithheld
 	want.Manager, want.JustImported = cmp.Or(want.Manager, value(c.Memory.Claim).Manager), c.Memory.JustImported()
 	return want
 }

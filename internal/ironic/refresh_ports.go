@@ -16,8 +16,9 @@ const portsPerNode = 4
 type portsAhead struct {
 	readAhead
 	byNode map[string]portSighting
-	// wholeAt is when the last walk began that saw every port. A node that it did not meet has none.
-	wholeAt time.Time
+	// wholeAt has, by shard, when the last walk began that saw every port of that shard. A node of the shard that the walk did
+	// not meet has none. A walk for a node with no shard is not filtered, and counts under the empty name.
+	wholeAt map[string]time.Time
 }
 
 type portSighting struct {
@@ -25,11 +26,12 @@ type portSighting struct {
 	at    time.Time
 }
 
-func (p *portsAhead) recent(uuid string) ([]node.Port, bool) {
-	if s := p.byNode[uuid]; !s.at.Before(p.wholeAt) && time.Since(s.at) < p.maxAge() {
+func (p *portsAhead) recent(n *node.Node) ([]node.Port, bool) {
+	wholeAt := p.wholeAt[n.Shard]
+	if s := p.byNode[n.UUID]; !s.at.Before(wholeAt) && time.Since(s.at) < p.maxAge() {
 		return s.ports, true
 	}
-	return nil, time.Since(p.wholeAt) < p.maxAge()
+	return nil, time.Since(wholeAt) < p.maxAge()
 }
 
 // RefreshPorts is RefreshHost for a node's ports.
@@ -45,7 +47,7 @@ func (f *fleet) refreshPorts(ctx context.Context, uuid string) (*[]node.Port, er
 	if err := ahead.gate.enter(ctx); err != nil {
 		return nil, err
 	}
-	if ports, known := ahead.recent(uuid); known {
+	if ports, known := ahead.recent(host); known {
 		ahead.gate.leave()
 		if len(ports) == 0 && len(host.MACs()) > 0 {
 			// A page from which Ironic has dropped the ports of a node that was just deleted looks like the last.
@@ -67,10 +69,10 @@ func (f *fleet) refreshPorts(ctx context.Context, uuid string) (*[]node.Port, er
 		marker = (*own)[0].UUID
 	}
 	if ahead.byNode == nil {
-		ahead.byNode = map[string]portSighting{}
+		ahead.byNode, ahead.wholeAt = map[string]portSighting{}, map[string]time.Time{}
 	}
-	if ahead.walk(ctx, marker, refreshes, f.portsAround(host, began)) && host.Shard == "" {
-		ahead.wholeAt = began
+	if ahead.walk(ctx, marker, refreshes, f.portsAround(host, began)) {
+		ahead.wholeAt[host.Shard] = began
 	}
 	ahead.byNode[uuid] = portSighting{*own, began}
 	return own, nil
@@ -97,9 +99,12 @@ func (f *fleet) portsAround(host *node.Node, began time.Time) pager {
 			} else if end < 0 {
 				end = len(rest)
 			}
-			_, known := f.portsAhead.recent(uuid)
-			n := f.recent(uuid)
-			found.wanted = append(found.wanted, !known && n != nil && hostOwner(n) == hostOwner(host))
+			wanted := false
+			if n := f.recent(uuid); n != nil && hostOwner(n) == hostOwner(host) {
+				_, known := f.portsAhead.recent(n)
+				wanted = !known
+			}
+			found.wanted = append(found.wanted, wanted)
 			f.portsAhead.byNode[uuid], rest = portSighting{portsOf(rest[:end], backwards), began}, rest[end:]
 		}
 		unfinished[backwards] = rest

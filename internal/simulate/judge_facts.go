@@ -319,6 +319,9 @@ func (j *judge) imported(a *actor, address terraform.Address) {
 		if m := j.machine(state.Host.Name); m != nil && m.tenure != nil && m.tenure.claim.Namespace == a.namespace {
 			m.tenure.reported = m.tenure.reported && !m.behind
 			m.tenure.erasedUnseen = m.tenure.erasedUnseen || j.rewound && m.tenure.system == nil
+			if view, _ := j.model.Node(m.node); j.rewound && m.running != nil && view.State == "deploy failed" {
+				m.takenForOff = true // only the state that the import replaces knew that this failure is from a backup
+			}
 			m.tenure.shared = m.tenure.shared || m.tenure.actor != a.name
 			m.tenure.holder, m.tenure.mayRepeat = holder{a.name, address}, true
 		}

@@ -17,6 +17,8 @@ type Spec struct {
 	HostUUID string
 	// Prior is the record as last seen, to restore one that Ironic has lost.
 	Prior *node.ClaimRecord
+	// MemoryWithheld says that Terraform has not passed on what state remembers, as for the replacement of a tainted claim.
+	MemoryWithheld bool
 	// Past is the host's past as state has last seen it, for a run that finds it removed by an earlier run's undeploy.
 	Past node.Past
 	// LastSeen is the host as state has last seen it while it was the claim's.

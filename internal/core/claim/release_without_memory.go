@@ -26,7 +26,7 @@ func (d decision) doubtsProof() bool {
 // doubtsOwnProof reports whether a node with the release's mark has a proof that this run has not seen made. A backup may have
 // brought back both from an earlier release, after which the claim was installed there again.
 func (d decision) doubtsOwnProof() bool {
-	return d.doubtsProof() && d.Run.Cleaning.End == nil && d.DropProof().Action != nil
+	return d.want.MemoryWithheld && d.doubtsProof() && d.Run.Cleaning.End == nil && d.DropProof().Action != nil
 }
 
 // dropDoubtfulProof removes such a proof, so that the release erases the host itself.
