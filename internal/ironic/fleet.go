@@ -47,8 +47,9 @@ type fleet struct {
 	refreshes  atomic.Int64
 	creates    atomic.Int64
 
-	// large is Config.LargeFleet. outlining and unbound share the two listings that stand in for a whole one in a large fleet.
-	large              int
+	// large is Config.LargeFleet.
+	large int
+	// In a large fleet, all callers share one listing in outline, and one full listing of the unbound nodes.
 	outlining, unbound cached[struct{}]
 
 	nodesAhead readAhead

@@ -101,6 +101,7 @@ func (c *Client) Pool(ctx context.Context) (nodes []*node.Node, partial bool, er
 	nodes = f.known()
 	locked := slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool { return !n.HostLocked() && !n.ReleaseLocked() })
 	unbound := slices.DeleteFunc(slices.Clone(nodes), func(n *node.Node) bool { return n.InstanceUUID != "" })
+	// If most nodes must be read in full anyway, one whole listing is cheaper.
 	if len(locked) > mostLocked || 2*len(unbound) > len(nodes) {
 		nodes, err = c.Nodes(ctx, Recent)
 		return nodes, false, err

@@ -30,13 +30,13 @@ func (c *Client) Answer(ctx context.Context, q step.Question, seen *step.Observe
 			}
 		}
 		err := fill(&seen.Node)(c.readBack(ctx, q.Ref))
-		if seen.Fleet != nil {
-			// A claim learns at no cost which hosts this process's other claims have taken meanwhile.
-			nodes := c.fleet.byName
-			if seen.Fleet.Partial {
-				nodes = func() []*node.Node { return sortedByName(c.fleet.known()) }
-			}
-			seen.Fleet = seen.Fleet.With(nodes())
+		// A claim learns at no cost which hosts this process's other claims have taken meanwhile.
+		switch {
+		case seen.Fleet == nil:
+		case seen.Fleet.Partial:
+			seen.Fleet = seen.Fleet.With(sortedByName(c.fleet.known()))
+		default:
+			seen.Fleet = seen.Fleet.With(c.fleet.byName())
 		}
 		return err
 	case step.FindBinding:

@@ -111,8 +111,8 @@ func (d decision) installOnFreeHost() step.Step {
 // deployFailed reports whether a deploy that this run has requested has failed. Call it only for a node that is at rest and
 // not running.
 func (d decision) deployFailed() bool {
-	n := d.Node
-	return d.Tried(d.attempt(installKey)) || n.State == node.DeployFailed && d.Sent(d.attempt(installKey)) && !d.Run.Unanswered[d.attempt(installKey)].StateChangedAt.Same(n.StateChangedAt)
+	n, key := d.Node, d.attempt(installKey)
+	return d.Tried(key) || n.State == node.DeployFailed && d.Sent(key) && !d.Run.Unanswered[key].StateChangedAt.Same(n.StateChangedAt)
 }
 
 // deploy announces the install in the record, then asks for it.
@@ -121,6 +121,7 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	if d.deployFailed() {
 		return step.Fail("install "+workload.String(), n.Cause(), d.adviceOnInstall())
 	}
+	// After a failed install, the wipe is owed only if that install was to make it.
 	wipes := d.record.Installed == nil && (n.State == node.Available || d.record.Dirty) && d.wipesInInstall()
 	if !d.isAnnounced(*install) || wipes && !d.record.Dirty {
 		work.Intent = node.Intent{} // it is for another install
@@ -145,7 +146,7 @@ func (d decision) deploy(verb node.Verb, rootDevice spec.Settings) step.Step {
 	}
 	request := d.Request(work, installStep, write)
 	if wipes {
-		request = request.IfPermitted()
+		request = request.IfPermitted() // if the site forbids the step, a cleaning makes the wipe
 	}
 	return d.endErase().OrElse(d.plug).Or(d.Announce(work, announce)).Or(d.StopOtherSystem()).Or(request)
 }

@@ -31,8 +31,8 @@ type Prospect struct {
 	Room Room
 }
 
-// ProspectInPool is Prospect for a partial listing (see step.Fleet). It is false unless that is enough to tell which host the
-// claim would take.
+// ProspectInPool is Prospect for a partial listing (see step.Fleet). It also reports whether that listing was enough.
+// If not, the caller must list the whole fleet and use Prospect.
 func (c Spec) ProspectInPool(nodes []*node.Node, registry *spec.Registry) (Prospect, bool) {
 	d := decision{want: c, Observed: step.Observed{Registry: registry}}
 	if d.countsConsumers() || slices.ContainsFunc(nodes, func(n *node.Node) bool { return n.HasBinding(c.ID.Binding()) }) {

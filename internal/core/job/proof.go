@@ -115,7 +115,12 @@ func (o Engine) NoteWipeInInstall() step.Step {
 	if !n.HasTrait(latest.Trait()) {
 		return o.mark("record the erase", step.AddTrait{Trait: latest.Trait()})
 	}
-	for _, note := range n.EraseNotes() {
+	return o.forgetNotesBefore(latest)
+}
+
+// forgetNotesBefore is zero once the given note is the only one on the node.
+func (o Engine) forgetNotesBefore(latest node.EraseNote) step.Step {
+	for _, note := range o.Node.EraseNotes() {
 		if note.Trait() != latest.Trait() {
 			return o.mark("forget the erase before", step.RemoveTrait{Trait: note.Trait()})
 		}
@@ -131,12 +136,10 @@ func (o Engine) RenewProof() step.Step {
 	if renewed := n.Stamped(vouched.Proof).Trait(); !valid && n.HasTrait(vouched.Proof.Trait()) && n.DiskBasis() == vouched.Basis && !n.HasTrait(renewed) {
 		return o.mark("record that the disks are still erased", step.AddTrait{Trait: renewed})
 	}
-	for _, note := range n.EraseNotes() {
-		if valid && note != proof {
-			return o.mark("forget the erase before", step.RemoveTrait{Trait: note.Trait()})
-		}
+	if !valid {
+		return step.Step{}
 	}
-	return step.Step{}
+	return o.forgetNotesBefore(proof)
 }
 
 // recordsWork reports whether Ironic's history has events other than errors. Releases before 39 note only errors, and a site

@@ -113,10 +113,11 @@ func (s SetState) model(w *World) {
 		}
 	}
 	n.State, n.TargetState, n.Step = path.via, path.to, node.CurrentStep{}
-	if n.CleanWork = node.WorkOf(s.Steps); s.Verb == node.Deploy {
-		n.CleanWork = node.CleanWork{}
-	} else if s.Steps.RAID != nil {
+	if n.CleanWork = node.WorkOf(s.Steps); s.Steps.RAID != nil {
 		n.CleanWork.Rebuilds = s.Steps.RAID.BuildsSoftwareRAID()
+	}
+	if s.Verb == node.Deploy {
+		n.CleanWork = node.CleanWork{} // the wipe in an install is no cleaning
 	}
 	if s.Verb == node.Undeploy {
 		w.VIFs = nil
