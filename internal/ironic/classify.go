@@ -155,6 +155,8 @@ func lacksOnlyRescuePassword(reason string) bool {
 func eventKind(event eventJSON) (step.EventKind, bool) {
 	cleaning := strings.Contains(event.Type, "cleaning_")
 	touchesDisks := strings.Contains(event.Text, "'erase_devices") || strings.Contains(event.Text, "'delete_configuration'")
+	succeeded := strings.Contains(event.Text, "completed successfully")
+	installed := event.Type == "deployment_end" && succeeded
 	switch began, ended := strings.HasSuffix(event.Type, "_start"), strings.HasSuffix(event.Type, "_end"); {
 	case event.Severity == "ERROR":
 		return step.ErrorEvent, true
@@ -162,8 +164,12 @@ func eventKind(event eventJSON) (step.EventKind, bool) {
 		return step.EraseBegan, true
 	case cleaning && began && strings.Contains(event.Text, "'"+burnInPrefix):
 		return step.BurnInBegan, true
-	case cleaning && ended && strings.Contains(event.Text, "completed successfully"):
+	case cleaning && ended && succeeded:
 		return step.CleaningSucceeded, true
+	case installed && strings.Contains(event.Text, "'"+eraseSteps[spec.CleanMetadata]+"'"):
+		return step.InstalledWithWipe, true
+	case installed && strings.Contains(event.Text, "'step'"): // the end of a cleaning lists no steps, and this one may cease to
+		return step.InstalledWithoutWipe, true
 	default:
 		return step.OtherWork, began || ended
 	}

@@ -98,6 +98,7 @@ func (g *generator) chooseSite(seed uint64) {
 	}
 	line += g.maybe(20, "cleaning="+g.oneOf("full", "metadata", "disabled")) + g.maybe(10, "forbid-disabling=yes")
 	line += g.maybe(10, "accepts-power=yes") + g.maybe(8, "skip=yes") + g.maybe(5, "enrolled=no") + g.maybe(12, "standby=yes")
+	line += g.maybe(6, "forbid-wipe-step=yes")
 	if seed%4 == 0 {
 		line += " large=yes"
 	}

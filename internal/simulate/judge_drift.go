@@ -15,10 +15,11 @@ import (
 func (j *judge) noteReplacement(m *machineFacts, system *datacenter.System) bool {
 	t := m.tenure
 	view, _ := j.model.Node(m.node)
-	if t == nil || t.holder == (holder{}) || t.released || m.misaddressed || view.InstanceUUID != t.claim.Binding() {
+	if t == nil || t.holder == (holder{}) || t.released && !j.rewound || m.misaddressed || view.InstanceUUID != t.claim.Binding() {
 		return false
 	}
 	t.system, t.replaced, t.meddledWith, m.installedAt = system, true, true, time.Now()
+	t.released = false // a backup may have brought the claim back
 	return true
 }
 

@@ -78,9 +78,29 @@ func (j *judge) checkDisksReport(m *machineFacts, op *operation, n *node.Node) {
 	if last := n.LastErase(); last != nil && last.Mode == spec.CleanFull && m.fullErases == 0 && (!m.abortEverHidden || !j.excuses(abortUnseen)) {
 		j.broken(op, ReportsAreTrue, "last_erase tells of a full erase that did not happen", "%s", m.Name)
 	}
+	if last := n.LastErase(); last != nil && !j.wasErasedAround(m, last.Time) && (!m.abortEverHidden || !j.excuses(abortUnseen)) {
+		j.broken(op, ReportsAreTrue, "last_erase tells of an erase between two installs that had none", "%s at %s", m.Name, last.Time)
+	}
 	if left := j.leftOn(m, m.Disks(), n.Disks()); left != "" && !j.excusesAbort(m) {
 		j.broken(op, ReportsAreTrue, "a host reports its disks as erased, and they are not", "%s still has %s", m.Name, left)
 	}
+}
+
+// wasErasedAround reports whether the disks were erased after the last image that was written before this second, and before
+// the first that was written after it.
+func (j *judge) wasErasedAround(m *machineFacts, second time.Time) (erased bool) {
+	for _, event := range j.model.Events(0) {
+		switch {
+		case event.Machine != m.Name:
+		case event.Kind == datacenter.ErasedMetadata || event.Kind == datacenter.ErasedFully:
+			erased = true
+		case event.Kind == datacenter.WroteImage && event.At.Before(second):
+			erased = false
+		case event.Kind == datacenter.WroteImage && event.At.After(second.Add(time.Second)):
+			return erased
+		}
+	}
+	return erased
 }
 
 func (j *judge) excusesAbort(m *machineFacts) bool {

@@ -58,6 +58,9 @@ func newModel(scenario Scenario) *model {
 	if site["profile"] == "metal3" {
 		config.Profile = datacenter.Metal3()
 	}
+	if site.yes("forbid-wipe-step") {
+		config.DisallowedDeploySteps = []string{"deploy.erase_devices_metadata"}
+	}
 	config.Profile.AcceptsPowerChanges = site.yes("accepts-power")
 	m := &model{
 		Datacenter: datacenter.New(config), profile: config.Profile, forbidsDisabling: config.ForbidDisablingCleaning,

@@ -32,6 +32,7 @@ func init() {
 		{2, (*generator).burnIn}, {1, (*generator).holdBack}, {1, (*generator).flashByVersion},
 		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand}, {3, (*generator).moveAddress},
 		{3, (*generator).changeStandby}, {1, (*generator).cutStandby}, {1, (*generator).poseAsAgent},
+		{1, (*generator).deployInPlaceOfClaim},
 	}
 }
 
@@ -394,6 +395,19 @@ func (g *generator) rebuildByHand() {
 	}
 	g.add("person rebuild %s", machine)
 	pick(g, []func(){func() { g.apply(c.actor) }, g.changePower, g.reinstall})()
+}
+
+// deployInPlaceOfClaim stops a create about when it announces its install, and has a person deploy what it has prepared.
+func (g *generator) deployInPlaceOfClaim() {
+	if len(g.claims) >= len(g.Machines()) {
+		g.add("%s apply", g.removeClaim().actor)
+	}
+	actor := g.newClaim(pick(g, g.tenants), "").actor
+	g.add("%s apply %s=w%d+\nworld wait for=1s", actor, g.oneOf(ctrlC, die, die), 4+g.IntN(4))
+	for _, machine := range g.Machines() {
+		g.add("person deploy-prepared %s%s", machine, g.maybe(50, "drive=yes"))
+	}
+	g.apply(actor)
 }
 
 // moveAddress changes the addresses of two hosts while a system has one of them, and then has other systems installed.

@@ -29,10 +29,14 @@ var personVerbs = map[string]func(h hand){
 			h.move("active", nil)
 		}
 	},
-	// deploy-prepared sends the verb alone, to a node on which a claim has described its image.
+	// deploy-prepared deploys a node on which a claim has described its image. With drive=yes it sends a config drive too.
 	"deploy-prepared": func(h hand) {
+		more := document{}
+		if h.step.yes("drive") {
+			more["configdrive"] = document{"user_data": ""}
+		}
 		if n := h.node(); n.State == "available" && n.InstanceUUID != "" {
-			h.move("active", nil)
+			h.move("active", more)
 		}
 	},
 	"rebuild": func(h hand) {

@@ -68,7 +68,7 @@ func Parse(text string) (Scenario, error) {
 	return scenario, nil
 }
 
-const siteArguments = "hosts seed profile history fast-track forbid-disabling accepts-power enrolled disks kubernetes large"
+const siteArguments = "hosts seed profile history fast-track forbid-disabling forbid-wipe-step accepts-power enrolled disks kubernetes large"
 
 var (
 	siteWideVerbs = []string{"wait", "join", "backup", "restore", "lose-database", "cut-cluster"}
@@ -82,7 +82,7 @@ func (s Step) check() error {
 	case s.Target == "" && (s.Who == person || s.Who == world && !slices.Contains(siteWideVerbs, s.Verb)):
 		return fmt.Errorf("%q names no machine", s)
 	case s.Who == person && personVerbs[s.Verb] != nil:
-		return s.allow("bind")
+		return s.allow("bind drive")
 	case s.Who == world && (worldVerbs[s.Verb] != nil || s.Verb == "wait" || s.Verb == "join"):
 		return s.allow("work with for")
 	case isActor && s.Verb == "set" && attributesOf[kindOf(s.Target)] != "":

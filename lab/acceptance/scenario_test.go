@@ -80,7 +80,7 @@ func labVerb(step simulate.Step) func(*sim.Server) {
 
 // needsTheModel names what the lab cannot do, or would do with another timing. It is empty if there is nothing.
 func needsTheModel(scenario simulate.Scenario) string {
-	for _, setting := range []string{"profile", "history", "fast-track", "forbid-disabling", "accepts-power", "seed", "kubernetes"} {
+	for _, setting := range []string{"profile", "history", "fast-track", "forbid-disabling", "forbid-wipe-step", "accepts-power", "seed", "kubernetes"} {
 		if scenario.Site[setting] != "" {
 			return setting
 		}

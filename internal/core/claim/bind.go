@@ -52,15 +52,17 @@ func (d decision) returnToFormerHost() step.Step {
 func (d decision) priorRecord() node.ClaimRecord {
 	record := *d.want.Prior
 	record.Tentative, record.Renaming, record.Power.Phase = false, false, ""
-	if record.Installed == nil && record.Pending != nil {
-		if d.relation == Bound && d.Node.State.Running() && !d.want.IronicIsBehind(d.Node) {
-			record.Installed, record.Dirty = record.Pending, false
-		} else {
-			record.Dirty = true
-		}
+	record.Servicing.Job, record.Intact, record.Suspended, record.Power.Intent = nil, nil, false, node.Intent{}
+	switch {
+	case record.Installed != nil || record.Pending == nil:
+	case d.relation != Bound || !d.Node.State.Running() || d.want.IronicIsBehind(d.Node):
+		record.Dirty = true
+	case record.Dirty:
+		return record // the install stays announced until its wipe is confirmed
+	default:
+		record.Installed = record.Pending
 	}
-	record.Pending, record.Intent, record.Power.Intent = nil, node.Intent{}, node.Intent{}
-	record.Servicing.Job, record.Intact, record.Suspended = nil, nil, false
+	record.Pending, record.Intent = nil, node.Intent{}
 	return record
 }
 

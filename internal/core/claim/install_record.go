@@ -23,13 +23,10 @@ func (d decision) noteInstall() step.Step {
 		return d.save("record that the install was not its own").As(rivalInstallKey)
 	case d.Sent(rivalInstallKey):
 		return stopForRivalInstall()
-	case done && d.lacksItsWipe():
-		r.Pending, r.Intent = nil, node.Intent{}
-		return d.save("record that the install lacked its wipe").As(missingWipeKey)
+	case done && d.confirmWipe().Action != nil:
+		return d.confirmWipe()
 	case d.Sent(missingWipeKey):
 		return stopForMissingWipe()
-	case done && d.jobs().NoteWipeInInstall().Action != nil:
-		return d.jobs().NoteWipeInInstall()
 	case done && n.LastInstallFailed():
 		return step.Do("clear the mark of a failed install", step.RemoveTrait{Trait: node.FailedTrait})
 	case done:

@@ -52,11 +52,22 @@ func (d decision) attempt(key step.Key) step.Key {
 	return key
 }
 
-// lacksItsWipe reports whether the announced install was to wipe the disks, and another has taken its place. If the run has
-// not seen the steps, it goes by the config drive: the claim's request has one, and a plain deploy by hand has none.
-func (d decision) lacksItsWipe() bool {
-	seen := d.Run.InstallWipe.Of(d.Node)
-	return d.record.Dirty && d.record.Installed == nil && (seen == node.NoWipe || seen == node.WipeUnknown && !d.Node.Receipts.ConfigDrive)
+// confirmWipe judges an announced install that has succeeded, if it was to wipe the disks. It notes the wipe, or drops the
+// announcement if another install has taken its place. It is zero when the install may be recorded.
+func (d decision) confirmWipe() step.Step {
+	if !d.record.Dirty || d.record.Installed != nil {
+		return step.Step{}
+	}
+	switch wipe, question := d.jobs().WipeInInstall(); {
+	case question.Action != nil:
+		return question
+	case wipe == node.Wipes:
+		return d.jobs().NoteWipeInInstall()
+	case wipe == node.WipeUnknown && d.Node.Receipts.ConfigDrive:
+		return step.Step{} // the claim's request has a config drive, and a plain deploy by hand has none
+	}
+	d.record.Pending, d.record.Intent = nil, node.Intent{}
+	return d.save("record that the install lacked its wipe").As(missingWipeKey)
 }
 
 func stopForMissingWipe() step.Step {

@@ -104,13 +104,31 @@ func (o Engine) NoteErase() step.Step {
 	return step.Step{}
 }
 
-// NoteWipeInInstall stores the note of a wipe that the run has seen among the steps of an install, once that install has
-// succeeded. It then removes the notes of earlier erases, and is zero when nothing is left to write.
+// WipeInInstall says whether the install that has put the node's system in place had a wipe. If the run has not seen that
+// install's steps, Ironic's history may list them. The step is a question that must come first.
+func (o Engine) WipeInInstall() (node.WipeStep, step.Step) {
+	if seen := o.Run.InstallWipe.Of(o.Node); seen != node.WipeUnknown {
+		return seen, step.Step{}
+	}
+	if o.History == nil {
+		return node.WipeUnknown, step.Ask("read the node's history", step.ReadHistory{})
+	}
+	for _, event := range slices.Backward(*o.History) {
+		switch {
+		case event.At.Before(o.Node.Receipts.Deploy): // it tells of an earlier install
+		case event.Kind == step.InstalledWithWipe:
+			return node.Wipes, step.Step{}
+		case event.Kind == step.InstalledWithoutWipe:
+			return node.NoWipe, step.Step{}
+		}
+	}
+	return node.WipeUnknown, step.Step{}
+}
+
+// NoteWipeInInstall stores the note of the wipe that WipeInInstall has found. It then removes the notes of earlier erases,
+// and is zero when nothing is left to write.
 func (o Engine) NoteWipeInInstall() step.Step {
 	n := o.Node
-	if o.Run.InstallWipe.Of(n) != node.Wipes {
-		return step.Step{}
-	}
 	latest := n.NoteOfWipeInInstall()
 	if !n.HasTrait(latest.Trait()) {
 		return o.mark("record the erase", step.AddTrait{Trait: latest.Trait()})

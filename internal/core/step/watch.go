@@ -118,6 +118,9 @@ const (
 	// BurnInBegan is the same for a cleaning that runs a test.
 	BurnInBegan
 	CleaningSucceeded
-	// OtherWork is the start of any other cleaning, or the start or end of a deploy or a servicing.
+	// InstalledWithWipe and InstalledWithoutWipe are the end of a deploy that has succeeded.
+	InstalledWithWipe
+	InstalledWithoutWipe
+	// OtherWork is the start of any other cleaning or of a deploy, or the start or end of a servicing.
 	OtherWork
 )

@@ -30,6 +30,11 @@ func (c *call) provision(n *node) (reply, error) {
 	case verb == "rescue" && r.RescuePassword == "":
 		return reply{}, invalid(`A non-empty "rescue_password" is required when setting target provision state to rescue`)
 	}
+	for _, asked := range r.DeploySteps {
+		if slices.Contains(c.config.DisallowedDeploySteps, asked.id()) {
+			return reply{}, invalid("deploy step '%s' is not allowed. Disallowed by operator configuration [api]disallow_deploy_steps.", asked.id())
+		}
+	}
 	if err := c.loadDriver(n); err != nil {
 		return reply{}, err
 	}

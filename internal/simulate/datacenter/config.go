@@ -19,6 +19,8 @@ type Config struct {
 	ForbidDisablingCleaning bool
 	// IsAdministrator, if set, names the callers to whom that does not apply.
 	IsAdministrator func(caller string) bool
+	// DisallowedDeploySteps is Ironic's [api] disallow_deploy_steps, such as "deploy.erase_devices_metadata".
+	DisallowedDeploySteps []string
 }
 
 // Profile is the settings that change what Ironic does to a node. The zero value is Stock.
