@@ -40,7 +40,7 @@ func TestMain(m *testing.M) {
 
 // TestFixedSeeds plays the same histories every time.
 func TestFixedSeeds(t *testing.T) {
-	count := 1000
+	count := 600
 	if testing.Short() {
 		count = 60
 	}

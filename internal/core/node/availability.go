@@ -38,7 +38,9 @@ func (n *Node) Availability() Verdict {
 		return Verdict{Reason: "in maintenance"}
 	case record.Preparation.BurnInFailure() != "" && len(record.Preparation.DueTests()) == 0:
 		return Verdict{Reason: "held back by a failed burn-in"}
-	case n.Maintenance && !n.MaintainedBy(ForErase) || n.State.Failed() || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
+	case n.State.Failed() && !n.Custody().InRelease(): // a release leaves the failed state that it has found
+		return Verdict{Reason: "in error"}
+	case n.Maintenance && !n.MaintainedBy(ForErase) || record.Error.Type == RegistrationError || record.Preparation.Failed != nil || n.State.AwaitsUnhold():
 		return Verdict{Reason: "in error"}
 	case n.Health == HealthCritical:
 		return Verdict{Reason: "in critical health"}
