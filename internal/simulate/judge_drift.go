@@ -15,8 +15,11 @@ import (
 func (j *judge) noteReplacement(m *machineFacts, system *datacenter.System) bool {
 	t := m.tenure
 	view, _ := j.model.Node(m.node)
-	if t == nil || t.holder == (holder{}) || t.released && !j.rewound || m.misaddressed || view.InstanceUUID != t.claim.Binding() {
+	if t == nil || t.holder == (holder{}) || m.misaddressed || view.InstanceUUID != t.claim.Binding() {
 		return false
+	}
+	if hasEnded := t.released || t.leaving && t.system == nil; hasEnded && !j.rewound {
+		return false // the binding is that of a new claim with the same name
 	}
 	t.system, t.replaced, t.meddledWith, m.installedAt = system, true, true, time.Now()
 	t.released = false // a backup may have brought the claim back

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
 )
 
-// pastAfter plays the steps on one host, and gives that host's past in words.
-func pastAfter(t *testing.T, steps string) (events []string) {
+// nodeAfter plays the steps, which semicolons separate, and reads the node of the first host.
+func nodeAfter(t *testing.T, steps string) (n *node.Node) {
 	t.Helper()
 	scenario, err := Parse(strings.ReplaceAll(steps, ";", "\n"))
 	require.NoError(t, err)
@@ -21,14 +22,21 @@ func pastAfter(t *testing.T, steps string) (events []string) {
 		p := newPlayer(site, scenario, newJudge(site, nil))
 		require.NoError(t, p.play(ctx, scenario))
 		p.start(ctx, p.actors[operator], Step{}, func(ctx context.Context, r *process) {
-			n, err := ironic.New(ironic.Config{Endpoint: site.Endpoint(), Transport: r}).Node(ctx, "infra~h1")
-			assert.NoError(t, err)
-			assert.NotContains(t, n.Past, secretWord)
-			for _, event := range n.History() {
-				events = append(events, strings.TrimSpace(fmt.Sprint(event.Kind, " ", event.Claim, event.Mode, strings.TrimSuffix(imageName(event.Image), "."))))
-			}
+			n, err = ironic.New(ironic.Config{Endpoint: site.Endpoint(), Transport: r}).Node(ctx, "infra~h1")
 		})
 	})
+	require.NoError(t, err)
+	return n
+}
+
+// pastAfter plays the steps on one host, and gives that host's past in words.
+func pastAfter(t *testing.T, steps string) (events []string) {
+	t.Helper()
+	n := nodeAfter(t, steps)
+	assert.NotContains(t, n.Past, secretWord)
+	for _, event := range n.History() {
+		events = append(events, strings.TrimSpace(fmt.Sprint(event.Kind, " ", event.Claim, event.Mode, strings.TrimSuffix(imageName(event.Image), "."))))
+	}
 	return events
 }
 

@@ -30,7 +30,7 @@ func ramdiskNetworkData(n *node.Node) spec.Document {
 // workload that gets no config drive. The step is a refusal if the network data does not fit the host.
 func (d decision) configDrive() (*spec.ConfigDrive, step.Step) {
 	n, drive := d.Node, d.want.ConfigDrive
-	if d.want.Workload.IsZero() || d.want.Workload.DeployInterface() == "ramdisk" {
+	if !d.want.Workload.TakesConfigDrive() {
 		return nil, step.Step{}
 	}
 	var mismatch *spec.InterfaceMismatch

@@ -36,7 +36,7 @@ type InstallResult struct {
 	At Instant `json:"at,omitempty"`
 	// Receipt is the node's deploy receipt after the install, which any later deploy moves.
 	Receipt Instant `json:"receipt,omitempty"`
-	// Foreign says that somebody else's image was deployed in place of the one that the claim had announced.
+	// Foreign says that somebody else's deploy took the place of the one that the claim had announced.
 	Foreign bool `json:"foreign,omitempty"`
 }
 
@@ -45,7 +45,7 @@ type InstallResult struct {
 func (n *Node) Completed(install Install) *Install {
 	result := &install.Result
 	if isUndo := n.Claim != nil && n.Claim.Installed != nil && spec.Same(*n.Claim.Installed, install); !isUndo {
-		result.At, result.Foreign = n.StateChangedAt, n.showsOtherImage(install)
+		result.At, result.Foreign = n.StateChangedAt, n.showsOtherImage(install) || n.lacksConfigDrive(install)
 	}
 	result.Receipt = n.Receipts.Deploy
 	return &install
@@ -56,6 +56,12 @@ func (n *Node) showsOtherImage(install Install) bool {
 	shown := n.Source
 	sameDigest := shown.Digest != "" && shown.Digest == install.Workload.Digest()
 	return shown.URL != "" && shown.URL != install.Workload.URL && shown.URL != install.Result.Image.URL && !sameDigest
+}
+
+// lacksConfigDrive reports whether the node was deployed without the config drive that the install would have had. Such a
+// system has the claim's image, but none of its users, keys or addresses.
+func (n *Node) lacksConfigDrive(install Install) bool {
+	return install.Workload.TakesConfigDrive() && !n.Receipts.ConfigDrive
 }
 
 // SystemReplaced reports whether somebody has deployed the host again since its claim's install, with any image.

@@ -97,6 +97,9 @@ func (w Workload) DeployInterface() string {
 	return ""
 }
 
+// TakesConfigDrive is false for a live ISO, and where there is nothing to install.
+func (w Workload) TakesConfigDrive() bool { return !w.IsZero() && w.DeployInterface() != "ramdisk" }
+
 // Identity changes exactly when the host must be installed again. An image is known by its digest where there is
 // one, so that a new mirror or signature changes nothing, and else by its URL without credentials.
 //
