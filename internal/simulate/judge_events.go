@@ -137,7 +137,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 func (j *judge) trespass(m *machineFacts, op *operation, event datacenter.Event, rule string) {
 	if j.excuses(m.blindness(op)) {
 		m.tenure.givenUp, j.robbed[m.tenure.holder] = true, m.blindness(op)
-	} else if m.tenure.awaited == op.holder() && j.excuses(byHand) {
+	} else if m.tenure.squatsOn(op) && j.excuses(byHand) {
 		m.tenure.givenUp = true
 	} else if kindOf(op.Address) == "host" {
 		j.broken(op, NoSurpriseWipe, rule, "%s, which %v holds", event, m.tenure.holder)
@@ -179,8 +179,8 @@ func (j *judge) noteLoss(m *machineFacts, op *operation, event datacenter.Event)
 	case datacenter.WroteImage:
 		if op != nil || !j.noteReplacement(m, event.System) {
 			j.noteInstall(m, op, event)
+			m.tenure.disk = event.Disks[0].Serial
 		}
-		m.tenure.disk = event.Disks[0].Serial
 	}
 }
 
@@ -189,6 +189,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	if op == nil {
 		view, _ := j.model.Node(m.node)
 		byPerson := &tenure{system: event.System, finished: true, unbound: view.InstanceUUID == "", givenUp: m.misaddressed && j.excuses(byHand)}
+		byPerson.deployedUnder = view.InstanceUUID
 		if t := m.tenure; t != nil && t.unbound && !t.givenUp && byPerson.unbound {
 			byPerson.awaited = cmp.Or(t.holder, t.awaited)
 		}

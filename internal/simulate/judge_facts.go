@@ -88,7 +88,7 @@ type holder struct {
 type tenure struct {
 	holder
 	claim spec.ID
-	// system is nil while it is erased or damaged. disk is the serial number of the disk that it was written to.
+	// system is nil while it is erased or damaged. disk is the serial number of the disk that the holder wrote to.
 	system *datacenter.System
 	disk   string
 	// finished says that an apply has reported the claim as created.
@@ -116,6 +116,8 @@ type tenure struct {
 	unbound, givenUp bool
 	// awaited is the claim whose system a person has replaced while Ironic had lost its binding. The host is still that claim's.
 	awaited holder
+	// deployedUnder is the binding that the node had when a person deployed it.
+	deployedUnder string
 
 	// install is what was asked for when the system was written, and rebootedFor the last reboot_trigger that was served.
 	install, rebootedFor string
@@ -158,6 +160,12 @@ func (t *tenure) owns(op *operation) bool {
 	}
 	claim, isClaim := op.claim()
 	return t.holder == op.holder() || isClaim && claim.ID == t.claim && (!t.finished || t.shared || op.process.step.yes("adopt"))
+}
+
+// squatsOn reports whether the system is one that a person has put on the host of the operation's claim.
+func (t *tenure) squatsOn(op *operation) bool {
+	claim, isClaim := op.claim()
+	return t.awaited == op.holder() || isClaim && t.deployedUnder == claim.ID.Binding()
 }
 
 // A mark is the data of one system: its owner, "#" and a number.
