@@ -217,7 +217,13 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 		return tookOver || j.machine(nameOf(change.Address)).eraseWaits && change.Erase != ""
 	case "claim":
 		config, declared := change.Config.(terraform.Claim)
-		return declared && !isOnline(config.Power) && had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
+		if !isOnline(config.Power) {
+			return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
+		}
+		// A turn that a hold has cut short can end only once the machine is on again.
+		takesTurns := config.Rollout.Group.Name != "" || !config.Rollout.Drain.IsZero() || !config.Rollout.Ready.IsZero()
+		return declared && takesTurns && change.Actions == 0 &&
+			had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" && made.Action == terraform.Destroy })
 	case "image":
 		// The ramdisk of a servicing needs the drive.
 		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })

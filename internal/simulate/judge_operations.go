@@ -198,6 +198,9 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	} else if declared {
 		m.cordoned, m.heldBack = m.cordoned && config.Cordoned, false
 		m.sparesDataDisk = len(config.SkipDisks) > 0
+		if config.Detached {
+			m.detachedIn = m.ramdiskOf
+		}
 		if config.Cleaning == spec.CleanMetadata || config.Cleaning == spec.CleanDisabled {
 			m.leavesData, m.everLeftData = true, true
 			j.expose(m.Disks(), operatorsChoice)

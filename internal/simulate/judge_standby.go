@@ -31,7 +31,7 @@ func (j *judge) checkRamdisk(m *machineFacts, op *operation, config terraform.Ho
 	}
 	waits := m.State().Running.Source == datacenter.Ramdisk
 	switch {
-	case waits && !config.Standby && config.Power.Online == nil && m.ramdiskOf != nil && !j.model.profile.FastTrack:
+	case waits && !config.Standby && config.Power.Online == nil && m.ramdiskOf != nil && m.ramdiskOf != m.detachedIn && !j.model.profile.FastTrack:
 		j.broken(op, ReportsAreTrue, "a machine is left running the ramdisk without standby", "%s, since %s", m.Name, m.ramdiskOf.label)
 	case !waits && config.Standby && !config.Cordoned:
 		j.broken(op, ReportsAreTrue, "a free host with standby does not run the ramdisk", "%s runs %+v", m.Name, m.State().Running)
