@@ -123,6 +123,8 @@ func (x *runner) uncordon(ctx context.Context, e step.Uncordon, n *node.Node) er
 		return nil // There is no cluster yet, or the drain has failed for this very reason.
 	case found == nil:
 		return err
+	case e.IfReady && x.failsCheck(ctx, look, e.Member, n):
+		return ctx.Err()
 	}
 	return look.cluster.Uncordon(ctx, *found)
 }

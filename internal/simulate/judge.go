@@ -190,7 +190,7 @@ func (j *judge) reported(_ *process, report app.Report) {
 func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan) {
 	j.enter()
 	defer j.leave()
-	if applied.facts.busy || applied.onlyRecorded || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
+	if applied.facts.busy || applied.leftWork || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
 		return
 	}
 	if again.Failed() {
@@ -223,7 +223,9 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 		// A turn that a hold has cut short can end only once the machine is on again.
 		takesTurns := config.Rollout.Group.Name != "" || !config.Rollout.Drain.IsZero() || !config.Rollout.Ready.IsZero()
 		return declared && takesTurns && change.Actions == 0 &&
-			had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" && made.Action == terraform.Destroy })
+			had(func(made *terraform.Change) bool {
+				return kindOf(made.Address) == "hold" && made.Action == terraform.Destroy
+			})
 	case "image":
 		// The ramdisk of a servicing needs the drive.
 		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })

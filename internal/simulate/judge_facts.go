@@ -257,7 +257,7 @@ func (j *judge) rewind(to time.Time) {
 			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = (m.State().On || view.State == "active") && (m.running == nil || m.running != m.tenure.system)
 			destroyed := m.tenure.erasedUnseen || m.tenure.system == nil || m.tenure.leaving
-			m.tenure.erasedUnseen = destroyed && m.tenure.finished && !m.tenure.released
+			m.tenure.erasedUnseen = destroyed && (m.tenure.finished || m.tenure.leaving) && !m.tenure.released
 			// A backup from the end of a create has it as unfinished, so a namesake may resume it.
 			m.tenure.shared = m.tenure.shared || !forgotten && m.tenure.finishedAt.After(to)
 		}

@@ -192,8 +192,10 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	if declared && (config.EraseTrigger != prior.Spec.EraseTrigger || op.Action == terraform.Create) || op.Action == terraform.Destroy && op.process.actor.name == operator {
 		m.eraseWaits = m.eraseWaits && op.process.actor.name != operator && op.Action == terraform.Create // a manager may withdraw any erase
 	}
+	if op.Action != terraform.Update && op.Action != invoked {
+		delete(m.seenAt, op.process.actor.name) // what a state has seen of a host goes with the resource
+	}
 	if op.Action == terraform.Destroy {
-		delete(m.seenAt, op.process.actor.name)
 		m.cordoned, m.holds, m.heldBack, m.failedTests = false, nil, false, nil
 	} else if declared {
 		m.cordoned, m.heldBack = m.cordoned && config.Cordoned, false
@@ -228,7 +230,7 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 		m.needsReboot = m.needsReboot || warns(outcome.Report, rescue.MayStillRun)
 		m.rescueLeft = m.rescueLeft || warns(outcome.Report, "may still boot the rescue system")
 	}
-	op.plan.onlyRecorded = op.plan.onlyRecorded || outcome.OnlyRecordedChoice
+	op.plan.leftWork = op.plan.leftWork || outcome.OnlyRecordedChoice || warns(outcome.Report, "The next apply powers it on")
 	if outcome.Failed() || op.cutShort || op.Action == invoked || outcome.OnlyRecordedChoice {
 		return
 	}
@@ -290,7 +292,9 @@ func (j *judge) endHost(m *machineFacts, op *operation, state terraform.HostStat
 	if view.InstanceUUID == "" && !view.Retired && (m.tenure == nil || m.tenure.released) {
 		m.cordoned, m.heldBack = config.Cordoned, m.isUnacceptable(terraform.Host{Spec: config})
 	}
-	j.checkRamdisk(m, op, terraform.Host{Spec: config})
+	if n := state.Memory.Node; n == nil || !n.Custody().InRelease() { // a claim that never installed has no tenure to tell of its release
+		j.checkRamdisk(m, op, terraform.Host{Spec: config})
+	}
 	j.model.detached[m.Name] = config.Detached && !config.Paused
 	if tag := config.Firmware.Settings["AssetTag"]; m.State().BIOS["AssetTag"] == tag {
 		m.assetTag = tag

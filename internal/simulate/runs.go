@@ -134,8 +134,8 @@ type savedPlan struct {
 	at time.Time
 	// facts are the judge's notes on the machines at that time.
 	facts planFacts
-	// onlyRecorded says that its apply has only put on_release_failure into state, and has said that the rest is still to do.
-	onlyRecorded bool
+	// leftWork says that its apply has left work, and has said so: it has only recorded on_release_failure, or left a machine off.
+	leftWork bool
 }
 
 // plan returns nil if the plan fails.

@@ -131,9 +131,10 @@ func (c Spec) RelationTo(n *node.Node) Relation {
 // Next is the next step towards a bound host with the wanted system on it.
 func Next(want Spec, seen step.Observed) step.Step {
 	d := decide(want, seen)
+	catchUp := d.endingLostTurn(d.catchUp)
 	// These stages settle which node is the claim's, so they must not wait for a node that is busy for somebody else.
 	// markErase is among them because it can write only while Ironic is cleaning.
-	return step.FirstOf(d.checkReadable, d.catchUp, d.checkNamesake, d.associate, d.markErase, d.abortOutdatedInstall, func() step.Step {
+	return step.FirstOf(d.checkReadable, catchUp, d.checkNamesake, d.associate, d.markErase, d.abortOutdatedInstall, func() step.Step {
 		return seen.WhenAtRest(func(o step.Observed) step.Step { return decide(want, o).next() })
 	})
 }
@@ -197,9 +198,9 @@ func (d decision) work() step.Step {
 		return d.workInRescue()
 	}
 	next := step.FirstOf(
-		d.adopt,          // Ironic must know of a running system, or install would take the host for empty
-		d.service,        // firmware is changed in the middle of a reboot, before power starts the machine again
-		d.protect(false), // Ironic reinstalls no protected node
+		d.endingLostTurn(d.adopt), // Ironic must know of a running system, or install would take the host for empty
+		d.service,                 // firmware is changed in the middle of a reboot, before power starts the machine again
+		d.protect(false),          // Ironic reinstalls no protected node
 		d.install,
 		d.endErase, // an install that was withdrawn may have left an erase's settings behind
 		d.protect(true),

@@ -16,7 +16,7 @@ func (d decision) noteFirstTriggers() step.Step {
 	}
 	before := d.record
 	d.record.Power.Trigger = cmp.Or(before.Power.Trigger, d.want.Power.RebootTrigger)
-	if before.Installed != nil && before.Pending == nil {
+	if hasSystemToDescribe(d.Node, before) {
 		install := *before.Installed
 		install.Trigger = cmp.Or(install.Trigger, d.want.ReprovisionTrigger)
 		d.record.Installed = &install
@@ -25,6 +25,12 @@ func (d decision) noteFirstTriggers() step.Step {
 		return step.Step{}
 	}
 	return d.save("record its triggers")
+}
+
+// hasSystemToDescribe reports whether a first reprovision_trigger is only recorded. After a failed deploy it fires, because a
+// change of that trigger is the way to a new system.
+func hasSystemToDescribe(n *node.Node, record node.ClaimRecord) bool {
+	return record.Installed != nil && record.Pending == nil && (n == nil || n.State != node.DeployFailed)
 }
 
 // FirstTriggers names the triggers that an apply only records, because the claim has just been imported.
@@ -36,7 +42,7 @@ func (c Spec) FirstTriggers(n *node.Node) (names []string) {
 	if record.Power.Trigger == "" && c.Power.RebootTrigger != "" {
 		names = append(names, "reboot_trigger")
 	}
-	if record.Installed != nil && record.Pending == nil && record.Installed.Trigger == "" && c.ReprovisionTrigger != "" {
+	if hasSystemToDescribe(n, *record) && record.Installed.Trigger == "" && c.ReprovisionTrigger != "" {
 		names = append(names, "reprovision_trigger")
 	}
 	return names

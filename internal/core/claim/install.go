@@ -65,7 +65,7 @@ func (d decision) install() step.Step {
 // configuration may then install the host again.
 func (d decision) othersDeployFailed() bool {
 	r := d.record
-	return d.Node.State == node.DeployFailed && r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed) && !d.want.JustImported
+	return d.Node.State == node.DeployFailed && r.Installed != nil && r.Pending == nil && d.isWanted(r.Installed)
 }
 
 // checkRunning withdraws a reinstall that is no longer wanted, and reports failures that the claim did not cause.

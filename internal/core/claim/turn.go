@@ -91,6 +91,21 @@ func (d decision) inTurn(next step.Step) step.Step {
 	return next
 }
 
+// endingLostTurn puts the uncordon of a forgotten turn before the writes of a stage that repairs a loss or a restore of
+// Ironic's database. It comes first because a later run could not tell that it is still owed.
+func (d decision) endingLostTurn(repair func() step.Step) func() step.Step {
+	return func() step.Step {
+		next, prior := repair(), d.want.Prior
+		if _, writes := next.Action.(step.Write); !writes || prior == nil || !d.want.MeantToServe() {
+			return next
+		}
+		if d.record = *prior; !d.isWanted(prior.Installed) {
+			return next // the reinstall has a turn of its own
+		}
+		return d.turn().UncordonAfterLoss().Or(next)
+	}
+}
+
 // recordReadiness stores a new check once the system has passed it. If the system does not run, the check is stored
 // at once, and is run at the next start.
 func (d decision) recordReadiness() step.Step {

@@ -201,6 +201,15 @@ func (t Turn) Uncordon(ifReachable bool) step.Step {
 	return t.once("uncordon its Kubernetes Node", step.Uncordon{Member: member, IfReachable: ifReachable}, "uncordon")
 }
 
+// UncordonAfterLoss lifts the cordon of a turn whose marks Ironic has lost. Nothing tells whether there was such a turn, so
+// it neither waits nor fails.
+func (t Turn) UncordonAfterLoss() step.Step {
+	if t.Member.Drain.IsZero() {
+		return step.Step{}
+	}
+	return t.once("uncordon its Kubernetes Node", step.Uncordon{Member: t.Member, IfReachable: true, IfReady: true}, "uncordon after a loss")
+}
+
 // Unmark removes the marks of a turn, one at a time.
 func (t Turn) Unmark() step.Step {
 	mark, marked := t.Node.TurnMark()

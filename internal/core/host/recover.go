@@ -105,6 +105,8 @@ func (d decision) recover() step.Step {
 		return step.Fail("leave state \""+string(n.State)+"\"", n.Cause(),
 			"The provider did not start this operation, and every way out that it has would touch the machine. Finish "+
 				"or undo it with Ironic's own client, then apply again.")
+	case d.want.creating():
+		return step.Step{} // only an update can fire unpark_trigger, so a take-over or an adoption must be able to end
 	default:
 		return step.Fail("leave state \""+string(n.State)+"\"", n.Cause(), "No claim holds the host, so it is parked. "+unparkAdvice)
 	}

@@ -48,6 +48,8 @@ type (
 		// IfReachable passes over a cluster that cannot be asked, unless this very run has cordoned the Node. A first
 		// install's cluster may not exist yet.
 		IfReachable bool
+		// IfReady leaves the cordon on a member that does not pass its check now.
+		IfReady bool
 	}
 )
 
