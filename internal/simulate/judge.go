@@ -50,6 +50,8 @@ type judge struct {
 	backupAt time.Time
 	// deliveredLate says that a write may reach Ironic late, and undo one that Ironic handles at the same time.
 	deliveredLate bool
+	// lingerers are the operations that were at work in a run one of whose PATCHes lingers.
+	lingerers []*operation
 	// robbed has the exception under which each holder has had its system destroyed by another.
 	robbed map[holder]Exception
 }
@@ -142,6 +144,9 @@ func (j *judge) requested(r *process, op *operation, request *http.Request) {
 	}
 	j.stirred[r.actor.name] = time.Now()
 	j.deliveredLate = j.deliveredLate || r.step.Arguments["late"] != ""
+	if op != nil && r.step.Arguments["linger"] != "" && !slices.Contains(j.lingerers, op) {
+		j.lingerers = append(j.lingerers, op)
+	}
 	if op == nil {
 		j.broken(nil, PlanOnlyReads, "a plan or an import writes", "%s sent %s %s", r.actor.name, request.Method, request.URL.Path)
 	} else if op.ended {

@@ -208,6 +208,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	t := m.tenure
 	t.shared = t.shared || j.importedEarly[claim.ID]
 	t.replaced, t.askedAnew = false, false
+	t.outlasted = slices.ContainsFunc(j.lingerers, func(other *operation) bool { return other != op && !other.ended })
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
 	if last := j.lastOf[t.holder]; last != op && last.Action == terraform.Destroy && !last.Deposed {

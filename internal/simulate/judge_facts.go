@@ -106,6 +106,8 @@ type tenure struct {
 	leaving, released bool
 	// erasedUnseen says that Ironic has forgotten a run of the holder's that destroys the system, and saved nothing of that.
 	erasedUnseen bool
+	// outlasted says that another operation, with a PATCH that lingers, was at work while the system was written.
+	outlasted bool
 	// replaced says that a person has deployed the claim's node again, so that system is theirs.
 	replaced bool
 	// askedAnew says that an apply has begun with another install than the one that was written.

@@ -56,6 +56,7 @@ const (
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
 	ramdiskFound     Exception = "a host's create stops the deploy ramdisk that an unfinished create has left running"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"
+	patchOutlasts    Exception = "Ironic holds a PATCH for as long as an install takes, and then writes the earlier record back"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
 	operatorVouches  Exception = "the operator vouches for the machine behind an address that has been swapped"
 )
