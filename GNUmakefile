@@ -2,7 +2,9 @@
 
 LAB := go run ./lab
 # Tests mostly wait for Ironic, so more of them run at once than there are cores.
-TEST_FLAGS ?= -timeout 60m -parallel 10
+TEST_FLAGS ?= -timeout 60m -parallel 10 -p 3
+# The slowest packages start first, so that the others run beside them and not after them.
+PACKAGES := ./lab/acceptance ./internal/simulate ./...
 
 VERSION ?= 0.3.0
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
@@ -45,11 +47,11 @@ unit:
 
 test:
 	$(LAB) prepare
-	go test $(TEST_FLAGS) $(WITHOUT_LONG) ./...
+	go test $(TEST_FLAGS) $(WITHOUT_LONG) $(PACKAGES)
 
 test-all:
 	$(LAB) prepare
-	go test $(TEST_FLAGS) ./...
+	go test $(TEST_FLAGS) $(PACKAGES)
 
 include simulate.mk site.mk
 

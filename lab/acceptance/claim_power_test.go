@@ -48,7 +48,7 @@ func TestClaimRebootsOnceWhereverItIsKilled_Long(t *testing.T) {
 	assert.NotRegexp(t, `\b`+port+`\b`, shown, "a claim shows no BMC details")
 }
 
-func TestAKilledHoldIsResumed(t *testing.T) {
+func TestAKilledHoldIsResumed_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	w.workspace().apply(fakeHost("a", "online = true"))
@@ -106,7 +106,7 @@ func TestPowerHoldsOfSeveralStates(t *testing.T) {
 	assert.Equal(t, "power off", node.field("power_state"), "the claim wants it off")
 }
 
-func TestClaimDetachesAndPauses(t *testing.T) {
+func TestClaimDetachesAndPauses_Long(t *testing.T) {
 	w := shared(t)
 	operator, tenant := w.workspace(`manager = "ops"`), w.workspace(`namespace = "`+w.namespace+`-web"`)
 	pool := func(allowed bool, lines ...string) []string {

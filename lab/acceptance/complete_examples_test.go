@@ -87,7 +87,7 @@ func TestCSVFleetExample(t *testing.T) {
 	s.destroy()
 }
 
-func TestOpenTofuPipelineExample(t *testing.T) {
+func TestOpenTofuPipelineExample_Long(t *testing.T) {
 	w := shared(t)
 	server := w.server("a")
 	w.workspace().apply(host("a", server, noCleaning, onFirstDisk(server)))

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestDataImageStaysOffAHostEnrolledAnewForAnother(t *testing.T) {
+func TestDataImageStaysOffAHostEnrolledAnewForAnother_Long(t *testing.T) {
 	w := shared(t)
 	server, pool, s := w.server("a"), w.workspace(), w.workspace()
 	medium := func(host string, reboot bool) string {

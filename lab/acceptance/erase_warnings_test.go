@@ -98,7 +98,7 @@ func TestCleaningThatWasEnabledAfterThePlanIsRefused(t *testing.T) {
 	assert.Contains(t, s.converge(), "will wipe the metadata of all disks of host "+w.id("a"))
 }
 
-func TestAKilledCreateIsResumedWithoutItsImage(t *testing.T) {
+func TestAKilledCreateIsResumedWithoutItsImage_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	w.workspace().apply(fakeHost("a"))

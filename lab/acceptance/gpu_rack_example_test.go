@@ -9,7 +9,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
-func TestGPURackExample(t *testing.T) {
+func TestGPURackExample_Long(t *testing.T) {
 	w := shared(t)
 	ordered := func(slot int) sim.Fittings {
 		return sim.Fittings{GPUs: 8, Cables: [2]sim.SwitchPort{{Switch: "tor1", Port: fmt.Sprint("Ethernet", slot)}}}

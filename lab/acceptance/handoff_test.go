@@ -25,7 +25,7 @@ func (n node) mark() string {
 	return record.text("manager") + " " + record.text("labels.by")
 }
 
-func TestHandOffThereAndBack(t *testing.T) {
+func TestHandOffThereAndBack_Long(t *testing.T) {
 	w := shared(t)
 	former, formerName := w.manager("former")
 	successor, successorName := w.manager("successor")

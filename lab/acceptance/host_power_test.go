@@ -68,7 +68,7 @@ func TestDisablePowerOff(t *testing.T) {
 	assert.NotContains(t, strings.Join(s.verbs(), ","), "power off")
 }
 
-func TestInspectionOnRequest(t *testing.T) {
+func TestInspectionOnRequest_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	inspected := func(trigger string) string {

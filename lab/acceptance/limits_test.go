@@ -37,7 +37,7 @@ func TestSizesThatDoNotFitTogetherAreRefusedAtPlan(t *testing.T) {
 	}
 }
 
-func TestAnUnreadableRecordTroublesOnlyItsOwnHost(t *testing.T) {
+func TestAnUnreadableRecordTroublesOnlyItsOwnHost_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	operator, tenant, other := w.workspace(), w.workspace(), w.workspace()
 	troubles := map[string]struct {

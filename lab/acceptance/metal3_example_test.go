@@ -22,7 +22,7 @@ func secretManifest(namespace, name string, keysAndValues ...string) string {
 }
 
 // Detaching a host in Metal3 deletes its node, so the move starts from running machines that Ironic does not know.
-func TestMetal3ExampleThereAndBack(t *testing.T) {
+func TestMetal3ExampleThereAndBack_Long(t *testing.T) {
 	w := shared(t)
 	worker, spare, s := w.inService("worker"), w.server("spare"), w.workspace()
 	example := func(name string) string {

@@ -42,7 +42,7 @@ func TestBIOSSettingsNeverBootAFreeHostsDisk(t *testing.T) {
 }
 
 // The BMC lists two drives of 240 GiB, and the agent sees one volume of 450.
-func TestASizeHintThatOnlyARAIDVolumeMeets(t *testing.T) {
+func TestASizeHintThatOnlyARAIDVolumeMeets_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.twinDisks(), w.workspace()
 	const bothDrives = `raid = { hardware_volumes = [{ level = 0, size_gibibytes = 450, controller = 1, physical_disks = [0, 1] }] }`

@@ -13,7 +13,7 @@ import (
 
 const poweredOnNotice = "will be powered on"
 
-func TestARebootAnsweredWith500HappensOnce(t *testing.T) {
+func TestARebootAnsweredWith500HappensOnce_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.inService("a"), w.workspaceWith(tools.RecentTerraform)
 	s.apply(externalHost("a", server), actionBlock("reboot", "soft", `host = "a"`), actionBlock("reboot", "hard", `host = "a"`, `mode = "hard"`))

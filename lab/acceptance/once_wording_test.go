@@ -14,7 +14,7 @@ import (
 )
 
 // The provider knows its own maintenance by the reason, which has both words in it. Redaction must not hide that.
-func TestAPasswordThatIsPartOfTheMaintenanceReason(t *testing.T) {
+func TestAPasswordThatIsPartOfTheMaintenanceReason_Long(t *testing.T) {
 	t.Parallel()
 	for _, password := range []string{"terraform", "baremetal"} {
 		t.Run(password, func(t *testing.T) {

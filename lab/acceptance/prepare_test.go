@@ -40,7 +40,7 @@ func bmcOnly(server *sim.Server) string {
 	}`, server.RedfishURL(), server.SystemPath(), server.Username, server.Password)
 }
 
-func TestRAIDUnsetEmptyAndOneVolume(t *testing.T) {
+func TestRAIDUnsetEmptyAndOneVolume_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspaceWith("terraform")
 	a := func(lines ...string) string { return fakeHost("a", append(lines, bmcOnly(server))...) }

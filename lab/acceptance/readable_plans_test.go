@@ -89,7 +89,7 @@ func TestAPlanWarnsThatItsApplyWillFail(t *testing.T) {
 	assert.NotContains(t, s.destroy(), "is held by")
 }
 
-func TestAPlanToReplaceAClaimTellsOfAWaitingChange(t *testing.T) {
+func TestAPlanToReplaceAClaimTellsOfAWaitingChange_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	web := w.claim("web", after("a"), `host_selector = { name = "`+w.id("a")+`" }`)

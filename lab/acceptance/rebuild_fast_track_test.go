@@ -21,7 +21,7 @@ func networkBoot(server *sim.Server) string {
 }
 
 // With fast track, Ironic takes a machine that is on and was inspected minutes ago for a live agent, and skips the reboot.
-func TestFastTrackOnAMachineThatRunsAnotherSystem(t *testing.T) {
+func TestFastTrackOnAMachineThatRunsAnotherSystem_Long(t *testing.T) {
 	w := sharedOn(t, setup{Profile: site.Metal3})
 	server, s := w.server("a"), w.workspace()
 	disks := w.ledger(server)

@@ -24,7 +24,7 @@ func (w *world) replaying(name string, oddities ...mockup.Oddity) *sim.Server {
 	return w.AddServerWith(w.namespace+"-"+name, sim.Hardware{Recording: recording})
 }
 
-func TestALinkToTheBMCThatMachinesShareGetsNoPort(t *testing.T) {
+func TestALinkToTheBMCThatMachinesShareGetsNoPort_Long(t *testing.T) {
 	w := shared(t)
 	s, servers := w.workspace(), map[string]*sim.Server{}
 	for _, name := range []string{"a", "b", "c"} {

@@ -113,7 +113,7 @@ func TestATaintedClaimCanAbandonItsHost(t *testing.T) {
 	assert.Equal(t, "active", w.node("a").field("provision_state"))
 }
 
-func TestAClaimWhosePodsCannotBeEvictedAbandonsItsHost(t *testing.T) {
+func TestAClaimWhosePodsCannotBeEvictedAbandonsItsHost_Long(t *testing.T) {
 	k := shared(t).on(startCluster(t))
 	role, err := os.ReadFile(examplesFolder + "/cluster/role.yaml")
 	require.NoError(t, err)

@@ -55,7 +55,7 @@ func TestANewBMCAddressMustLeadToTheSameMachine_Long(t *testing.T) {
 	untouched(t, other)
 }
 
-func TestANewAddressOfABMCThatNamesNoMachineNeedsTheOperatorsWord(t *testing.T) {
+func TestANewAddressOfABMCThatNamesNoMachineNeedsTheOperatorsWord_Long(t *testing.T) {
 	w := shared(t)
 	server := w.AddServerWith(w.namespace, sim.Hardware{NoIndicatorLED: true})
 	operator, owner := w.withData(server, "unpark_trigger = 1")

@@ -27,6 +27,21 @@ func TestAWipeSharesTheInstallsRamdisk_Long(t *testing.T) {
 	})
 }
 
+func TestTheWipeOfAnInstallThatNobodyWatchedIsFoundInTheHistory_Long(t *testing.T) {
+	w := shared(t)
+	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
+	disks := w.ledger(server)
+	operator.apply(host("a", server))
+
+	tenant.configure(w.claim("web")).killAfter(asksFor("active"), autoApply...)
+	w.node("a").await("active")
+	tenant.converge()
+	disks.erased("the killed create", w.ImageURL, sim.EraseMetadata)
+	assert.Len(t, server.Record().Writes, 1)
+	operator.apply()
+	assert.Equal(t, "metadata", operator.state("host.a").text("last_erase.mode"))
+}
+
 func TestAFailedWipeInstallsNothingAndIsMadeAgain(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
