@@ -225,12 +225,10 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 		if !isOnline(config.Power) {
 			return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
 		}
-		// A turn that a hold has cut short can end only once the machine is on again.
-		takesTurns := config.Rollout.Group.Name != "" || !config.Rollout.Drain.IsZero() || !config.Rollout.Ready.IsZero()
-		return declared && takesTurns && change.Actions == 0 &&
-			had(func(made *terraform.Change) bool {
-				return kindOf(made.Address) == "hold" && made.Action == terraform.Destroy
-			})
+		// The marks of a turn that was cut short, or those that a backup has brought back, stay while a hold or a rescue lasts.
+		return declared && (!config.Rollout.AsksNothing() || j.rewound) && change.Actions == 0 && had(func(made *terraform.Change) bool {
+			return made.Action == terraform.Destroy && (kindOf(made.Address) == "hold" || kindOf(made.Address) == "rescue")
+		})
 	case "image":
 		// The ramdisk of a servicing needs the drive.
 		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })

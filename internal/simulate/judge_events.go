@@ -97,9 +97,9 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	hadContent := slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System != nil || len(disk.Owners) > 0 })
 	hitsTenure := t.matters() && slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System == t.system })
 	claim, isClaim := op.claim()
-	installsOnWipedDisks := m.wiped && isClaim && op.announces(m, step.ErasesRootDisk)
+	cleansWipedDisks := m.wiped && isClaim && (op.announces(m, step.ErasesRootDisk) || j.model.forbidsDisabling && loss == step.ErasesAllDisks)
 	switch {
-	case hadContent && !op.announces(m, loss) && (!installsOnWipedDisks || !j.excuses(wipedAlready)):
+	case hadContent && !op.announces(m, loss) && (!cleansWipedDisks || !j.excuses(wipedAlready)):
 		j.broken(op, NoSurpriseWipe, "disks are erased or written, and the plan did not say so", "%s, after a plan to %s", event, describe(op.Change))
 	case slices.ContainsFunc(event.Disks, m.spares) && event.Kind != datacenter.BuiltRAID && event.Kind != datacenter.DeletedRAID:
 		j.broken(op, NoSurpriseWipe, "a disk in skip_disks is erased or written", "%s", event)

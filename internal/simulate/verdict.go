@@ -50,7 +50,7 @@ const (
 	blindOperator    Exception = "the operator works on a host after a restore or loss, with a state that had not seen its holder"
 	abortUnseen      Exception = "with no history, an abort, a manage and a cleared last_error all come within ten seconds of the last poll"
 	erasureForgotten Exception = "a restore or loss has undone Ironic's knowledge of an erase, and the claim's state had none"
-	wipedAlready     Exception = "before an install, the site's cleaning erases disks that have been wiped and not written since"
+	wipedAlready     Exception = "the site's cleaning erases disks that have been wiped and not written since"
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
