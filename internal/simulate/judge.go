@@ -149,8 +149,8 @@ func (j *judge) requested(r *process, op *operation, request *http.Request) {
 	}
 	if op == nil {
 		j.broken(nil, PlanOnlyReads, "a plan or an import writes", "%s sent %s %s", r.actor.name, request.Method, request.URL.Path)
-	} else if op.ended {
-		j.stirred[world] = time.Now() // the network has delivered it late
+	} else if op.ended || op.Action == invoked {
+		j.stirred[world] = time.Now() // a late request or an action changes no state, so the actor's saved plan stays valid
 	}
 }
 
@@ -195,7 +195,7 @@ func (j *judge) reported(_ *process, report app.Report) {
 func (j *judge) replanned(r *process, applied *savedPlan, again *terraform.Plan) {
 	j.enter()
 	defer j.leave()
-	if applied.facts.busy || applied.leftWork || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
+	if applied.facts.busy || applied.onlyRecorded || !j.undisturbedSince(applied.at, r.actor) || j.machinesMisbehave() {
 		return
 	}
 	if again.Failed() {
@@ -222,12 +222,17 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 		return tookOver || j.machine(nameOf(change.Address)).eraseWaits && change.Erase != ""
 	case "claim":
 		config, declared := change.Config.(terraform.Claim)
+		if slices.Contains(applied.leftOff, change.Address) && change.Actions == step.PowerOn {
+			return true
+		}
 		if !isOnline(config.Power) {
 			return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "rescue" }) // a rescue powers it on
 		}
 		// The marks of a turn that was cut short, or those that a backup has brought back, stay while a hold or a rescue lasts.
+		// The destroy of a data image leaves an earlier run's turn to the claim.
 		return declared && (!config.Rollout.AsksNothing() || j.rewound) && change.Actions == 0 && had(func(made *terraform.Change) bool {
-			return made.Action == terraform.Destroy && (kindOf(made.Address) == "hold" || kindOf(made.Address) == "rescue")
+			isAttachment := slices.Contains([]string{"hold", "rescue", "image"}, kindOf(made.Address))
+			return isAttachment && made.Action == terraform.Destroy && made.HostUUID == change.HostUUID
 		})
 	case "image":
 		// The ramdisk of a servicing needs the drive.

@@ -97,7 +97,7 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	hadContent := slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System != nil || len(disk.Owners) > 0 })
 	hitsTenure := t.matters() && slices.ContainsFunc(event.Disks, func(disk datacenter.Disk) bool { return disk.System == t.system })
 	claim, isClaim := op.claim()
-	cleansWipedDisks := m.wiped && isClaim && (op.announces(m, step.ErasesRootDisk) || j.model.forbidsDisabling && loss == step.ErasesAllDisks)
+	cleansWipedDisks := m.wiped && isClaim && (op.announces(m, step.ErasesRootDisk) || j.model.forbidsDisabling && event.Automated)
 	switch {
 	case hadContent && !op.announces(m, loss) && (!cleansWipedDisks || !j.excuses(wipedAlready)):
 		j.broken(op, NoSurpriseWipe, "disks are erased or written, and the plan did not say so", "%s, after a plan to %s", event, describe(op.Change))
@@ -208,7 +208,9 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	t := m.tenure
 	t.shared = t.shared || j.importedEarly[claim.ID]
 	t.replaced, t.askedAnew = false, false
-	t.outlasted = slices.ContainsFunc(j.lingerers, func(other *operation) bool { return other != op && !other.ended })
+	t.outlasted = slices.ContainsFunc(j.lingerers, func(other *operation) bool {
+		return other.process != op.process && !other.ended && (other.HostUUID == "" || other.plan.facts.machineOf[other.HostUUID] == m)
+	})
 	t.claim, t.system, t.disk, t.erasedUnseen, t.reported = claim.ID, event.System, "", false, false
 	t.install, t.rebootedFor, t.mayRepeat = installOf(claim), claim.Power.RebootTrigger, op.ended && (j.isAtWork(t.holder) || j.rewound) || m.State().BMCDead
 	if last := j.lastOf[t.holder]; last != op && last.Action == terraform.Destroy && !last.Deposed {

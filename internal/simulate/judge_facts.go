@@ -26,8 +26,10 @@ type machineFacts struct {
 	runningSince time.Time
 	// ramdiskOf is the operation whose ramdisk the machine has booted last. It is nil after any other boot.
 	ramdiskOf *operation
-	// detachedIn is what ramdiskOf was when an apply last began to detach the host, which leaves the machine as it is.
-	detachedIn *operation
+	// keptOn is what ramdiskOf was when the operator last had the machine left running, by detached or by online.
+	keptOn *operation
+	// releaseOpen says that a claim's destroy has begun on the host, and none has succeeded since.
+	releaseOpen bool
 	// installedAt is when a system was last written or booted live.
 	installedAt time.Time
 	// erasedByHostAt is when an operation on the host last erased its disks or changed their RAID.

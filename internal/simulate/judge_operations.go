@@ -147,6 +147,9 @@ func (j *judge) began(op *operation) {
 }
 
 func (j *judge) beginClaim(op *operation, claim terraform.Claim) {
+	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && op.Action == terraform.Destroy {
+		m.releaseOpen = true
+	}
 	for _, m := range j.machines {
 		t := m.tenure
 		if t.owns(op) && !claim.Protected {
@@ -201,7 +204,7 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 		m.cordoned, m.heldBack = m.cordoned && config.Cordoned, false
 		m.sparesDataDisk = len(config.SkipDisks) > 0
 		if config.Detached {
-			m.detachedIn = m.ramdiskOf
+			m.keptOn = m.ramdiskOf
 		}
 		if config.Cleaning == spec.CleanMetadata || config.Cleaning == spec.CleanDisabled {
 			m.leavesData, m.everLeftData = true, true
@@ -230,7 +233,10 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 		m.needsReboot = m.needsReboot || warns(outcome.Report, rescue.MayStillRun)
 		m.rescueLeft = m.rescueLeft || warns(outcome.Report, "may still boot the rescue system")
 	}
-	op.plan.leftWork = op.plan.leftWork || outcome.OnlyRecordedChoice || warns(outcome.Report, "The next apply powers it on")
+	op.plan.onlyRecorded = op.plan.onlyRecorded || outcome.OnlyRecordedChoice
+	if warns(outcome.Report, "The next apply powers it on") {
+		op.plan.leftOff = append(op.plan.leftOff, op.Address)
+	}
 	if outcome.Failed() || op.cutShort || op.Action == invoked || outcome.OnlyRecordedChoice {
 		return
 	}
@@ -247,6 +253,9 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 			j.broken(op, ReportsAreTrue, "a data image is reported as attached, and is not", "%s has %q", m.Name, m.State().CD)
 		}
 	case nil:
+		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && kindOf(op.Address) == "claim" {
+			m.releaseOpen = false
+		}
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure.owns(op) && m.tenure.leaving {
 			m.tenure.released = op.Effect.Erases() && !outcome.Abandoned && !m.tenure.unbound && !m.tenure.meddledWith
 		}
@@ -292,15 +301,17 @@ func (j *judge) endHost(m *machineFacts, op *operation, state terraform.HostStat
 	if view.InstanceUUID == "" && !view.Retired && (m.tenure == nil || m.tenure.released) {
 		m.cordoned, m.heldBack = config.Cordoned, m.isUnacceptable(terraform.Host{Spec: config})
 	}
-	if n := state.Memory.Node; n == nil || !n.Custody().InRelease() { // a claim that never installed has no tenure to tell of its release
-		j.checkRamdisk(m, op, terraform.Host{Spec: config})
+	j.checkRamdisk(m, op, terraform.Host{Spec: config})
+	if config.Power.Online != nil && *config.Power.Online {
+		m.keptOn = m.ramdiskOf
 	}
 	j.model.detached[m.Name] = config.Detached && !config.Paused
 	if tag := config.Firmware.Settings["AssetTag"]; m.State().BIOS["AssetTag"] == tag {
 		m.assetTag = tag
 	}
 	prior, _ := op.Prior.(terraform.HostState)
-	if op.Action == terraform.Update && prior.Spec.Manager == config.Manager && !prior.Memory.JustImported() && op.Erase == "" && !j.rewound &&
+	tookBack := prior.Memory.Node != nil && prior.Memory.Node.HostRecord().Manager != config.Manager
+	if op.Action == terraform.Update && prior.Spec.Manager == config.Manager && !tookBack && !prior.Memory.JustImported() && op.Erase == "" && !j.rewound &&
 		spec.Fires(config.EraseTrigger, prior.Spec.EraseTrigger) && op.process.actor.name == operator && m.tenure.matters() {
 		m.eraseWaits = true
 	}

@@ -25,13 +25,13 @@ func (j *judge) checkRestart(m *machineFacts, event datacenter.Event) {
 // checkRamdisk holds a free machine to its host's standby, once the operator's apply has succeeded.
 func (j *judge) checkRamdisk(m *machineFacts, op *operation, config terraform.Host) {
 	view, _ := j.model.Node(m.node)
-	isFree := view.InstanceUUID == "" && !view.Maintenance && !view.Retired && (m.tenure == nil || m.tenure.released)
+	isFree := view.InstanceUUID == "" && !view.Maintenance && !view.Retired && !m.releaseOpen && (m.tenure == nil || m.tenure.released)
 	if !isFree || !j.isCalm(m, op) || j.rewound || config.Paused || config.Detached || config.TakeOverFrom != "" || op.process.step.yes("adopt") {
 		return
 	}
 	waits := m.State().Running.Source == datacenter.Ramdisk
 	switch {
-	case waits && !config.Standby && config.Power.Online == nil && m.ramdiskOf != nil && m.ramdiskOf != m.detachedIn && !j.model.profile.FastTrack:
+	case waits && !config.Standby && config.Power.Online == nil && m.ramdiskOf != nil && m.ramdiskOf != m.keptOn && !j.model.profile.FastTrack:
 		j.broken(op, ReportsAreTrue, "a machine is left running the ramdisk without standby", "%s, since %s", m.Name, m.ramdiskOf.label)
 	case !waits && config.Standby && !config.Cordoned:
 		j.broken(op, ReportsAreTrue, "a free host with standby does not run the ramdisk", "%s runs %+v", m.Name, m.State().Running)

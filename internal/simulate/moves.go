@@ -32,7 +32,7 @@ func init() {
 		{2, (*generator).burnIn}, {1, (*generator).holdBack}, {1, (*generator).flashByVersion},
 		{2, (*generator).correctHungInstall}, {2, (*generator).rebuildByHand}, {3, (*generator).moveAddress},
 		{3, (*generator).changeStandby}, {1, (*generator).cutStandby}, {1, (*generator).poseAsAgent},
-		{1, (*generator).deployInPlaceOfClaim},
+		{1, (*generator).deployInPlaceOfClaim}, {1, (*generator).rebuildAfterUnwatchedInstall},
 	}
 }
 
@@ -408,6 +408,17 @@ func (g *generator) deployInPlaceOfClaim() {
 		g.add("person deploy-prepared %s%s", machine, g.maybe(50, "drive=yes"))
 	}
 	g.apply(actor)
+}
+
+// rebuildAfterUnwatchedInstall stops a reinstall at some write, and has a person rebuild the machines before the next apply.
+func (g *generator) rebuildAfterUnwatchedInstall() {
+	c := g.claim()
+	g.add("%s set %s image=v%s%s", c.actor, c.address(), g.next(), g.maybe(70, "mode=clean"))
+	g.add("%s apply %s=w%d+\nworld wait for=2s", c.actor, g.oneOf(ctrlC, die), 3+g.IntN(12))
+	for _, machine := range g.Machines() {
+		g.add("person rebuild %s", machine)
+	}
+	g.apply(c.actor)
 }
 
 // moveAddress changes the addresses of two hosts while a system has one of them, and then has other systems installed.

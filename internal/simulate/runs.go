@@ -134,8 +134,10 @@ type savedPlan struct {
 	at time.Time
 	// facts are the judge's notes on the machines at that time.
 	facts planFacts
-	// leftWork says that its apply has left work, and has said so: it has only recorded on_release_failure, or left a machine off.
-	leftWork bool
+	// onlyRecorded says that its apply has only put on_release_failure into state, and has said that the rest is still to do.
+	onlyRecorded bool
+	// leftOff are the claims of which its apply has warned that only the next one powers them on.
+	leftOff []terraform.Address
 }
 
 // plan returns nil if the plan fails.

@@ -162,7 +162,15 @@ func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostP
 	case want.JustImported && spec.Fires(want.EraseTrigger, n.HostRecord().Erase.Trigger):
 		reader.Diags.AddWarning(subject+" keeps its data", "This is its first update since it was imported, so erase_trigger is only "+
 			"recorded. To erase the host, change erase_trigger again afterwards.")
+	case takesBack(n, after) && spec.Fires(want.EraseTrigger, n.HostRecord().Erase.Trigger):
+		reader.Diags.AddWarning(subject+" keeps its data", "This update takes it back from another manager, so erase_trigger is only "+
+			"recorded. To erase the host, change erase_trigger again afterwards.")
 	}
+}
+
+// takesBack reports whether an apply returns the host to the manager from which it was taken over.
+func takesBack(before, after *node.Node) bool {
+	return before.HostRecord().TakenFrom != "" && before.HostRecord().TakenFrom == after.HostRecord().Manager
 }
 
 // warnOfDisks warns of SAN volumes, of skip_disks entries that match nothing, and of a root device that was set in

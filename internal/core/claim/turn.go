@@ -102,6 +102,9 @@ func (d decision) endingLostTurn(repair func() step.Step) func() step.Step {
 		if d.record = *prior; !d.isWanted(prior.Installed) {
 			return next // the reinstall has a turn of its own
 		}
+		if d.Node.Power != node.PowerOn || len(d.Node.PowerHolds()) > 0 {
+			return next // so has the power-on
+		}
 		return d.turn().UncordonAfterLoss().Or(next)
 	}
 }

@@ -58,11 +58,17 @@ func (d decision) confirmWipe() step.Step {
 	if !d.record.Dirty || d.record.Installed != nil {
 		return step.Step{}
 	}
-	switch wipe, question := d.jobs().WipeInInstall(); {
+	switch wipe, question := d.jobs().WipeInInstall(d.record.Began); {
 	case question.Action != nil:
 		return question
 	case wipe == node.Wipes:
 		return d.jobs().NoteWipeInInstall()
+	case wipe == node.WipedBefore:
+		// The install did all that it had to. What runs now is drift, which never erases.
+		replaced := *d.record.Pending
+		replaced.Result.Foreign = true
+		d.record.Pending, d.record.Dirty = &replaced, false
+		return d.save("record that somebody has replaced the install")
 	case wipe == node.WipeUnknown && d.Node.Receipts.ConfigDrive:
 		return step.Step{} // the claim's request has a config drive, and a plain deploy by hand has none
 	}

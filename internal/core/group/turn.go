@@ -202,7 +202,7 @@ func (t Turn) Uncordon(ifReachable bool) step.Step {
 }
 
 // UncordonAfterLoss lifts the cordon of a turn whose marks Ironic has lost. Nothing tells whether there was such a turn, so
-// it neither waits nor fails.
+// it waits neither for the cluster nor for the system.
 func (t Turn) UncordonAfterLoss() step.Step {
 	if t.Member.Drain.IsZero() {
 		return step.Step{}

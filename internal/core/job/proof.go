@@ -105,24 +105,28 @@ func (o Engine) NoteErase() step.Step {
 }
 
 // WipeInInstall says whether the install that has put the node's system in place had a wipe. If the run has not seen that
-// install's steps, Ironic's history may list them. The step is a question that must come first.
-func (o Engine) WipeInInstall() (node.WipeStep, step.Step) {
-	if seen := o.Run.InstallWipe.Of(o.Node); seen != node.WipeUnknown {
-		return seen, step.Step{}
+// install's steps, Ironic's history may list them. An earlier install counts only if it ended after since, which must be no
+// earlier than the node's last undeploy. The step is a question that must come first.
+func (o Engine) WipeInInstall(since node.Instant) (node.WipeStep, step.Step) {
+	wipe := o.Run.InstallWipe.Of(o.Node)
+	if wipe == node.Wipes {
+		return wipe, step.Step{}
 	}
 	if o.History == nil {
 		return node.WipeUnknown, step.Ask("read the node's history", step.ReadHistory{})
 	}
 	for _, event := range slices.Backward(*o.History) {
+		isOfLastInstall := !event.At.Before(o.Node.Receipts.Deploy)
 		switch {
-		case event.At.Before(o.Node.Receipts.Deploy): // it tells of an earlier install
-		case event.Kind == step.InstalledWithWipe:
+		case wipe == node.WipeUnknown && isOfLastInstall && event.Kind == step.InstalledWithWipe:
 			return node.Wipes, step.Step{}
-		case event.Kind == step.InstalledWithoutWipe:
-			return node.NoWipe, step.Step{}
+		case wipe == node.WipeUnknown && isOfLastInstall && event.Kind == step.InstalledWithoutWipe:
+			wipe = node.NoWipe
+		case wipe == node.NoWipe && event.Kind == step.InstalledWithWipe && since != "" && since.Before(event.At):
+			return node.WipedBefore, step.Step{}
 		}
 	}
-	return node.WipeUnknown, step.Step{}
+	return wipe, step.Step{}
 }
 
 // NoteWipeInInstall stores the note of the wipe that WipeInInstall has found. It then removes the notes of earlier erases,

@@ -45,7 +45,7 @@ type InstallResult struct {
 func (n *Node) Completed(install Install) *Install {
 	result := &install.Result
 	if isUndo := n.Claim != nil && n.Claim.Installed != nil && spec.Same(*n.Claim.Installed, install); !isUndo {
-		result.At, result.Foreign = n.StateChangedAt, n.showsOtherImage(install) || n.lacksConfigDrive(install)
+		result.At, result.Foreign = n.StateChangedAt, result.Foreign || n.showsOtherImage(install) || n.lacksConfigDrive(install)
 	}
 	result.Receipt = n.Receipts.Deploy
 	return &install

@@ -26,6 +26,8 @@ const (
 	WipeUnknown WipeStep = iota
 	NoWipe
 	Wipes
+	// WipedBefore is for an install with no wipe that has replaced one which had a wipe. Only the history can show that.
+	WipedBefore
 )
 
 // WorkingSince is when the present stage of Ironic's work began: the boot of the ramdisk or, once its agent has called

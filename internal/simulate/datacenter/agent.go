@@ -125,7 +125,7 @@ func (t *task) erase(m *Machine, full bool) *command {
 	usable, err := m.usableDisks(t.n)
 	serials := serialsOf(usable, func(disk Disk) bool { return !disk.SoftwareRAID || !full })
 	c := &command{work: Erase, takes: t.takes.Step}
-	event, change := Event{Kind: ErasedMetadata}, dropSystem
+	event, change := Event{Kind: ErasedMetadata, Automated: t.flow == cleaning && !t.manual()}, dropSystem
 	if full {
 		if t.profile.NoShredPasses {
 			serials = nil

@@ -17,6 +17,8 @@ type Event struct {
 	Kind   EventKind
 	// Detail depends on Kind.
 	Detail string
+	// Automated says that an erase is a step of the site's automated cleaning, and not one that a request has named.
+	Automated bool
 	// Disks are those that the event changed, as they were before it.
 	Disks []Disk
 	// System is what was written or booted, if anything.
