@@ -43,7 +43,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 			m.tenure.rebootAsked = true // Ironic restarts the machine to apply a flash, and then once more
 		}
 	case datacenter.PoweredOn:
-		m.takenForOff = false
+		m.takenForOff, m.restartedByIronic = false, event.Caller == datacenter.ByIronic
 		if m.buttonPressed = event.Caller == datacenter.ByHand || m.misaddressed; op != nil && len(m.holds) > 0 && op.plan.at.After(m.heldSince) && !m.misaddressed {
 			j.broken(op, ReportsAreTrue, "a machine is powered on under a power hold", "%s", event)
 		}
@@ -207,7 +207,7 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 	claim, _ := op.claim()
 	t := m.tenure
 	t.shared = t.shared || j.importedEarly[claim.ID]
-	t.replaced, t.askedAnew = false, false
+	t.replaced, t.askedAnew, t.stoppedUnseen = false, false, false
 	t.outlasted = slices.ContainsFunc(j.lingerers, func(other *operation) bool {
 		return other.process != op.process && !other.ended && (other.HostUUID == "" || other.plan.facts.machineOf[other.HostUUID] == m)
 	})

@@ -59,6 +59,8 @@ type machineFacts struct {
 	wiped bool
 	// outageForgotten says that the machine was on or taken for installed, and did not run its claim's system, when Ironic last forgot its past.
 	outageForgotten bool
+	// restartedByIronic says that the power sync, and no request, has powered the machine on last.
+	restartedByIronic bool
 	// takenForOff says that a backup has the machine as off, and that it has been on all along.
 	takenForOff bool
 	// rescueLeft says that a warning has told of a rescue that was destroyed with the machine still in it.
@@ -108,6 +110,8 @@ type tenure struct {
 	leaving, released bool
 	// erasedUnseen says that Ironic has forgotten a run of the holder's that destroys the system, and saved nothing of that.
 	erasedUnseen bool
+	// stoppedUnseen says that the system was stopped when Ironic went back to a time before its install.
+	stoppedUnseen bool
 	// outlasted says that another operation, with a PATCH that lingers, was at work while the system was written.
 	outlasted bool
 	// replaced says that a person has deployed the claim's node again, so that system is theirs.
@@ -260,6 +264,7 @@ func (j *judge) rewind(to time.Time) {
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = (m.State().On || view.State == "active") && (m.running == nil || m.running != m.tenure.system)
+			m.tenure.stoppedUnseen = m.running == nil && m.installedAt.After(to)
 			destroyed := m.tenure.erasedUnseen || m.tenure.system == nil || m.tenure.leaving
 			m.tenure.erasedUnseen = destroyed && (m.tenure.finished || m.tenure.leaving) && !m.tenure.released
 			// A backup from the end of a create has it as unfinished, so a namesake may resume it.

@@ -348,6 +348,7 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	}
 	if j.undisturbedSince(op.plan.at, op.process.actor) {
 		t.unbound, t.givenUp, t.leaving, m.behind, m.unseen = false, false, false, false, false
+		t.stoppedUnseen = false
 		t.mayRepeat, t.rebootedFor, t.install = false, config.Power.RebootTrigger, installOf(terraform.Claim{Spec: config})
 	}
 	if !t.finished {

@@ -93,11 +93,13 @@ func (d decision) checkCreate() step.Step {
 }
 
 // resume puts this create's uid into the record. From then on, a destroy of the earlier create's host leaves the node alone.
+// It records the triggers as they are now, because a create fires none.
 func (d decision) resume() step.Step {
 	if !d.want.creating() || d.record.UID == d.want.UID {
 		return step.Step{}
 	}
-	d.record.UID = d.want.UID
+	first := d.firstRecord()
+	d.record.UID, d.record.Power.Trigger, d.record.Inspection.Trigger = d.want.UID, first.Power.Trigger, first.Inspection.Trigger
 	return d.save("resume")
 }
 
