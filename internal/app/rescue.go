@@ -82,7 +82,7 @@ func (rescueRules) FinishCreate(ctx context.Context, a *App, want rescue.Spec, n
 // undoRescue ends a rescue that could not begin, so that a mistake does not leave the host down and its claim blocked.
 // It adds the outcome to the failure's advice, and reports whether it worked.
 func (a *App) undoRescue(ctx context.Context, want rescue.Spec, n *node.Node, failure *step.Failure) bool {
-	want.HostUUID, want.Prior = n.UUID, n.Rescue
+	want.HostUUID, want.Prior, want.Undoing = n.UUID, n.Rescue, true
 	if _, stuck := a.reconciler.Run(ctx, want.EndGoal()); stuck != nil {
 		failure.Advice += "\n\nThe host could not be returned to its installed system either. Destroying the rescue tries that again. " + stuck.Reason
 		return false

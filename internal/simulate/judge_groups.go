@@ -94,6 +94,9 @@ func (j *judge) mayServe(m *machineFacts, h holder, config claim.Spec, since tim
 	if (t != nil && t.holder == h || slices.Contains(m.formerHolders, h)) && j.excuses(m.hiddenOutage()) {
 		return true
 	}
+	if view, _ := j.model.Node(m.node); m.behind && t != nil && t.holder != h && view.InstanceUUID == config.ID.Binding() && j.excuses(outageForgotten) {
+		return true // the backup has the member's system on a machine that has since passed to another claim
+	}
 	var running *datacenter.System
 	serving := func() bool {
 		if running == nil {

@@ -12,7 +12,7 @@ const restoreKey step.Key = "restore"
 
 // IronicIsBehind reports whether the node is the claim's host as it was before the claim's state last saw it.
 func (c Spec) IronicIsBehind(n *node.Node) bool {
-	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && (n.BehindClaim(c.LastSeen) || c.hasEarlierCreate(n))
+	return n != nil && n.UUID == c.HostUUID && c.Prior != nil && (n.BehindClaim(c.LastSeen) || c.hasEarlierCreate(n) || c.hasOlderUnboundRecord(n))
 }
 
 // hasEarlierCreate reports whether the node has the record of the unfinished create that this claim has since resumed.
@@ -20,6 +20,13 @@ func (c Spec) hasEarlierCreate(n *node.Node) bool {
 	r := n.Claim
 	return r != nil && r.Unfinished && r.ID == c.Prior.ID && r.UID != c.UID && r.Serial < c.LastSeen.Serial &&
 		n.StateChangedAt.Same(c.LastSeen.AsOf)
+}
+
+// hasOlderUnboundRecord reports whether the node has an earlier version of this claim's record, and no binding. catchUp leaves
+// it so for a moment if the backup has the claim under a former name.
+func (c Spec) hasOlderUnboundRecord(n *node.Node) bool {
+	r := n.Claim
+	return r != nil && n.InstanceUUID == "" && r.UID == c.UID && r.Began == c.LastSeen.Began && r.Serial < c.LastSeen.Serial
 }
 
 // CanReturnTo reports whether the node is the claim's former host, with the claim's system still on it.

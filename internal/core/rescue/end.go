@@ -51,6 +51,9 @@ func (d decision) end() step.Step {
 
 // abandon leaves the BMC of a detached host alone. That is the way out of a rescue on a server that has died.
 func (d decision) abandon() step.Step {
+	if d.want.Undoing {
+		return d.HandsOff(step.RemoveStep)
+	}
 	if d.want.On(d.Node) {
 		return d.WhilePaused(step.RemoveStep).Or(forget)
 	}

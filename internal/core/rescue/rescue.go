@@ -26,6 +26,9 @@ type Spec struct {
 	ISOURL                    string
 	Password, PasswordVersion string
 	Mode                      spec.RebootMode
+
+	// Undoing is for the end of a rescue that could not begin. Unlike a destroy, it must not give up on a detached host.
+	Undoing bool
 }
 
 func (s Spec) creating() bool { return s.HostUUID == "" }
