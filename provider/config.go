@@ -12,7 +12,6 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
@@ -73,7 +72,7 @@ func (p baremetalProvider) Configure(ctx context.Context, req provider.Configure
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = b, b, b, b
 	appConfig := app.Config{
 		Namespace: b.Namespace, Manager: b.Manager, AdoptExisting: b.AdoptExisting,
-		MaxConcurrent: int(bridge.Value(config.MaxConcurrent)), OpenCluster: func() (rollout.Cluster, error) { return openCluster(b.Kubernetes) },
+		MaxConcurrent: int(bridge.Value(config.MaxConcurrent)), OpenCluster: clusterOpener(b.Kubernetes),
 		Log: func(ctx context.Context, object, step string) { tflog.Info(ctx, object+": "+step) },
 	}
 	// A plan can do without Ironic, and apply configures the provider again.

@@ -11,9 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
@@ -118,9 +118,10 @@ func checkPEMCertificate(text string) error {
 	return nil
 }
 
-func openCluster(config *kube.Config) (rollout.Cluster, error) {
+// clusterOpener is nil while the connection is unknown.
+func clusterOpener(config *kube.Config) func() (app.Cluster, error) {
 	if config == nil {
-		return nil, errors.New("the provider's kubernetes attribute is not known yet")
+		return nil
 	}
-	return kube.Open(*config)
+	return func() (app.Cluster, error) { return kube.Open(*config) }
 }

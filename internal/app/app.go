@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/imageserver"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/ironic"
@@ -31,14 +32,23 @@ type Config struct {
 	Ironic *ironic.Config
 	// MaxConcurrent limits the installs, cleanings and inspections that are under way at once. Zero means 50.
 	MaxConcurrent int
-	// OpenCluster reaches Kubernetes, for drains and readiness checks. Nil means that there is no cluster.
-	OpenCluster func() (rollout.Cluster, error)
+	// OpenCluster reaches Kubernetes, for drains, readiness checks and label sync. It is nil while that connection is unknown.
+	OpenCluster func() (Cluster, error)
 	// ProbeTCP and ProbeHTTP return nil for an address that answers. They default to the real network.
 	ProbeTCP, ProbeHTTP func(ctx context.Context, address string) error
 	// NewID makes the UUID of a new object, install or RAID change. It defaults to a random one.
 	NewID func() string
 	// Log, if set, is told each step that a run takes.
 	Log func(ctx context.Context, object, step string)
+}
+
+// Cluster is what the operations need of Kubernetes. It is an interface so that the command links no Kubernetes client.
+type Cluster interface {
+	rollout.Cluster
+	// Address is the API server's URL, fit for a message.
+	Address() string
+	// Patch changes the Nodes' labels. The result has an entry for each change, which is nil unless that patch has failed.
+	Patch(ctx context.Context, changes []labelsync.NodeSync) []error
 }
 
 // App is what the operations of one process share. It is safe for concurrent use.
@@ -87,9 +97,12 @@ func New(config Config) *App {
 }
 
 func newRollouts(config Config) *rollout.Rollouts {
-	rollouts := &rollout.Rollouts{OpenCluster: config.OpenCluster, TCP: config.ProbeTCP, HTTP: config.ProbeHTTP}
-	if rollouts.OpenCluster == nil {
-		rollouts.OpenCluster = func() (rollout.Cluster, error) { return nil, errors.New("no Kubernetes cluster is configured") }
+	rollouts := &rollout.Rollouts{TCP: config.ProbeTCP, HTTP: config.ProbeHTTP}
+	rollouts.OpenCluster = func() (rollout.Cluster, error) {
+		if config.OpenCluster == nil {
+			return nil, errors.New("the provider's kubernetes attribute is not known yet")
+		}
+		return config.OpenCluster()
 	}
 	if rollouts.TCP == nil {
 		rollouts.TCP = probe.TCP

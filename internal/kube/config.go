@@ -44,14 +44,16 @@ type Config struct {
 
 // Cluster is one cluster's Nodes.
 type Cluster struct {
-	// Address is the API server's URL, fit for a message.
-	Address string
+	address string
 	nodes   dynamic.ResourceInterface
 	dynamic dynamic.Interface
 	// rest is the client under the dynamic one, for the requests that must not be retried.
 	rest  rest.Interface
 	token string
 }
+
+// Address is the API server's URL, fit for a message.
+func (c *Cluster) Address() string { return c.address }
 
 // Open reads the configuration's files. It sends no request.
 func Open(config Config) (*Cluster, error) {
@@ -68,7 +70,7 @@ func Open(config Config) (*Cluster, error) {
 	}
 	client := dynamic.New(restClient)
 	return &Cluster{
-		Address: spec.RedactURLs(connection.Host), token: connection.BearerToken,
+		address: spec.RedactURLs(connection.Host), token: connection.BearerToken,
 		nodes: client.Resource(nodesResource), dynamic: client, rest: restClient,
 	}, nil
 }

@@ -94,27 +94,22 @@ func (n nodeJSON) kubeNode() labelsync.KubeNode {
 	return node
 }
 
-// FailedPatch is a Node whose labels could not be changed.
-type FailedPatch struct {
-	Node, Host string
-	Cause      *Error
-}
-
-// Patch sends one patch for each change. A failure stops no other, and a Node that has gone is none.
-func (c *Cluster) Patch(ctx context.Context, changes []labelsync.NodeSync) []FailedPatch {
-	results := make([]FailedPatch, len(changes))
+// Patch sends one patch for each change, and returns an *Error or nil for each. A failure stops no other, and a Node
+// that has gone is none.
+func (c *Cluster) Patch(ctx context.Context, changes []labelsync.NodeSync) []error {
+	results := make([]error, len(changes))
 	var workers errgroup.Group
 	workers.SetLimit(patchWorkers)
 	for i, change := range changes {
 		workers.Go(func() error {
 			if err := retry(ctx, patchPatience, func() error { return c.patch(ctx, change) }); err != nil && !nodeIsGone(err) {
-				results[i] = FailedPatch{change.Node.Name, change.Host, c.explain(ctx, err)}
+				results[i] = c.explain(ctx, err)
 			}
 			return nil
 		})
 	}
 	_ = workers.Wait() // failures are in the results
-	return slices.DeleteFunc(results, func(result FailedPatch) bool { return result.Cause == nil })
+	return results
 }
 
 // nodeIsGone does not trust a proxy's 404.

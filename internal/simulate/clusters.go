@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/claim"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/spec"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/kube"
-	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/rollout"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/kubernetes"
 )
@@ -45,7 +45,7 @@ func (match nodeMatch) configure(want *claim.Spec, attributes Arguments) {
 }
 
 // openCluster gives the provider's own client. Its requests go through the process, so they suffer the run's mishaps.
-func (r *process) openCluster() (rollout.Cluster, error) {
+func (r *process) openCluster() (app.Cluster, error) {
 	return kube.Open(kube.Config{Host: "http://" + r.actor.namespace + clusterDomain, Transport: r})
 }
 

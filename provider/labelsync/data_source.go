@@ -138,13 +138,9 @@ func (d *nodeSyncDataSource) Read(ctx context.Context, req datasource.ReadReques
 	if !reader.OK() {
 		return
 	}
-	ctx, cancel, ok := d.Begin(ctx, objectOf(sync), app.ReadLimit(), diags)
-	defer cancel()
-	if !ok {
-		return
-	}
-	comparison, cluster := compareLabels(ctx, d.Backend, sync, app.ReadLimit(), diags)
-	if cluster == nil {
+	var report app.Report
+	comparison := d.App.CompareLabels(ctx, sync, 0, &report)
+	if !bridge.Show(diags, report) {
 		return
 	}
 	model.InSync, model.Nodes, model.Skipped = new(len(comparison.Differing()) == 0), map[string]nodeDiffView{}, []skipView{}

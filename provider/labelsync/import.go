@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
 
@@ -22,7 +23,7 @@ func (r *adapter) ImportState(ctx context.Context, req resource.ImportStateReque
 		diags.AddError("Invalid id of a label sync", "Expected its prefixes, joined by commas. "+reader.Diags.Errors()[0].Detail())
 		return
 	}
-	diags.Append(resp.State.SetAttribute(ctx, path.Root("id"), idOf(sync))...)
+	diags.Append(resp.State.SetAttribute(ctx, path.Root("id"), app.LabelSyncID(sync))...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("prefixes"), sync.Prefixes)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("paused"), false)...)
 	diags.Append(resp.State.SetAttribute(ctx, path.Root("remove_on_destroy"), false)...)

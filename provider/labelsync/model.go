@@ -3,11 +3,11 @@ package labelsync
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/app"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/labelsync"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/provider/bridge"
 )
@@ -26,13 +26,11 @@ type Model struct {
 	Timeouts        timeouts.Value   `tfsdk:"timeouts"`
 }
 
-func (m Model) withdraws() bool { return bridge.Value(m.RemoveOnDestroy) && !bridge.Value(m.Paused) }
+func (m Model) sync(reader *bridge.Reader) app.LabelSync {
+	return app.LabelSync{Spec: m.spec(reader), Paused: bridge.Value(m.Paused), RemoveOnDestroy: bridge.Value(m.RemoveOnDestroy), Drift: m.Drift}
+}
 
-const (
-	maxPrefixes = 100
-	// maxListedLines keeps a message about a large cluster readable.
-	maxListedLines = 25
-)
+const maxPrefixes = 100
 
 // scopeModel says which labels of which hosts are synced. The resource and both data sources have these attributes.
 type scopeModel struct {
@@ -60,7 +58,3 @@ func (m scopeModel) spec(reader *bridge.Reader) labelsync.Spec {
 	}
 	return sync
 }
-
-func idOf(sync labelsync.Spec) string { return strings.Join(sync.Prefixes, ",") }
-
-func objectOf(sync labelsync.Spec) string { return "label sync of " + idOf(sync) }

@@ -26,8 +26,6 @@ func (r *adapter) ValidateConfig(ctx context.Context, req resource.ValidateConfi
 	}
 }
 
-// Create saves no state after a failure. Terraform would taint a saved resource, and the next apply would begin with a
-// destroy that may take the labels off every Node.
 func (r *adapter) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.apply(ctx, req.Plan, "create", &resp.State, &resp.Diagnostics)
 }
@@ -38,12 +36,13 @@ func (r *adapter) Update(ctx context.Context, req resource.UpdateRequest, resp *
 
 func (r *adapter) apply(ctx context.Context, plan tfsdk.Plan, operation string, state *tfsdk.State, diags *diag.Diagnostics) {
 	model, reader := bridge.ReadConfig[Model](ctx, plan, diags)
-	sync := model.spec(reader)
-	if reader.OK() && !bridge.Value(model.Paused) {
-		r.patchNodes(ctx, sync, app.QuickLimit().Unless(bridge.TimeoutOf(model.Timeouts, operation)), diags)
+	sync := model.sync(reader)
+	if !reader.OK() {
+		return
 	}
-	if reader.OK() {
-		model.ID, model.Drift = new(idOf(sync)), labelDrift{}
+	applied := r.App.ApplyLabelSync(ctx, sync, bridge.TimeoutOf(model.Timeouts, operation))
+	if bridge.Show(diags, applied.Report); applied.Save != app.SaveNothing {
+		model.ID, model.Drift = new(app.LabelSyncID(sync.Spec)), applied.State.Drift
 		diags.Append(state.Set(context.WithoutCancel(ctx), model)...)
 	}
 }
@@ -51,31 +50,18 @@ func (r *adapter) apply(ctx context.Context, plan tfsdk.Plan, operation string, 
 func (r *adapter) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	model, reader := bridge.ReadConfig[Model](ctx, req.State, diags)
-	if !reader.OK() || bridge.Value(model.Paused) || r.Client == nil || r.Kubernetes == nil {
+	if !reader.OK() {
 		return
 	}
-	sync, limit := model.spec(bridge.StateReader()), app.ReadLimit().Unless(bridge.TimeoutOf(model.Timeouts, "read"))
-	ctx, cancel, ok := r.Begin(ctx, objectOf(sync), limit, diags)
-	defer cancel()
-	if !ok {
-		return
+	refreshed := r.App.RefreshLabelSync(ctx, model.sync(bridge.StateReader()), bridge.TimeoutOf(model.Timeouts, "read"))
+	if bridge.Show(diags, refreshed.Report) {
+		model.Drift = refreshed.State.Drift
+		diags.Append(resp.State.Set(ctx, model)...)
 	}
-	comparison, cluster := compareLabels(ctx, r.Backend, sync, limit, diags)
-	if cluster == nil {
-		return
-	}
-	warnOfSkippedNodes(diags, sync, comparison)
-	model.Drift = labelDrift{}
-	for _, change := range comparison.Differing() {
-		model.Drift[change.Node.Name] = change.Drift()
-	}
-	diags.Append(resp.State.Set(ctx, model)...)
 }
 
 func (r *adapter) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state, reader := bridge.ReadConfig[Model](ctx, req.State, &resp.Diagnostics); reader.OK() && state.withdraws() {
-		sync := state.spec(bridge.StateReader())
-		sync.Withdraw = true
-		r.patchNodes(ctx, sync, app.QuickLimit().Unless(bridge.TimeoutOf(state.Timeouts, "delete")), &resp.Diagnostics)
+	if state, reader := bridge.ReadConfig[Model](ctx, req.State, &resp.Diagnostics); reader.OK() {
+		bridge.Show(&resp.Diagnostics, r.App.DestroyLabelSync(ctx, state.sync(bridge.StateReader()), bridge.TimeoutOf(state.Timeouts, "delete")))
 	}
 }
