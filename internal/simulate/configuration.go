@@ -24,11 +24,12 @@ import (
 // attributesOf lists the attributes of each kind of resource. README.md describes them.
 var attributesOf = map[string]string{
 	"host": "cleaning inspection hints skip online reboot inspect unpark erase erase-mode raid bios firmware on-reboot " +
-		"versioned mirror expect-gpus burn-in retest address cordoned paused detached standby password",
+		"versioned mirror expect-gpus burn-in retest address cordoned paused detached standby password rack zone",
 	"claim":     "name host gpus addressed image reprovision mode online reboot hard protected paused detached abandon group ready drain",
 	"hold":      "on hard",
 	"image":     "on iso reboot",
 	"rescue":    "on iso",
+	"labels":    "prefixes paused withdraw",
 	"policy":    "quota",
 	"namespace": "tier",
 	"manager":   "",
@@ -88,6 +89,8 @@ func (p *player) config(a *actor, address terraform.Address, attributes Argument
 			want.Kind, want.Password, want.ISOURL = node.RescueByISO, "", p.site.Image(iso+".iso").URL
 		}
 		return terraform.Rescue{Spec: want}
+	case "labels":
+		return labelSyncOf(attributes)
 	case "policy":
 		policy := &spec.Policy{ID: id, Claims: &spec.Admission{}, AllowsDetached: true}
 		if quota := attributes.number("quota", 0); quota > 0 {
@@ -108,7 +111,7 @@ func (p *player) host(id spec.ID, attributes Arguments) host.Spec {
 		panic(err)
 	}
 	want := host.Spec{
-		ID: id, BootMAC: login.MAC, BootMode: spec.UEFI,
+		ID: id, BootMAC: login.MAC, BootMode: spec.UEFI, Labels: hostLabels(id.Name, attributes),
 		Access: host.Access{
 			Driver: bmc.Driver, HasBMC: true, Preferred: bmc.Preferred, Interfaces: spec.Settings{"rescue": "agent"},
 			DriverInfo: spec.Settings{bmc.UsernameKey(): login.Username}, Secrets: spec.Settings{bmc.PasswordKey(): login.Password},

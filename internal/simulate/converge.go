@@ -62,6 +62,7 @@ func (e *ending) converge(ctx context.Context) {
 		e.judge.broken(e.culprit, Converges, e.problem.Rule, "%s", e.problem.Detail)
 	}
 	e.checkClaims()
+	e.checkLabels()
 }
 
 func (e *ending) do(ctx context.Context, who, verb string, target terraform.Address, arguments Arguments) {
@@ -166,6 +167,7 @@ func (e *ending) canAttach(a *actor, attachment Arguments) bool {
 
 func (e *ending) applyAndHeed(ctx context.Context, a *actor, round int) {
 	var outcome result
+	e.awaitKubelets(a)
 	e.trace.note("%s apply", a.name)
 	e.start(ctx, a, Step{Who: a.name, Verb: "apply"}, func(ctx context.Context, r *process) {
 		e.importStrays(ctx, r)

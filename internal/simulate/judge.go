@@ -234,6 +234,8 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 			isAttachment := slices.Contains([]string{"hold", "rescue", "image"}, kindOf(made.Address))
 			return isAttachment && made.Action == terraform.Destroy && made.HostUUID == change.HostUUID
 		})
+	case "labels":
+		return j.labelsLag(r.actor, applied)
 	case "image":
 		// The ramdisk of a servicing needs the drive.
 		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })

@@ -218,6 +218,7 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 	defer j.leave()
 	op.ended, j.active = true, slices.DeleteFunc(j.active, func(other *operation) bool { return other == op })
 	j.checkEvictions(op)
+	j.checkLabelWrites(op)
 	if outcome.Instance != nil {
 		j.checkSecrets("state", outcome.Instance.Private())
 	}

@@ -96,7 +96,7 @@ func (m *model) Patience() time.Duration { return 3 * time.Minute }
 // Send lets time pass between the two halves of a PATCH, in which another request's change can be lost.
 func (m *model) Send(caller string, request *http.Request, pause Pause) (*http.Response, error) {
 	if cluster := m.clusters.addressedBy(request); cluster != nil {
-		return cluster.RoundTrip(request)
+		return cluster.Serve(caller, request)
 	}
 	exchange, err := m.Begin(caller, request)
 	if err != nil {
@@ -228,6 +228,7 @@ var worldVerbs = map[string]func(m *model, machine *datacenter.Machine, step Ste
 	"lose-database": func(m *model, _ *datacenter.Machine, _ Step) { m.LoseDatabase() },
 
 	"refuse-evictions": refuseEvictions, "hold-volume": holdVolume, "bare-pod": addBarePod, "uncordon": uncordon, "cut-cluster": cutOffClusters,
+	"label": labelByHand,
 }
 
 // mend ends the world's faults.

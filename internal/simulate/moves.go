@@ -21,7 +21,7 @@ func init() {
 		{4, (*generator).declareClaim}, {6, (*generator).release}, {5, (*generator).handOver}, {6, (*generator).reinstall},
 		{4, (*generator).changePower}, {2, (*generator).changeFlags}, {4, (*generator).replace}, {4, (*generator).applyAgain},
 		{5, (*generator).rollOut}, {3, (*generator).attach}, {3, (*generator).attachFromAnotherState}, {3, (*generator).copyConfiguration},
-		{1, (*generator).loseState}, {1, (*generator).invokeAction}, {3, (*generator).drainNode},
+		{1, (*generator).loseState}, {1, (*generator).invokeAction}, {3, (*generator).drainNode}, {1, (*generator).syncLabels},
 		{4, (*generator).fireTrigger}, {3, (*generator).prepareHost}, {2, (*generator).changeHost}, {1, (*generator).replaceHost},
 		{2, (*generator).replaceHold},
 		{1, (*generator).changePolicy}, {1, (*generator).takeOver}, {3, (*generator).raceForHost},

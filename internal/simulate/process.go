@@ -122,6 +122,9 @@ func (r *process) RoundTrip(request *http.Request) (*http.Response, error) {
 		key += request.URL.RawQuery
 	} else if op != nil {
 		key += string(op.Address)
+		if kindOf(op.Address) == "labels" {
+			key += request.URL.Path // it patches several Nodes at once
+		}
 	}
 	r.pause(key)
 	writes := request.Method != http.MethodGet && request.Method != http.MethodHead

@@ -84,7 +84,7 @@ func (s Step) check() error {
 	case s.Who == person && personVerbs[s.Verb] != nil:
 		return s.allow("bind drive")
 	case s.Who == world && (worldVerbs[s.Verb] != nil || s.Verb == "wait" || s.Verb == "join"):
-		return s.allow("work with for")
+		return s.allow("work with for key value")
 	case isActor && s.Verb == "set" && attributesOf[kindOf(s.Target)] != "":
 		return s.allow(attributesOf[kindOf(s.Target)] + " " + commonAttributes)
 	case isActor && s.Verb != "set" && actorVerbs[s.Verb] != nil:

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// RoundTrip serves the requests of a drain. It implements http.RoundTripper.
-func (c *Cluster) RoundTrip(request *http.Request) (*http.Response, error) {
+// Serve answers a request of a drain or a label sync. caller names who is to blame for its effects.
+func (c *Cluster) Serve(caller string, request *http.Request) (*http.Response, error) {
 	now := time.Now()
 	c.enter(now)
 	defer c.leave()
@@ -36,7 +36,7 @@ func (c *Cluster) RoundTrip(request *http.Request) (*http.Response, error) {
 	case route == "GET /apis/storage.k8s.io/v1/volumeattachments":
 		return reply(http.StatusOK, newList[metav1.PartialObjectMetadata]("VolumeAttachment")) // the volumes show in the Nodes' status
 	case strings.HasPrefix(route, "PATCH /api/v1/nodes/"):
-		return c.patchNode(path.Base(route), request, now)
+		return c.patchNode(caller, path.Base(route), request, now)
 	case request.Method == http.MethodPost && path.Base(route) == "eviction":
 		return c.evict(path.Base(path.Dir(route)), now)
 	default:
@@ -66,9 +66,12 @@ func (c *Cluster) listPods(selector fields.Selector) listJSON[podJSON] {
 	return list
 }
 
-// patchNode takes a merge patch that sets or removes a cordon.
-func (c *Cluster) patchNode(name string, request *http.Request, now time.Time) (*http.Response, error) {
-	var patch nodeJSON
+// patchNode takes a merge patch that sets or removes a cordon, annotations or labels.
+func (c *Cluster) patchNode(caller, name string, request *http.Request, now time.Time) (*http.Response, error) {
+	var patch struct {
+		Metadata metav1.ObjectMeta
+		Spec     *struct{ Unschedulable bool }
+	}
 	if err := json.NewDecoder(request.Body).Decode(&patch); err != nil {
 		return refuse(apierrors.NewBadRequest(err.Error()))
 	}
@@ -76,12 +79,13 @@ func (c *Cluster) patchNode(name string, request *http.Request, now time.Time) (
 		if n.kubelet.NodeName != name {
 			continue
 		}
-		n.cordoned, n.cordonedAt = patch.Spec.Unschedulable, now
-		for key, value := range patch.Metadata.Annotations {
-			if n.annotations[key] = value; value == "" {
-				delete(n.annotations, key)
-			}
+		if patch.Spec != nil {
+			n.cordoned, n.cordonedAt = patch.Spec.Unschedulable, now
 		}
+		for key, value := range patch.Metadata.Annotations {
+			setOrRemove(n.annotations, key, value)
+		}
+		c.patchLabels(caller, n, patch.Metadata.Labels)
 		return reply(http.StatusOK, n.json(now))
 	}
 	return refuse(apierrors.NewNotFound(schema.GroupResource{Resource: "nodes"}, name))

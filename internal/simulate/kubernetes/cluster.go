@@ -1,5 +1,5 @@
-// Package kubernetes models as much of a cluster as a drain can see: Nodes, pods, volumes and the requests for them.
-// It has no goroutine and no timer. Each call first works out what has happened since the last one.
+// Package kubernetes models as much of a cluster as a drain and a label sync can see: Nodes, pods, volumes and the requests
+// for them. It has no goroutine and no timer. Each call first works out what has happened since the last one.
 //
 // The cluster always has work waiting. So a Node that is Ready and not cordoned gets a pod with a volume at once, and
 // a machine can only go down unharmed after a whole drain. Every Node also has a DaemonSet's pod, which stays.
@@ -30,6 +30,7 @@ type Cluster struct {
 	serial int
 	// lostForGood names the pods with no controller that have been evicted.
 	lostForGood []string
+	labelWrites []LabelWrite
 }
 
 // Kubelet is that of a system which has been booted.
@@ -46,6 +47,7 @@ type node struct {
 	kubelet   Kubelet
 	successor *Kubelet
 	bootID    string
+	labels    map[string]string
 	// stoppedAt is when the kubelet's machine went down. It is zero while that runs.
 	stoppedAt time.Time
 
@@ -132,7 +134,7 @@ func (c *Cluster) runningOn(machine string) *node {
 	return nil
 }
 
-// Start notes that a machine has booted a system with a kubelet. That takes over any Node of its name, pods and all.
+// Start notes that a machine has booted a system with a kubelet. That takes over any Node of its name, with its pods and labels.
 func (c *Cluster) Start(kubelet Kubelet, at time.Time) {
 	c.enter(at)
 	defer c.leave()
@@ -142,7 +144,8 @@ func (c *Cluster) Start(kubelet Kubelet, at time.Time) {
 			return
 		}
 	}
-	c.nodes = append(c.nodes, &node{successor: &kubelet, annotations: map[string]string{}})
+	labels := map[string]string{"kubernetes.io/hostname": kubelet.NodeName}
+	c.nodes = append(c.nodes, &node{successor: &kubelet, labels: labels, annotations: map[string]string{}})
 }
 
 // Outage is what a machine took down with it.

@@ -47,6 +47,7 @@ type volumeJSON struct {
 func (n *node) json(now time.Time) nodeJSON {
 	name := n.kubelet.NodeName
 	out := nodeJSON{TypeMeta: typeOf("Node"), Metadata: metav1.ObjectMeta{Name: name, UID: types.UID(name), Annotations: n.annotations}}
+	out.Metadata.Labels = n.labels
 	out.Spec.Unschedulable = n.cordoned
 	out.Status.NodeInfo.BootID, out.Status.NodeInfo.SystemUUID = n.bootID, n.kubelet.SystemUUID
 	ready := conditionJSON{Type: "Ready", Status: metav1.ConditionTrue, Heartbeat: metav1.NewTime(now)}

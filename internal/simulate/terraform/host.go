@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"time"
 
@@ -45,6 +46,9 @@ func (s HostState) refresh(ctx context.Context, a *app.App) (Instance, app.Repor
 	if n, found := result.Seen.Node, &result.State.Spec; result.ShowsDrift && n.Host != nil {
 		found.Cleaning, found.Cordoned, found.External, found.Detached = n.CleaningMode(), n.Host.Cordoned, n.Host.External, n.Host.Detached
 		found.Standby = n.Host.Standby
+		if !maps.Equal(found.Labels, n.Host.Labels) {
+			found.Labels = n.Host.Labels
+		}
 		found.Paused = n.Host.Paused || n.Host.Unfinished && found.Paused
 	} else if n != nil && n.Host != nil && result.State.Memory.Witness == nil && !a.OwnedByAnother(n) {
 		found.Paused = n.Host.Paused

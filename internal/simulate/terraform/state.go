@@ -38,7 +38,7 @@ func (r Resource) dependencies() []Address {
 	return append(slices.Clip(r.DependsOn), r.On)
 }
 
-// Config is the arguments of a resource: a Host, Claim, Hold, DataImage, Rescue or Entry.
+// Config is the arguments of a resource: a Host, Claim, Hold, DataImage, Rescue, LabelSync or Entry.
 type Config interface {
 	plan(ctx context.Context, a *app.App, request planRequest) planned
 	importExisting(ctx context.Context, a *app.App) (Instance, app.Report)
@@ -51,7 +51,8 @@ type Attachment interface {
 	At(host spec.ID, installID string) Config
 }
 
-// Instance is the state of a resource: a HostState, ClaimState, HoldState, DataImageState, RescueState or EntryState.
+// Instance is the state of a resource: a HostState, ClaimState, HoldState, DataImageState, RescueState, LabelSyncState or
+// EntryState.
 type Instance interface {
 	// Private is the JSON that the provider keeps in private state.
 	Private() []byte
