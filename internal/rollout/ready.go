@@ -92,6 +92,14 @@ func (x *runner) shutdownEnds(n *node.Node) time.Time {
 	return bootedAt.Add(longestShutdown)
 }
 
+func adviceOnUnready(n *node.Node) string {
+	if n.SystemReplaced() {
+		return "Somebody has deployed the host since the claim's install. To put the claim's own system back, change reprovision_trigger."
+	}
+	return "The machine is left running, for you to look at. Apply again to wait once more, or correct or revert the change. " +
+		"If the system is damaged, change reprovision_trigger."
+}
+
 // awaitReady returns once the system has passed its check for all of stable_for.
 func (x *runner) awaitReady(ctx context.Context, n *node.Node) error {
 	shutdownEnds := x.shutdownEnds(n)
@@ -118,7 +126,7 @@ func (x *runner) awaitReady(ctx context.Context, n *node.Node) error {
 		} else if time.Since(began) >= ready.Timeout {
 			return &step.Failure{
 				Step: "become ready", Reason: fmt.Sprintf("the system did not pass ready_when within %s: %s", ready.Timeout, lastProblem),
-				Advice: "The machine is left running, for you to look at. Apply again to wait once more, or correct or revert the change.",
+				Advice: adviceOnUnready(n),
 			}
 		}
 		// A large cluster is slow to list, and is asked less often.

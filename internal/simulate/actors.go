@@ -94,6 +94,15 @@ func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	a.created[address] = config
 }
 
+// noteMove says where to look for a hold that a backup brings back, after an update that may have moved it to another host.
+func (a *actor) noteMove(address terraform.Address, config terraform.Config) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.created[address] != nil {
+		a.created[address] = config
+	}
+}
+
 func (a *actor) noteDestroy(address terraform.Address) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

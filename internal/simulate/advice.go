@@ -47,7 +47,8 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		a.noteStray("hold.stray", terraform.Hold{Spec: hold.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}, Key: found[2]}})
 	case says("If no state has that rescue") && round > 0:
 		e.importRescue(message.Detail)
-	case says("The claim did not start this deploy"):
+	case says("The claim did not start this deploy"), says("To put the claim's own system back"),
+		says("If the system is damaged") && e.isDamagedByHand(a, address):
 		e.do(ctx, a.name, "set", address, Arguments{"reprovision": "advised" + strconv.Itoa(round)})
 	case says(`reprovision_mode = "clean"`):
 		e.do(ctx, a.name, "set", address, Arguments{"mode": "clean"})
@@ -87,6 +88,15 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	if (says("unpark_trigger") || says("parked") || says("parks the host")) && round > 0 {
 		e.unparkHosts(ctx, round)
 	}
+}
+
+// isDamagedByHand reports whether a look at the claim's machine would show that a person has destroyed its system.
+func (e *ending) isDamagedByHand(a *actor, address terraform.Address) bool {
+	e.judge.enter()
+	defer e.judge.leave()
+	return slices.ContainsFunc(e.judge.machines, func(m *machineFacts) bool {
+		return m.tenure != nil && m.tenure.holder == holder{a.name, address} && m.tenure.meddledWith && m.tenure.system == nil
+	})
 }
 
 // liftFlagsOfDeposed stands for importing a deposed claim so that an update can reach it. The judge knows a claim by its

@@ -268,6 +268,8 @@ func (h *applyHooks) Begin(ctx context.Context, change *terraform.Change) contex
 		h.actor.noteStray(change.Address, change.Config)
 	case change.Action == terraform.Destroy:
 		h.actor.noteDestroy(change.Address)
+	case change.Action == terraform.Update && kindOf(change.Address) == "hold":
+		h.actor.noteMove(change.Address, change.Config)
 	}
 	h.player.watcher.began(op)
 	return context.WithValue(ctx, operationKey{}, op)

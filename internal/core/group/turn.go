@@ -104,8 +104,11 @@ func (t Turn) confirm(key string) func() step.Step {
 // drains reports whether the turn has a drain. Before a system is removed, Ironic's word that it does not run is not
 // enough: Ironic reads the power only now and then, and a backup brings back an old power and an old state.
 func (t Turn) drains() bool {
-	hasSystem := t.Node.Installed() != nil || t.Node.State == node.TeardownFailed // a failed teardown has removed the record
-	return !t.Member.Drain.IsZero() && (t.Node.RunsClaimsSystem() || t.RemovesSystem && hasSystem)
+	n := t.Node
+	hasSystem := n.Installed() != nil || n.State == node.TeardownFailed // a failed teardown has removed the record
+	// A backup from the middle of a reinstall lacks the system that was installed next.
+	mayHaveSystem := n.BoundClaim().Reinstalling || n.HostRecord().Parked == node.ParkedAfterLoss
+	return !t.Member.Drain.IsZero() && (n.RunsClaimsSystem() || t.RemovesSystem && (hasSystem || mayHaveSystem))
 }
 
 func (t Turn) drain() step.Step {
