@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -21,5 +22,18 @@ func TestEachTestPutsOffOnlyADefaultLimit(t *testing.T) {
 		x.allowForCleaning(n)
 		x.allowForCleaning(n)
 		assert.Equal(t, added, x.limit.deadline.Sub(time.Time{}))
+	}
+}
+
+func TestAFullEraseOfManyDisksPutsOffADefaultLimitByTwiceItsEstimate(t *testing.T) {
+	for count, added := range map[int]time.Duration{0: leastEraseLimit, 12: 2 * 133 * time.Hour} {
+		hardware := &spec.Hardware{Storage: slices.Repeat([]spec.Disk{{SizeBytes: 16e12}}, count)}
+		n := &node.Node{
+			Host:      &node.HostRecord{Hardware: hardware},
+			CleanWork: node.CleanWork{Erase: spec.CleanFull, Running: true}, Receipts: node.Receipts{Clean: "2026-01-01T00:00:00Z"},
+		}
+		x := &run{limit: &timeLimit{stretches: true}}
+		x.allowForCleaning(n)
+		assert.InDelta(t, added.Hours(), x.limit.deadline.Sub(time.Time{}).Hours(), 1, "%d disks of 16 TB", count)
 	}
 }

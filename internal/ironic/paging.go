@@ -76,10 +76,22 @@ func rawPage(ctx context.Context, c *Client, collection string, query url.Values
 	page, err := get[map[string]json.RawMessage](ctx, c, query, path...)
 	var next string
 	_ = json.Unmarshal(page["next"], &next) // absent on the last page
-	if link, err := url.Parse(next); err == nil && link.Query().Get("marker") != query.Get("marker") {
-		marker = link.Query().Get("marker")
+	if named := markerIn(next); named != query.Get("marker") {
+		marker = named
 	}
 	return page[path[len(path)-1]], marker, err
+}
+
+// markerIn is the last marker of a "next" link, or empty. The link of a node's history is no valid URL: it begins with another
+// marker, which is "None" or the previous page's last event as Python prints it.
+func markerIn(link string) string {
+	const key = "marker="
+	at := strings.LastIndex(link, key)
+	if at < 0 {
+		return ""
+	}
+	marker, _, _ := strings.Cut(link[at+len(key):], "&")
+	return marker
 }
 
 // pageQuery asks for the items after a marker, or before it.

@@ -28,7 +28,7 @@ func TestAWipeSharesTheInstallsRamdisk_Long(t *testing.T) {
 }
 
 func TestTheWipeOfAnInstallThatNobodyWatchedIsFoundInTheHistory_Long(t *testing.T) {
-	w := shared(t)
+	w := private(t, site.Options{Config: site.Config{"api": {"max_limit": "1"}}}) // the install's end is not on the history's first page
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
 	disks := w.ledger(server)
 	operator.apply(host("a", server))
