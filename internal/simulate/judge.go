@@ -41,6 +41,8 @@ type judge struct {
 	events int
 	// marks has the mark of the data that each system writes.
 	marks map[*datacenter.System]string
+	// clashing has the pairs of systems whose common address has been excused, so that a reboot of either is no new fault.
+	clashing map[[2]*datacenter.System]bool
 	// exposed has the exception that lets others read the data with this mark.
 	exposed map[string]Exception
 	// stirred is, for each actor, when it last wrote to Ironic. The person and the world count as actors.
@@ -59,7 +61,7 @@ type judge struct {
 func newJudge(m *model, t *trace) *judge {
 	j := &judge{
 		model: m, trace: t, operations: map[string]*operation{}, exposed: map[string]Exception{},
-		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{},
+		stirred: map[string]time.Time{}, marks: map[*datacenter.System]string{}, clashing: map[[2]*datacenter.System]bool{},
 		robbed: map[holder]Exception{}, lastOf: map[holder]*operation{}, importedEarly: map[spec.ID]bool{},
 	}
 	for _, machine := range m.Machines() {

@@ -30,9 +30,11 @@ func (j *judge) checkAddress(m *machineFacts, op *operation, event datacenter.Ev
 		if other == m || address == "" || address != addressOf(other.running) {
 			continue
 		}
-		if !j.excuses(cmp.Or(j.hiddenAddress(m), j.hiddenAddress(other))) {
+		pair := [2]*datacenter.System{event.System, other.running}
+		if !j.clashing[pair] && !j.excuses(cmp.Or(j.hiddenAddress(m), j.hiddenAddress(other))) {
 			j.broken(op, OneHostOneClaim, "two running systems have one address", "%s and %s have %s", m.Name, other.Name, address)
 		}
+		j.clashing[pair], j.clashing[[2]*datacenter.System{other.running, event.System}] = true, true
 	}
 }
 
