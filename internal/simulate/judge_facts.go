@@ -28,7 +28,7 @@ type machineFacts struct {
 	ramdiskOf *operation
 	// keptOn is what ramdiskOf was when the operator last had the machine left running, by detached or by online.
 	keptOn *operation
-	// releaseOpen says that a claim's destroy has begun on the host, and none has succeeded since.
+	// releaseOpen says that a claim's destroy has begun on the host, and none has given it back since.
 	releaseOpen bool
 	// installedAt is when a system was last written or booted live.
 	installedAt time.Time
