@@ -61,6 +61,8 @@ type machineFacts struct {
 	outageForgotten bool
 	// restartedByIronic says that the power sync, and no request, has powered the machine on last.
 	restartedByIronic bool
+	// attachedAt is when an apply last began to end the host's detachment, during which Ironic does not read its power.
+	attachedAt time.Time
 	// takenForOff says that a backup has the machine as off, and that it has been on all along.
 	takenForOff bool
 	// rescueLeft says that a warning has told of a rescue that was destroyed with the machine still in it.

@@ -117,7 +117,8 @@ func (j *judge) mayServe(m *machineFacts, h holder, config claim.Spec, since tim
 		case event.Kind == datacenter.Booted:
 			running = event.System
 		case event.Kind == datacenter.PoweredOff:
-			if serving() && (event.At.After(since) || event.Caller == datacenter.ByHand && event.At.Add(unnoticed).After(since)) {
+			mayBeUnnoticed := event.At.Add(unnoticed).After(since) || m.attachedAt.After(event.At) && m.attachedAt.Add(durations.PowerSync).After(since)
+			if serving() && (event.At.After(since) || event.Caller == datacenter.ByHand && mayBeUnnoticed) {
 				return true
 			}
 			running = nil

@@ -191,6 +191,9 @@ func (j *judge) beginHost(m *machineFacts, op *operation) {
 	if t := m.tenure; t != nil && t.unbound && (unparks || erases && m.blindness(op) == "" || op.Action == terraform.Destroy) {
 		t.givenUp = true
 	}
+	if j.model.detached[m.Name] && !config.Detached {
+		m.attachedAt = time.Now()
+	}
 	j.model.detached[m.Name], m.assetTag = false, ""
 	if declared && (config.EraseTrigger != prior.Spec.EraseTrigger || op.Action == terraform.Create) || op.Action == terraform.Destroy && op.process.actor.name == operator {
 		m.eraseWaits = m.eraseWaits && op.process.actor.name != operator && op.Action == terraform.Create // a manager may withdraw any erase
