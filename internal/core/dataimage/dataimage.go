@@ -131,33 +131,19 @@ func (d decision) save(name string) step.Step {
 	return step.Do(name, step.UpdateNode{DataImage: &d.record})
 }
 
-// sameTenant reports whether the host has the same consumer as when the record was written.
-func sameTenant(r node.DataImageRecord, n *node.Node) bool {
-	if uid := n.BoundClaim().UID; uid != "" || r.ClaimUID != "" {
-		return uid == r.ClaimUID
-	}
-	return n.Consumer() == r.Consumer
-}
-
-// current reports whether a record on the node still belongs to the host's consumer. A record stays valid when a claim
-// imports or adopts the system: had the system been replaced, the undeploy would have removed the record.
-func current(r node.DataImageRecord, n *node.Node) bool {
-	return sameTenant(r, n) || r.ClaimUID == "" || n.Consumer() == "" || n.Consumer() == r.Consumer
-}
-
 // stillOurs reports whether a data image in the drive can only be this one.
 func (d decision) stillOurs() bool {
 	if d.want.On(d.Node) {
-		return current(d.record, d.Node)
+		return d.record.IsCurrent(d.Node)
 	}
-	return d.record.UID != "" && d.Node.DataImage == nil && sameTenant(d.record, d.Node) && d.Node.State.Deployed()
+	return d.record.UID != "" && d.Node.DataImage == nil && d.record.HasSameTenant(d.Node) && d.Node.State.Deployed()
 }
 
 // checkTenant keeps a repair of drift from handing one tenant's data to the next.
 func (d decision) checkTenant() step.Step {
 	n := d.Node
 	wired := d.want.InstallID != "" && d.want.InstallID == n.SystemID()
-	if d.record.Identity == "" || d.stillOurs() || sameTenant(d.record, n) || wired || n.Consumer() == "" && !n.HostRecord().External ||
+	if d.record.Identity == "" || d.stillOurs() || d.record.HasSameTenant(n) || wired || n.Consumer() == "" && !n.HostRecord().External ||
 		n.Consumer() == d.record.Consumer {
 		return step.Step{}
 	}
@@ -171,7 +157,7 @@ const externalSystem = "an externally provisioned system"
 // checkOnlyOne is zero if the node has no other image's record, or one that this image may take over.
 func (d decision) checkOnlyOne() step.Step {
 	other := d.Node.DataImage
-	if other == nil || other.UID == d.want.UID || other.Abandoned || !current(*other, d.Node) {
+	if other == nil || other.UID == d.want.UID || other.Abandoned || !other.IsCurrent(d.Node) {
 		return step.Step{}
 	}
 	if d.want.creating() {

@@ -252,6 +252,20 @@ type DataImageRecord struct {
 	Failure *DriveFailure `json:"failure,omitempty"`
 }
 
+// HasSameTenant reports whether the host has the same consumer as when the record was written.
+func (r DataImageRecord) HasSameTenant(n *Node) bool {
+	if uid := n.BoundClaim().UID; uid != "" || r.ClaimUID != "" {
+		return uid == r.ClaimUID
+	}
+	return n.Consumer() == r.Consumer
+}
+
+// IsCurrent reports whether a record on the node still belongs to the host's consumer. A record stays valid when a claim
+// imports or adopts the system: had the system been replaced, the undeploy would have removed the record.
+func (r DataImageRecord) IsCurrent(n *Node) bool {
+	return r.HasSameTenant(n) || r.ClaimUID == "" || n.Consumer() == "" || n.Consumer() == r.Consumer
+}
+
 // DrivePhase is empty while the image is attached.
 type DrivePhase string
 

@@ -129,10 +129,10 @@ func (o Observed) RequestPower(target node.PowerState) Step {
 }
 
 // offForDataImage keeps a host or claim from powering on a machine in the middle of a data image's reboot, which
-// would then have to be done again.
+// would then have to be done again. A former claim's data image, which a backup can bring back, does not count.
 func offForDataImage(n *node.Node) Step {
 	r := n.DataImage
-	if r == nil || !r.Restart || r.Failure != nil || r.Phase != node.Ejecting && r.Phase != node.Inserting {
+	if r == nil || !r.IsCurrent(n) || !r.Restart || r.Failure != nil || r.Phase != node.Ejecting && r.Phase != node.Inserting {
 		return Step{}
 	}
 	return Done(fmt.Sprintf("Host %s is off because manager %q has begun to change its data image, and applying that "+
