@@ -47,6 +47,8 @@ type judge struct {
 	exposed map[string]Exception
 	// stirred is, for each actor, when it last wrote to Ironic. The person and the world count as actors.
 	stirred map[string]time.Time
+	// misdirected says that a person's verb has reached another machine than was meant, so Ironic may credit the wrong agent.
+	misdirected bool
 	// rewound says that Ironic's database has been restored or lost.
 	rewound  bool
 	backupAt time.Time

@@ -69,6 +69,7 @@ func (j *judge) noteMisdirectedPerson(m *machineFacts) {
 	if m.tenure != nil {
 		m.tenure.meddledWith = true
 	}
+	j.misdirected = true
 	j.over = j.over || j.model.profile.FastTrack && j.excuses(byHand)
 }
 

@@ -33,7 +33,7 @@ func (j *judge) checkRamdisk(m *machineFacts, op *operation, config terraform.Ho
 	switch {
 	case waits && !config.Standby && config.Power.Online == nil && m.ramdiskOf != nil && m.ramdiskOf != m.keptOn && !j.model.profile.FastTrack:
 		j.broken(op, ReportsAreTrue, "a machine is left running the ramdisk without standby", "%s, since %s", m.Name, m.ramdiskOf.label)
-	case !waits && config.Standby && !config.Cordoned:
+	case !waits && config.Standby && !config.Cordoned && (!j.misdirected || !j.excuses(byHand)):
 		j.broken(op, ReportsAreTrue, "a free host with standby does not run the ramdisk", "%s runs %+v", m.Name, m.State().Running)
 	}
 }
