@@ -204,6 +204,9 @@ func (j *judge) noteInstall(m *machineFacts, op *operation, event datacenter.Eve
 		prior, _ := op.Prior.(terraform.ClaimState)
 		resumes := prior.Memory.Claim != nil && prior.Memory.Claim.Unfinished
 		m.tenure = &tenure{holder: op.holder(), finished: op.Action == terraform.Update && !resumes, shared: t.owns(op) && t.shared}
+		if m.tenure.finished {
+			m.tenure.finishedAt = event.At
+		}
 	}
 	claim, _ := op.claim()
 	t := m.tenure

@@ -106,8 +106,8 @@ func (t Turn) confirm(key string) func() step.Step {
 func (t Turn) drains() bool {
 	n := t.Node
 	hasSystem := n.Installed() != nil || n.State == node.TeardownFailed // a failed teardown has removed the record
-	// A backup from the middle of a reinstall lacks the system that was installed next.
-	mayHaveSystem := n.BoundClaim().Reinstalling || n.HostRecord().Parked == node.ParkedAfterLoss
+	// The record lacks a system that somebody else has deployed, and a backup lacks one that was installed after it.
+	mayHaveSystem := n.State.Running() || n.BoundClaim().Reinstalling || n.HostRecord().Parked == node.ParkedAfterLoss
 	return !t.Member.Drain.IsZero() && (n.RunsClaimsSystem() || t.RemovesSystem && (hasSystem || mayHaveSystem))
 }
 
