@@ -258,7 +258,7 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 		}
 	case nil:
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && kindOf(op.Address) == "claim" {
-			m.releaseOpen = outcome.Abandoned
+			m.releaseOpen = outcome.Abandoned || warns(outcome.Report, "is parked and no longer bound")
 		}
 		if m := op.plan.facts.machineOf[op.HostUUID]; m != nil && m.tenure.owns(op) && m.tenure.leaving {
 			m.tenure.released = op.Effect.Erases() && !outcome.Abandoned && !m.tenure.unbound && !m.tenure.meddledWith
