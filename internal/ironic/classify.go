@@ -168,7 +168,7 @@ func eventKind(event eventJSON) (step.EventKind, bool) {
 		return step.CleaningSucceeded, true
 	case installed && strings.Contains(event.Text, "'"+eraseSteps[spec.CleanMetadata]+"'"):
 		return step.InstalledWithWipe, true
-	case installed && strings.Contains(event.Text, "'step'"): // the end of a cleaning lists no steps, and this one may cease to
+	case installed && strings.Contains(event.Text, "'step'"): // an event that lists no steps says nothing of a wipe
 		return step.InstalledWithoutWipe, true
 	default:
 		return step.OtherWork, began || ended

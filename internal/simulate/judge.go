@@ -54,7 +54,7 @@ type judge struct {
 	backupAt time.Time
 	// deliveredLate says that a write may reach Ironic late, and undo one that Ironic handles at the same time.
 	deliveredLate bool
-	// lingerers are the operations that were at work in a run one of whose PATCHes lingers.
+	// lingerers are the operations of runs that have the mishap linger.
 	lingerers []*operation
 	// robbed has the exception under which each holder has had its system destroyed by another.
 	robbed map[holder]Exception

@@ -160,13 +160,13 @@ func planErase(plan *bridge.PlanEditor, reader *bridge.Reader, planned app.HostP
 		reader.Diags.AddWarning(subject+" is not erased yet", after.EraseWaiting()+" The plan of that apply will announce it. No new claim "+
 			"can take the host until then. To withdraw the erase, put erase_trigger back.")
 	case want.JustImported && spec.Fires(want.EraseTrigger, n.HostRecord().Erase.Trigger):
-		reader.Diags.AddWarning(subject+" keeps its data", "This is its first update since it was imported, so erase_trigger is only "+
-			"recorded. To erase the host, change erase_trigger again afterwards.")
+		reader.Diags.AddWarning(subject+" keeps its data", "This is its first update since it was imported, "+triggerOnlyRecorded)
 	case takesBack(n, after) && spec.Fires(want.EraseTrigger, n.HostRecord().Erase.Trigger):
-		reader.Diags.AddWarning(subject+" keeps its data", "This update takes it back from another manager, so erase_trigger is only "+
-			"recorded. To erase the host, change erase_trigger again afterwards.")
+		reader.Diags.AddWarning(subject+" keeps its data", "This update takes it back from another manager, "+triggerOnlyRecorded)
 	}
 }
+
+const triggerOnlyRecorded = "so erase_trigger is only recorded. To erase the host, change erase_trigger again afterwards."
 
 // takesBack reports whether an apply returns the host to the manager from which it was taken over.
 func takesBack(before, after *node.Node) bool {

@@ -27,8 +27,8 @@ func (d decision) noteFirstTriggers() step.Step {
 	return d.save("record its triggers")
 }
 
-// hasSystemToDescribe reports whether a first reprovision_trigger is only recorded. After a failed deploy it fires, because a
-// change of that trigger is the way to a new system.
+// hasSystemToDescribe reports whether the host has a system that an import's first reprovision_trigger can stand for. After a
+// failed deploy it has none, so that trigger fires and installs one.
 func hasSystemToDescribe(n *node.Node, record node.ClaimRecord) bool {
 	return record.Installed != nil && record.Pending == nil && (n == nil || n.State != node.DeployFailed)
 }

@@ -91,22 +91,28 @@ func (d decision) inTurn(next step.Step) step.Step {
 	return next
 }
 
-// endingLostTurn puts the uncordon of a forgotten turn before the writes of a stage that repairs a loss or a restore of
-// Ironic's database. It comes first because a later run could not tell that it is still owed.
+// endingLostTurn wraps a stage that repairs a loss or a restore of Ironic's database. The marks of an open turn are gone by
+// then, but its cordon is not. The uncordon comes before the repair, because afterwards nothing shows that it may be owed.
 func (d decision) endingLostTurn(repair func() step.Step) func() step.Step {
 	return func() step.Step {
-		next, prior := repair(), d.want.Prior
-		if _, writes := next.Action.(step.Write); !writes || prior == nil || !d.want.MeantToServe() {
+		next := repair()
+		if _, writes := next.Action.(step.Write); !writes {
 			return next
 		}
-		if d.record = *prior; !d.isWanted(prior.Installed) {
-			return next // the reinstall has a turn of its own
-		}
-		if d.Node.Power != node.PowerOn || len(d.Node.PowerHolds()) > 0 {
-			return next // so has the power-on
-		}
-		return d.turn().UncordonAfterLoss().Or(next)
+		return d.uncordonAfterLoss().Or(next)
 	}
+}
+
+// uncordonAfterLoss is zero if the system is to stay off, or if a reinstall or a power-on will take a turn of its own.
+func (d decision) uncordonAfterLoss() step.Step {
+	if d.want.Prior == nil || !d.want.MeantToServe() {
+		return step.Step{}
+	}
+	d.record = *d.want.Prior // the node's own record is missing or outdated
+	if !d.isWanted(d.record.Installed) || d.Node.Power != node.PowerOn || len(d.Node.PowerHolds()) > 0 {
+		return step.Step{}
+	}
+	return d.turn().UncordonAfterLoss()
 }
 
 // recordReadiness stores a new check once the system has passed it. If the system does not run, the check is stored
