@@ -1,11 +1,14 @@
 package acceptance
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/faultproxy"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/sim"
 )
 
@@ -87,6 +90,22 @@ func TestStandbyNeverBootsAFreeHostsDisk_Long(t *testing.T) {
 	assert.NotContains(t, (&bootLog{server: byNetwork}).next(), sim.BootDisk)
 }
 
+// ramdiskWrites names, in order, the accepted writes that decide how long a ramdisk runs.
+func ramdiskWrites(proxy *faultproxy.Proxy) (names []string) {
+	for _, write := range proxy.Writes() {
+		switch {
+		case write.Status >= http.StatusBadRequest:
+		case strings.Contains(write.Body, "/driver_info/fast_track"):
+			names = append(names, "fast track")
+		case strings.Contains(write.Body, "clean_steps"):
+			names = append(names, "clean")
+		case strings.Contains(write.Body, "power off"):
+			names = append(names, "power off")
+		}
+	}
+	return names
+}
+
 func TestPreparationSharesOneRamdiskAndInspectsOnce_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
@@ -97,13 +116,16 @@ func TestPreparationSharesOneRamdiskAndInspectsOnce_Long(t *testing.T) {
 	server.SetFaults(sim.Faults{IgnoreRAID: true})
 	assert.Contains(t, s.applyFails(host("a", server, lines...)), "found 0 of the 1 volumes")
 	assert.False(t, server.PoweredOn(), "a failure leaves no ramdisk running")
-	assert.Len(t, server.Record().Boots, 3, "the ramdisk, and a restart each for the flash and the setting\n%s", describeWrites(s.proxy))
+	// Ironic powers the machine off if a cleaning ends before the agent is back from a restart, as it may on a busy lab.
+	boots := len(server.Record().Boots)
+	assert.Contains(t, []int{3, 4, 5}, boots, "the ramdisk, and a restart or two each for the flash and the setting")
+	assert.Equal(t, []string{"fast track", "clean", "clean", "clean", "power off", "fast track"}, ramdiskWrites(s.proxy), describeWrites(s.proxy))
 
 	server.SetFaults(sim.Faults{})
 	s.converge()
 	record := server.Record()
 	assert.Equal(t, []string{"bios 2.0"}, record.Flashes)
-	assert.Len(t, record.Boots, 5, "the RAID change again, and the one inspection\n%s", describeWrites(s.proxy))
+	assert.Len(t, record.Boots, boots+2, "the RAID change again, and the one inspection\n%s", describeWrites(s.proxy))
 	assert.NotContains(t, (&bootLog{server: server}).next(), sim.BootDisk)
 	assert.Equal(t, 1, s.state("host.a").count("hardware.storage"))
 	assert.False(t, server.PoweredOn())

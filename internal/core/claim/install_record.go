@@ -123,7 +123,7 @@ func (d decision) isWanted(install *node.Install) bool {
 	sameImage := asImported || install.Identity == d.want.Workload.Identity() || d.want.pinsDigestOf(install)
 	triggered := !d.want.Workload.IsZero() && spec.Fires(d.want.ReprovisionTrigger, install.Trigger)
 	corrected := len(d.want.changedInputs(d.want.correctable(d.record, install))) > 0
-	return sameImage && !triggered && !corrected
+	return sameImage && !triggered && !corrected && !install.Result.Overwritten
 }
 
 // pinsDigestOf reports whether the configuration names the digest that a checksum list had when the install was made.

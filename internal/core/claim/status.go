@@ -81,7 +81,8 @@ func claimSynchronized(n *node.Node) node.Condition {
 	return node.ConditionTrue(kind, "Synchronized", "The host is as the claim last asked.")
 }
 
-// Record is the claim's record on the node, if the node has one for it.
+// Record is the claim's record on the node, if the node has one for it. It also takes in what only the node shows of the
+// claim's system, because state restores the record from it if Ironic loses both.
 func (c Spec) Record(n *node.Node) *node.ClaimRecord {
 	if n == nil || n.Claim == nil || n.Claim.UID != c.UID || c.IronicIsBehind(n) {
 		return nil
@@ -89,6 +90,11 @@ func (c Spec) Record(n *node.Node) *node.ClaimRecord {
 	record := *n.Claim
 	if n.PendingDone() {
 		record.Installed, record.Pending, record.Intent = n.Installed(), nil, node.Intent{}
+	}
+	if n.ReinstallMayHaveWritten() {
+		installed := *record.Installed
+		installed.Result.Overwritten = true
+		record.Installed = &installed
 	}
 	return &record
 }

@@ -21,7 +21,8 @@ func (d decision) intact() bool {
 // evidenceForUndo is the evidence, stored with an install's announcement, that the old system is still on the disk. It is
 // nil once any attempt may have written to the disk, so that a second attempt cannot make the system look intact again.
 func (d decision) evidenceForUndo() *node.Intact {
-	if d.record.Installed != nil && d.Node.State == node.Active && !d.Node.SystemReplaced() || d.intact() {
+	installed := d.record.Installed
+	if installed != nil && !installed.Result.Overwritten && d.Node.State == node.Active && !d.Node.SystemReplaced() || d.intact() {
 		return d.Node.IntactNow()
 	}
 	return nil

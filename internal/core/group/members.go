@@ -118,6 +118,8 @@ func (p Peer) Service() (service Service, reason string) {
 		return DoesNotServe, "is being serviced"
 	case n.State != node.Active || n.Installed() == nil:
 		return DoesNotServe, "is being installed"
+	case n.Installed().Result.Overwritten:
+		return Unknown, "was being installed when Ironic lost its record"
 	case n.Power == node.PowerOff:
 		return DoesNotServe, "is off"
 	case p.NotReady != "":
@@ -160,7 +162,8 @@ func (p Peer) standsBy() bool {
 		return true
 	}
 	online := p.Node.BoundClaim().Power.Online
-	return p.Node.OnlyReserved() || online != nil && !*online
+	deployedByOthers := p.Node.ClaimedWithNoSystem() && p.Node.State == node.Active
+	return p.Node.OnlyReserved() || deployedByOthers || online != nil && !*online
 }
 
 // marked reports whether the member has the mark of a turn. It ignores a mark beside a failure that is not the member's own.

@@ -38,6 +38,8 @@ type InstallResult struct {
 	Receipt Instant `json:"receipt,omitempty"`
 	// Foreign says that somebody else's deploy took the place of the one that the claim had announced.
 	Foreign bool `json:"foreign,omitempty"`
+	// Overwritten says that a reinstall may have written over the system, and that Ironic has lost its trace of that since.
+	Overwritten bool `json:"overwritten,omitempty"`
 }
 
 // Completed is an announced install with its result, once the node shows that it has happened. An undo announces an install
@@ -81,6 +83,16 @@ func (n *Node) SystemReplaced() bool {
 	return !receiptsTell && wasDeployed && record.RestoredTo == "" && n.showsOtherImage(*install)
 }
 
+// ReinstallMayHaveWritten reports whether the claim's reinstall has begun and not ended well, and is not known to have left the
+// old system alone. Work that is still under way may write at any moment.
+func (n *Node) ReinstallMayHaveWritten() bool {
+	record := n.BoundClaim()
+	if record.Installed == nil || record.Pending == nil || spec.Same(record.Pending, record.Installed) {
+		return false
+	}
+	return n.State.In(Deploying, DeployWait) || n.State == DeployFailed && !record.Intact.Shows(n)
+}
+
 // System is what is known of the system on a claim's host. A field is empty if it is not known.
 type System struct {
 	Image
@@ -93,7 +105,7 @@ type System struct {
 func (n *Node) System() *System {
 	install := n.Installed()
 	switch {
-	case install == nil, n.State.Deployed() && !n.State.Running() && !n.Claim.Intact.Shows(n):
+	case install == nil, install.Result.Overwritten, n.State.Deployed() && !n.State.Running() && !n.Claim.Intact.Shows(n):
 		return nil
 	case n.SystemReplaced():
 		return &System{Image: n.Source}

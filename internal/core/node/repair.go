@@ -28,11 +28,17 @@ func (n *Node) ReleaseProblem() string {
 // BMCLost reports whether Ironic has given up asking the BMC for the power.
 func (n *Node) BMCLost() bool { return n.MaintainedBy(ByIronic) && n.Fault == PowerFault }
 
-// OnlyReserved reports whether a claim holds the host, and has neither a system on it nor work under way.
+// OnlyReserved reports whether a claim holds the host, and nobody has a system on it or work under way.
 func (n *Node) OnlyReserved() bool {
+	return n.ClaimedWithNoSystem() && n.State.In(Manageable, Available, InspectFailed)
+}
+
+// ClaimedWithNoSystem reports whether a claim holds the host, and has neither a system on it nor work under way. The node may
+// be deployed all the same: by hand, or in a backup from before the claim gave up its system.
+func (n *Node) ClaimedWithNoSystem() bool {
 	claim := n.BoundClaim()
 	return claim.UID != "" && claim.Installed == nil && claim.Pending == nil && !claim.Dirty && !claim.Unfinished && !claim.Tentative &&
-		!n.Custody().InRelease() && !n.IsKept() && n.State.In(Manageable, Available, InspectFailed)
+		!n.Custody().InRelease() && !n.IsKept()
 }
 
 // RepairConditions are those that a host and its claim have only while they are true.
