@@ -17,6 +17,13 @@ func (n *Node) HasOwnFastTrack() bool {
 // WaitsInRamdisk reports whether the machine has no system, is on, and has an agent that has called Ironic.
 func (n *Node) WaitsInRamdisk() bool { return n.State.Idle() && n.Power == PowerOn && n.AgentRuns }
 
+// PowerIsFromBackup reports whether the node's claim has found Ironic restored from a backup, and Ironic has not switched the
+// machine since. Whatever the node says of its power and its agent, the machine may then run the claim's system.
+func (n *Node) PowerIsFromBackup() bool {
+	restoredTo := n.BoundClaim().RestoredTo
+	return restoredTo != "" && !restoredTo.Before(n.PowerChangedAt)
+}
+
 // BootsByVirtualMedia reports whether the ramdisk boots from a CD in the BMC's drive.
 func (n *Node) BootsByVirtualMedia() bool {
 	return strings.HasSuffix(n.Interfaces["boot"], "virtual-media")

@@ -33,17 +33,24 @@ const (
 	heartbeatPatience = time.Minute
 )
 
-// StopOtherSystem powers off a machine that was inspected or installed minutes ago and runs no agent. With fast track,
-// Ironic takes such a machine for a live agent, skips the reboot, and then fails or waits for half an hour.
+// StopOtherSystem powers off a machine that Ironic may take for a live agent, although it runs none. With fast track, Ironic
+// would skip the reboot, and then fail, wait for half an hour, or believe a system that poses as the agent.
 func (o Observed) StopOtherSystem() Step {
 	n := o.Node
+	switch {
+	case !n.HasAgent() || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)):
+		return Step{}
+	case n.PowerIsFromBackup() && !n.State.Deployed():
+		return o.RequestPower(node.PowerOff)
+	}
+	// Ironic assumes an agent on a machine that was inspected minutes ago.
 	recent := func(event node.Instant) bool {
 		age, happened := event.Until(cmp.Or(n.UpdatedAt, n.StateChangedAt))
 		return happened && age <= fastTrackWindow
 	}
 	// After an install, Ironic still has the address of the agent that made it.
 	mistaken := recent(n.InspectedAt) && !n.AgentRuns || n.State.Deployed() && n.AgentRuns && (recent(n.StateChangedAt) || recent(n.InspectedAt))
-	if !mistaken || !n.HasAgent() || n.Power != node.PowerOn || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)) {
+	if !mistaken || n.Power != node.PowerOn {
 		return Step{}
 	}
 	return o.AwaitFirstHeartbeat().Or(o.RequestPower(node.PowerOff))
