@@ -13,7 +13,7 @@ func clusterAddress(ip string) string {
 	return fmt.Sprintf("addresses = { cluster = { address = \"%s/24\" } }", ip)
 }
 
-func TestAChangedAddressWaitsForTheNextInstall(t *testing.T) {
+func TestAChangedAddressWaitsForTheNextInstall_Long(t *testing.T) {
 	w, subnet := shared(t), loopbackSubnet()
 	server, s := w.server("a"), w.workspace()
 	first, second := subnet+".11", subnet+".12"

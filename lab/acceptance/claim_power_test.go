@@ -58,7 +58,7 @@ func TestAKilledHoldIsResumed_Long(t *testing.T) {
 	assert.Equal(t, []any{"CUSTOM_BAREMETAL_HOLD_FENCE"}, w.node("a").get().at("traits"))
 }
 
-func TestAClaimsOwnFlagsComeLast(t *testing.T) {
+func TestAClaimsOwnFlagsComeLast_Long(t *testing.T) {
 	w := shared(t)
 	s, node := w.workspace(), w.node("a")
 	w.workspace().apply(fakeHost("a"))

@@ -12,7 +12,7 @@ import (
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/lab/internal/site"
 )
 
-func TestClusterExample(t *testing.T) {
+func TestClusterExample_Long(t *testing.T) {
 	w := private(t, site.Options{})
 	servers, subnet := map[string]*sim.Server{}, loopbackSubnet()
 	machines, gateways := "", ""

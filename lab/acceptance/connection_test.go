@@ -77,7 +77,7 @@ func TestProxys404IsNotAMissingNode(t *testing.T) {
 	assert.Contains(t, s.planFails(), "is not Ironic")
 }
 
-func TestPagingKeepsItsFilters(t *testing.T) {
+func TestPagingKeepsItsFilters_Long(t *testing.T) {
 	// On the uncorrected Ironic, a page that lost include_children would lack every host.
 	w := private(t, site.Options{Uncorrected: true, Config: site.Config{"api": {"max_limit": "2"}}})
 	s := w.workspace()

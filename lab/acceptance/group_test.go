@@ -168,7 +168,7 @@ func TestABadImageCostsOneMemberOfFive_Long(t *testing.T) {
 	}
 }
 
-func TestAFirstInstallThatIsNotReadyIsKeptAndResumed(t *testing.T) {
+func TestAFirstInstallThatIsNotReadyIsKeptAndResumed_Long(t *testing.T) {
 	w := shared(t)
 	systems := &fakeSystems{down: map[string]bool{"web": false}, budget: 1}
 	var probes int

@@ -56,7 +56,7 @@ func TestFourByteCharactersOnMariaDB(t *testing.T) {
 	assert.Equal(t, "Zürich €", w.node("a").field("description"))
 }
 
-func TestDataSourcesShowAFlashedBIOS(t *testing.T) {
+func TestDataSourcesShowAFlashedBIOS_Long(t *testing.T) {
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()
 	s.apply(

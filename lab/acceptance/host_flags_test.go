@@ -78,7 +78,7 @@ func TestDetachThenDestroyInOneState(t *testing.T) {
 	assert.Empty(t, s.verbs())
 }
 
-func TestPausedHostTakesNoWrite(t *testing.T) {
+func TestPausedHostTakesNoWrite_Long(t *testing.T) {
 	w := shared(t)
 	s, tenant := w.workspace(), w.workspace()
 	s.apply(fakeHost("a"))

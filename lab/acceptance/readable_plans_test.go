@@ -27,7 +27,7 @@ func (s *workspace) review(blocks ...string) (printed string, changed []string) 
 	return printed, changed
 }
 
-func TestAPlanShowsOnlyWhatChanges(t *testing.T) {
+func TestAPlanShowsOnlyWhatChanges_Long(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"tofu", "terraform"} {
 		t.Run(program, func(t *testing.T) {
@@ -70,7 +70,7 @@ func TestAPlanShowsOnlyWhatChanges(t *testing.T) {
 	}
 }
 
-func TestAPlanWarnsThatItsApplyWillFail(t *testing.T) {
+func TestAPlanWarnsThatItsApplyWillFail_Long(t *testing.T) {
 	w := shared(t)
 	s := w.workspace()
 	hosts := func(count int) string {

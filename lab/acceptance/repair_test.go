@@ -18,7 +18,7 @@ const (
 	replaceWeb = "-replace=baremetal_host_claim.web"
 )
 
-func TestAClaimLeavesACordonedHost(t *testing.T) {
+func TestAClaimLeavesACordonedHost_Long(t *testing.T) {
 	w := shared(t)
 	operator, tenant := w.workspace(), w.workspace()
 	operator.apply(fakeHost("a"))
@@ -38,7 +38,7 @@ func TestAClaimLeavesACordonedHost(t *testing.T) {
 	assert.Equal(t, "4", w.node("a").field("extra.baremetal.version"))
 }
 
-func TestTheHardwareOfAClaimedHostIsRefreshedOrShownAsStale(t *testing.T) {
+func TestTheHardwareOfAClaimedHostIsRefreshedOrShownAsStale_Long(t *testing.T) {
 	w := shared(t)
 	server, operator, tenant := w.server("a"), w.workspace(), w.workspace()
 	operator.apply(host("a", server, noCleaning))

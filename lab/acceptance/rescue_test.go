@@ -64,7 +64,7 @@ func rescuable(server *sim.Server, lines ...string) string {
 	return host("a", server, append(lines, `ironic = { interfaces = { rescue = "agent", boot = "ipxe" } }`)...)
 }
 
-func TestRescueByRamdisk(t *testing.T) {
+func TestRescueByRamdisk_Long(t *testing.T) {
 	const password = "open-sesame-4711"
 	w := shared(t)
 	server, s := w.server("a"), w.workspace()

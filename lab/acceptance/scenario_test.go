@@ -27,13 +27,13 @@ import (
 // The simulator's committed scenarios also run on the real Ironic. Each plan, the success of each run, and the machines'
 // power, images and data must come out as they do on the model.
 
-func TestScenariosComeOutTheSameOnTheRealIronic(t *testing.T) { playScenarios(t, false) }
+func TestScenariosComeOutTheSameOnTheRealIronic_Long(t *testing.T) { playScenarios(t, false) }
 
 func TestInterruptedScenariosComeOutTheSameOnTheRealIronic_Long(t *testing.T) { playScenarios(t, true) }
 
 var interruption = regexp.MustCompile(`\b(ctrl-c|die)=`)
 
-// playScenarios plays either those in which a run is interrupted or killed, or the others.
+// playScenarios plays either those in which a run is interrupted or killed, or the others. Each half has an Ironic of its own.
 func playScenarios(t *testing.T, interrupted bool) {
 	w := private(t, site.Options{}) // their policies admit everybody, so other tests' claims would take their hosts
 	paths, err := filepath.Glob("../../internal/simulate/testdata/scenarios/*.scenario")
