@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,6 +83,19 @@ func TestALostHostIsRegisteredAgainWithoutRebuildingItsRAID(t *testing.T) {
 	plantest.Save(h.Planner, h.Model, app.Memory{Node: h.Seen.Node}.OfHost(step.Observed{}, bridge.DefaultName))
 	plan := h.Plan(config)
 	assert.Equal(t, []string{"provisioning_state"}, plan.UnknownOf(t, "provisioning_state", "uuid", "raid_id"))
+	assert.False(t, plan.WarnsOfDataLoss(), plan.Warnings)
+}
+
+func TestTakingAHostBackOnlyRecordsItsEraseTrigger(t *testing.T) {
+	config := plantest.HostArguments.With(plantest.Arguments{"erase_trigger": `"1"`})
+	h := plantest.Enrol(t, config)
+	record := h.Seen.Node.Host
+	record.Manager, record.TakenFrom = "successor", record.Manager
+	h.Seen.Registry = &spec.Registry{} // the successor is no longer present
+	h.Refresh()
+	plan := h.Plan(config.With(plantest.Arguments{"erase_trigger": `"2"`}))
+	assert.Contains(t, strings.Join(plan.Details, "\n"), "takes it back from another manager, so erase_trigger is only recorded")
+	assert.Empty(t, plan.UnknownOf(t, "last_erase"))
 	assert.False(t, plan.WarnsOfDataLoss(), plan.Warnings)
 }
 
