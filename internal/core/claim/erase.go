@@ -17,6 +17,10 @@ const suspendKey step.Key = "suspend"
 // because the claim may be moving between namespaces, or may have lost its record.
 func (d decision) isTenant() bool {
 	n := d.Node
+	if d.want.IronicIsBehind(n) {
+		// The node's record and marks are from a backup, and catchUp replaces them before any erase.
+		return n.IsTenant(d.want.ID.Namespace) || n.IsTenant(d.want.Prior.ID.Namespace)
+	}
 	_, marked := n.TenantMark("")
 	return n.IsTenant(d.want.ID.Namespace) || d.record.UID != "" && n.IsTenant(d.record.ID.Namespace) || marked && n.Custody().InRelease()
 }
