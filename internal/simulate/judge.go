@@ -241,8 +241,11 @@ func (j *judge) waitsForNextPlan(r *process, applied *savedPlan, change *terrafo
 	case "labels":
 		return j.labelsLag(r.actor, applied)
 	case "image":
-		// The ramdisk of a servicing needs the drive.
-		return had(func(made *terraform.Change) bool { return made.Actions.Has(step.Flash | step.SetBIOS) })
+		// The ramdisk of a servicing needs the drive. An adoption gives the claim a new uid, which the image has yet to record.
+		return had(func(made *terraform.Change) bool {
+			adopted := r.step.yes("adopt") && kindOf(made.Address) == "claim" && made.Action == terraform.Create
+			return made.Actions.Has(step.Flash|step.SetBIOS) || adopted && change.Actions == 0
+		})
 	case "rescue":
 		return had(func(made *terraform.Change) bool { return kindOf(made.Address) == "hold" }) // a hold ends a rescue ramdisk
 	}

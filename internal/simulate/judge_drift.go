@@ -40,7 +40,7 @@ func (j *judge) checkInstalledReport(op *operation, state terraform.ClaimState, 
 		j.broken(op, ReportsAreTrue, "a system that somebody has replaced is not reported", "%s has %s", m.Name, t.system.ImageURL)
 	case t.replaced && !isDestroyed && !warns(plan.Report, "Somebody has deployed host"):
 		j.broken(op, ReportsAreTrue, "a plan does not warn of a system that somebody has replaced", "%s", m.Name)
-	case n.SystemReplaced() && t.outlasted && j.excuses(patchOutlasts):
+	case n.SystemReplaced() && j.excusesLostRecord(m):
 	case !t.meddledWith && n.SystemReplaced():
 		j.broken(op, ReportsAreTrue, "a claim reports its own system as replaced", "%s", m.Name)
 	case !t.meddledWith && imageName(reported.URL) != imageName(t.system.ImageURL):

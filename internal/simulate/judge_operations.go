@@ -55,7 +55,8 @@ func (j *judge) planned(r *process, plan *savedPlan) {
 				j.checkDisksReport(j.machine(nameOf(address)), op, state.Memory.Node)
 			}
 		case terraform.ClaimState:
-			j.checkNotRestored(op, state.Existing(state.Spec).IronicIsBehind(state.Node()))
+			isBehind := state.Existing(state.Spec).IronicIsBehind(state.Node())
+			j.checkNotRestored(op, isBehind && !j.excusesLostRecord(j.machine(state.Host.Name)))
 			if !plan.facts.busy && j.undisturbedSince(plan.at, r.actor) {
 				j.checkInstalledReport(op, state, plan)
 			}
@@ -68,6 +69,11 @@ func (j *judge) checkNotRestored(op *operation, reportsRestore bool) {
 	if reportsRestore && !j.rewound && !j.deliveredLate {
 		j.broken(op, ReportsAreTrue, "a plan reports a restore that has not happened", "%s of %s", op.Address, op.process.actor.name)
 	}
+}
+
+// excusesLostRecord reports whether a PATCH that outlasted an install may have brought back an earlier record of its claim.
+func (j *judge) excusesLostRecord(m *machineFacts) bool {
+	return m != nil && m.tenure != nil && m.tenure.outlasted && j.excuses(patchOutlasts)
 }
 
 // checkDisksReport holds what a host says of its disks, and its last_erase, to the disks.
