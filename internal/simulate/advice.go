@@ -90,12 +90,12 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 	}
 }
 
-// isDamagedByHand reports whether a look at the claim's machine would show that a person has destroyed its system.
+// isDamagedByHand reports whether a look at the claim's machine would show that a person has destroyed or replaced its system.
 func (e *ending) isDamagedByHand(a *actor, address terraform.Address) bool {
 	e.judge.enter()
 	defer e.judge.leave()
 	return slices.ContainsFunc(e.judge.machines, func(m *machineFacts) bool {
-		return m.tenure != nil && m.tenure.holder == holder{a.name, address} && m.tenure.meddledWith && m.tenure.system == nil
+		return m.tenure != nil && m.tenure.holder == holder{a.name, address} && m.tenure.meddledWith && (m.tenure.system == nil || m.tenure.replaced)
 	})
 }
 

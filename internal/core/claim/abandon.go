@@ -46,7 +46,8 @@ func (c Spec) HasBegunRelease(n *node.Node) bool {
 	// and the maintenance name no claim, so they count only on the host that this claim's state names. They do not count
 	// after a restore, because a backup from the middle of a clean reinstall has that maintenance too.
 	_, marked := n.ReleaseMark()
-	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && n.InstanceUUID == "" && !n.IsKept()
+	unheld := n.InstanceUUID == "" && n.Consumer() == "" // a clean reinstall keeps its host, also while the claim is renamed
+	awaitsErase := n.ReleaseLocked() || n.MaintainedBy(node.ForErase) && unheld
 	return awaitsErase && !marked && n.UUID == c.HostUUID && !c.IronicIsBehind(n)
 }
 
