@@ -96,10 +96,11 @@ func (a *App) PlanClaim(ctx context.Context, config claim.Spec, prior *Claim, ch
 }
 
 // ErasesNewHost reports whether the claim may erase the host that it takes. A claim with no image erases only to remove
-// what an unfinished create has installed.
+// what an unfinished create has installed, or to complete such a removal.
 func (p *ClaimPlan) ErasesNewHost() bool {
 	unfinished := p.Prospect.Unfinished
-	return p.Permit.Move && (p.Installs || unfinished != nil && unfinished.ProvisioningState() != node.StateAvailable)
+	leftData := unfinished != nil && (unfinished.ProvisioningState() != node.StateAvailable || unfinished.BoundClaim().Dirty)
+	return p.Permit.Move && (p.Installs || leftData)
 }
 
 func (p *ClaimPlan) update(want claim.Spec, prior Claim, changed bool, unknown ClaimUnknowns) {

@@ -115,9 +115,9 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	case isClaim && op.Action != terraform.Destroy && hitsTenure && claim.Workload == j.model.Image(MissingImage):
 		j.broken(op, CheckFirst, "a system is destroyed for an image that is not there", "%s", event)
 	case event.Kind != datacenter.WroteImage || !isClaim:
-	case m.cordoned && !t.owns(op):
+	case m.cordoned && !t.owns(op) && !j.takesBack(m, op):
 		j.broken(op, OneHostOneClaim, "a claim takes a host that was cordoned while it was free", "%s", event)
-	case m.heldBack && !t.owns(op):
+	case m.heldBack && !t.owns(op) && !j.takesBack(m, op):
 		j.broken(op, ReportsAreTrue, "a claim takes a host that falls short or has failed its burn-in", "%s", event)
 	case m.eraseWaits && t != nil && t.released && t.holder != op.holder():
 		j.broken(op, AnnouncedEraseHappens, "a claim takes a host whose erase_trigger still waits", "%s", event)
@@ -151,6 +151,11 @@ const liveNamesake = "a second state takes over a create of the same name that i
 
 func (j *judge) isAtWork(h holder) bool {
 	return slices.ContainsFunc(j.active, func(op *operation) bool { return op.holder() == h })
+}
+
+// takesBack reports whether the operation's claim had the machine already, by its state, when Ironic forgot that.
+func (j *judge) takesBack(m *machineFacts, op *operation) bool {
+	return j.rewound && op.Action == terraform.Update && op.plan.facts.machineOf[op.HostUUID] == m
 }
 
 // hasTakenUp reports whether a running operation of the holder's has begun its work. One that only waits to resume a dead
