@@ -18,6 +18,7 @@ func (j *judge) checkDrained(m *machineFacts, op *operation, event datacenter.Ev
 	case len(outage.Undrained) == 0:
 	case !outage.DisturbedAt.Before(op.plan.at) && j.excuses(podsCameLate):
 	case j.excuses(m.blindness(op)):
+	case m.tenure.drainForgotten && kindOf(op.Address) != "claim" && j.excuses(drainForgotten):
 	case m.tenure.stoppedUnseen && m.restartedByIronic && j.excuses(erasureForgotten):
 	default:
 		j.broken(op, CheckFirst, "a machine goes down with its drain unfinished", "%s, with %s", event, strings.Join(outage.Undrained, " and "))

@@ -144,6 +144,10 @@ type tenure struct {
 	probed, takenDown bool
 	// drained says that an apply has given the claim a drain, and none has begun to remove it.
 	drained bool
+	// drainedSince is when that began. drainForgotten says that a backup from before then is in force, and no apply of the
+	// claim has followed.
+	drainedSince   time.Time
+	drainForgotten bool
 }
 
 // matters reports whether somebody counts on the system.
@@ -266,6 +270,7 @@ func (j *judge) rewind(to time.Time) {
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = (m.State().On || view.State == "active") && (m.running == nil || m.running != m.tenure.system)
+			m.tenure.drainForgotten = m.tenure.drainedSince.After(to)
 			m.tenure.stoppedUnseen = m.running == nil && m.installedAt.After(to)
 			destroyed := m.tenure.erasedUnseen || m.tenure.system == nil || m.tenure.leaving
 			m.tenure.erasedUnseen = destroyed && (m.tenure.finished || m.tenure.leaving) && !m.tenure.released

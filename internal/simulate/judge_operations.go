@@ -366,7 +366,10 @@ func (j *judge) endClaim(op *operation, state terraform.ClaimState) {
 	}
 	t.holder, t.claim, t.finished, t.reported, t.protected = op.holder(), config.ID, true, true, config.Protected
 	t.group, t.probed, t.takenDown = config.Rollout.Group.Name, !n.BoundClaim().Rollout.Ready.IsZero(), false
-	t.drained = !config.Rollout.Drain.IsZero()
+	if !t.drained {
+		t.drainedSince = time.Now()
+	}
+	t.drained, t.drainForgotten = !config.Rollout.Drain.IsZero(), false
 	if !isOnline(config.Power) {
 		t.mayRepeat = true
 	}

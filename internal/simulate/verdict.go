@@ -53,6 +53,7 @@ const (
 	wipedAlready     Exception = "the site's cleaning erases disks that have been wiped and not written since"
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
+	drainForgotten   Exception = "a restore has undone Ironic's knowledge of a claim's drain, and another resource reboots its host first"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
 	ramdiskFound     Exception = "a host's create stops the deploy ramdisk that an unfinished create has left running"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"

@@ -177,7 +177,7 @@ func (d decision) next() step.Step {
 	case Kept:
 		return d.takeBackKept()
 	case Releasing:
-		return d.finishRelease()
+		return d.awaitEndOfHolds().OrElse(d.finishRelease)
 	case Namesake:
 		return d.takeOverNamesake()
 	}

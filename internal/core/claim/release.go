@@ -92,10 +92,16 @@ func (d decision) checkReleasable() step.Step {
 		return d.awaitEndOfRescue(releaseStep)
 	case host.External && d.hasData():
 		return step.Refuse(releaseStep, "the operator has marked the host as externally provisioned", "Ask the operator why.")
-	case len(n.PowerHolds()) > 0 && d.hasData() && n.State.AtRest():
-		return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").Or(d.WhileHeld(releaseStep)) // the erase would boot it
 	}
-	return d.want.Permit.CheckErase(d.releaseErase(), n)
+	return d.awaitEndOfHolds().Or(d.want.Permit.CheckErase(d.releaseErase(), n))
+}
+
+// awaitEndOfHolds keeps a release from booting a machine that a power hold keeps off.
+func (d decision) awaitEndOfHolds() step.Step {
+	if n := d.Node; len(n.PowerHolds()) == 0 || !d.hasData() || !n.State.AtRest() {
+		return step.Step{}
+	}
+	return contend.Outwait(d.Observed, "power holds", "wait for the power holds to go").Or(d.WhileHeld(releaseStep))
 }
 
 // hasData reports whether the disks may hold the claim's data. It is false for a host that was only reserved, or whose
