@@ -104,8 +104,12 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 				a.created.holds.Store(placedHold{n.UUID, want.Key}, true)
 			}
 		} else {
-			if r.fail(failure); failure == nil && want.PlacedOn != n.UUID {
+			switch r.fail(failure); {
+			case failure == nil && want.PlacedOn != n.UUID:
 				a.remove(ctx, prior.existing().LiftGoal(), limit, &r.Report)
+			case failure != nil && want.PlacedBy(seen) && want.PlacedOn != n.UUID && ctx.Err() == nil:
+				// State keeps the old hold, so no destroy would ever lift the new one.
+				a.remove(ctx, Hold{Spec: config, HostUUID: n.UUID}.existing().LiftGoal(), limit, &r.Report)
 			}
 			if !r.Failed() {
 				r.Save = SaveKept

@@ -36,10 +36,22 @@ func (j *judge) checkActions(op *operation, event datacenter.Event) {
 	finishesErase := kindOf(op.Address) == "claim" && j.machine(event.Machine).wiped
 	bySite := j.model.forbidsDisabling && (op.Actions.Has(step.DataLoss) || finishesErase)
 	asPlanned := op.Failure == nil && !op.plan.facts.busy && j.othersIdleSince(op.plan.at, op.process.actor) && !j.machinesMisbehave()
-	m := j.machine(event.Machine)
-	stopsFoundRamdisk := kindOf(op.Address) == "host" && op.Action == terraform.Create && event.Kind == datacenter.PoweredOff &&
-		m.ramdiskOf != nil && m.ramdiskOf != op
-	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 && (!stopsFoundRamdisk || !j.excuses(ramdiskFound)) {
+	if asPlanned && !bySite && !op.ended && len(op.plan.Changes) == 1 && (!j.endsFoundWork(op, event) || !j.excuses(workFound)) {
 		j.broken(op, ReportsAreTrue, "an apply does more than its planned_actions", "%s, after a plan of %q", event, op.Actions.Words())
 	}
+}
+
+// endsFoundWork reports whether a create switches a machine to end what an unfinished create has begun: a host stops the
+// deploy ramdisk, or a data image completes a reboot.
+func (j *judge) endsFoundWork(op *operation, event datacenter.Event) bool {
+	m := j.machine(event.Machine)
+	switch kind := kindOf(op.Address); {
+	case op.Action != terraform.Create:
+		return false
+	case kind == "host":
+		return event.Kind == datacenter.PoweredOff && m.ramdiskOf != nil && m.ramdiskOf != op
+	case kind == "image":
+		return event.Kind == datacenter.PoweredOn && m.stoppedBy != nil && m.stoppedBy != op && kindOf(m.stoppedBy.Address) == "image"
+	}
+	return false
 }

@@ -33,6 +33,7 @@ func (j *judge) judgeEvent(event datacenter.Event) {
 		} else if op == nil && m.tenure != nil {
 			m.tenure.mayRepeat = true
 		}
+		m.stoppedBy = op
 		m.running, m.buttonPressed = nil, event.Caller == datacenter.ByHand || m.misaddressed
 	case datacenter.PassedTest, datacenter.FailedTest:
 		m.noteTest(event)

@@ -24,6 +24,8 @@ type machineFacts struct {
 	// running is the system that has been booted at runningSince, or nil.
 	running      *datacenter.System
 	runningSince time.Time
+	// stoppedBy is the operation that has powered the machine off last, or nil.
+	stoppedBy *operation
 	// ramdiskOf is the operation whose ramdisk the machine has booted last. It is nil after any other boot.
 	ramdiskOf *operation
 	// keptOn is what ramdiskOf was when the operator last had the machine left running, by detached or by online.

@@ -55,7 +55,7 @@ const (
 	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
 	drainForgotten   Exception = "a restore has undone Ironic's knowledge of a claim's drain, and another resource reboots its host first"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
-	ramdiskFound     Exception = "a host's create stops the deploy ramdisk that an unfinished create has left running"
+	workFound        Exception = "a create stops the deploy ramdisk, or completes the reboot, that an unfinished create has left"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"
 	patchOutlasts    Exception = "Ironic holds a PATCH for as long as an install takes, and then writes the earlier record back"
 	operatorsChoice  Exception = "the operator has chosen a cleaning mode that leaves data"
