@@ -47,7 +47,11 @@ func (j *judge) checkEvictions(op *operation) {
 // finished may be that of a release, which is meant to stay.
 func (j *judge) checkUncordoned(m *machineFacts, op *operation) {
 	j.model.clusters.each(func(cluster *kubernetes.Cluster) {
-		if t := m.tenure; t != nil && t.drained && cluster.CordonedSince(m.Name).After(t.finishedAt) {
+		t, cordonedAt := m.tenure, cluster.CordonedSince(m.Name)
+		switch {
+		case t == nil || !t.drained || !cordonedAt.After(t.finishedAt):
+		case m.traitsReplacedAt.After(cordonedAt) && j.excuses(turnLost):
+		default:
 			j.broken(op, Converges, "a claim ends with its Node cordoned", "%s on %s", op.Address, m.Name)
 		}
 	})

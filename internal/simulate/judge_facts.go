@@ -24,6 +24,8 @@ type machineFacts struct {
 	// running is the system that has been booted at runningSince, or nil.
 	running      *datacenter.System
 	runningSince time.Time
+	// traitsReplacedAt is when another tool last replaced the node's traits.
+	traitsReplacedAt time.Time
 	// stoppedBy is the operation that has powered the machine off last, or nil.
 	stoppedBy *operation
 	// ramdiskOf is the operation whose ramdisk the machine has booted last. It is nil after any other boot.
@@ -302,7 +304,7 @@ func (j *judge) notePerson(m *machineFacts, step Step) {
 		}
 	}
 	if step.Verb == "replace-traits" {
-		m.holds = nil
+		m.holds, m.traitsReplacedAt = nil, time.Now()
 	}
 	j.noteHiddenAborts()
 }

@@ -54,6 +54,7 @@ const (
 	outageForgotten  Exception = "a restore or loss has left Ironic wrong about whether a member serves"
 	addressForgotten Exception = "a restore or loss has undone Ironic's knowledge of a system, whose address then goes to another"
 	drainForgotten   Exception = "a restore has undone Ironic's knowledge of a claim's drain, and another resource reboots its host first"
+	turnLost         Exception = "another tool has removed the mark of an unfinished turn, which alone told of its cordon"
 	rescueLeft       Exception = "a rescue is destroyed while its host is detached, and a warning says that the machine stays in it"
 	workFound        Exception = "a create stops the deploy ramdisk, or completes the reboot, that an unfinished create has left"
 	podsCameLate     Exception = "a Node has joined, or has been given pods by hand, since the plan"

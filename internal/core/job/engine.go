@@ -74,6 +74,10 @@ func (o Engine) makeReady(j Job) step.Step {
 	if o.Node.State == node.Available {
 		return step.LeavePool()
 	}
+	if o.Node.MaintainedBy(node.ForErase) && o.Node.HostLocked() {
+		// A release that has lost its marks has left this. The host's reservation keeps other tools off in its place.
+		return step.Do("end the maintenance", step.EndMaintenance{})
+	}
 	return step.FirstOf(stages...)
 }
 

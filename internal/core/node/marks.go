@@ -102,9 +102,7 @@ func (n *Node) RivalLock(own string) (string, bool) { return n.mark(lockTraitPre
 func (n *Node) ReleaseLock() string { return spec.DerivedUUID("release", n.UUID) }
 
 // ReleaseLocked reports whether the node has its release lock.
-func (n *Node) ReleaseLocked() bool {
-	return n.InstanceUUID != "" && n.Claim == nil && n.InstanceUUID == n.ReleaseLock()
-}
+func (n *Node) ReleaseLocked() bool { return n.InstanceUUID != "" && n.InstanceUUID == n.ReleaseLock() }
 
 // HostLock is the instance_uuid that a host takes for work that needs it free.
 func (n *Node) HostLock() string { return spec.DerivedUUID("host", n.UUID) }
