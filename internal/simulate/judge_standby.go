@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/datacenter"
 	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/simulate/terraform"
 )
@@ -26,7 +27,8 @@ func (j *judge) checkRestart(m *machineFacts, event datacenter.Event) {
 func (j *judge) checkRamdisk(m *machineFacts, op *operation, config terraform.Host) {
 	view, _ := j.model.Node(m.node)
 	isFree := view.InstanceUUID == "" && !view.Maintenance && !view.Retired && !m.releaseOpen && (m.tenure == nil || m.tenure.released)
-	if !isFree || !j.isCalm(m, op) || j.rewound || config.Paused || config.Detached || config.TakeOverFrom != "" || op.process.step.yes("adopt") {
+	isHeld := len((&node.Node{Traits: view.Traits}).PowerHolds()) > 0
+	if !isFree || isHeld || !j.isCalm(m, op) || j.rewound || config.Paused || config.Detached || config.TakeOverFrom != "" || op.process.step.yes("adopt") {
 		return
 	}
 	waits := m.State().Running.Source == datacenter.Ramdisk

@@ -61,11 +61,13 @@ func (d decision) abandon() step.Step {
 }
 
 // tidyUp ends a rescue that is no longer in force, without touching the power. It ejects an ISO that an undeploy or a
-// rebuild has left behind, unless the host has another user by now.
+// rebuild has left behind, or that a backup knows nothing of, unless the host has another user by now.
 func (d decision) tidyUp() step.Step {
 	n := d.Node
 	free := !n.Custody().InUse() && !n.HostRecord().External
-	if d.want.Kind == node.RescueByISO && (d.want.On(n) || free && n.Rescue == nil) && n.DataImage == nil && n.DriveReadable() {
+	// A backup from before the rescued system's install has the same consumer, with its former system.
+	forgotten := d.record.UID != "" && d.ironicIsBehind() && n.Consumer() != "" && n.Consumer() == d.record.Consumer
+	if d.want.Kind == node.RescueByISO && (d.want.On(n) || (free || forgotten) && n.Rescue == nil) && n.DataImage == nil && n.DriveReadable() {
 		if next := d.eject(); next.Action != nil {
 			return next
 		}

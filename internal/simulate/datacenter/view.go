@@ -1,9 +1,12 @@
 package datacenter
 
+import "slices"
+
 // NodeView is what any client of Ironic can see of a node, without reading the provider's records.
 type NodeView struct {
 	UUID, Name, State, InstanceUUID, LastError, Power string
 	Maintenance, Retired                              bool
+	Traits                                            []string
 }
 
 // Offered reports whether Ironic's allocations, Nova or any other tool would take the node.
@@ -19,7 +22,7 @@ func (d *Datacenter) Node(id string) (view NodeView, found bool) {
 	if n == nil {
 		return view, false
 	}
-	return NodeView{n.uuid, n.name, n.state, n.instanceUUID, n.lastError, n.power, n.maintenance, n.retired}, true
+	return NodeView{n.uuid, n.name, n.state, n.instanceUUID, n.lastError, n.power, n.maintenance, n.retired, slices.Clone(n.traits)}, true
 }
 
 // Disks is State().Disks, at less cost.
