@@ -293,6 +293,7 @@ func (e *ending) checkClaims() {
 			case machine.On == isOnline(want.Power) && (!machine.On || running != nil && m.tenure != nil && running == m.tenure.system && m.tenure.holder == op.holder() &&
 				imageName(running.ImageURL) == imageName(want.Workload.URL)):
 			case m.tenure != nil && m.tenure.meddledWith && (m.tenure.system == nil || machine.On && running == nil) && j.excuses(byHand), j.excuses(m.blindness(op)):
+			case machine.On && isOnline(want.Power) && m.tenure.passesFor(running, want.Workload) && j.excuses(byHand):
 			case m.rescueLeft && j.excuses(rescueLeft), m.outageForgotten && machine.On && running != nil && j.excuses(outageForgotten):
 			default:
 				j.broken(op, Converges, "a claim ends without the system or the power that it asks for",

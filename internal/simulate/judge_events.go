@@ -127,7 +127,10 @@ func (j *judge) checkLoss(m *machineFacts, op *operation, event datacenter.Event
 	case event.Disks[0].GiB > m.Disks()[0].GiB:
 		j.broken(op, NoSurpriseWipe, "a system is written to a data disk", "%s", event)
 	case !t.owns(op) || op.Action != terraform.Update || t.leaving || op.TakesHost || !t.finished:
-	case op.Effect == step.ErasesRootDisk && t.disk != "" && t.disk != event.Disks[0].Serial:
+	case op.Effect != step.ErasesRootDisk || t.disk == "" || t.disk == event.Disks[0].Serial:
+	case t.meddledWith && !t.reported && j.excuses(byHand):
+		// A person's rebuild has failed before the claim recorded its install, so Ironic shows only a first install that has failed.
+	default:
 		j.broken(op, NoSurpriseWipe, "a rebuild writes another disk than the system's", "%s", event)
 	}
 	if hitsTenure && t.holder == op.holder() && op.Action == terraform.Update && t.install == installOf(claim) && t.finished && !t.mayRepeat {

@@ -188,6 +188,13 @@ func (t *tenure) squatsOn(op *operation) bool {
 	return t.awaited == op.holder() || isClaim && t.deployedUnder == claim.ID.Binding()
 }
 
+// passesFor reports whether a person has deployed the install that a claim had announced, with a config drive.
+// Ironic shows nobody what a config drive holds, so the claim cannot tell that system from its own.
+func (t *tenure) passesFor(running *datacenter.System, want spec.Workload) bool {
+	return t != nil && running != nil && running == t.system && t.deployedUnder != "" && running.HasConfigDrive &&
+		imageName(running.ImageURL) == imageName(want.URL)
+}
+
 // A mark is the data of one system: its owner, "#" and a number.
 func ownerOfMark(mark string) string {
 	owner, _, _ := strings.Cut(mark, "#")

@@ -178,7 +178,7 @@ func (t *task) writeImage(m *Machine, customStep string) *command {
 // system is the image with the node's config drive.
 func (t *task) system(imageURL string) *System {
 	drive, _ := t.n.instanceInfo["configdrive"].(object)
-	system := &System{ImageURL: imageURL, Caller: t.caller, UserData: text(drive["user_data"])}
+	system := &System{ImageURL: imageURL, Caller: t.caller, HasConfigDrive: drive != nil, UserData: text(drive["user_data"])}
 	system.MetaData, _ = drive["meta_data"].(object)
 	system.NetworkData, _ = drive["network_data"].(object)
 	return system

@@ -65,7 +65,8 @@ type Disk struct {
 type System struct {
 	// ImageURL has no fragment, since a server never sees one.
 	ImageURL string
-	// UserData, MetaData and NetworkData are from the config drive.
+	// UserData, MetaData and NetworkData are from the config drive, if it has one.
+	HasConfigDrive        bool
 	UserData              string
 	MetaData, NetworkData map[string]any
 	// Caller is the label of the request that deployed it.
