@@ -94,8 +94,13 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 func (e *ending) isDamagedByHand(a *actor, address terraform.Address) bool {
 	e.judge.enter()
 	defer e.judge.leave()
+	state, _ := a.currentState().Objects[address].Instance.(terraform.ClaimState)
 	return slices.ContainsFunc(e.judge.machines, func(m *machineFacts) bool {
-		return m.tenure != nil && m.tenure.holder == holder{a.name, address} && m.tenure.meddledWith && (m.tenure.system == nil || m.tenure.replaced)
+		t := m.tenure
+		if t != nil && t.holder == (holder{}) {
+			return m.Name == state.Host.Name && t.deployedUnder != ""
+		}
+		return t != nil && t.holder == holder{a.name, address} && t.meddledWith && (t.system == nil || t.replaced)
 	})
 }
 

@@ -235,8 +235,8 @@ func (j *judge) ended(op *operation, outcome terraform.Outcome) {
 		if m := j.machine(state.Host.Name); m != nil && !slices.Contains(m.formerHolders, op.holder()) {
 			m.formerHolders = append(m.formerHolders, op.holder())
 		}
-		if m := j.machine(state.Host.Name); m != nil && op.cutShort && m.tenure.owns(op) && !m.tenure.finished {
-			m.tenure.holder = op.holder() // it has resumed a namesake's create, and was then interrupted itself
+		if m := j.machine(state.Host.Name); m != nil && op.cutShort && m.tenure.owns(op) && (!m.tenure.finished || op.Action == terraform.Create) {
+			m.tenure.holder = op.holder() // it has resumed or adopted a namesake, and was then interrupted itself
 		}
 	}
 	if m := op.plan.facts.machineOf[op.HostUUID]; m != nil {
