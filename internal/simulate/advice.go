@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -46,7 +47,7 @@ func (e *ending) heed(ctx context.Context, a *actor, address terraform.Address, 
 		found := holdInTheWay.FindStringSubmatch(message.Detail)
 		a.noteStray("hold.stray", terraform.Hold{Spec: hold.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}, Key: found[2]}})
 	case says("If no state has that rescue") && round > 0:
-		e.importRescue(message.Detail)
+		e.importRescue(a, message.Detail)
 	case says("The claim did not start this deploy"), says("To put the claim's own system back"),
 		says("If the system is damaged") && e.isDamagedByHand(a, address):
 		e.do(ctx, a.name, "set", address, Arguments{"reprovision": "advised" + strconv.Itoa(round)})
@@ -132,12 +133,13 @@ func (e *ending) enableCleaning(ctx context.Context) {
 	}
 }
 
-var rescueInTheWay = regexp.MustCompile(`Host \S+/(\S+) is in rescue, for manager "(\w+)"`)
+var rescueInTheWay = regexp.MustCompile(`Host \S+/(\S+) is in rescue(?:, for manager "(\w+)")?`)
 
-// importRescue has the manager that an error names import the rescue at its next apply, which then destroys it.
-func (e *ending) importRescue(detail string) {
+// importRescue has the manager that an error names import the rescue at its next apply, which then destroys it. If the
+// error names none, its reader does that.
+func (e *ending) importRescue(reader *actor, detail string) {
 	if found := rescueInTheWay.FindStringSubmatch(detail); found != nil {
-		a := e.actors[found[2]]
+		a := cmp.Or(e.actors[found[2]], reader)
 		a.noteStray("rescue.stray", terraform.Rescue{Spec: rescue.Spec{Host: spec.ID{Namespace: hostNamespace, Name: found[1]}}})
 	}
 }

@@ -18,7 +18,9 @@ func (j *judge) checkAgent(op *operation, event datacenter.Event) {
 // checkRestart fails a free host that Ironic's power sync has brought back in the system on its disk, after it has lost
 // its power in the ramdisk.
 func (j *judge) checkRestart(m *machineFacts, event datacenter.Event) {
-	if event.Caller == datacenter.ByIronic && m.ramdiskOf != nil && m.tenure != nil && m.tenure.released && !j.model.profile.FastTrack && !j.rewound && !m.misaddressed {
+	view, _ := j.model.Node(m.node)
+	isInstalling := view.State == "deploy failed" || view.State == "wait call-back"
+	if event.Caller == datacenter.ByIronic && m.ramdiskOf != nil && !isInstalling && m.tenure != nil && m.tenure.released && !j.model.profile.FastTrack && !j.rewound && !m.misaddressed {
 		j.broken(m.ramdiskOf, NoTenantReadsAnother, "a free host that waited in the ramdisk restarts into the system on its disk", "%s", event)
 	}
 }

@@ -208,6 +208,8 @@ func (d decision) leaveAlone() step.Step {
 func (d decision) checkHost() step.Step {
 	const redfishAdvice = "A data image needs a Redfish BMC with a virtual CD drive."
 	switch n, install := d.Node, d.Node.Installed(); {
+	case n.State.Rescued():
+		return step.Refuse(attachStep, "host "+n.Label()+" is in rescue", step.RescueAdvice(n))
 	case n.State != node.Active || n.Custody() == node.Parked || n.Custody().InRelease() || n.IsKept():
 		return step.Refuse(attachStep, fmt.Sprintf("the host is not provisioned: it is %s, in Ironic's state %q", n.Status("").State, n.State),
 			"Take host from a claim that has an image, as in baremetal_host_claim.NAME.host, or mark the host as externally_provisioned.")

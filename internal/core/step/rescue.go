@@ -1,6 +1,10 @@
 package step
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/terraformproviderbaremetal/terraform-provider-baremetal/internal/core/node"
+)
 
 // BootDevice is what a machine boots from, in Ironic's words.
 type BootDevice string
@@ -35,7 +39,11 @@ func (o Observed) WhileRescued(name string) Step {
 	if r == nil {
 		return Step{}
 	}
-	return Refuse(name, fmt.Sprintf("host %s is in rescue, for manager %q", n.Label(), r.Manager),
-		"Destroy its baremetal_rescue first, which boots the installed system. If no state has that rescue, import it "+
-			"and then destroy it:\n\n"+ImportBlock("baremetal_rescue", "rescue", n.Label()))
+	return Refuse(name, fmt.Sprintf("host %s is in rescue, for manager %q", n.Label(), r.Manager), RescueAdvice(n))
+}
+
+// RescueAdvice says how to end the node's rescue, whoever has begun it.
+func RescueAdvice(n *node.Node) string {
+	return "Destroy its baremetal_rescue first, which boots the installed system. If no state has that rescue, import it " +
+		"and then destroy it:\n\n" + ImportBlock("baremetal_rescue", "rescue", n.Label())
 }
