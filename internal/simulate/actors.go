@@ -88,6 +88,12 @@ func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	if next, _ := config.(terraform.Claim); wasClaim && next.ID != earlier.ID {
 		a.strays[address+terraform.Address("-"+earlier.ID.Name)] = earlier
 	}
+	// A backup may bring a destroyed hold back on its former host.
+	former, wasHold := a.created[address].(terraform.Hold)
+	if next, _ := config.(terraform.Hold); wasHold && next.Spec.Host != former.Spec.Host {
+		onFormerHost := address + terraform.Address("-"+former.Spec.Host.Name)
+		a.created[onFormerHost], a.destroyed = former, append(a.destroyed, onFormerHost)
+	}
 	if a.strays[address] = config; a.created == nil {
 		a.created = map[terraform.Address]terraform.Config{}
 	}

@@ -40,7 +40,10 @@ func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 
 // ReleasePermit is the permit of a destroy. n is the host as the destroy's plan saw it.
 func (c Spec) ReleasePermit(n *node.Node) step.Permit {
-	if effect := c.ForeseeRelease(n).Effect(); effect != step.ErasesAllDisks {
+	// The plan announces the erase also if the forecast needs none, because a failed install has written nothing. The site may
+	// then clean at the undeploy all the same.
+	effect := c.ForeseeRelease(n).Effect()
+	if announcesErase := effect == step.ErasesAllDisks || effect == step.RemovesSystem && n.ErasesByAgent(); !announcesErase {
 		return step.Permit{Loss: effect}
 	}
 	permit := PermitToRelease(c.KindOfRelease(n))
