@@ -90,8 +90,8 @@ func (a *actor) noteStray(address terraform.Address, config terraform.Config) {
 	}
 	// A backup may bring a destroyed hold back on its former host.
 	former, wasHold := a.created[address].(terraform.Hold)
-	if next, _ := config.(terraform.Hold); wasHold && next.Spec.Host != former.Spec.Host {
-		onFormerHost := address + terraform.Address("-"+former.Spec.Host.Name)
+	if next, _ := config.(terraform.Hold); wasHold && next.Host != former.Host {
+		onFormerHost := address + terraform.Address("-"+former.Host.Name)
 		a.created[onFormerHost], a.destroyed = former, append(a.destroyed, onFormerHost)
 	}
 	if a.strays[address] = config; a.created == nil {

@@ -102,7 +102,9 @@ func TestHostRecoversFromAnOutageOfItsBMC_Long(t *testing.T) {
 	recoverFromBMCOutage(t, site.IronicNewest)
 }
 
-func TestHostRecoversFromAnOutageOfItsBMCOn29_Long(t *testing.T) { recoverFromBMCOutage(t, site.Ironic29) }
+func TestHostRecoversFromAnOutageOfItsBMCOn29_Long(t *testing.T) {
+	recoverFromBMCOutage(t, site.Ironic29)
+}
 
 func recoverFromBMCOutage(t *testing.T, release site.Release) {
 	w := private(t, site.Options{Release: release, Config: site.Config{"conductor": {
