@@ -99,7 +99,7 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 		if prior == nil {
 			// A hold is never tainted: destroying it to create it again would power the host on.
 			begun := failure != nil && want.PlacedBy(seen)
-			r.Save = r.created(failure, begun, true, step.ImportBlock("baremetal_power_hold", want.Key, want.ID()))
+			r.Save = r.created(failure, begun, true, step.ImportBlock(holdType, want.Key, want.ID()))
 			if r.Save != SaveNothing {
 				a.created.holds.Store(placedHold{n.UUID, want.Key}, true)
 			}
@@ -107,9 +107,8 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 			switch r.fail(failure); {
 			case failure == nil && want.PlacedOn != n.UUID:
 				a.remove(ctx, prior.existing().LiftGoal(), limit, &r.Report)
-			case failure != nil && want.PlacedBy(seen) && want.PlacedOn != n.UUID && ctx.Err() == nil:
-				// State keeps the old hold, so no destroy would ever lift the new one.
-				a.remove(ctx, Hold{Spec: config, HostUUID: n.UUID}.existing().LiftGoal(), limit, &r.Report)
+			case failure != nil && n != nil && hold.MayHavePlaced(seen) && want.PlacedOn != n.UUID:
+				a.undoMove(ctx, Hold{Spec: config, HostUUID: n.UUID}, &r.Report)
 			}
 			if !r.Failed() {
 				r.Save = SaveKept
@@ -121,6 +120,21 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 	})
 	return r
 }
+
+// undoMove lifts the hold that a failed move has placed. State keeps the old hold, so no destroy would ever lift this one.
+// It has a limit of its own, since the move may have failed for a short one.
+func (a *App) undoMove(ctx context.Context, placed Hold, report *Report) {
+	want := placed.existing()
+	var lifting Report
+	if a.remove(ctx, want.LiftGoal(), QuickLimit(), &lifting); !lifting.Failed() {
+		report.warn("Power hold "+want.ID()+" is lifted again", "The move has failed, so the hold stays where it was. The next apply begins the move anew.")
+		return
+	}
+	report.warn("Power hold "+want.ID()+" may be in place, and is in no state", "Apply again to finish the move. To give the move up, "+
+		"import this hold and then destroy it:\n\n"+step.ImportBlock(holdType, want.Key, want.ID()))
+}
+
+const holdType = "baremetal_power_hold"
 
 // PlanDestroy says whether DestroyHold may power the host on. It ignores the host's other holds, because the same apply may
 // destroy them too.

@@ -51,7 +51,8 @@ func (j *judge) endsFoundWork(op *operation, event datacenter.Event) bool {
 	case kind == "host":
 		return event.Kind == datacenter.PoweredOff && m.ramdiskOf != nil && m.ramdiskOf != op
 	case kind == "image":
-		return event.Kind == datacenter.PoweredOn && m.stoppedBy != nil && m.stoppedBy != op && kindOf(m.stoppedBy.Address) == "image"
+		return event.Kind == datacenter.PoweredOn && m.stoppedBy != nil && m.stoppedBy != op &&
+			kindOf(m.stoppedBy.Address) == "image" && m.stoppedBy.Action == terraform.Create
 	}
 	return false
 }

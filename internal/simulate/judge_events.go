@@ -159,7 +159,7 @@ func (j *judge) isAtWork(h holder) bool {
 
 // takesBack reports whether the operation's claim had the machine already, by its state, when Ironic forgot that.
 func (j *judge) takesBack(m *machineFacts, op *operation) bool {
-	return j.rewound && op.Action == terraform.Update && op.plan.facts.machineOf[op.HostUUID] == m
+	return j.rewound && op.Action == terraform.Update && !op.TakesHost && op.plan.facts.machineOf[op.HostUUID] == m
 }
 
 // hasTakenUp reports whether a running operation of the holder's has begun its work. One that only waits to resume a dead

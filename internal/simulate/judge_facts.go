@@ -281,7 +281,7 @@ func (j *judge) rewind(to time.Time) {
 			m.tenure.unbound, m.tenure.mayRepeat = m.tenure.unbound || forgotten, true
 			m.takenForOff = m.State().On && view.Power == "power off"
 			m.outageForgotten = (m.State().On || view.State == "active") && (m.running == nil || m.running != m.tenure.system)
-			m.tenure.drainForgotten = m.tenure.drainedSince.After(to)
+			m.tenure.drainForgotten = !to.IsZero() && m.tenure.drainedSince.After(to)
 			m.tenure.stoppedUnseen = m.running == nil && m.installedAt.After(to)
 			destroyed := m.tenure.erasedUnseen || m.tenure.system == nil || m.tenure.leaving
 			m.tenure.erasedUnseen = destroyed && (m.tenure.finished || m.tenure.leaving) && !m.tenure.released

@@ -10,7 +10,11 @@ import (
 
 // checkAgent fails an operation whose step has gone to a system that only poses as the agent.
 func (j *judge) checkAgent(op *operation, event datacenter.Event) {
-	if op != nil && (!j.rewound || !j.excuses(j.machine(event.Machine).blindness(op))) {
+	if op == nil {
+		return
+	}
+	// A former claim that returns knows of the restore, and so has no excuse.
+	if blindness := j.machine(event.Machine).blindness(op); !j.rewound || blindness == staleClaim || !j.excuses(blindness) {
 		j.broken(op, NoTenantReadsAnother, "a system is taken for the deploy agent", "%s", event)
 	}
 }

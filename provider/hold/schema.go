@@ -17,9 +17,8 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"last one to go restores the power that the claim, or else the host, asks for. A held host is not claimed, " +
 			"inspected, installed or released. It erases nothing.",
 		Attributes: bridge.Attributes{
-			"id": bridge.ComputedString("`namespace/host/key`."),
-			"host": bridge.RequiredString("The host's id. A change moves the hold to that host. If that host cannot be powered off, the hold stays " +
-				"where it was. Apply an interrupted move again before you destroy the hold, or the new host may keep it."),
+			"id":                      bridge.ComputedString("`namespace/host/key`."),
+			"host":                    bridge.RequiredString("The host's id. A change moves the hold to that host. A move that fails leaves the hold where it was."),
 			"key":                     bridge.RequiredString("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
 			"mode":                    bridge.RebootModeAttribute(),
 			"host_uuid":               bridge.ComputedString("The UUID of the host's node in Ironic."),

@@ -288,5 +288,5 @@ func (d decision) withdrawRelease() step.Step {
 	case n.State.Deployed():
 		return d.unmarkFailedRelease().Or(step.Do("withdraw the release", step.RemoveTrait{Trait: trait}))
 	}
-	return d.finishRelease() // the system may be half erased, so it must not be adopted
+	return d.awaitEndOfHolds().OrElse(d.finishRelease) // the system may be half erased, so it must not be adopted
 }

@@ -95,9 +95,10 @@ func (h Spec) settleRace(o step.Observed) step.Step {
 }
 
 // PlacedBy reports whether the node has the hold because of this run, which has placed or resumed it.
-func (h Spec) PlacedBy(o step.Observed) bool {
-	return h.On(o.Node) && (o.Sent(placeKey) || o.Sent(resumeKey))
-}
+func (h Spec) PlacedBy(o step.Observed) bool { return h.On(o.Node) && MayHavePlaced(o) }
+
+// MayHavePlaced reports whether this run has asked to place or resume its hold, whether or not it has seen the result.
+func MayHavePlaced(o step.Observed) bool { return o.Sent(placeKey) || o.Sent(resumeKey) }
 
 const (
 	beginKey  step.Key = "begin"

@@ -17,10 +17,10 @@ func (n *Node) HasOwnFastTrack() bool {
 // WaitsInRamdisk reports whether the machine has no system, is on, and has an agent that has called Ironic.
 func (n *Node) WaitsInRamdisk() bool { return n.State.Idle() && n.Power == PowerOn && n.AgentRuns }
 
-// PowerIsFromBackup reports whether the node's claim has found Ironic restored from a backup, and Ironic has not switched the
-// machine since. Whatever the node says of its power and its agent, the machine may then run the claim's system.
+// PowerIsFromBackup reports whether the node's host or claim has found Ironic's database lost or restored, and Ironic has not
+// switched the machine since. Whatever the node says of its power and its agent, the machine may then run anybody's system.
 func (n *Node) PowerIsFromBackup() bool {
-	restoredTo := n.BoundClaim().RestoredTo
+	restoredTo := latest(n.BoundClaim().RestoredTo, n.HostRecord().LastSeen.AsOf)
 	return restoredTo != "" && !restoredTo.Before(n.PowerChangedAt)
 }
 

@@ -38,10 +38,10 @@ const (
 func (o Observed) StopOtherSystem() Step {
 	n := o.Node
 	switch {
-	case !n.HasAgent() || n.DisablePowerOff || o.Tried(PowerKey(node.PowerOff)):
+	case !n.HasAgent() || n.DisablePowerOff:
 		return Step{}
 	case n.PowerIsFromBackup() && !n.State.Deployed():
-		return o.RequestPower(node.PowerOff)
+		return o.stopForgottenSystem()
 	}
 	// Ironic assumes an agent on a machine that was inspected minutes ago.
 	recent := func(event node.Instant) bool {
@@ -50,10 +50,20 @@ func (o Observed) StopOtherSystem() Step {
 	}
 	// After an install, Ironic still has the address of the agent that made it.
 	mistaken := recent(n.InspectedAt) && !n.AgentRuns || n.State.Deployed() && n.AgentRuns && (recent(n.StateChangedAt) || recent(n.InspectedAt))
-	if !mistaken || n.Power != node.PowerOn {
+	if !mistaken || n.Power != node.PowerOn || o.Tried(PowerKey(node.PowerOff)) {
 		return Step{}
 	}
 	return o.AwaitFirstHeartbeat().Or(o.RequestPower(node.PowerOff))
+}
+
+// stopForgottenSystem is zero once this run has powered the machine off, whatever power the backup had. Where Ironic hides the
+// time of a change of power, a machine that is on again has been booted by this run's own job.
+func (o Observed) stopForgottenSystem() Step {
+	n := o.Node
+	if o.Tried(PowerKey(node.PowerOff)) && n.LastError == "" && (n.Power == node.PowerOff || n.PowerChangedAt == "") {
+		return Step{}
+	}
+	return o.RequestPower(node.PowerOff)
 }
 
 // AwaitFirstHeartbeat saves a boot of a machine that has stayed on since its agent inspected it. That agent probably
