@@ -129,10 +129,11 @@ var conformanceScripts = map[string]struct {
 			{"raid_level": "1", "size_gb": 100, "controller": "1", "physical_disks": []string{"0", "1"}},
 		}})
 		s.move("clean", conformanceSteps("clean", "raid.delete_configuration", "raid.create_configuration", "bios.apply_configuration"))
+		// An agent's step comes first, as the provider sends it. Without one the flash races with the agent's first call.
 		s.move("clean", document{"clean_steps": []document{
+			{"interface": "deploy", "step": "erase_pstore"},
 			{"interface": "firmware", "step": "update", "args": document{"settings": []document{{"component": "bios", "url": s.firmware}}}},
 		}})
-		s.forgetNote("agent_cached_clean_steps_refreshed") // the flash may restart the machine before its agent has called
 		s.read("/firmware", "firmware.0.component", "firmware.0.current_version")
 		s.patch(document{"/disable_power_off": true})
 		s.move("provide")
@@ -476,13 +477,4 @@ func (s *subject) look() {
 		s.note("  event: %s %s %s", event.text("severity"), event.text("event_type"), gist(event.text("event")))
 	}
 	s.note("  machine: %s", s.machine())
-}
-
-// forgetNote drops the note of the last verb that has these words, if there is one.
-func (s *subject) forgetNote(words string) {
-	for i := len(s.notes) - 1; i >= 0 && !strings.HasPrefix(s.notes[i], "PUT "); i-- {
-		if strings.Contains(s.notes[i], words) {
-			s.notes = slices.Delete(s.notes, i, i+1)
-		}
-	}
 }
