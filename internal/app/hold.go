@@ -122,7 +122,7 @@ func (a *App) ApplyHold(ctx context.Context, config hold.Spec, prior *Hold, perm
 }
 
 // undoMove lifts the hold that a failed move has placed. State keeps the old hold, so no destroy would ever lift this one.
-// It has a limit of its own, since the move may have failed for a short one.
+// It has its own time limit, because the user's timeout may be what made the move fail.
 func (a *App) undoMove(ctx context.Context, placed Hold, report *Report) {
 	want := placed.existing()
 	var lifting Report

@@ -13,7 +13,7 @@ func (j *judge) checkAgent(op *operation, event datacenter.Event) {
 	if op == nil {
 		return
 	}
-	// A former claim that returns knows of the restore, and so has no excuse.
+	// The exception for a stale claim does not hold here, because it also fits a claim that has been the only holder.
 	if blindness := j.machine(event.Machine).blindness(op); !j.rewound || blindness == staleClaim || !j.excuses(blindness) {
 		j.broken(op, NoTenantReadsAnother, "a system is taken for the deploy agent", "%s", event)
 	}

@@ -18,7 +18,7 @@ func (*adapter) Schema(ctx context.Context, _ resource.SchemaRequest, resp *reso
 			"inspected, installed or released. It erases nothing.",
 		Attributes: bridge.Attributes{
 			"id":                      bridge.ComputedString("`namespace/host/key`."),
-			"host":                    bridge.RequiredString("The host's id. A change moves the hold to that host. A move that fails leaves the hold where it was."),
+			"host":                    bridge.RequiredString("The host's id. A change moves the hold to that host. If that host cannot be held off, the hold stays where it was."),
 			"key":                     bridge.RequiredString("A lower-case DNS name that tells this hold from the host's others. A change is made in place, and the machine stays off."),
 			"mode":                    bridge.RebootModeAttribute(),
 			"host_uuid":               bridge.ComputedString("The UUID of the host's node in Ironic."),

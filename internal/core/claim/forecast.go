@@ -40,8 +40,8 @@ func (c Spec) UpdatePermit(n *node.Node) step.Permit {
 
 // ReleasePermit is the permit of a destroy. n is the host as the destroy's plan saw it.
 func (c Spec) ReleasePermit(n *node.Node) step.Permit {
-	// The plan announces the erase also if the forecast needs none, because a failed install has written nothing. The site may
-	// then clean at the undeploy all the same.
+	// After a failed install that has written nothing, the forecast only removes the system. The plan still announces an erase,
+	// and the permit allows one, because a site that forbids turning its cleaning off cleans at the undeploy.
 	effect := c.ForeseeRelease(n).Effect()
 	if announcesErase := effect == step.ErasesAllDisks || effect == step.RemovesSystem && n.ErasesByAgent(); !announcesErase {
 		return step.Permit{Loss: effect}

@@ -81,8 +81,8 @@ func claimSynchronized(n *node.Node) node.Condition {
 	return node.ConditionTrue(kind, "Synchronized", "The host is as the claim last asked.")
 }
 
-// Record is the claim's record on the node, if the node has one for it. It also takes in what only the node shows of the
-// claim's system, because state restores the record from it if Ironic loses both.
+// Record is the claim's record on the node, if the node has one for it. It adds what only the node's state shows: that
+// an install has ended, or may have overwritten the old system. Terraform state keeps this copy in case Ironic loses the node.
 func (c Spec) Record(n *node.Node) *node.ClaimRecord {
 	if n == nil || n.Claim == nil || n.Claim.UID != c.UID || c.IronicIsBehind(n) {
 		return nil

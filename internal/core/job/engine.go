@@ -75,7 +75,7 @@ func (o Engine) makeReady(j Job) step.Step {
 		return step.LeavePool()
 	}
 	if o.Node.MaintainedBy(node.ForErase) && o.Node.HostLocked() {
-		// A release that has lost its marks has left this. The host's reservation keeps other tools off in its place.
+		// This maintenance is from a release that has lost its marks. The host's reservation now keeps other tools off.
 		return step.Do("end the maintenance", step.EndMaintenance{})
 	}
 	return step.FirstOf(stages...)

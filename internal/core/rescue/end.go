@@ -65,7 +65,7 @@ func (d decision) abandon() step.Step {
 func (d decision) tidyUp() step.Step {
 	n := d.Node
 	free := !n.Custody().InUse() && !n.HostRecord().External
-	// A backup from before the rescued system's install has the same consumer, with its former system.
+	// Ironic's backup may be older than the rescued system. The node then names an earlier system, but the same consumer.
 	forgotten := d.record.UID != "" && d.ironicIsBehind() && n.Consumer() != "" && n.Consumer() == d.record.Consumer
 	if d.want.Kind == node.RescueByISO && (d.want.On(n) || (free || forgotten) && n.Rescue == nil) && n.DataImage == nil && n.DriveReadable() {
 		if next := d.eject(); next.Action != nil {
